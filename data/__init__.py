@@ -1,0 +1,1 @@
+"""The bundled sample, installed as the package `phrasemill_data`."""

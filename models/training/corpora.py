@@ -1,0 +1,64 @@
+"""Read the public corpora that the models learn from. `models/README.md` says where each comes from."""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+ROUGH_SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{3}[.!?])\s+(?=[A-Z])")
+SPACE_ADDED_BY_TOKENIZER = re.compile(r" (?=[,.;:!?)%]|n't\b|'(?:s|m|d|ll|re|ve)\b)|(?<=[($]) |(?<=\w-) ")
+LONGEST_SENTENCE = 400
+
+
+def records(path: Path) -> Iterator[dict[str, Any]]:
+    """Yield the objects of a gzipped JSON Lines file."""
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        yield from map(json.loads, lines)
+
+
+def web_prose(data: Path) -> Iterator[str]:
+    """Yield the main text of web pages."""
+    yield from (page["main_content"] for page in records(data / "boilerplate/wcxb-dev.jsonl.gz"))
+    for name in ("c4-sample", "dolma-sample"):
+        yield from (page["text"] for page in records(data / f"text/{name}.jsonl.gz"))
+
+
+def edited_prose(data: Path) -> Iterator[str]:
+    """Yield OANC and MASC documents. Two in three biomedical papers are left out, or they would be half the text."""
+    for number, document in enumerate(records(data / "text/oanc.jsonl.gz")):
+        if "biomed" not in document["id"] or number % 3 == 0:
+            yield document["text"]
+    for document in records(data / "phrases/masc-tagged.jsonl.gz"):
+        yield SPACE_ADDED_BY_TOKENIZER.sub("", re.sub(r"_[^_\s]+(?=\s|$)", "", document["tagged"]))
+
+
+def unlabelled_sentences(data: Path) -> list[str]:
+    """Return the distinct sentences that the teachers tag, in a fixed random order."""
+    whole_pages = (page["text"] for page in records(data / "boilerplate/wcxb-dev.jsonl.gz"))
+    sentences = {
+        " ".join(sentence.split())
+        for texts in (web_prose(data), edited_prose(data), whole_pages)
+        for text in texts
+        for line in text.split("\n")
+        for sentence in ROUGH_SENTENCE_END.split(line)
+    }
+    usable = sorted(text for text in sentences if len(text) <= LONGEST_SENTENCE and text.count(" ") >= 2)
+    random.Random(0).shuffle(usable)
+    return usable
+
+
+def treebank(path: Path) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
+    """Yield each sentence of a CoNLL-U file with its tokens as (start, end, Penn tag)."""
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        blocks = file.read().strip().split("\n\n")
+    for block in blocks:
+        text = block.split("# text = ", 1)[1].split("\n", 1)[0]
+        tokens, end = [], 0
+        for fields in (line.split("\t") for line in block.split("\n")):
+            if fields[0].isdigit() and (start := text.find(fields[1], end)) >= 0:
+                end = start + len(fields[1])
+                tokens.append((start, end, fields[4]))
+        yield text, tokens

@@ -1,0 +1,1 @@
+"""English: language, boilerplate, tokens, tags and phrases."""

@@ -1,0 +1,38 @@
+"""Many texts in two arrays, laid out as Arrow lays out a string column."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Texts(NamedTuple):
+    """Text number `i` is the UTF-8 in `data[offsets[i] : offsets[i + 1]]`. Both arrays are read-only."""
+
+    data: NDArray[np.uint8]
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def view(cls, data: object, offsets: object) -> "Texts":
+        """Wrap two buffers. Numba compiles a kernel again for writable arrays, so they are always made read-only."""
+        texts = cls(np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64))  # type: ignore[call-overload]
+        texts.data.flags.writeable = texts.offsets.flags.writeable = False
+        return texts
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Texts":
+        """Encode strings. A lone surrogate becomes one `?`, so character offsets still hold."""
+        encoded = [string.encode(errors="replace") for string in strings]
+        return cls.view(b"".join(encoded), np.array([0, *accumulate(map(len, encoded))], np.int64))
+
+    @property
+    def size(self) -> int:
+        """How many texts there are."""
+        return len(self.offsets) - 1
+
+    def strings(self) -> list[str]:
+        """Decode every text."""
+        data, offsets = self.data.data, self.offsets.tolist()
+        return [str(data[offsets[number] : offsets[number + 1]], "utf-8") for number in range(self.size)]

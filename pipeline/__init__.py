@@ -1,0 +1,1 @@
+"""Luigi tasks that turn page text into ranked tables."""

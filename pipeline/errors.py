@@ -1,0 +1,9 @@
+"""Faults that a user can mend. They are shown as one message, with no traceback."""
+
+
+class UserError(Exception):
+    """The message names the thing, the cause and the next step."""
+
+
+class DamagedFile(UserError):
+    """An input that is cut, corrupt or of no known format."""

@@ -1,0 +1,52 @@
+"""Pages, one at a time as readers give them, and in the Arrow batches that stages pass on."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from nlp.texts import Texts
+
+BATCH_BYTES = 4 << 20
+BATCH_PAGES = 10_000
+PAGES = pa.schema([("page", pa.int64()), ("url", pa.string()), ("text", pa.large_string())])
+"""`page` numbers a segment's pages from 0, in reading order. `url` is null for a page with no address."""
+
+
+class Page(NamedTuple):
+    """One page as a reader gives it."""
+
+    url: str | None
+    text: bytes
+    """Valid UTF-8, with lines that end in a bare line feed."""
+
+
+def batches(pages: Iterable[Page]) -> Iterator[pa.RecordBatch]:
+    """Number the pages and gather them into batches of bounded size."""
+    gathered: list[Page] = []
+    first = size = 0
+    for page in pages:
+        gathered.append(page)
+        size += len(page.text)
+        if size >= BATCH_BYTES or len(gathered) == BATCH_PAGES:
+            yield _batch(gathered, first)
+            gathered, first, size = [], first + len(gathered), 0
+    if gathered:
+        yield _batch(gathered, first)
+
+
+def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
+    urls, texts = zip(*pages, strict=True)
+    return pa.record_batch([np.arange(first, first + len(pages)), urls, texts], schema=PAGES)
+
+
+def as_texts(column: pa.LargeStringArray) -> Texts:
+    """View a string column as the arrays that `nlp` works on."""
+    _, offsets, data = column.buffers()
+    return Texts.view(data or b"", offsets.slice(column.offset * 8, (len(column) + 1) * 8))
+
+
+def as_column(texts: Texts) -> pa.LargeStringArray:
+    """View texts as a string column."""
+    return pa.LargeStringArray.from_buffers(texts.size, pa.py_buffer(texts.offsets), pa.py_buffer(texts.data))

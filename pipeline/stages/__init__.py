@@ -1,0 +1,1 @@
+"""The plain functions that do each task's work. None of them knows Luigi."""

@@ -1,0 +1,41 @@
+"""What the stages saw and dropped. Each target carries the tally of its own stage and of those before it."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Tally:
+    """Counts that add up across stages and segments."""
+
+    totals: Counter[str] = field(default_factory=Counter)
+    """The funnel: `pages_read`, `pages_english`, `lines_read`, `lines_kept`, `occurrences`."""
+    drops: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """For each unit (`files`, `records`, `pages`, `lines`, `phrases`), how many went for each reason."""
+    templates: Counter[str] = field(default_factory=Counter)
+    """The most repeated template lines, with the number of pages that hold each."""
+    skipped: list[str] = field(default_factory=list)
+    """The error of each damaged file that `--skip-damaged` passed over."""
+
+    def drop(self, unit: str, reason: str, count: int = 1) -> None:
+        """Record that `count` of `unit` were left out, and why."""
+        if count:
+            self.drops[unit][reason] += int(count)
+
+    def add(self, other: "Tally") -> None:
+        """Add another tally to this one."""
+        self.totals.update(other.totals)
+        self.templates.update(other.templates)
+        self.skipped += other.skipped
+        for unit, reasons in other.drops.items():
+            self.drops[unit].update(reasons)
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), sort_keys=True)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Tally":
+        fields = json.loads(text)
+        drops = defaultdict(Counter, {unit: Counter(reasons) for unit, reasons in fields["drops"].items()})
+        return cls(Counter(fields["totals"]), drops, Counter(fields["templates"]), fields["skipped"])
