@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class DamagedFile(UserError):
     """An input that is cut, corrupt or of no known format."""
+
+
+class Refused(UserError):
+    """A service turned us away. No further task starts, since it would only ask again."""

@@ -17,6 +17,11 @@ class Tally:
     """The most repeated template lines, with the number of pages that hold each."""
     skipped: list[str] = field(default_factory=list)
     """The error of each damaged file that `--skip-damaged` passed over."""
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """The CPU time of each task."""
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.totals.items())
 
     def drop(self, unit: str, reason: str, count: int = 1) -> None:
         """Record that `count` of `unit` were left out, and why."""
@@ -30,12 +35,15 @@ class Tally:
         self.skipped += other.skipped
         for unit, reasons in other.drops.items():
             self.drops[unit].update(reasons)
+        for task, seconds in other.seconds.items():
+            self.seconds[task] += seconds
 
     def to_json(self) -> str:
-        return json.dumps(vars(self), sort_keys=True)
+        return json.dumps(vars(self))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Tally":
         fields = json.loads(text)
         drops = defaultdict(Counter, {unit: Counter(reasons) for unit, reasons in fields["drops"].items()})
-        return cls(Counter(fields["totals"]), drops, Counter(fields["templates"]), fields["skipped"])
+        seconds = defaultdict(float, fields["seconds"])
+        return cls(Counter(fields["totals"]), drops, Counter(fields["templates"]), fields["skipped"], seconds)

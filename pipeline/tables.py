@@ -1,0 +1,61 @@
+"""The Parquet files that stages cache. Each holds its tally in its footer, so the two are stored together."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from pipeline import storage
+from pipeline.tally import Tally
+
+TALLY = b"phrasemill.tally"
+INDEXED = {"bucket", "page"}
+"""Columns whose range is noted for each row group, so that a reader can pass over the rest."""
+
+
+def write(path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None) -> None:
+    """Store each batch as one row group. `tally` is read after the last, since making the batches fills it."""
+    options = {
+        "compression": "lz4",
+        "use_dictionary": [field.name for field in schema if pa.types.is_dictionary(field.type)],
+        "write_statistics": sorted(INDEXED.intersection(schema.names)),
+    }
+    with storage.writing(path) as draft, pq.ParquetWriter(draft, schema, **options) as writer:
+        for batch in batches:
+            if batch.num_rows:
+                writer.write_batch(batch, row_group_size=batch.num_rows)
+        if tally is not None:
+            writer.add_key_value_metadata({TALLY: tally.to_json()})
+
+
+def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    """Yield the batches that were stored."""
+    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+        for group in range(file.num_row_groups):
+            yield from file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()
+
+
+def read_whole(path: str) -> pa.Table:
+    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+        return file.read(use_threads=False)
+
+
+def read_tally(path: str) -> Tally:
+    with storage.reading(path) as local:
+        return Tally.from_json(pq.read_metadata(local).metadata[TALLY])
+
+
+def as_array(numbers: NDArray[Any]) -> pa.Array:
+    """View numbers as a column. `pyarrow.array` would import pandas where it is installed, which takes 0.3 s."""
+    buffer = pa.py_buffer(np.ascontiguousarray(numbers))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
+
+
+def as_numbers(column: pa.Array) -> NDArray[Any]:
+    """View a column with no nulls as a read-only array."""
+    numbers = np.from_dlpack(column)
+    numbers.flags.writeable = False
+    return numbers

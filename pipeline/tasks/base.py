@@ -1,0 +1,163 @@
+"""What all cached tasks share: a path that is decided by content, and progress that users can see."""
+
+import abc
+import hashlib
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, ClassVar
+
+import luigi
+import pyarrow as pa
+from luigi.task import flatten
+from luigi.task_register import Register
+
+from pipeline import storage, tables
+from pipeline.sources import Segment
+from pipeline.tally import Tally
+
+PARTIAL = ".partial.parquet"
+
+
+def digest(*parts: object) -> str:
+    """Return a short hash of some plain values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:20]
+
+
+class Uncached(Register):
+    """Luigi hands back an earlier instance for equal parameters, which would remember inputs as they were then."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        return abc.ABCMeta.__call__(cls, *args, **kwargs)
+
+
+class Held(luigi.Parameter):
+    """An object that one task hands to another. It is never typed as a flag, and `show` is what the UI displays."""
+
+    def __init__(self, show: Callable[[Any], str] | None = None, **options: Any) -> None:
+        visibility = luigi.parameter.ParameterVisibility
+        super().__init__(visibility=visibility.PUBLIC if show else visibility.PRIVATE, **options)
+        self.show = show
+
+    def serialize(self, value: Any) -> str:
+        return self.show(value) if self.show else ""
+
+
+def _name_segments(segments: tuple[Segment, ...]) -> str:
+    return segments[0].name + (f" and {len(segments) - 1:,} more" if segments[1:] else "")
+
+
+class StoredFile(luigi.Target):
+    """A file in the cache. With `or_partial`, one that lacks the pages of a damaged input will do."""
+
+    def __init__(self, path: str, or_partial: bool = False) -> None:
+        self.whole = path
+        self.partial = path.removesuffix(".parquet") + PARTIAL
+        self.or_partial = or_partial
+
+    @property
+    def path(self) -> str:
+        """Where to read it."""
+        return self.partial if self.or_partial and not storage.exists(self.whole) else self.whole
+
+    def exists(self) -> bool:
+        return storage.exists(self.whole) or (self.or_partial and storage.exists(self.partial))
+
+    def __str__(self) -> str:
+        return self.whole
+
+
+class CachedTask(luigi.Task, metaclass=Uncached):
+    """A task whose target's path holds a hash of all that decides its content."""
+
+    cache: str = luigi.Parameter()
+    folder: ClassVar[str]
+    """This task's folder in the cache."""
+    version: ClassVar[int] = 1
+    """Raise it whenever the same inputs and settings would give other content."""
+    _reported = 0.0
+
+    def settings(self) -> object:
+        """Return what decides the content, besides the tasks before: flags, and the checksums of models."""
+        return None
+
+    def identity(self) -> object:
+        """Return what tells this task's work from that of any other with the same recipe."""
+        return None
+
+    def warm_up(self) -> None:
+        """Load models and machine code. The main process calls it, so that forked tasks find them loaded."""
+
+    @cached_property
+    def recipe(self) -> str:
+        """A hash of this task's settings and of those before it."""
+        return digest(self.folder, self.version, self.settings(), [task.recipe for task in flatten(self.requires())])
+
+    def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
+        # Luigi makes the task's id from these, so hosts with other inputs or models never take each other's tasks.
+        return super().to_str_params(only_significant, only_public) | {"key": digest(self.recipe, self.identity())}
+
+    def report(self, message: str, fraction: float, always: bool = True) -> None:
+        """Show progress in the scheduler's UI. Each call is a request, so frequent callers turn `always` off."""
+        if self.set_status_message and (always or time.monotonic() > self._reported + 1):
+            self._reported = time.monotonic()
+            self.set_status_message(message)
+            self.set_progress_percentage(round(100 * fraction))
+
+
+class SegmentTask(CachedTask):
+    """A task with one target for each of its segments. How segments are shared among tasks changes no target."""
+
+    segments: tuple[Segment, ...] = Held(_name_segments)
+    skip_damaged: bool = luigi.BoolParameter()
+
+    def identity(self) -> object:
+        return [segment.key for segment in self.segments]
+
+    def target(self, segment: Segment) -> StoredFile:
+        return StoredFile(f"{self.cache}/{self.folder}/{self.recipe}/{segment.key}.parquet", self.skip_damaged)
+
+    def output(self) -> list[StoredFile]:
+        return [self.target(segment) for segment in self.segments]
+
+    @abc.abstractmethod
+    def build(self, segment: Segment) -> str:
+        """Write one segment's target, and return a line that says what is in it."""
+
+    def run(self) -> None:
+        for done, segment in enumerate(self.segments):
+            if not self.target(segment).exists():
+                self.report(f"{segment.name}: {self.build(segment)}", (done + 1) / len(self.segments))
+
+    def store(self, path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally) -> str:
+        """Write a target, showing the counts as they grow and adding the time taken to the tally."""
+
+        def watched() -> Iterator[pa.RecordBatch]:
+            started, pages = time.process_time(), tally.totals["pages_read"]
+            for batch in batches:
+                yield batch
+                if pages and batch.num_rows and len(self.segments) == 1:
+                    self.report(str(tally), batch["page"][-1].as_py() / pages, always=False)
+                elif not pages:
+                    self.report(str(tally), 0, always=False)
+            tally.seconds[self.task_family] += time.process_time() - started
+
+        tables.write(path, schema, watched(), tally)
+        return str(tally)
+
+
+class SegmentStage(SegmentTask):
+    """A stage that makes its table from the table of the stage before."""
+
+    schema: ClassVar[pa.Schema]
+
+    @abc.abstractmethod
+    def transform(self, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
+        """Yield this stage's rows, given the path of the table before."""
+
+    def build(self, segment: Segment) -> str:
+        source, target = self.requires().target(segment).path, self.target(segment)
+        tally = tables.read_tally(source)
+        path = target.partial if source.endswith(PARTIAL) else target.whole
+        return self.store(path, self.schema, self.transform(source, tally), tally)
