@@ -1,0 +1,53 @@
+"""What every reader takes, gives and raises, and the limits that they share."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipeline.tally import Tally
+
+PAGE_BYTES = 16 << 20
+"""The largest page. Common Crawl cuts pages at 5 MiB of HTML, which can triple on its way to UTF-8."""
+RECORD_BYTES = 4 * PAGE_BYTES
+"""The largest line of JSON, row of CSV or compressed block: a page with its escapes and its neighbours."""
+OVERSIZE = f"over {PAGE_BYTES >> 20} MiB"
+
+FETCH_AGAIN = "Download or copy it again"
+
+
+class Document(NamedTuple):
+    """A page as its file holds it."""
+
+    url: str | None
+    content: bytes
+    """Valid UTF-8."""
+    is_html: bool = False
+
+
+class Damage(Exception):
+    """A fault in the file being read. `cause` is worded to follow its name, and `{place}` there is filled in."""
+
+    def __init__(self, cause: str, cure: str = FETCH_AGAIN) -> None:
+        super().__init__(cause, cure)
+        self.cause, self.cure = cause, cure
+
+
+@dataclass
+class Reading:
+    """The reading of one file: the options, the counts, and how far it has come."""
+
+    tally: Tally
+    english_only: bool = False
+    text_field: str = ""
+    url_field: str = ""
+    unit: str = ""
+    """What the format is made of: records, lines, rows or blocks."""
+    number: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.number:,}" if self.number else "its data"
+
+    def drop_page(self, reason: str) -> None:
+        """Count a page that was read but goes no further."""
+        self.tally.totals["pages_read"] += 1
+        self.tally.drop("pages", reason)
