@@ -1,0 +1,170 @@
+"""Split texts into lines, hash the lines, and join the chosen ones again, with no Python object per line."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.compiled import helper, kernel
+from nlp.texts import Texts
+
+LINE_FEED = 10
+SPACE = 32
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Lines(NamedTuple):
+    """The lines of some pages, without blank lines and without the white space around each line."""
+
+    data: NDArray[np.uint8]
+    starts: NDArray[np.int64]
+    """Line number `i` is `data[starts[i] : ends[i]]`."""
+    ends: NDArray[np.int64]
+    hashes: NDArray[np.uint64]
+    """Equal for equal lines, on any machine."""
+    firsts: NDArray[np.int64]
+    """Page number `p` holds lines `firsts[p]` up to `firsts[p + 1]`."""
+
+    @property
+    def size(self) -> int:
+        """How many lines there are."""
+        return len(self.starts)
+
+    def string(self, line: int) -> str:
+        """Decode one line."""
+        return self.data[self.starts[line] : self.ends[line]].tobytes().decode()
+
+
+def split(texts: Texts) -> Lines:
+    """Find the lines of each text. Only a line feed ends a line."""
+    begin, end = texts.offsets[0], texts.offsets[-1]
+    breaks = np.flatnonzero(texts.data[begin:end] == LINE_FEED) + begin
+    starts, ends = np.empty((2, len(breaks) + texts.size), np.int64)
+    firsts = np.zeros(texts.size + 1, np.int64)
+    _find_lines(texts.data, texts.offsets, breaks, starts, ends, firsts)
+    count = firsts[-1]
+    lines = Lines(texts.data, starts[:count], ends[:count], np.empty(count, np.uint64), firsts)
+    _hash_lines(lines.data, lines.starts, lines.ends, lines.hashes)
+    return lines
+
+
+def copies(lines: Lines) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Return how many copies of each line stand before it in its page, and how many the page holds in all."""
+    longest_page = int(np.diff(lines.firsts).max(initial=0))
+    slots = np.full(4 << longest_page.bit_length(), -1, np.int32)
+    earlier, total, originals = np.zeros((3, lines.size), np.int32)
+    _count_copies(lines.hashes, lines.firsts, slots, originals, earlier, total)
+    return earlier, total[originals]
+
+
+def join(lines: Lines, kept: NDArray[np.bool_]) -> Texts:
+    """Return each page as its kept lines, with a line feed between them."""
+    chosen = np.flatnonzero(kept)
+    starts, ends = lines.starts[chosen], lines.ends[chosen]
+    joined = np.empty((ends - starts).sum() + len(chosen), np.uint8)
+    offsets = np.zeros(len(lines.firsts), np.int64)
+    _copy_lines(lines.data, starts, ends, np.searchsorted(chosen, lines.firsts), joined, offsets)
+    return Texts.view(joined[: offsets[-1]], offsets)
+
+
+@kernel
+def _find_lines(
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    breaks: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    firsts: NDArray[np.int64],
+) -> None:
+    """Fill `starts`, `ends` and `firsts`, given the position of every line feed in `breaks`."""
+    count = passed = 0
+    for page in range(len(offsets) - 1):
+        following = offsets[page]
+        while following < offsets[page + 1]:
+            start, end = following, offsets[page + 1]
+            if passed < len(breaks) and breaks[passed] < end:
+                end = breaks[passed]
+                passed += 1
+            following = end + 1
+            while start < end and data[start] <= SPACE:
+                start += 1
+            while start < end and data[end - 1] <= SPACE:
+                end -= 1
+            if start < end:
+                starts[count] = start
+                ends[count] = end
+                count += 1
+        firsts[page + 1] = count
+
+
+@helper
+def _mix(state: np.uint64, data: NDArray[np.uint8], at: int, count: int) -> np.uint64:
+    """Stir up to eight bytes into a hash. With a count of eight, the loop compiles to one load."""
+    for byte in range(count):
+        state ^= np.uint64(data[np.uint64(at + byte)]) << np.uint64(8 * byte)
+    state *= MIXER
+    return state ^ (state >> np.uint64(32))
+
+
+@kernel
+def _hash_lines(
+    data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64], hashes: NDArray[np.uint64]
+) -> None:
+    """Fill `hashes` from every byte of each line."""
+    for line in range(len(starts)):
+        at, end = starts[line], ends[line]
+        state = np.uint64(end - at) * MIXER
+        while at + 8 <= end:
+            state = _mix(state, data, at, 8)
+            at += 8
+        hashes[line] = _mix(state, data, at, end - at)
+
+
+@kernel
+def _count_copies(
+    hashes: NDArray[np.uint64],
+    firsts: NDArray[np.int64],
+    slots: NDArray[np.int32],
+    originals: NDArray[np.int32],
+    earlier: NDArray[np.int32],
+    total: NDArray[np.int32],
+) -> None:
+    """Point each line at its first copy in the page, and count the copies there.
+
+    `slots` is a hash table of line numbers. One from an earlier page counts as empty, so it is never cleared.
+    """
+    mask = len(slots) - 1
+    for page in range(len(firsts) - 1):
+        for line in range(firsts[page], firsts[page + 1]):
+            slot = np.int64(hashes[line]) & mask
+            while slots[slot] >= firsts[page] and hashes[slots[slot]] != hashes[line]:
+                slot = (slot + 1) & mask
+            if slots[slot] < firsts[page]:
+                slots[slot] = line
+            original = slots[slot]
+            originals[line] = original
+            earlier[line] = total[original]
+            total[original] += 1
+
+
+@kernel
+def _copy_lines(
+    data: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    firsts: NDArray[np.int64],
+    joined: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+) -> None:
+    """Write the lines into `joined`, and where each page ends into `offsets`."""
+    size = 0
+    for page in range(len(firsts) - 1):
+        for line in range(firsts[page], firsts[page + 1]):
+            if line > firsts[page]:
+                joined[size] = LINE_FEED
+                size += 1
+            start, length = starts[line], ends[line] - starts[line]
+            for step in range(length):
+                joined[np.uint64(size + step)] = data[np.uint64(start + step)]
+            size += length
+        offsets[page + 1] = size

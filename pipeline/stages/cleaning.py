@@ -1,0 +1,103 @@
+"""Keep each page's main text: drop what the line model calls boilerplate, and all but one copy of each template."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, pairwise
+from operator import itemgetter
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from nlp.boilerplate import is_main_text
+from nlp.lines import Lines, copies, join, split
+from pipeline.pages import as_column, as_texts
+from pipeline.tally import Tally
+
+TEMPLATE_PAGES = 3
+"""A line on this many pages of one stretch is a template."""
+STRETCH_PAGES = 50_000
+"""Templates are found afresh in each stretch of page numbers, which bounds memory and lets a large file be split."""
+TEMPLATES_SHOWN = 20
+CHARACTERS_SHOWN = 200
+
+Read = Callable[[], Iterator[pa.RecordBatch]]
+
+
+class Templates:
+    """The lines that recur across the pages of one stretch."""
+
+    def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
+        seen = np.concatenate([_once_a_page(split(as_texts(batch["text"]))) for batch in batches])
+        seen.sort()
+        later = seen[TEMPLATE_PAGES - 1 :]
+        self.hashes, extra = np.unique(later[later == seen[: len(later)]], return_counts=True)
+        self.pages = extra + TEMPLATE_PAGES - 1
+        self.used = np.zeros(len(self.hashes), np.bool_)
+        self.unreported = np.argsort(-self.pages, kind="stable")[:TEMPLATES_SHOWN].tolist()
+
+    def spare_copies(self, lines: Lines, kept: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Return the numbers of the kept lines that are templates with an earlier kept copy."""
+        candidates = np.flatnonzero(kept)
+        if not len(self.hashes):
+            return candidates[:0]
+        templates = np.searchsorted(self.hashes[:-1], lines.hashes[candidates])
+        matches = self.hashes[templates] == lines.hashes[candidates]
+        distinct, first_copies = np.unique(templates[matches], return_index=True)
+        spare = np.delete(candidates[matches], first_copies[~self.used[distinct]])
+        self.used[distinct] = True
+        return spare
+
+    def report(self, lines: Lines, tally: Tally) -> None:
+        """Tally the text of the commonest templates, each when it is first met."""
+        for template in list(self.unreported):
+            if len(found := np.flatnonzero(lines.hashes == self.hashes[template])):
+                tally.templates[lines.string(found[0])[:CHARACTERS_SHOWN]] += int(self.pages[template])
+                self.unreported.remove(template)
+
+
+def keep_main_text(read: Read, tally: Tally) -> Iterator[pa.RecordBatch]:
+    """Yield every page with only its main text, which may be empty. The pages are read twice, a stretch apart."""
+    _count_lines(tally, 0, 0)
+    for ahead, batches in zip(_stretches(read()), _stretches(read()), strict=True):
+        templates = Templates(ahead)
+        for batch in batches:
+            lines = split(as_texts(batch["text"]))
+            kept = is_main_text(lines)
+            tally.drop("lines", "boilerplate", lines.size - np.count_nonzero(kept))
+            spare = templates.spare_copies(lines, kept)
+            kept[spare] = False
+            tally.drop("lines", "template", len(spare))
+            templates.report(lines, tally)
+            _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
+            yield pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
+
+
+def keep_all_lines(read: Read, tally: Tally) -> Iterator[pa.RecordBatch]:
+    """Yield the pages as they are, and count their lines."""
+    _count_lines(tally, 0, 0)
+    for batch in read():
+        count = split(as_texts(batch["text"])).size
+        _count_lines(tally, count, count)
+        yield batch
+
+
+def _count_lines(tally: Tally, read: int, kept: int) -> None:
+    tally.totals.update(lines_read=read, lines_kept=kept)
+
+
+def _once_a_page(lines: Lines) -> NDArray[np.uint64]:
+    earlier, _ = copies(lines)
+    return lines.hashes[earlier == 0]
+
+
+def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:
+    """Yield the batches of each stretch, cutting any batch that lies in more than one."""
+
+    def pieces() -> Iterator[tuple[int, pa.RecordBatch]]:
+        for batch in batches:
+            stretches = np.from_dlpack(batch["page"]) // STRETCH_PAGES
+            for start, end in pairwise(np.flatnonzero(np.diff(stretches, prepend=-1, append=-1)).tolist()):
+                yield stretches[start], batch.slice(start, end - start)
+
+    for _, group in groupby(pieces(), itemgetter(0)):
+        yield map(itemgetter(1), group)
