@@ -1,8 +1,5 @@
 """From the bytes of a file to text."""
 
-import io
-from typing import IO
-
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
 """Those that English text is saved in. Offered all, the detector takes a lone "é" for Baltic or Czech."""
 
@@ -15,9 +12,11 @@ def encoding_of(data: bytes) -> str | None:
     return "utf-8" if found == "ascii" else found
 
 
-def as_text(stream: IO[bytes], encoding: str) -> IO[str]:
-    """Read a stream as text in which every line ends in a line feed."""
-    return io.TextIOWrapper(stream, encoding)
+def html_as_utf8(html: bytes, content_type: str | None = None) -> bytes:
+    """Decode HTML as a browser would: by its byte order mark, its HTTP header, its `<meta>` or its content."""
+    from w3lib.encoding import html_to_unicode
+
+    return utf8(html_to_unicode(content_type, html)[1])
 
 
 def valid_utf8(data: bytes) -> bytes:

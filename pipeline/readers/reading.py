@@ -11,6 +11,7 @@ RECORD_BYTES = 4 * PAGE_BYTES
 """The largest line of JSON, row of CSV or compressed block: a page with its escapes and its neighbours."""
 OVERSIZE = f"over {PAGE_BYTES >> 20} MiB"
 
+NOT_TEXT = "not text"
 FETCH_AGAIN = "Download or copy it again"
 
 
@@ -31,6 +32,10 @@ class Damage(Exception):
         self.cause, self.cure = cause, cure
 
 
+class NotPages(Damage):
+    """A sound file of some other kind. One that merely turned up in a folder is passed over."""
+
+
 @dataclass
 class Reading:
     """The reading of one file: the options, the counts, and how far it has come."""
@@ -45,7 +50,7 @@ class Reading:
 
     @property
     def place(self) -> str:
-        return f"{self.unit} {self.number:,}" if self.number else "its data"
+        return f"{self.unit} {self.number:,}" if self.number else "its first bytes"
 
     def drop_page(self, reason: str) -> None:
         """Count a page that was read but goes no further."""

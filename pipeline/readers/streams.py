@@ -1,11 +1,14 @@
 """A file's content as a stream of bytes, whether it is plain, gzip or zstd."""
 
 import io
+from collections.abc import Callable
 from typing import IO, Any
 
 from pipeline.readers.reading import Damage
 
-BUFFER_BYTES = 1 << 16
+BUFFER_BYTES = 1 << 17
+CHUNK_BYTES = 1 << 14
+"""Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
 BOMB_WINDOW = 64 << 20
 BOMB_RATIO = 100
 """Text packs about 3 to 1, and HTML up to 10 to 1. Deflate can reach 1,000 to 1, and zstd far more."""
@@ -17,27 +20,34 @@ _ZSTD_SKIPPABLE = b"\x2a\x4d\x18"
 
 
 def unpacked(stored: IO[bytes]) -> IO[bytes]:
-    """Read a seekable file from its start. A cut or corrupt packing raises `Damage`, never a short read."""
+    """Read a seekable file from its start. A cut or corrupt packing raises `Damage`, and never reads short."""
     stored.seek(0)
     magic = stored.read(4)
     stored.seek(0)
     if magic.startswith(_GZIP):
-        from isal import igzip, isal_zlib
+        from isal import igzip_lib as gzip
 
-        return io.BufferedReader(
-            _Guarded(igzip.GzipFile(fileobj=stored, mode="rb"), stored, isal_zlib.error), BUFFER_BYTES
-        )
-    if magic == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
+        members = _Members(stored, lambda: gzip.IgzipDecompressor(gzip.DECOMP_GZIP), gzip.IsalError)
+    elif magic == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
         from backports import zstd
 
-        return io.BufferedReader(_Guarded(zstd.ZstdFile(stored), stored, zstd.ZstdError), BUFFER_BYTES)
-    return stored
+        members = _Members(stored, zstd.ZstdDecompressor, zstd.ZstdError)
+    else:
+        return stored
+    return io.BufferedReader(members, BUFFER_BYTES)
 
 
-def skip(stream: IO[bytes], size: int) -> None:
-    """Pass over bytes that must be there, without holding them."""
-    while size:
-        size -= len(read_exactly(stream, min(size, 1 << 20)))
+def head(stored: IO[bytes], size: int) -> bytes:
+    """The start of a file's content. Damage further in is left for its reader, which can say where it is."""
+    stream: Any = unpacked(stored)
+    data = bytearray()
+    try:
+        while chunk := stream.read1(min(size - len(data), BUFFER_BYTES)):
+            data += chunk
+    except Damage:
+        if not data:
+            raise
+    return bytes(data)
 
 
 def read_exactly(stream: IO[bytes], size: int) -> bytes:
@@ -47,35 +57,64 @@ def read_exactly(stream: IO[bytes], size: int) -> bytes:
     return data
 
 
+def skip(stream: IO[bytes], size: int) -> None:
+    """Pass over bytes that must be there, without holding them."""
+    while size:
+        size -= len(read_exactly(stream, min(size, BUFFER_BYTES)))
+
+
 def cut_short() -> Damage:
     return Damage("ends inside {place}")
 
 
-class _Guarded(io.RawIOBase):
-    """Turns a decompressor's errors into `Damage`, since warcio takes EOFError for the end, and refuses bombs."""
+def refuse_bomb(packed: int, size: int) -> None:
+    if size >= BOMB_WINDOW and size > packed * BOMB_RATIO:
+        raise Damage(
+            f"unpacks to over {BOMB_RATIO} times its size in {{place}}, as a decompression bomb does",
+            "If you trust it, unpack it first",
+        )
 
-    def __init__(self, decompressor: io.BufferedIOBase, stored: IO[bytes], error: type[Exception]) -> None:
-        self._decompressor, self._stored, self._error = decompressor, stored, error
+
+class _Members(io.RawIOBase):
+    """The content of gzip members or zstd frames, one after another.
+
+    The libraries' own file objects lose the last good bytes before a fault, and with them the fault's place.
+    """
+
+    def __init__(self, stored: IO[bytes], decompressor: Callable[[], Any], error: type[Exception]) -> None:
+        self._stored, self._decompressor, self._error = stored, decompressor, error
+        self._member = decompressor()
+        self._drained = False
         self._window_start = self._window_size = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        from gzip import BadGzipFile
-
-        try:
-            size = self._decompressor.readinto1(buffer)
-        except EOFError:
-            raise cut_short() from None
-        except (BadGzipFile, self._error) as error:
-            raise Damage(f"is corrupt in or after {{place}} ({error})") from None
-        self._window_size += size
+        data = b""
+        while not data and (packed := self._next_input()) is not None:
+            try:
+                data = self._member.decompress(packed, min(len(buffer), BUFFER_BYTES))
+            except self._error as error:
+                raise Damage(f"is corrupt in or after {{place}} ({error})") from None
+            if self._drained and not (data or self._member.eof):
+                raise cut_short()
+        buffer[: len(data)] = data
+        self._window_size += len(data)
         if self._window_size >= BOMB_WINDOW:
-            if (self._stored.tell() - self._window_start) * BOMB_RATIO < self._window_size:
-                raise Damage(
-                    f"unpacks to over {BOMB_RATIO} times its size in {{place}}, as a decompression bomb does",
-                    "If you trust it, unpack it first",
-                )
+            refuse_bomb(self._stored.tell() - self._window_start, self._window_size)
             self._window_start, self._window_size = self._stored.tell(), 0
-        return size
+        return len(data)
+
+    def _next_input(self) -> bytes | None:
+        """What to give the decompressor next, or None after the last member."""
+        if self._member.eof:
+            packed = self._member.unused_data or self._stored.read(CHUNK_BYTES)
+            if packed:
+                self._member = self._decompressor()
+            return packed or None
+        if not self._member.needs_input:
+            return b""
+        packed = self._stored.read(CHUNK_BYTES)
+        self._drained = not packed
+        return packed

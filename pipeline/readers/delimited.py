@@ -1,0 +1,105 @@
+"""CSV, with any of the usual separators, and with titles or empty rows about its header."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import IO, NamedTuple
+
+from pipeline.readers.fields import TEXT_FIELD, NoSuchField, plain
+from pipeline.readers.reading import RECORD_BYTES, Damage, Reading
+from pipeline.readers.streams import cut_short
+
+SEPARATORS = ",\t;|"
+HEADER_ROWS = 50
+"""How far down the header may lie."""
+
+_COLUMN_NAME = re.compile(r"[\w.:-]*( [\w.:-]+)?")
+_REQUOTE = "Save it with quotes around each cell that holds a separator, a quote or a line break"
+
+
+class Header(NamedTuple):
+    names: list[str]
+    separator: str
+    row: int
+
+
+def looks_like_table(start: str, text_field: str) -> bool:
+    """Whether a file that is not named as a table opens with a header, and not with prose that has "text" in it."""
+    first_line = start[:2000].lstrip().partition("\n")[0].partition("\r")[0]
+    wanted = plain(text_field or TEXT_FIELD)
+    if wanted not in first_line.casefold() or not (header := _find_header(first_line, wanted)):
+        return False
+    return len(header.names) > 1 and bool(
+        text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names)))
+    )
+
+
+def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]]:
+    """Give the rows below the header, which is the first row that names the column of text."""
+    csv.field_size_limit(RECORD_BYTES)
+    wanted = reading.text_field or TEXT_FIELD
+    header = _find_header(start, plain(wanted))
+    if header is None:
+        widest = max((found.names for found in _first_rows(start, 5)), key=len, default=[])
+        raise NoSuchField(wanted, "--text-field", widest)
+    if [plain(name) for name in header.names].count(plain(wanted)) > 1:
+        raise Damage(f"has two columns named {wanted!r}", "Rename one")
+    lines = _Lines(text, reading)
+    row_start = header.row + 2
+    width = len(header.names)
+    try:
+        for cells in islice(_cells(lines, header.separator, strict=True), header.row + 1, None):
+            if width == 1:
+                cells = [header.separator.join(cells)]  # With one column, there is nothing to separate.
+            if any(cell.strip() for cell in cells[width:]):
+                raise Damage(f"has {len(cells)} cells in {{place}}, under a header of {width}", _REQUOTE)
+            if len(cells) < width and any(cells) and not lines.ended:
+                raise cut_short()
+            if any(cell and not cell.isspace() for cell in cells) and cells != header.names:
+                yield dict(zip(header.names, cells, strict=False))
+            row_start = reading.number + 1
+    except csv.Error as error:
+        reading.number = row_start
+        if "end of data" in str(error):
+            cure = "Close the quote or download the file again"
+            raise Damage("ends inside a quoted cell of the row at {place}", cure) from None
+        raise Damage(f"is not valid CSV in the row at {{place}} ({error})", _REQUOTE) from None
+
+
+class _Lines:
+    """Lines of bounded length, numbered as they go by."""
+
+    def __init__(self, text: IO[str], reading: Reading) -> None:
+        self._text, self._reading = text, reading
+        self.ended = True
+        """Whether the last line had its line end."""
+        reading.unit = "line"
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._text.readline(RECORD_BYTES):
+            self._reading.number += 1
+            self.ended = line.endswith("\n")
+            if not self.ended and len(line) == RECORD_BYTES:
+                raise Damage(f"has over {RECORD_BYTES >> 20} MiB in {{place}}", "Remove that row")
+            yield line
+
+
+def _cells(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _first_rows(start: str, count: int) -> Iterator[Header]:
+    """The first rows, as each separator would split them."""
+    for separator in SEPARATORS:
+        with suppress(csv.Error):
+            cells = _cells(io.StringIO(start[: 1 << 16], newline=None), separator)
+            for row, names in enumerate(islice(cells, count)):
+                yield Header(names, separator, row)
+
+
+def _find_header(start: str, wanted: str) -> Header | None:
+    found = [row for row in _first_rows(start, HEADER_ROWS) if wanted in map(plain, row.names)]
+    return min(found, key=lambda header: (header.row, -len(header.names)), default=None)

@@ -1,0 +1,82 @@
+"""Find a page's text and address among the fields of a row, for JSON, CSV and Parquet alike."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from pipeline.readers.charsets import utf8, valid_utf8
+from pipeline.readers.reading import Damage, Document, Reading
+
+TEXT_FIELD = "text"
+URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url")
+"""Where C4 and FineWeb, Dolma, and RedPajama keep the address."""
+PATIENCE = 1000
+"""How many rows may lack a field before it is taken to be misnamed."""
+
+_ABSENT: Any = object()
+_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+
+
+class NoSuchField(Damage):
+    """The rows lack the field that should hold the text or the address."""
+
+    def __init__(self, wanted: str, flag: str, found: Iterable[str]) -> None:
+        listed = ", ".join(repr(name[:40]) for name in list(found)[:20])
+        super().__init__(f"has no field {wanted!r}, only {listed or 'empty rows'}", f"Name the right one with {flag}")
+
+
+def plain(name: str) -> str:
+    """A field's name without the case and the spaces that people vary."""
+    return name.strip().casefold()
+
+
+def wanted_fields(reading: Reading) -> tuple[str, tuple[str, ...]]:
+    """The field of the text, and those that may hold the address, best first."""
+    return reading.text_field or TEXT_FIELD, (reading.url_field,) if reading.url_field else URL_FIELDS
+
+
+def documents(rows: Iterable[Mapping[str, Any]], reading: Reading) -> Iterator[Document]:
+    """Make a page of each row. Some rows may lack a field, but not all."""
+    text_field, url_fields = wanted_fields(reading)
+    unseen = {"--text-field": text_field} | ({"--url-field": reading.url_field} if reading.url_field else {})
+    row = None
+    for count, row in enumerate(rows, 1):
+        if unseen:
+            unseen = {flag: name for flag, name in unseen.items() if _value(row, name) is _ABSENT}
+            if count == PATIENCE and unseen:
+                break
+        yield Document(_address(row, url_fields), _text(_value(row, text_field), text_field))
+    if row is not None and unseen:
+        flag, name = next(iter(unseen.items()))
+        raise NoSuchField(name, flag, row)
+
+
+def _value(row: Any, name: str) -> Any:
+    """Look a field up. "a.b" is a field of that name, or else the field b of the field a."""
+    if not isinstance(row, dict):
+        return _ABSENT
+    if name in row:
+        return row[name]
+    wanted = plain(name)
+    for key, value in row.items():
+        if plain(key) == wanted:
+            return value
+    outer, dot, inner = name.partition(".")
+    return _value(_value(row, outer), inner) if dot else _ABSENT
+
+
+def _text(value: Any, name: str) -> bytes:
+    if isinstance(value, str):
+        return utf8(value)
+    if isinstance(value, bytes):
+        return valid_utf8(value)
+    if isinstance(value, list | dict):
+        raise Damage(f"has a list or an object as {name!r} in {{place}}", "Name a field of text with --text-field")
+    return b"" if value is None or value is _ABSENT or value != value else utf8(str(value))  # NaN is pandas's null.
+
+
+def _address(row: Mapping[str, Any], names: tuple[str, ...]) -> str | None:
+    for name in names:
+        if isinstance(url := _value(row, name), str) and (url := utf8(url.strip()).decode()):
+            return f"http://{url}" if _BARE_HOST.match(url) else url
+    return None

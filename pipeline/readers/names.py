@@ -1,0 +1,28 @@
+"""What a file's name suggests. Content has the last word, but a name says what was expected."""
+
+import posixpath
+import re
+
+PACKINGS = re.compile(r"(\.(gz|gzip|zst|zstd|bz2|xz))+$")
+TABLES = {".csv", ".tsv"}
+HTML = {".html", ".htm", ".xhtml"}
+ONE_PAGE = HTML | {".txt", ".text", ".md", ".markdown", ".rst"}
+JSON_LINES = {".jsonl", ".ndjson"}
+MANY_PAGES = TABLES | JSON_LINES | {".wet", ".warc", ".arc", ".seq", ".parquet"}
+_NOT_TEXT = """
+    png jpg jpeg gif webp avif heic bmp tif tiff ico svg mp3 m4a wav ogg flac mp4 mov avi mkv webm woff woff2 ttf otf
+    eot pdf doc docx odt rtf xls xlsx ppt pptx epub zip tar tgz 7z css js mjs map py pyc sh ini toml yaml yml lock
+    md5 sha1 sha256 cdx cdxj
+"""
+NOT_TEXT = {f".{ending}" for ending in _NOT_TEXT.split()}
+"""Media, office files, code and checksums, as lie about in a copy of a site or a folder of downloads."""
+
+
+def suffix(name: str) -> str:
+    """The ending that names a format, in lower case: ".wet" for "a.warc.WET.gz"."""
+    base = PACKINGS.sub("", posixpath.basename(name).lower())
+    return ".seq" if base.startswith("textdata-") else posixpath.splitext(base)[1]
+
+
+def is_packed(name: str) -> bool:
+    return PACKINGS.search(name.lower()) is not None

@@ -1,0 +1,54 @@
+"""Parquet, a few rows at a time and only the columns that are wanted."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.readers.fields import NoSuchField, plain, wanted_fields
+from pipeline.readers.reading import Damage, Reading
+from pipeline.readers.streams import refuse_bomb
+
+BATCH_ROWS = 16
+"""Few enough that a batch of the largest pages fits in memory."""
+
+
+def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
+    if not stream.seekable():  # It is gzip or zstd as a whole, and Parquet is read from its end.
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            yield from rows(copy, reading)
+        return
+    try:
+        file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+    except (pa.ArrowException, OSError, UnicodeError):
+        raise Damage("lacks the footer that Parquet ends with, so it is cut or corrupt") from None
+    reading.unit, reading.number = "row", 1
+    columns = _columns(file, reading)
+    try:
+        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+            for row in batch.to_pylist():
+                yield row
+                reading.number += 1
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise Damage(f"is corrupt in or after {{place}} ({str(error).splitlines()[0]})") from None
+    if reading.number <= file.metadata.num_rows:
+        raise Damage(f"ends at {{place}}, though its footer counts {file.metadata.num_rows:,}")
+
+
+def _columns(file: pq.ParquetFile, reading: Reading) -> list[str]:
+    paths = [*file.schema_arrow.names, *(column.path for column in file.schema)]
+    by_name = {plain(path): path for path in paths} | {path: path for path in paths}
+    text_field, url_fields = wanted_fields(reading)
+    for flag, name in ("--text-field", text_field), ("--url-field", reading.url_field):
+        if name and plain(name) not in by_name:
+            raise NoSuchField(name, flag, dict.fromkeys(paths))
+    columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields)]
+    for group in map(file.metadata.row_group, range(file.num_row_groups)):
+        for chunk in map(group.column, range(group.num_columns)):
+            if chunk.path_in_schema in columns:
+                refuse_bomb(chunk.total_compressed_size, chunk.total_uncompressed_size)
+    return [column for column in dict.fromkeys(columns) if column]
