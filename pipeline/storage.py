@@ -1,25 +1,60 @@
-"""Every read and write of a target. A path is a string, and a file appears whole or not at all."""
+"""Every read and write of a target. A path is a string, local or `s3://`, and a file appears whole or not at all."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from pipeline.errors import UserError
+
+S3_ATTEMPTS = 20
+"""boto3 gives up after three attempts in three seconds. Twenty outlast two or three minutes of throttling."""
+
+
+class Missing(UserError):
+    """There is no file at a path or an address."""
+
+
+class Stored(NamedTuple):
+    """An object on S3."""
+
+    path: str
+    size: int
+    etag: str
+
+
+def is_s3(path: str) -> bool:
+    return path.startswith("s3://")
 
 
 def exists(path: str) -> bool:
-    return os.path.isfile(path)
+    return describe(path) is not None if is_s3(path) else os.path.isfile(path)
 
 
 @contextmanager
 def reading(path: str) -> Iterator[Path]:
     """Give a local file with the content of `path`, for as long as the block lasts."""
-    yield Path(path)
+    if not is_s3(path):
+        yield Path(path)
+        return
+    with _scratch_file() as copy:
+        download(path, copy)
+        yield copy
 
 
 @contextmanager
 def writing(path: str) -> Iterator[Path]:
     """Give a local file to write. It becomes `path` when the block ends, and is removed if the block fails."""
+    if is_s3(path):
+        with _scratch_file() as draft:
+            yield draft
+            with _s3(path) as (client, bucket, key), draft.open("rb") as content:
+                client.upload_fileobj(content, bucket, key)
+        return
     final = Path(path)
     final.parent.mkdir(parents=True, exist_ok=True)
     draft = final.with_name(f".{final.name}.{uuid.uuid4().hex}.tmp")
@@ -28,3 +63,82 @@ def writing(path: str) -> Iterator[Path]:
         draft.replace(final)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove(path: str) -> None:
+    """Remove a file, if it is there."""
+    if is_s3(path):
+        with _s3(path) as (client, bucket, key):
+            client.delete_object(Bucket=bucket, Key=key)
+    else:
+        Path(path).unlink(missing_ok=True)
+
+
+def describe(path: str) -> Stored | None:
+    """The object at an `s3://` path, if there is one."""
+    try:
+        with _s3(path) as (client, bucket, key):
+            found = client.head_object(Bucket=bucket, Key=key)
+    except Missing:
+        return None
+    return Stored(path, found["ContentLength"], found["ETag"])
+
+
+def listing(prefix: str) -> Iterator[Stored]:
+    """Every object whose `s3://` path starts with `prefix`."""
+    with _s3(prefix) as (client, bucket, key):
+        for page in client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=key):
+            for found in page.get("Contents", ()):
+                yield Stored(f"s3://{bucket}/{found['Key']}", found["Size"], found["ETag"])
+
+
+def download(path: str, destination: Path) -> None:
+    """Copy an object to a local file. boto3 retries dropped connections and checks the size."""
+    with _s3(path) as (client, bucket, key):
+        client.download_file(bucket, key, str(destination))
+
+
+def read_range(path: str, offset: int, size: int) -> bytes:
+    """Some of the bytes of an object."""
+    with _s3(path) as (client, bucket, key):
+        return client.get_object(Bucket=bucket, Key=key, Range=f"bytes={offset}-{offset + size - 1}")["Body"].read()
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="phrasemill-") as folder:
+        yield Path(folder, "file")
+
+
+@cache
+def _client(process: int) -> Any:
+    """One for each process, since a forked one would share its parent's connections."""
+    import boto3
+    from botocore.config import Config
+
+    attempts = int(os.environ.get("AWS_MAX_ATTEMPTS", S3_ATTEMPTS))
+    return boto3.Session().client("s3", config=Config(retries={"mode": "standard", "total_max_attempts": attempts}))
+
+
+@contextmanager
+def _s3(path: str) -> Iterator[tuple[Any, str, str]]:
+    """Give the client, the bucket and the key, and put boto3's errors in a user's words."""
+    from boto3.exceptions import Boto3Error
+    from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+
+    bucket, _, key = path.removeprefix("s3://").partition("/")
+    advice = "S3 needs AWS credentials that allow it: run `aws configure`, or set AWS_PROFILE."
+    advice += " Common Crawl over HTTPS, which is the default for --crawl, needs none."
+    try:
+        yield _client(os.getpid()), bucket, key
+    except NoCredentialsError:
+        raise UserError(f"{path} cannot be reached without credentials. {advice}") from None
+    except ClientError as error:
+        status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
+        if status == 404:
+            raise Missing(f"{path} does not exist ({code}). Check the bucket and the key.") from None
+        if status == 403:
+            raise UserError(f"{path} was refused ({code}). {advice}") from None
+        raise UserError(f"{path}: {error}. Finished work is kept, so run again to go on.") from None
+    except (BotoCoreError, Boto3Error) as error:
+        raise UserError(f"{path}: {error}. Check the path, your network and your AWS settings.") from None

@@ -60,11 +60,13 @@ def codec(name: str) -> Codec:
     if short not in decompressors:
         raise Damage(f"is packed with the unknown codec {name[:80]!r}", "Write it again with gzip or Snappy")
 
+    faults: Any = (isal_zlib.error, zstd.ZstdError, OSError)
+
     def unpack(packed: bytes) -> bytes:
         decompressor = decompressors[short]()
         try:
             data = decompressor.decompress(packed, RECORD_BYTES)
-        except (isal_zlib.error, zstd.ZstdError, OSError) as error:
+        except faults as error:
             raise corrupt(str(error)) from None
         if not decompressor.eof or decompressor.unused_data:
             raise corrupt(f"packed data that is not of its stated size, or is over {RECORD_BYTES >> 20} MiB")

@@ -1,5 +1,6 @@
 """Parquet, a few rows at a time and only the columns that are wanted."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -28,8 +29,11 @@ def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
         raise Damage("lacks the footer that Parquet ends with, so it is cut or corrupt") from None
     reading.unit, reading.number = "row", 1
     columns = _columns(file, reading)
+    stored_size, size = stream.seek(0, io.SEEK_END), 0
     try:
         for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+            size += batch.nbytes
+            refuse_bomb(stored_size, size)  # A value that is stored once can stand in any number of rows.
             for row in batch.to_pylist():
                 yield row
                 reading.number += 1

@@ -71,7 +71,7 @@ def refuse_bomb(packed: int, size: int) -> None:
     if size >= BOMB_WINDOW and size > packed * BOMB_RATIO:
         raise Damage(
             f"unpacks to over {BOMB_RATIO} times its size in {{place}}, as a decompression bomb does",
-            "If you trust it, unpack it first",
+            "If you trust it, store it unpacked",
         )
 
 
@@ -81,7 +81,7 @@ class _Members(io.RawIOBase):
     The libraries' own file objects lose the last good bytes before a fault, and with them the fault's place.
     """
 
-    def __init__(self, stored: IO[bytes], decompressor: Callable[[], Any], error: type[Exception]) -> None:
+    def __init__(self, stored: IO[bytes], decompressor: Callable[[], Any], error: Any) -> None:
         self._stored, self._decompressor, self._error = stored, decompressor, error
         self._member = decompressor()
         self._drained = False

@@ -1,12 +1,11 @@
 """Addresses of remote files, and how to show them without their secrets."""
 
+import os
 import re
 
+from pipeline.storage import is_s3
+
 _WEB = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)", re.IGNORECASE)
-
-
-def is_s3(location: str) -> bool:
-    return location.startswith("s3://")
 
 
 def is_web(location: str) -> bool:
@@ -21,9 +20,16 @@ def shown(location: str) -> str:
     """Leave out a web address's user, password and query, which is where signed links keep their keys."""
     if web := _WEB.match(location):
         return web[1] + web[2]
-    return location.encode(errors="replace").decode()  # A file's name need not be valid in any encoding.
+    # Under a locale that is not UTF-8, or for a name in no encoding, Python holds the odd bytes as surrogates.
+    return location.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def split_sources(sources: str) -> list[str]:
-    """Split a comma-separated flag."""
-    return [source.strip() for source in sources.split(",") if source.strip()]
+def split_sources(flag: str) -> list[str]:
+    """Split a flag at its commas, unless the whole of it is a path."""
+    return [flag] if os.path.exists(flag) else [source.strip() for source in flag.split(",") if source.strip()]
+
+
+def shown_flag(flag: str) -> str:
+    """A flag's addresses without their secrets. What follows a comma inside a secret is left out too."""
+    without_users = re.sub(r"(?i)(https?://)[^/?#]*@", r"\1", flag)
+    return shown(re.sub(r"(?i)(https?://[^?#,]*)[?#].*?(?=,\s*(https?|s3)://|$)", r"\1", without_users))

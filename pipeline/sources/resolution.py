@@ -1,17 +1,26 @@
 """Resolve the source flags, once a run."""
 
-import glob
 import hashlib
+import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
+from itertools import islice
 
 from pipeline.errors import UserError
-from pipeline.sources.addresses import split_sources
-from pipeline.sources.segment import File, Segment, digest
+from pipeline.sources import crawl, grouping, path_lists, sites
+from pipeline.sources.addresses import is_remote, shown, split_sources
+from pipeline.sources.fetching import local_copy
+from pipeline.sources.finding import Finder, Found
+from pipeline.sources.gate import Gate
+from pipeline.sources.segment import File, Segment
 from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
+
+CRAWL_FILES = 4
+LONG_LIST = 100
+SITE_SEGMENT_PAGES = 500
 
 
 @dataclass(frozen=True)
@@ -21,7 +30,7 @@ class Sources:
     segments: tuple[Segment, ...]
     summary: str
     """One line for the terminal, such as "4 of 100,000 files of CC-MAIN-2026-08"."""
-    record: dict[str, object] = field(default_factory=dict)
+    record: Mapping[str, object] = field(default_factory=dict)
     """What run.json says of the sources. It holds no secrets."""
     tally: Tally = field(default_factory=Tally)
     """The files that were passed over unread. They belong to no segment, so add this to the run's tally."""
@@ -29,20 +38,123 @@ class Sources:
 
 def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     """Find the segments that the flags name. `own_folders` are --out and --cache, which are never mined."""
-    segments = set()
-    for source in split_sources(selection.source) or [str(files("phrasemill_data") / "sample" / "*.wet.gz")]:
-        pattern = os.path.join(source, "**") if os.path.isdir(source) else source
-        paths = [os.path.realpath(path) for path in glob.glob(pattern, recursive=True) if os.path.isfile(path)]
-        if not paths:
-            raise UserError(f"{source} matches no file. Check the path.")
-        for path in paths:
-            status = os.stat(path)
-            file = File(path, status.st_size, str(status.st_mtime_ns))
-            identity = [path, file.size, file.version, selection.text_field, selection.url_field]
-            if not selection.source:
-                with open(path, "rb") as stream:
-                    identity = [hashlib.file_digest(stream, "sha256").hexdigest()]
-            segments.add(Segment(path, digest(identity), (file,), False, selection.text_field, selection.url_field))
-    ordered = tuple(sorted(segments, key=lambda segment: segment.name))
-    summary = f"{len(ordered):,} files" if selection.source else "the bundled sample"
-    return Sources(ordered, summary, {"summary": summary, "segments": [segment.name for segment in ordered]})
+    _refuse_idle_flags(selection)
+    gate = Gate.for_new_run(selection)
+    search = _Search(selection, Finder(selection, own_folders))
+    segments = [
+        replace(segment, gate=gate, text_field=selection.text_field, url_field=selection.url_field)
+        for segment in search.segments()
+    ]
+    # By key where there is one, so that the order is the same on every mirror and wherever the sample is installed.
+    segments.sort(key=lambda segment: (segment.files[0].lasting_id or segment.name, segment.key))
+    summary = "; ".join(search.notes)
+    record = {"summary": summary, "crawl": search.crawl_id or None, "segments": [segment.name for segment in segments]}
+    return Sources(tuple(segments), summary, record, search.passed_over)
+
+
+def _refuse_idle_flags(selection: Selection) -> None:
+    if selection.crawl_segment and selection.crawl.lower() in ("", "latest"):
+        raise UserError("--crawl-segment names a segment of one crawl. Give that crawl's id with --crawl.")
+    if selection.site and (selection.limit or selection.crawl_segment):
+        raise UserError("--limit and --crawl-segment choose files, but --site fetches pages. Use --site-pages.")
+    if selection.site_pages < 1:
+        raise UserError(f"--site-pages is {selection.site_pages}. Give 1 or more.")
+
+
+class _Search:
+    """Gathers the files of all the flags, and the words for the summary."""
+
+    def __init__(self, selection: Selection, finder: Finder) -> None:
+        self.selection, self.finder = selection, finder
+        self.limit = path_lists.parse_limit(selection.limit)
+        self.limit_used = False
+        self.crawl_id = crawl.crawl_id(selection) if selection.crawl or selection.site else ""
+        self.notes: list[str] = []
+        self.passed_over = Tally()
+
+    def segments(self) -> list[Segment]:
+        segments: list[Segment] = []
+        found: list[Found] = []
+        if self.selection.site:
+            segments += self._sites()
+        elif self.selection.crawl:
+            found += self._crawl()
+        elif not self.selection.source:
+            segments += self._sample()
+        found = grouping.distinct([*found, *self._sources()])
+        segments += grouping.group(found, self.selection.text_field)
+        if not segments:
+            raise UserError("--source or --site holds only commas or spaces. Name something to read.")
+        if self.limit is not None and not self.limit_used:
+            raise UserError("--limit chooses among the files of a crawl or a path list, and neither was given.")
+        read = {file.location for file, _ in found}
+        for path in sorted(self.finder.passed_over.keys() - read):
+            self.passed_over.drop("files", self.finder.passed_over[path])
+        return segments
+
+    def _sample(self) -> Iterator[Segment]:
+        self.notes.append("the bundled sample")
+        for path in (files("phrasemill_data") / "sample").iterdir():
+            if path.name.endswith(".wet.gz"):
+                content = path.read_bytes()
+                lasting_id = f"{path.name} {hashlib.sha256(content).hexdigest()}"
+                yield Segment(f"sample/{path.name}", (File(str(path), len(content), lasting_id=lasting_id),))
+
+    def _crawl(self) -> list[Found]:
+        segment = self.selection.crawl_segment
+        name = f"segment {segment} of {self.crawl_id}" if segment else self.crawl_id
+        keys = self._choose(crawl.keys(self.crawl_id, self.selection), name, CRAWL_FILES)
+        return [Found(crawl.file_of(key, self.selection), "") for key in keys]
+
+    def _sites(self) -> Iterator[Segment]:
+        most = self.selection.site_pages
+        for site in sites.parse_sites(self.selection.site):
+            pages = list(islice(sites.pages(site, self.crawl_id, self.selection), most + 1))
+            if not pages:
+                raise UserError(f"{self.crawl_id} has no pages of {site}. Check the name, or try another --crawl.")
+            name = f"{site} in {self.crawl_id}"
+            capped = f"the first {_count(most, 'page')} of {name} (raise --site-pages for more)"
+            self.notes.append(capped if len(pages) > most else f"{_count(len(pages), 'page')} of {name}")
+            yield from grouping.in_parts(name, pages[:most], SITE_SEGMENT_PAGES, loose=False)
+
+    def _sources(self) -> list[Found]:
+        direct: list[Found] = []
+        lists: list[Found] = []
+        for source in sorted(set(split_sources(self.selection.source))):
+            found = self.finder.find(source)
+            pages = [one for one in found if not path_lists.is_path_list(one.file)]
+            if not pages:
+                lists += found
+            elif len(pages) < len(found):  # The list that a folder of files was downloaded by.
+                self.finder.passed_over |= {one.file.location: "a path list" for one in set(found) - set(pages)}
+            direct += pages
+        if direct := grouping.distinct(direct):
+            self.notes.append(_count(len(direct), "file"))
+        return direct + [found for file, _ in grouping.distinct(lists) for found in self._listed(file)]
+
+    def _listed(self, path_list: File) -> Iterator[Found]:
+        with local_copy(path_list, self.selection.retry_seconds, first_contact=True) as copy:
+            entries = path_lists.read(copy, path_list.name)
+        if self.limit is None and len(entries) > LONG_LIST:
+            raise UserError(
+                f"{path_list.name} lists {len(entries):,} files. Say how many to read with --limit, or `--limit all`."
+            )
+        for entry in self._choose(entries, path_list.name, math.inf):
+            beside = os.path.join(os.path.dirname(path_list.location), os.path.expanduser(entry))
+            is_key = path_lists.CRAWL_KEY.fullmatch(entry)
+            if is_key and (path_list.remote or not os.path.exists(beside)):
+                yield Found(crawl.file_of(entry, self.selection), "")
+            else:  # Whatever a remote list holds, it never names a local file.
+                relative = f"{os.path.dirname(path_list.name)}/{entry}" if path_list.remote else beside
+                found = self.finder.find(entry if is_remote(entry) else relative)
+                yield from (Found(file, path_list.name) for file, _ in found)
+
+    def _choose(self, entries: Sequence[str], name: str, default: float) -> list[str]:
+        self.limit_used = True
+        chosen = path_lists.spread(entries, self.limit or default)
+        self.notes.append(f"{len(chosen):,} of {_count(len(entries), 'file')} of {shown(name)}")
+        return chosen
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

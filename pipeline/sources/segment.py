@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pipeline.sources.addresses import is_remote, shown
+from pipeline.sources.gate import Gate
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class File:
     size: int | None = None
     version: str = ""
     """Whatever changes when the content does: the times of a local file, the ETag of a remote one."""
+    lasting_id: str = ""
+    """Names the content wherever it is kept: a key of Common Crawl, or the checksum of a file of the sample."""
     offset: int | None = None
     """Where the `size` bytes start, if they are only a part of the file."""
     named: bool = True
@@ -30,19 +33,29 @@ class File:
     def remote(self) -> bool:
         return is_remote(self.location)
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return (self.lasting_id, self.offset) if self.lasting_id else (self.location, self.size, self.version)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Segment:
     """The unit of work and of caching: one file of many pages, or one folder's loose pages in path order."""
 
-    name: str = field(compare=False)
-    key: str
-    """A hash of all that decides the pages read from it."""
-    files: tuple[File, ...] = field(compare=False, repr=False)
-    loose: bool = field(default=False, compare=False)
-    """Whether the files are small ones, each of which can be skipped without the rest."""
-    text_field: str = field(default="", compare=False)
-    url_field: str = field(default="", compare=False)
+    name: str
+    files: tuple[File, ...] = field(repr=False)
+    """One file, or loose files, or byte ranges that make one WARC file when they are put end to end."""
+    loose: bool = False
+    text_field: str = ""
+    url_field: str = ""
+    gate: Gate = field(default=Gate(), repr=False)
+    """How to download it, which has no bearing on its pages."""
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that decides the pages read from it."""
+        files = [(file.identity, self.loose and file.named) for file in self.files]
+        return digest(files, self.text_field, self.url_field)
 
     @property
     def remote(self) -> bool:
@@ -54,7 +67,13 @@ class Segment:
         sizes = [file.size for file in self.files if file.size is not None]
         return sum(sizes) if len(sizes) == len(self.files) else None
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Segment) and self.key == other.key
 
-def digest(identity: Sequence[object]) -> str:
-    """Hash anything that JSON can hold into a segment's key."""
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+def digest(*parts: object) -> str:
+    """Hash plain values into a name for a file."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

@@ -8,7 +8,7 @@ INDEX_URL = "https://index.commoncrawl.org"
 
 @dataclass(frozen=True)
 class Selection:
-    """Which pages to read. An empty string is a flag that was not given."""
+    """Which pages to read, and how to fetch them. An empty string is a flag that was not given."""
 
     source: str = field(default="", repr=False)
     crawl: str = ""
@@ -20,3 +20,7 @@ class Selection:
     index_url: str = field(default=INDEX_URL, repr=False)
     text_field: str = ""
     url_field: str = ""
+    downloads: int = 4
+    retry_seconds: int = 600
+    cache: str = ""
+    """Where to keep Common Crawl's lists and index pages, which never change, so that a rerun asks for none."""

@@ -2,27 +2,68 @@
 
 import abc
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import ClassVar
 
 import luigi
 import pyarrow as pa
 
-from pipeline import pages
+from pipeline import pages, storage
 from pipeline.errors import DamagedFile
 from pipeline.readers import read_pages
 from pipeline.sources import Segment, Selection
+from pipeline.sources.addresses import shown_flag
+from pipeline.sources.fetching import fetch
 from pipeline.tally import Tally
 from pipeline.tasks.base import SegmentTask, StoredFile
+
+
+class Addresses(luigi.Parameter):
+    """A flag that may hold passwords or signed links. Luigi shows it, in logs and in its UI, without them."""
+
+    def serialize(self, value: str) -> str:
+        return shown_flag(value)
 
 
 class SourceFlags(luigi.Task):
     """The flags of every task that reads pages."""
 
-    source: str = luigi.Parameter(default="", description="Files, folders and globs, with commas between them")
-    skip_damaged: bool = luigi.BoolParameter(description="Go on without files that are cut or corrupt")
+    source = Addresses(
+        default="",
+        description="Files, folders, globs, path lists, and https:// or s3:// addresses, with commas between them. "
+        "With no source and no crawl, the bundled sample is read",
+    )
+    crawl = luigi.Parameter(default="", description="A crawl of Common Crawl, such as CC-MAIN-2026-08, or `latest`")
+    crawl_segment = luigi.Parameter(default="", description="Take files from only this segment of the crawl, by its id")
+    limit = luigi.Parameter(
+        default="", description="How many files of a crawl or a path list to read, or `all`. 4 of a crawl if not given"
+    )
+    site = luigi.Parameter(
+        default="", description="Fetch only the pages of these domains from the crawl, with commas between them"
+    )
+    site_pages = luigi.IntParameter(default=Selection.site_pages, description="The most pages to fetch of each --site")
+    data_url = Addresses(
+        default=Selection.data_url, description="Where Common Crawl's files are: a mirror, or s3://commoncrawl"
+    )
+    index_url = Addresses(default=Selection.index_url, description="Where Common Crawl's URL index is")
+    text_field = luigi.Parameter(
+        default="", description="The field or column of JSON, CSV or Parquet that holds the text, if not `text`"
+    )
+    url_field = luigi.Parameter(
+        default="", description="The field or column that holds the address, if not `url`. A nested one is `meta.link`"
+    )
+    skip_damaged = luigi.BoolParameter(description="Go on without files that are cut, corrupt or of no known format")
+    downloads = luigi.IntParameter(
+        default=Selection.downloads, significant=False, description="The most files to download at once"
+    )
+    retry_seconds = luigi.IntParameter(
+        default=Selection.retry_seconds, significant=False, description="How long to keep trying a busy web server"
+    )
 
     def selection(self) -> Selection:
-        return Selection(source=self.source)
+        """Each field of a selection is the flag of the same name, --cache among them."""
+        flags = self.param_kwargs
+        return Selection(**{field.name: flags[field.name] for field in fields(Selection) if field.name in flags})
 
 
 class FetchSegment(SegmentTask):
@@ -40,7 +81,7 @@ class FetchSegment(SegmentTask):
         return all(target.exists() for target in self.output())
 
     def build(self, segment: Segment) -> str:
-        return "local"
+        return f"{fetch(segment, self.target(segment).path):,} bytes" if segment.remote else "read where it lies"
 
 
 class ReadingStage(SegmentTask):
@@ -57,18 +98,21 @@ class ReadingStage(SegmentTask):
 
     def build(self, segment: Segment) -> str:
         target = self.target(segment)
-        try:
-            return self._read(segment, target.whole, skip_damaged=False)
-        except DamagedFile:
-            if not self.skip_damaged:
-                raise
-        try:
-            return self._read(segment, target.partial, skip_damaged=True)
-        except DamagedFile as error:
-            return self.store(target.partial, pages.PAGES, [], Tally(skipped=[str(error)]))
-
-    def _read(self, segment: Segment, path: str, skip_damaged: bool) -> str:
-        tally = Tally()
         fetched = self.requires().target(segment).path if segment.remote else None
+        try:
+            return self._read(segment, fetched, target.whole, skip_damaged=False)
+        except DamagedFile as error:
+            try:
+                if not self.skip_damaged:
+                    raise
+                if segment.loose:
+                    return self._read(segment, fetched, target.partial, skip_damaged=True)
+                return self.store(target.partial, pages.PAGES, [], Tally(skipped=[str(error)]))
+            finally:
+                if fetched:  # It may have been damaged on its way here, so the next run fetches it afresh.
+                    storage.remove(fetched)
+
+    def _read(self, segment: Segment, fetched: str | None, path: str, skip_damaged: bool) -> str:
+        tally = Tally()
         found = read_pages(segment, fetched, tally, english_only=self.english_only, skip_damaged=skip_damaged)
         return self.store(path, pages.PAGES, self.transform(pages.batches(found), tally), tally)

@@ -1,0 +1,160 @@
+"""The files that one source names: a file, a folder or a glob, here or on S3, or a web address."""
+
+import glob
+import os
+import posixpath
+import re
+import stat
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from pipeline import storage
+from pipeline.errors import UserError
+from pipeline.readers import names
+from pipeline.readers.reading import NOT_TEXT
+from pipeline.sources import crawl
+from pipeline.sources.addresses import is_web, shown
+from pipeline.sources.segment import File
+from pipeline.sources.selection import Selection
+
+_WILDCARD = re.compile(r"[*?\[]")
+_CACHED = re.compile(r"/(downloads|lists|[0-9a-f]{20})/[0-9a-f]{20,32}[-.\w]*$")
+"""A target in some other run's cache. Its pages would be counted twice."""
+
+
+class Found(NamedTuple):
+    file: File
+    folder: str
+    """Where the search began. Loose files with the same folder make one segment."""
+
+
+@dataclass
+class Finder:
+    """Finds files, and notes those that it passes over."""
+
+    selection: Selection
+    own_folders: Sequence[str]
+    passed_over: dict[str, str] = field(default_factory=dict)
+    """The reason for each path."""
+
+    def __post_init__(self) -> None:
+        own = (folder if storage.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
+        self._own = tuple(_as_folder(folder) for folder in own)
+
+    def find(self, source: str) -> list[Found]:
+        """Raise `UserError` if the source names nothing to read."""
+        if known := crawl.file_at(source, self.selection):
+            return [Found(known, "")]
+        if is_web(source):
+            return [self._on_the_web(source)]
+        if "://" in source and not storage.is_s3(source):
+            raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
+        found = list(self._on_s3(source) if storage.is_s3(source) else self._here(source))
+        if not found:
+            raise UserError(f"{shown(source)} holds or matches no file of pages. Check the path.")
+        return found
+
+    def _on_the_web(self, url: str) -> Found:
+        from pipeline.sources import web
+
+        if "*" in shown(url):
+            raise UserError(f"{shown(url)} is a glob, but HTTP cannot list files. Use a path list, or s3://.")
+        size, version = web.probe(url, self.selection.retry_seconds)
+        # With no version, nothing shows that the file is the same as last time, so it is read again.
+        return Found(File(url, size, version or uuid.uuid4().hex), _as_folder(posixpath.dirname(shown(url))))
+
+    def _on_s3(self, source: str) -> Iterator[Found]:
+        folder = _fixed_folder(source) if _WILDCARD.search(source) else _as_folder(source)
+        self._refuse_own(source, folder)
+        if source.count("/") > 2 and not source.endswith("/") and (stored := storage.describe(source)):
+            yield Found(File(*stored), _as_folder(posixpath.dirname(source)))
+            return
+        pattern = source.removeprefix(folder).rstrip("/").split("/") if _WILDCARD.search(source) else []
+        for stored in storage.listing(folder + (_WILDCARD.split(pattern[0])[0] if pattern else "")):
+            parts = stored.path.removeprefix(folder).split("/")
+            if parts[-1] and _matches(parts, pattern) and self._wanted(stored.path, parts):
+                yield Found(crawl.file_at(stored.path, self.selection) or File(*stored, named=False), folder)
+
+    def _here(self, source: str) -> Iterator[Found]:
+        path = os.path.expanduser(source)
+        is_glob = not os.path.exists(path) and _WILDCARD.search(path)
+        folder = _as_folder(os.path.realpath(_fixed_folder(path) if is_glob else path))
+        self._refuse_own(source, folder)
+        try:
+            if is_glob or os.path.isdir(path):
+                seen: set[str] = set()
+                for match in sorted(glob.glob(path, recursive=True)) if is_glob else [path]:
+                    yield from (Found(file, folder) for file in self._walk(os.path.realpath(match), seen))
+            elif os.path.isfile(path):
+                real = os.path.realpath(path)
+                yield Found(_local_file(real, named=True), _as_folder(os.path.dirname(real)))
+            elif os.path.exists(path):
+                raise UserError(f"{shown(source)} is a pipe or a device. Save what it gives to a file first.")
+            else:
+                raise UserError(f"{shown(source)} does not exist. Check the path, and quote a glob.")
+        except OSError as error:
+            raise UserError(f"{shown(str(error.filename))} cannot be read ({error.strerror}). Check it.") from None
+
+    def _walk(self, path: str, seen: set[str]) -> Iterator[File]:
+        if path in seen or _as_folder(path).startswith(self._own):
+            return
+        seen.add(path)
+        mode = os.stat(path).st_mode if os.path.exists(path) else 0
+        if stat.S_ISREG(mode):
+            if self._wanted(path, []):
+                yield _local_file(path, named=False)
+        elif not stat.S_ISDIR(mode):
+            self.passed_over[path] = "a broken link, a pipe or a device"
+        elif all(os.path.isfile(os.path.join(path, name)) for name in ("run.json", "all.parquet")):
+            self.passed_over[path] = "written by an earlier run"
+        else:
+            for entry in list(os.scandir(path)):
+                if self._wanted(entry.path, [entry.name], by_suffix=False):
+                    yield from self._walk(os.path.realpath(entry) if entry.is_symlink() else entry.path, seen)
+
+    def _wanted(self, path: str, parts: Sequence[str], by_suffix: bool = True) -> bool:
+        if _as_folder(path).startswith(self._own):
+            return False
+        if any(part.startswith((".", "~$")) or part.endswith("~") or part == "_SUCCESS" for part in parts):
+            self.passed_over[path] = "hidden, or a backup"
+        elif _CACHED.search(path):
+            self.passed_over[path] = "written by an earlier run"
+        elif by_suffix and names.suffix(path) in names.NOT_TEXT:
+            self.passed_over[path] = NOT_TEXT
+        else:
+            return True
+        return False
+
+    def _refuse_own(self, source: str, folder: str) -> None:
+        if folder.startswith(self._own):
+            raise UserError(
+                f"{shown(source)} is an input, but lies in --out or --cache, where phrasemill writes. "
+                "Give those flags a folder of their own."
+            )
+
+
+def _local_file(path: str, named: bool) -> File:
+    status = os.stat(path)  # A copy can keep the old time of change, but never the old ctime.
+    return File(path, status.st_size, f"{status.st_mtime_ns} {status.st_ctime_ns}", named=named)
+
+
+def _as_folder(path: str) -> str:
+    return path.rstrip("/") + "/"
+
+
+def _fixed_folder(pattern: str) -> str:
+    """The folders of a glob that come before its first wildcard."""
+    fixed = _WILDCARD.split(pattern)[0]
+    return fixed[: fixed.rfind("/") + 1]
+
+
+def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    """Whether a glob matches a key or one of its folders. As on a disk, only `**` crosses a slash."""
+    if not pattern or not parts:
+        return not pattern or list(pattern) == ["**"]
+    if pattern[0] == "**":
+        return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
+    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
