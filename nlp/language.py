@@ -18,7 +18,7 @@ LANGUAGES = 32
 """Columns in the table of costs. English is the first."""
 COST_UNIT = 1 / 8
 """What one step of cost is worth, in log probability."""
-WORD_BITS = 20
+WORD_BITS = 21
 WORD_BASE = 131
 KNOWN_WORD, FUNCTION_WORD = 1, 2
 FEWEST_LETTERS = 2
@@ -57,10 +57,12 @@ def judge(texts: Texts) -> NDArray[np.uint8]:
     """Return a `Verdict` for each text."""
     letters, other_script, known, function_words, lead = weigh(texts)
     # The profiles call Irish and Latin English, and are noise on a few words. The word list covers both faults.
-    likeliest = (lead > 0) & ((known >= 0.6) | ((known >= 0.4) & (function_words >= 0.1)))
-    plausible = (lead > -40) & ((known >= 0.85) | ((known >= 0.6) & (function_words >= 0.2)))
+    likeliest = (lead > 0) & ((known >= 0.5) | ((known >= 0.3) & (function_words >= 0.12)))
+    english_grammar = (lead > -40) & (known >= 0.45) & (function_words >= 0.2)
+    # The more of a text's words are English, the further the profiles may lean away: up to 1.5 for each letter.
+    english_words = (known >= 0.7) & (lead > 5 * (0.7 - known) * letters)
     verdicts = np.full(texts.size, Verdict.OTHER, np.uint8)
-    verdicts[(likeliest | plausible) & (letters > other_script)] = Verdict.ENGLISH
+    verdicts[(likeliest | english_grammar | english_words) & (letters > other_script)] = Verdict.ENGLISH
     verdicts[letters + other_script < FEWEST_LETTERS] = Verdict.UNDETERMINED
     return verdicts
 

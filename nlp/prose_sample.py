@@ -45,11 +45,13 @@ def prose_sample(texts: Texts) -> Texts:
 def _cost_windows(
     data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64], costs: NDArray[np.int16]
 ) -> None:
-    """Say how unlike prose each window is, by its line breaks, digits, signs and capitals."""
+    """Say how unlike prose each window is, by its line breaks, digits, signs, capitals and padding."""
     for window in range(len(starts)):
-        cost = 0
+        cost, before = 0, np.uint8(0)
         for at in range(starts[window], ends[window]):
-            cost += BYTE_COSTS[data[np.uint64(at)]]
+            byte = data[np.uint64(at)]
+            cost += BYTE_COSTS[byte] + (byte == before)
+            before = byte
         costs[window] = cost
 
 

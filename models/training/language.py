@@ -20,7 +20,7 @@ from nlp import language
 UNLISTED_LETTER = 2
 """The number of every Latin letter that no profile holds."""
 SMOOTHING = Detector.ALPHA_DEFAULT / Detector.BASE_FREQ
-FEWEST_DOCUMENTS = {1: 300, 2: 100, 3: 20}
+FEWEST_DOCUMENTS = {1: 600, 2: 300, 3: 12}
 """By word length. Short strings turn up in English text by chance, and are the commonest words of other languages."""
 FEWEST_DOCUMENTS_OTHERWISE = 3
 FUNCTION_WORDS = """
@@ -93,10 +93,13 @@ def build_costs(profiles: list[Counter[str]], numbers: dict[str, int]) -> dict[s
 
 
 def english_words(data: Path) -> list[str]:
-    """Return the words that several English documents use."""
+    """Return the words that several documents use within English, which leaves out their passages in other languages."""
     documents: Counter[str] = Counter()
+    function_words = set(FUNCTION_WORDS.split())
     for text in chain(corpora.web_prose(data), corpora.edited_prose(data)):
-        documents.update(set(re.findall(r"[^\W\d_]+", text.lower())))
+        clauses = (re.findall(r"[^\W\d_]+", clause) for clause in re.split(r'[\n.?!"“”()]', text.lower()))
+        english = (words for words in clauses if len(function_words.intersection(words)) >= max(len(words) / 12, 1))
+        documents.update(set(chain.from_iterable(english)))
     return [
         word
         for word, count in documents.items()

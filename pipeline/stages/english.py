@@ -19,8 +19,8 @@ def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally)
         verdicts = DETECTORS[detector](as_texts(batch["text"]))
         counts = np.bincount(verdicts, minlength=len(Verdict)).tolist()
         tally.totals["pages_english"] += counts[Verdict.ENGLISH]
-        tally.drop("pages", "not_english", counts[Verdict.OTHER])
-        tally.drop("pages", "language_undetermined", counts[Verdict.UNDETERMINED])
+        tally.drop("pages", "not English", counts[Verdict.OTHER])
+        tally.drop("pages", "language undetermined", counts[Verdict.UNDETERMINED])
         if counts[Verdict.ENGLISH] == len(batch):
             yield batch
         elif counts[Verdict.ENGLISH]:
