@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import IO, NamedTuple
@@ -50,8 +50,9 @@ def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]
     lines = _Lines(text, reading)
     row_start = header.row + 2
     width = len(header.names)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=width > 1, strict=True)
     try:
-        for cells in islice(_cells(lines, header.separator, strict=True), header.row + 1, None):
+        for cells in islice(reader, header.row + 1, None):
             if width == 1:
                 cells = [header.separator.join(cells)]  # With one column, there is nothing to separate.
             if any(cell.strip() for cell in cells[width:]):
@@ -87,15 +88,11 @@ class _Lines:
             yield line
 
 
-def _cells(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _first_rows(start: str, count: int) -> Iterator[Header]:
     """The first rows, as each separator would split them."""
     for separator in SEPARATORS:
         with suppress(csv.Error):
-            cells = _cells(io.StringIO(start[: 1 << 16], newline=None), separator)
+            cells = csv.reader(io.StringIO(start[: 1 << 16], newline=None), delimiter=separator, skipinitialspace=True)
             for row, names in enumerate(islice(cells, count)):
                 yield Header(names, separator, row)
 

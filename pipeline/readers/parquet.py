@@ -28,17 +28,18 @@ def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
     except (pa.ArrowException, OSError, UnicodeError):
         raise Damage("lacks the footer that Parquet ends with, so it is cut or corrupt") from None
     reading.unit, reading.number = "row", 1
-    columns = _columns(file, reading)
     stored_size, size = stream.seek(0, io.SEEK_END), 0
     try:
-        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+        # Not by column: pyarrow aborts the process if it is asked about a column whose metadata is corrupt.
+        refuse_bomb(stored_size, sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)))
+        for batch in file.iter_batches(BATCH_ROWS, columns=_columns(file, reading), use_threads=False):
             size += batch.nbytes
             refuse_bomb(stored_size, size)  # A value that is stored once can stand in any number of rows.
             for row in batch.to_pylist():
                 yield row
                 reading.number += 1
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise Damage(f"is corrupt in or after {{place}} ({str(error).splitlines()[0]})") from None
+        raise Damage(f"is corrupt in or after {{place}} ({' '.join(str(error).split())[:100]})") from None
     if reading.number <= file.metadata.num_rows:
         raise Damage(f"ends at {{place}}, though its footer counts {file.metadata.num_rows:,}")
 
@@ -51,8 +52,4 @@ def _columns(file: pq.ParquetFile, reading: Reading) -> list[str]:
         if name and plain(name) not in by_name:
             raise NoSuchField(name, flag, dict.fromkeys(paths))
     columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields)]
-    for group in map(file.metadata.row_group, range(file.num_row_groups)):
-        for chunk in map(group.column, range(group.num_columns)):
-            if chunk.path_in_schema in columns:
-                refuse_bomb(chunk.total_compressed_size, chunk.total_uncompressed_size)
     return [column for column in dict.fromkeys(columns) if column]

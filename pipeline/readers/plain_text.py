@@ -14,10 +14,14 @@ FULL = 0.85
 """A line is full if the next word would take it past this share of the margin, as people wrap unevenly."""
 MID_SENTENCE = 0.4
 """In wrapped text, at least this share of the breaks after full lines fall between two words of a sentence."""
+PROSE = 0.15
+"""The lines before those breaks make at least this share of the text, where in a page of menus they are a fluke."""
 
 _ITEM = re.compile(r"\s*([-*+•>|#]+\s|\d{1,2}[.)]\s|[-=_*~`]{3})")
 _HEADING = ("#", "|", "```")
-_SENTENCE_GOES_ON = re.compile(r"[^\W\d_][,;-]?\n\s*[a-z]")
+_SENTENCE_GOES_ON = re.compile(
+    r"[^\W\d_][;-]?\n\s*[a-z]|(,| (an?|and|at|by|for|from|in|of|on|the|to|with))\n|\w\n\w+[,.] "
+)
 
 
 def read(text: IO[str], reading: Reading) -> Iterator[Document]:
@@ -54,8 +58,11 @@ def unwrap(text: str) -> str:
     if margin not in WIDTHS:
         return text
     wrapped = [_is_wrap(line, after, margin) for line, after in pairwise(lines)]
-    breaks = (f"{line[-2:]}\n{after}" for (line, after), wrap in zip(pairwise(lines), wrapped, strict=True) if wrap)
-    if sum(bool(_SENTENCE_GOES_ON.search(pair)) for pair in breaks) <= MID_SENTENCE * sum(wrapped):
+    breaks = (
+        f"{line[-5:]}\n{after[:24]}" for (line, after), wrap in zip(pairwise(lines), wrapped, strict=True) if wrap
+    )
+    mid_sentence = sum(bool(_SENTENCE_GOES_ON.search(pair)) for pair in breaks)
+    if mid_sentence <= MID_SENTENCE * sum(wrapped) or mid_sentence * margin < PROSE * len(text):
         return text
     parts = [lines[0]]
     for (line, after), wrap in zip(pairwise(lines), wrapped, strict=True):
@@ -65,9 +72,9 @@ def unwrap(text: str) -> str:
 
 
 def _margin(lines: list[str]) -> int:
-    """The width that holds nine tenths of the text, so that a few long addresses or tables do not count."""
+    """The width that holds three quarters of the text, so that a few long addresses or tables do not count."""
     widths = sorted(map(len, lines))
-    beyond = sum(widths) // 10
+    beyond = sum(widths) // 4
     while len(widths) > 1 and widths[-1] <= beyond:
         beyond -= widths.pop()
     return widths[-1]

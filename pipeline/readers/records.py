@@ -17,6 +17,7 @@ from pipeline.readers.streams import cut_short, read_exactly, skip
 
 HEADER_BYTES = 1 << 20
 RECORD_TYPES = {"warcinfo", "response", "resource", "request", "metadata", "revisit", "conversion", "continuation"}
+ONCE_ONLY = {"WARC-Type", "WARC-Record-ID", "WARC-Target-URI", "Content-Type"}
 _UNEDITED = "If it was edited or its line ends were converted, use the original. If not, download it again"
 
 logging.getLogger("warcio.recordloader").setLevel(logging.ERROR)  # It warns of every address with a space.
@@ -85,6 +86,9 @@ def _check_header(record: ArcWarcRecord) -> None:
         raise Damage("gives no length for {place}")
     if record.format == "warc" and record.rec_type not in RECORD_TYPES:
         raise Damage("has no known WARC-Type in {place}")
+    once_only = [name for name, _ in record.rec_headers.headers if name in ONCE_ONLY]
+    if len(set(once_only)) < len(once_only):
+        raise Damage("has two headers run together in {place}")
 
 
 def _read_block(stream: IO[bytes], record: ArcWarcRecord) -> bytes | None:

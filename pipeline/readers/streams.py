@@ -9,9 +9,10 @@ from pipeline.readers.reading import Damage
 BUFFER_BYTES = 1 << 17
 CHUNK_BYTES = 1 << 14
 """Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
-BOMB_WINDOW = 64 << 20
 BOMB_RATIO = 100
 """Text packs about 3 to 1, and HTML up to 10 to 1. Deflate can reach 1,000 to 1, and zstd far more."""
+BOMB_BYTES = 64 << 20
+"""How much content may pack better than that before the file is refused."""
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -68,11 +69,13 @@ def cut_short() -> Damage:
 
 
 def refuse_bomb(packed: int, size: int) -> None:
-    if size >= BOMB_WINDOW and size > packed * BOMB_RATIO:
-        raise Damage(
-            f"unpacks to over {BOMB_RATIO} times its size in {{place}}, as a decompression bomb does",
-            "If you trust it, store it unpacked",
-        )
+    if size >= BOMB_BYTES and size > packed * BOMB_RATIO:
+        raise _bomb()
+
+
+def _bomb() -> Damage:
+    cause = f"unpacks to over {BOMB_RATIO} times its size in or after {{place}}, as a decompression bomb does"
+    return Damage(cause, "If you trust it, store it unpacked")
 
 
 class _Members(io.RawIOBase):
@@ -84,37 +87,54 @@ class _Members(io.RawIOBase):
     def __init__(self, stored: IO[bytes], decompressor: Callable[[], Any], error: Any) -> None:
         self._stored, self._decompressor, self._error = stored, decompressor, error
         self._member = decompressor()
-        self._drained = False
-        self._window_start = self._window_size = 0
+        self._ready = memoryview(b"")
+        self._credit = 0
+        """How much content the packed bytes that were read lately can account for."""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = b""
-        while not data and (packed := self._next_input()) is not None:
+        if not self._ready:
+            self._ready = memoryview(self._next_stretch())
+        size = min(len(buffer), len(self._ready))
+        buffer[:size], self._ready = self._ready[:size], self._ready[size:]
+        return size
+
+    def _next_stretch(self) -> bytes:
+        """Hold back content that packs too well, so that a bomb is refused before any time goes on parsing it."""
+        parts, size = [], 0
+        while part := self._unpack_some():
+            parts.append(part)
+            size += len(part)
+            self._credit -= len(part)
+            if self._credit >= 0:
+                break
+            if size >= BOMB_BYTES:
+                raise _bomb()
+        return b"".join(parts)
+
+    def _unpack_some(self) -> bytes:
+        while True:
+            starved = False
+            if self._member.eof:
+                if not (packed := self._member.unused_data or self._read_packed()):
+                    return b""
+                self._member = self._decompressor()
+            elif self._member.needs_input:
+                packed = self._read_packed()
+                starved = not packed
+            else:
+                packed = b""
             try:
-                data = self._member.decompress(packed, min(len(buffer), BUFFER_BYTES))
+                if data := self._member.decompress(packed, BUFFER_BYTES):
+                    return data
             except self._error as error:
                 raise Damage(f"is corrupt in or after {{place}} ({error})") from None
-            if self._drained and not (data or self._member.eof):
+            if starved and not self._member.eof:
                 raise cut_short()
-        buffer[: len(data)] = data
-        self._window_size += len(data)
-        if self._window_size >= BOMB_WINDOW:
-            refuse_bomb(self._stored.tell() - self._window_start, self._window_size)
-            self._window_start, self._window_size = self._stored.tell(), 0
-        return len(data)
 
-    def _next_input(self) -> bytes | None:
-        """What to give the decompressor next, or None after the last member."""
-        if self._member.eof:
-            packed = self._member.unused_data or self._stored.read(CHUNK_BYTES)
-            if packed:
-                self._member = self._decompressor()
-            return packed or None
-        if not self._member.needs_input:
-            return b""
+    def _read_packed(self) -> bytes:
         packed = self._stored.read(CHUNK_BYTES)
-        self._drained = not packed
+        self._credit = min(self._credit + len(packed) * BOMB_RATIO, 2 * CHUNK_BYTES * BOMB_RATIO)
         return packed

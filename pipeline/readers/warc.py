@@ -12,6 +12,7 @@ from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
 from pipeline.readers.records import records
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+_OTHER_MEDIA = "neither HTML nor plain text"
 _HTTP = StatusAndHeadersParser([], verify=False)
 
 
@@ -32,8 +33,8 @@ def read(stream: IO[bytes], kind: str, reading: Reading) -> Iterator[Document]:
 
 def _conversion(record: ArcWarcRecord, block: bytes | None, reading: Reading) -> Document | str | None:
     header = record.rec_headers.get_header
-    if not (record.content_type or "text/").lower().startswith("text/"):
-        return "not text"
+    if (record.content_type or "").startswith(("image/", "audio/", "video/", "application/pdf")):
+        return _OTHER_MEDIA
     language = header("WARC-Identified-Content-Language", "").partition(",")[0].strip()
     if reading.english_only and language not in ("", "eng"):
         reading.drop_page("labelled as another language")
@@ -63,7 +64,7 @@ def _capture(record: ArcWarcRecord, block: bytes | None) -> Document | str:
     media_type = (header("WARC-Identified-Payload-Type") or content_type).lower()
     is_html = media_type.startswith(HTML_TYPES)
     if not is_html and (not media_type.startswith("text/plain") or url.endswith("/robots.txt")):
-        return "neither HTML nor plain text"
+        return _OTHER_MEDIA
     payload = _payload(record)
     if payload is None:
         return "a content encoding that cannot be undone"

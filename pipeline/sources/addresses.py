@@ -18,10 +18,13 @@ def is_remote(location: str) -> bool:
 
 def shown(location: str) -> str:
     """Leave out a web address's user, password and query, which is where signed links keep their keys."""
-    if web := _WEB.match(location):
-        return web[1] + web[2]
+    web = _WEB.match(location)
+    return _printable(web[1] + web[2] if web else location)
+
+
+def _printable(text: str) -> str:
     # Under a locale that is not UTF-8, or for a name in no encoding, Python holds the odd bytes as surrogates.
-    return location.encode(errors="surrogateescape").decode(errors="replace")
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def split_sources(flag: str) -> list[str]:
@@ -32,4 +35,4 @@ def split_sources(flag: str) -> list[str]:
 def shown_flag(flag: str) -> str:
     """A flag's addresses without their secrets. What follows a comma inside a secret is left out too."""
     without_users = re.sub(r"(?i)(https?://)[^/?#]*@", r"\1", flag)
-    return shown(re.sub(r"(?i)(https?://[^?#,]*)[?#].*?(?=,\s*(https?|s3)://|$)", r"\1", without_users))
+    return _printable(re.sub(r"(?i)(https?://[^?#,]*)[?#].*?(?=,\s*(https?|s3)://|$)", r"\1", without_users))

@@ -1,0 +1,127 @@
+import gzip
+import subprocess
+import sys
+
+import pytest
+from backports import zstd
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.errors import DamagedFile
+from pipeline.tally import Tally
+from tests.pipeline.readers.builders import FORMATS, PAGES, json_lines, read, saved, wet
+from tests.servers import FORBIDDEN, NO_SUCH_KEY
+
+PACKINGS = {
+    "": bytes,
+    ".gz": gzip.compress,
+    ".zst": zstd.compress,
+    ".zstd": lambda data: b"\x50\x2a\x4d\x18\x01\0\0\0x" + zstd.compress(data[:70]) + zstd.compress(data[70:]),
+}
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_and_packing_gives_the_same_pages(tmp_path, name, packing):
+    tally = Tally()
+    assert read(saved(tmp_path, name + packing, PACKINGS[packing](FORMATS[name](PAGES))), tally) == PAGES
+    assert tally.totals == {"pages_read": 3}
+
+
+@pytest.mark.parametrize("lie", ["pages", "pages.txt", "pages.warc.gz", "pages.parquet"])
+@pytest.mark.parametrize("name", FORMATS)
+def test_content_decides_where_the_name_lies(tmp_path, name, lie):
+    assert read(saved(tmp_path, lie, gzip.compress(FORMATS[name](PAGES)))) == PAGES
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.text(st.sampled_from('ab é’😀\n\t,;|"\\{<\u2028'), max_size=30).map("x{}".format), min_size=1))
+def test_any_text_comes_back_from_every_format(tmp_path_factory, texts):
+    pages = [(f"https://site.example/{number}", text) for number, text in enumerate(texts)]
+    folder = tmp_path_factory.mktemp("formats")
+    for name, build in FORMATS.items():
+        assert read(saved(folder, name, build(pages))) == pages, name
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_line_ends_become_line_feeds_and_blank_pages_are_counted(tmp_path, name):
+    tally = Tally()
+    pages = [("https://a.example/", "one\r\ntwo\rthree"), ("https://b.example/", " \n")]
+    assert read(saved(tmp_path, name, FORMATS[name](pages)), tally) == [("https://a.example/", "one\ntwo\nthree")]
+    assert (tally.totals["pages_read"], tally.drops["pages"]) == (2, {"no text": 1})
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Five words make this line",  # warcio takes it for an ARC header.
+        "SEQUENCE of events",
+        "PAR1 is a protein",
+        "BMW makes cars",
+        "MZ was a motorcycle maker",
+        "WARC/1.0 is a format",
+        "[1] A footnote",
+        "{{Infobox}} and more",
+        "text, images and more",
+        "<b>Bold</b> claims",
+    ],
+)
+def test_prose_that_opens_like_a_format_is_prose(tmp_path, opening):
+    text = f"{opening}\nThe crane, the beam.\n"
+    assert read(saved(tmp_path, "notes.txt", text)) == [(None, text)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.warc.wet.gz", FORBIDDEN, "web server's reply .'403 ERROR'"),
+        ("c4.json.gz", FORBIDDEN, "web server's reply"),
+        ("textData-00112", NO_SUCH_KEY, "web server's reply .'NoSuchKey'"),
+        ("download", NO_SUCH_KEY, "NoSuchKey"),
+        ("a.wet.gz", b"Too Many Requests", "starts with 'Too Many Requests'"),
+        ("a.wet.gz", b'{"message": "Forbidden"}\n', "no field 'text', only 'message'"),
+        ("a.wet.gz", b"", "is empty"),
+        ("a.wet.gz", bytes(5000), "no known format"),
+        ("a.parquet", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("a.pdf", b"%PDF-1.7\n%\xe2\xe3\n1 0 obj\n", "neither text nor a known format"),
+        ("a.rtf", rb"{\rtf1\ansi Hello}", "holds no pages"),
+    ],
+)
+def test_a_file_of_no_known_format_is_refused_with_its_name_and_the_cause(tmp_path, name, content, cause):
+    with pytest.raises(DamagedFile, match=f"{name} .*{cause}.*--skip-damaged"):
+        read(saved(tmp_path, name, content))
+
+
+def test_a_damaged_loose_file_gives_none_of_its_pages_and_can_be_skipped(tmp_path):
+    saved(tmp_path, "a.txt", "First page.")
+    saved(tmp_path, "b.txt.gz", gzip.compress(b"A page that is cut. " * 50)[:-12])
+    saved(tmp_path, "c.txt", "Third page.")
+    with pytest.raises(DamagedFile, match=r"b\.txt\.gz ends inside"):
+        read(tmp_path)
+    tally = Tally()
+    assert read(tmp_path, tally, skip_damaged=True) == [(None, "First page."), (None, "Third page.")]
+    assert tally.totals["pages_read"] == 2
+    assert ["b.txt.gz" in error for error in tally.skipped] == [True]
+
+
+def test_a_folder_may_mix_formats_and_hold_other_things(tmp_path):
+    for name, content in {
+        "a.wet.gz": wet(PAGES[:1]),
+        "b/c.jsonl": json_lines(PAGES[1:2]),
+        "b/d.html": "<p>From HTML",
+        "b/package.json": '{"name": "site"}\n',
+        "b/program": b"\x7fELF\x02\x01\x01" + bytes(100),
+        "b/logo.png": b"\x89PNG",
+        ".DS_Store": b"\0\0",
+        ".git/HEAD": "ref: refs/heads/main",
+    }.items():
+        saved(tmp_path, name, content)
+    tally = Tally()
+    assert set(read(tmp_path, tally)) == {*PAGES[:2], (None, "From HTML")}
+    assert tally.drops["files"] == {"not text": 3, "hidden, or a backup": 2}
+
+
+def test_importing_the_packages_loads_no_library_of_a_format_or_a_protocol():
+    heavy = {"warcio", "boto3", "requests", "lxml", "chardet", "w3lib", "isal", "filelock"}
+    code = f"import sys, pipeline.readers, pipeline.sources; assert not {heavy} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,109 @@
+"""JSON, CSV and Parquet: finding the fields, and files as people save them."""
+
+import json
+
+import pytest
+
+from pipeline.errors import DamagedFile
+from pipeline.tally import Tally
+from tests.pipeline.readers.builders import PAGES, json_lines, parquet_of, read, saved, table
+
+URL = "https://a.example/1"
+ROWS = [{"url": url, "text": text} for url, text in PAGES]
+CSV = table().decode()
+
+
+def as_json_lines(rows) -> str:
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+BUILDERS = {"a.jsonl": as_json_lines, "a.parquet": parquet_of}
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+@pytest.mark.parametrize(
+    ("row", "flags", "url"),
+    [
+        ({"text": "Words.", "timestamp": "2019-04-25", "url": URL}, {}, URL),
+        ({"text": "Words.", "id": "<urn:uuid:1>", "dump": "CC-MAIN-2024-10", "url": URL, "token_count": 2}, {}, URL),
+        ({"id": "x", "text": "Words.", "metadata": {"url": URL, "length": 6}}, {}, URL),
+        ({"id": "x", "text": "Words.", "metadata": {"url": "a.example/1"}}, {}, "http://a.example/1"),
+        ({"Text": "Words.", "URL": URL}, {}, URL),
+        ({"text": "Words.", "url": None}, {}, None),
+        ({"text": "Words."}, {}, None),
+        ({"text": "No.", "doc": {"body": "Words."}, "link": URL}, {"text_field": "doc.body", "url_field": "link"}, URL),
+    ],
+    ids=["C4", "FineWeb", "Dolma", "no scheme", "capitals", "null", "no address", "flags"],
+)
+def test_the_text_and_the_address_are_found(tmp_path, name, row, flags, url):
+    assert read(saved(tmp_path, name, BUILDERS[name]([row])), **flags) == [(url, "Words.")]
+
+
+@pytest.mark.parametrize("name", [*BUILDERS, "a.csv"])
+def test_a_misnamed_field_is_an_error_that_lists_the_real_ones(tmp_path, name):
+    content = BUILDERS[name]([{"link": URL, "body": "Words."}]) if name in BUILDERS else f"link,body\n{URL},Words.\n"
+    path = saved(tmp_path, name, content)
+    with pytest.raises(
+        DamagedFile, match=r"no field 'text', only 'link', 'body'\. Name the right one with --text-field"
+    ):
+        read(path)
+    with pytest.raises(DamagedFile, match=r"no field 'href'.*--url-field"):
+        read(path, text_field="body", url_field="href")
+    assert read(path, text_field="Body", url_field="link") == [(URL, "Words.")]
+
+
+def test_rows_without_text_are_counted_and_odd_values_do_not_crash(tmp_path):
+    tally = Tally()
+    rows = [{"id": 1}, {"text": None}, {"text": float("nan")}, {"text": "half \ud83d", "url": 7}, {"text": 1984}]
+    assert read(saved(tmp_path, "a.jsonl", as_json_lines(rows)), tally) == [(None, "half ?"), (None, "1984")]
+    assert (tally.totals["pages_read"], tally.drops["pages"]) == (5, {"no text": 3})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", table(separator=";")),
+        ("a.csv", table(separator="|")),
+        ("a.csv", b"sep=;\n" + table(separator=";")),
+        ("a.csv", CSV.replace("url,text", " URL , Text ")),
+        ("a.csv", "Export of pages, March\n\n,\n" + CSV + "\n,\n"),
+        ("a.csv", CSV.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("a.csv", CSV.replace("\n", "\r").encode("mac-roman")),
+        ("a.csv", CSV.encode("cp1252")),
+        ("a.csv", CSV.rstrip("\n")),
+        ("a.csv", table(PAGES[:1]) + table(PAGES[1:])),
+        ("a.txt", table(separator="\t").decode().encode("utf-16")),
+        ("a.jsonl", b"\n" + json_lines().replace(b"\n", b"\r\n\r\n")),
+        ("a.jsonl", json_lines().decode().encode("utf-16")),
+        ("a.jsonl", b"\xef\xbb\xbf" + json_lines(PAGES[:1]) + b"\xef\xbb\xbf" + json_lines(PAGES[1:]).rstrip()),
+        ("a.json", json.dumps(ROWS)),
+        ("a.json", json.dumps(ROWS, indent=2)),
+        ("a.json", "\n".join(json.dumps(row, indent=2) for row in ROWS)),
+    ],
+    ids=lambda value: value if value in ("a.csv", "a.txt", "a.jsonl", "a.json") else "",
+)
+def test_a_file_as_people_save_it_gives_the_pages_of_a_clean_one(tmp_path, name, content):
+    assert read(saved(tmp_path, name, content)) == PAGES
+
+
+def test_a_lone_column_needs_no_quotes(tmp_path):
+    assert read(saved(tmp_path, "a.csv", "text\nOne, two; three.\n")) == [(None, "One, two; three.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", f"url,text\n{URL},Fine.\n{URL},One, two.\n", "3 cells in line 3, under a header of 2"),
+        ("a.csv", f'url,text\n{URL},"Open.\n{URL},"Next."\n', "not valid CSV in the row at line 2"),
+        ("a.csv", "text,Text\na,b\n", "two columns named 'text'"),
+        ("a.csv", b"text\n" + b"Plain words.\n" * 90_000 + b"Caf\xe9.\n", "starts as utf-8 .* Save it as UTF-8"),
+        ("a.jsonl", '{"text": "One."}\n["two"]\n', "other than a JSON object in line 2"),
+        ("a.jsonl", '{"text": ["One.", "Two."]}\n', "a list or an object as 'text' in line 1"),
+        ("a.jsonl", '{"text": ' + "[" * 100_000 + "\n", "not valid JSON in line 1"),
+        ("a.json", '[\n{"text": "One."},\n{"text": "Tw', "not valid JSON in line 3"),
+    ],
+    ids=lambda value: value if len(value) < 60 and isinstance(value, str) else "",
+)
+def test_an_ambiguous_file_is_refused_with_the_place_and_the_cause(tmp_path, name, content, cause):
+    with pytest.raises(DamagedFile, match=cause):
+        read(saved(tmp_path, name, content))
