@@ -6,6 +6,9 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 
 def encoding_of(data: bytes) -> str | None:
     """Name the encoding of a text or of its start, or None if it is not text."""
+    if b"\0" not in data and valid_utf8(data) is data:
+        return "utf-8-sig"  # The detector would agree, but takes half a millisecond to guess the language as well.
+
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS, compat_names=False)["encoding"]

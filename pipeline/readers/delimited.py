@@ -5,11 +5,12 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
 from pipeline.readers.fields import TEXT_FIELD, NoSuchField, plain
-from pipeline.readers.reading import RECORD_BYTES, Damage, Reading
+from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Reading
 from pipeline.readers.streams import cut_short
 
 SEPARATORS = ",\t;|"
@@ -47,23 +48,21 @@ def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]
         raise NoSuchField(wanted, "--text-field", widest)
     if [plain(name) for name in header.names].count(plain(wanted)) > 1:
         raise Damage(f"has two columns named {wanted!r}", "Rename one")
-    lines = _Lines(text, reading)
-    row_start = header.row + 2
-    width = len(header.names)
+    lines, width = _Lines(text), len(header.names)
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=width > 1, strict=True)
+    reading.unit = "line"
     try:
-        for cells in islice(reader, header.row + 1, None):
+        for row, cells in enumerate(reader):
             if width == 1:
                 cells = [header.separator.join(cells)]  # With one column, there is nothing to separate.
-            if any(cell.strip() for cell in cells[width:]):
-                raise Damage(f"has {len(cells)} cells in {{place}}, under a header of {width}", _REQUOTE)
-            if len(cells) < width and any(cells) and not lines.ended:
-                raise cut_short()
-            if any(cell and not cell.isspace() for cell in cells) and cells != header.names:
+            if row > header.row and any(cell and not cell.isspace() for cell in cells) and cells != header.names:
+                if any(cell.strip() for cell in cells[width:]):
+                    raise Damage(f"has {len(cells)} cells in {{place}}, under a header of {width}", _REQUOTE)
+                if len(cells) < width and not lines.last.endswith("\n"):
+                    raise cut_short()
                 yield dict(zip(header.names, cells, strict=False))
-            row_start = reading.number + 1
+            reading.number = reader.line_num + 1
     except csv.Error as error:
-        reading.number = row_start
         if "end of data" in str(error):
             cure = "Close the quote or download the file again"
             raise Damage("ends inside a quoted cell of the row at {place}", cure) from None
@@ -71,20 +70,14 @@ def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]
 
 
 class _Lines:
-    """Lines of bounded length, numbered as they go by."""
+    """Lines of bounded length. The bound is above the limit on a cell, so a line that it splits is refused."""
 
-    def __init__(self, text: IO[str], reading: Reading) -> None:
-        self._text, self._reading = text, reading
-        self.ended = True
-        """Whether the last line had its line end."""
-        reading.unit = "line"
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self.last = text, ""
 
     def __iter__(self) -> Iterator[str]:
-        while line := self._text.readline(RECORD_BYTES):
-            self._reading.number += 1
-            self.ended = line.endswith("\n")
-            if not self.ended and len(line) == RECORD_BYTES:
-                raise Damage(f"has over {RECORD_BYTES >> 20} MiB in {{place}}", "Remove that row")
+        for line in iter(partial(self._text.readline, RECORD_BYTES + PAGE_BYTES), ""):
+            self.last = line
             yield line
 
 

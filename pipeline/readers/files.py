@@ -33,7 +33,9 @@ def read_file(stored: IO[bytes], name: str, reading: Reading) -> Iterator[Docume
             try:
                 yield from _read_text(stream, found, reading)
             except UnicodeError:
-                cause = f"starts as {found.encoding} but has bytes that are not, in or after {{place}}"
+                cause = (
+                    f"starts as {found.encoding.removesuffix('-sig')} but has bytes that are not, in or after {{place}}"
+                )
                 raise Damage(cause, "Save it as UTF-8") from None
             except fields.NoSuchField as damage:
                 if names.suffix(name) in names.MANY_PAGES or names.is_packed(name):

@@ -20,7 +20,7 @@ _MAGIC = {
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+html|html|head|body|title)[\s>]", re.I | re.S)
 _S3_ERROR = re.compile(r"\s*(<\?xml[^>]*>\s*)?<Error>\s*<Code>([^<]{0,80})")
-_OTHER_MARKUP = re.compile(r"\s*(<\?xml|<svg|\{\\rtf)")
+_OTHER_MARKUP = re.compile(r"\s*(<\?xml|<svg|\{\\rtf|%PDF-)")
 _TITLE = re.compile(r"<(?:title|h1)[^>]*>\s*([^<\n]{1,80})", re.I)
 _CONVERT = "Convert it to text, HTML, JSON Lines, CSV, Parquet, WET or WARC"
 

@@ -48,16 +48,18 @@ def _end_of_part(text: bytes) -> int:
 
 
 def _unwrapped(text: bytes) -> bytes:
-    return utf8(unwrap(text.decode()))
+    decoded = text.decode()
+    joined = unwrap(decoded)
+    return text if joined is decoded else utf8(joined)
 
 
 def unwrap(text: str) -> str:
     """Join the lines that were broken only because they reached a margin. Other text is returned as it is."""
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = list(map(str.rstrip, text.split("\n")))
     margin = _margin(lines)
     if margin not in WIDTHS:
         return text
-    wrapped = [_is_wrap(line, after, margin) for line, after in pairwise(lines)]
+    wrapped = [len(line) > margin // 2 and _is_wrap(line, after, margin) for line, after in pairwise(lines)]
     breaks = (
         f"{line[-5:]}\n{after[:24]}" for (line, after), wrap in zip(pairwise(lines), wrapped, strict=True) if wrap
     )
@@ -81,6 +83,6 @@ def _margin(lines: list[str]) -> int:
 
 
 def _is_wrap(line: str, after: str, margin: int) -> bool:
-    if not line or not after or line.startswith(_HEADING) or _ITEM.match(after):
+    if not after or line.startswith(_HEADING) or _ITEM.match(after):
         return False
     return len(line) <= WIDTHS[-1] and len(line) + 1 + len(after.split(maxsplit=1)[0]) > FULL * margin

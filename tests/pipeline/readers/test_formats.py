@@ -25,7 +25,7 @@ PACKINGS = {
 def test_every_format_and_packing_gives_the_same_pages(tmp_path, name, packing):
     tally = Tally()
     assert read(saved(tmp_path, name + packing, PACKINGS[packing](FORMATS[name](PAGES))), tally) == PAGES
-    assert tally.totals == {"pages_read": 3}
+    assert (tally.totals["pages_read"], tally.drops) == (3, {})
 
 
 @pytest.mark.parametrize("lie", ["pages", "pages.txt", "pages.warc.gz", "pages.parquet"])
@@ -84,6 +84,7 @@ def test_prose_that_opens_like_a_format_is_prose(tmp_path, opening):
         ("a.wet.gz", bytes(5000), "no known format"),
         ("a.parquet", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("a.pdf", b"%PDF-1.7\n%\xe2\xe3\n1 0 obj\n", "neither text nor a known format"),
+        ("b.pdf", b"%PDF-1.7\n1 0 obj\n", "holds no pages"),
         ("a.rtf", rb"{\rtf1\ansi Hello}", "holds no pages"),
     ],
 )
