@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from nlp.compiled import helper, kernel
 from nlp.lines import Lines, copies
 
-BYTES_READ = 255
-"""A line is judged by its start. This many bytes also keep every count within eight bits."""
-BUCKET_BITS = 18
+BYTES_READ = 200
+"""A line is judged by its start. Under 256, so that each count of its bytes fits in one."""
+BUCKET_BITS = 17
 WEIGHT_UNIT = 1 / 24
 """What one step of an int8 word weight is worth, in log odds."""
 MIXER = np.uint64(0x9E3779B97F4A7C15)
-COUNTED = (ascii_uppercase, digits, " \t", ".,;?!", "|/\\{}<>=_[]#@*&+", ascii_lowercase)
+COUNTED = (ascii_uppercase + digits, ascii_lowercase, digits, " \t", ".,;?!", "|/\\{}<>=_[]#@*&+")
+SEAM_SHIFT = np.uint64(8 * len(COUNTED))
+"""After the classes comes the count of seams: a capital or digit right after a small letter, as in `HomeShop`."""
 
 
 class Cue(IntEnum):
@@ -44,8 +46,8 @@ def _byte_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
 
 
 FOLDED, CLASSES = _byte_tables()
-ENDS_SENTENCE = np.array([byte in b".!?\"'\x9d" for byte in range(256)], np.float32)
-STARTS_SMALL = np.array([byte in ascii_lowercase.encode() for byte in range(256)], np.float32)
+ENDS_SENTENCE = np.array([byte in b".!?\"'\x9d" for byte in range(256)])
+STARTS_SMALL = np.array([byte in ascii_lowercase.encode() for byte in range(256)])
 
 
 class Words(NamedTuple):
@@ -54,7 +56,7 @@ class Words(NamedTuple):
     buckets: NDArray[np.uint32]
     offsets: NDArray[np.int64]
     counts: NDArray[np.uint8]
-    """For each line, how many of its bytes are in each class of `COUNTED`."""
+    """For each line, how many of its bytes are in each class of `COUNTED`, then how many seams it has."""
 
 
 def read_words(lines: Lines) -> Words:
@@ -69,7 +71,7 @@ def read_words(lines: Lines) -> Words:
 def score_words(words: Words, weights: NDArray[np.int8]) -> NDArray[np.float32]:
     """Return the log odds of each cue (rows) for each line (columns)."""
     sums = np.empty((len(Cue), len(words.counts)), np.float32)
-    _sum_weights(words.buckets, words.offsets, weights, sums)
+    _sum_weights(words.buckets, words.offsets, weights.view(np.int32).ravel(), sums)
     sums *= WEIGHT_UNIT / np.sqrt(np.diff(words.offsets).astype(np.float32))
     return sums
 
@@ -81,18 +83,19 @@ def describe(lines: Lines, words: Words, cues: NDArray[np.float32]) -> NDArray[n
     earlier, total = copies(lines)
     size = lengths / (lengths + 60)
     sentence = ENDS_SENTENCE[lines.data[lines.ends - 1]]
-    shares = words.counts.T[: len(COUNTED)] / np.minimum(lengths, BYTES_READ)
-    own = [*leanings, *shares, size, sentence, STARTS_SMALL[lines.data[lines.starts]], earlier > 0, total > 1]
-    own.append(size * (earlier > 0))
+    shares = np.ascontiguousarray(words.counts.T[: len(COUNTED) + 1]) / np.minimum(lengths, BYTES_READ)
+    own = [leanings, shares, size, sentence, STARTS_SMALL[lines.data[lines.starts]], earlier > 0, total > 1]
     mass = np.minimum(lengths, 600) / 100
     main_mass, plain_chrome = mass * (1 + main) / 2, np.maximum(chrome, 0) ** 2
 
-    def around(values: NDArray[np.float32], fade: float) -> NDArray[np.float32]:
+    def around(values: NDArray[np.floating], fade: float) -> NDArray[np.float32]:
         sums = np.empty((2, lines.size), np.float32)
         _sum_either_side(values, lines.firsts, np.float32(fade), sums)
         return sums
 
     near = [around(main, 0.3), around(size, 0.3), around(chrome, 0.5), around(trailer, 0.8), around(header, 0.8)]
+    near += [around(np.maximum(cue, 0) ** 2, 0.97) for cue in (header, trailer)]
+    near += [around(main, 0.97), around((total > 1).astype(np.float32), 0.9)]
     near += [around(mass * main, fade) / (around(mass, fade) + 0.5) for fade in (0.7, 0.93)]
     all_main, all_chrome, all_lines = (around(values, 1) for values in (main_mass, plain_chrome, np.ones_like(mass)))
     page_main, page_lines = all_main.sum(0) + main_mass, all_lines.sum(0) + 1
@@ -126,20 +129,23 @@ def _read_words(
     size = 0
     for line in range(len(starts)):
         start, end = starts[line], ends[line]
-        word = classes = words = np.uint64(0)
+        word = classes = before = words = np.uint64(0)
         # No branch depends on the text: a wrong guess at each word's end would double the time.
         for at in range(start, end if end - start < BYTES_READ else start + BYTES_READ):
             byte = data[np.uint64(at)]
             letter = FOLDED[byte]
-            classes += CLASSES[byte]
+            classes += CLASSES[byte] + ((before >> np.uint64(8) & CLASSES[byte] & np.uint64(1)) << SEAM_SHIFT)
+            before = CLASSES[byte]
             found[words] = word
             words += np.uint64((letter == 0) & (word != 0))
             word = word * np.uint64(129) + letter if letter else np.uint64(0)
         found[words] = word
         words += np.uint64(word != 0)
-        previous = np.uint64(1)
+        # Words weigh differently in a sentence: "Contact" alone is a menu, "Contact lenses dry out." is not.
+        in_sentence = np.uint64(end - start > 120 or (words > 2 and ENDS_SENTENCE[data[end - 1]]))
+        previous = in_sentence + np.uint64(1)
         for number in range(np.int64(words)):
-            buckets[np.uint64(size)] = _bucket(found[number])
+            buckets[np.uint64(size)] = _bucket(found[number]) ^ in_sentence
             buckets[np.uint64(size + 1)] = _bucket(previous * MIXER + found[number])
             previous = found[number]
             size += 2
@@ -153,17 +159,17 @@ def _read_words(
 
 @kernel
 def _sum_weights(
-    buckets: NDArray[np.uint32], offsets: NDArray[np.int64], weights: NDArray[np.int8], sums: NDArray[np.float32]
+    buckets: NDArray[np.uint32], offsets: NDArray[np.int64], weights: NDArray[np.int32], sums: NDArray[np.float32]
 ) -> None:
-    """Add up the weights of each line's buckets, for the four cues."""
+    """Add up the weights of each line's buckets, for the four cues. One load fetches all four, a byte each."""
     for line in range(len(offsets) - 1):
-        main = chrome = header = trailer = 0
+        main = chrome = header = trailer = np.int64(0)
         for at in range(offsets[line], offsets[line + 1]):
-            bucket = buckets[np.uint64(at)]
-            main += weights[bucket, 0]
-            chrome += weights[bucket, 1]
-            header += weights[bucket, 2]
-            trailer += weights[bucket, 3]
+            packed = weights[buckets[np.uint64(at)]]
+            main += np.int8(packed)
+            chrome += np.int8(packed >> 8)
+            header += np.int8(packed >> 16)
+            trailer += np.int8(packed >> 24)
         sums[0, line], sums[1, line], sums[2, line], sums[3, line] = main, chrome, header, trailer
 
 

@@ -114,10 +114,10 @@ def _hash_lines(
     for line in range(len(starts)):
         at, end = starts[line], ends[line]
         state = np.uint64(end - at) * MIXER
-        while at + 8 <= end:
+        while at + 8 < end:
             state = _mix(state, data, at, 8)
             at += 8
-        hashes[line] = _mix(state, data, at, end - at)
+        hashes[line] = _mix(state, data, end - 8, 8) if end - starts[line] >= 8 else _mix(state, data, at, end - at)
 
 
 @kernel

@@ -14,12 +14,11 @@ from nlp.line_features import BUCKET_BITS, WEIGHT_UNIT, Cue, describe, read_word
 from nlp.lines import Lines, split
 from nlp.texts import Texts
 
-WORD_EPOCHS, WORD_RATE = 3, 0.5
-HIDDEN_UNITS, STEPS, BATCH_LINES = 16, 4000, 1024
-MADE_UP_WEIGHT = 0.08
-"""What a made-up page counts for, against a real one."""
-THRESHOLD = -0.3
-"""In log odds. F1 is highest when a line is kept a little below even odds."""
+WORD_EPOCHS, WORD_RATE = 3, 0.3
+HIDDEN_UNITS, STEPS, DECAY = 12, 2500, 0.15
+REAL_IN_BATCH, MADE_UP_IN_BATCH = 16, 64
+REAL_WEIGHT, MADE_UP_WEIGHT, CHROME_WEIGHT = 0.15, 0.3, 2
+"""In the logistic loss. F1 alone would not mind a short notice, which does end up in the tables."""
 
 
 def as_lines(pages: list[Page]) -> Lines:
@@ -32,15 +31,8 @@ def cue_targets(page: Page) -> NDArray[np.float32]:
     answers = [main, chrome, np.cumsum(main) == 0, np.cumsum(main[::-1])[::-1] == 0]
     real = page.main_text is not None
     share = np.full(len(main), min(1, (200 if real else 20) / max(len(main), 1)))
-    weights = [share * (1 if real else 0.3), share * (main | chrome), share * real, share * real]
+    weights = [share * (1 if real else 0.3), share * (main | chrome) * (1 if real else 3), share * real, share * real]
     return np.array([answers, weights], np.float32).transpose(2, 0, 1)
-
-
-def line_weights(page: Page) -> NDArray[np.float64]:
-    """Return about how much each line moves its page's F1. Chrome counts for more, since it ends up in the tables."""
-    sizes = np.array([len(words(line)) + 1 for line in page.lines], float)
-    shares = np.minimum(sizes / (sizes[page.main].sum() + 0.1 * sizes.sum() + 1), 0.3)
-    return shares * (1 if page.main_text is not None else MADE_UP_WEIGHT) * np.where(page.chrome, 2, 1)
 
 
 @kernel
@@ -84,25 +76,46 @@ def features(pages: list[Page], word_weights: NDArray[np.int8]) -> NDArray[np.fl
     return np.vstack([describe(portion, own, score_words(own, word_weights)).T for portion, own in found])
 
 
+def line_targets(page: Page) -> NDArray[np.float32]:
+    """Return for each line whether it is main text, its number of words, and its weight in the logistic loss."""
+    sizes = np.array([len(words(line)) for line in page.lines], float)
+    shares = np.sqrt(sizes + 4) / np.sqrt(sizes + 4).sum() * np.where(page.chrome, CHROME_WEIGHT, 1)
+    weights = shares * (MADE_UP_WEIGHT if page.main_text is None else REAL_WEIGHT)
+    return np.array([page.main, sizes, weights], np.float32).T
+
+
+def loss(odds: torch.Tensor, targets: torch.Tensor, owners: torch.Tensor) -> torch.Tensor:
+    """Return the logistic loss of a batch's lines, less the expected word F1 of its real pages, which come first."""
+    main, sizes, weights = targets.T
+    kept = odds.sigmoid() * sizes
+    sums = torch.zeros(REAL_IN_BATCH + MADE_UP_IN_BATCH, 2)
+    right, total = sums.index_add(0, owners, torch.stack([kept * main, kept + main * sizes], 1))[:REAL_IN_BATCH].T
+    logistic = torch.nn.functional.binary_cross_entropy_with_logits(odds, main, weights, reduction="sum")
+    return logistic - (2 * right / (total + 1)).sum()
+
+
 def fit_network(inputs: NDArray[np.float32], pages: list[Page]) -> list[NDArray[np.float32]]:
-    """Return the fields of `Model` that follow the word weights. Lines are drawn in proportion to their weight."""
+    """Return the fields of `Model` that follow the word weights."""
     torch.manual_seed(0)
+    random = np.random.default_rng(0)
     mean, spread = inputs.mean(0, dtype=float).astype(np.float32), inputs.std(0, dtype=float).astype(np.float32)
-    scaled = torch.from_numpy((inputs - mean) / spread)
-    answers = torch.tensor([float(main) for page in pages for main in page.main])
-    weights = np.concatenate([line_weights(page) for page in pages])
-    draws = np.random.default_rng(0).choice(len(weights), (STEPS, BATCH_LINES), p=weights / weights.sum())
+    scaled = np.split((inputs - mean) / spread, np.cumsum([len(page.lines) for page in pages]))
+    targets = [line_targets(page) for page in pages]
+    is_real = np.array([page.main_text is not None for page in pages])
+    real, made_up = np.flatnonzero(is_real), np.flatnonzero(~is_real)
     hidden, output = torch.nn.Linear(inputs.shape[1], HIDDEN_UNITS), torch.nn.Linear(HIDDEN_UNITS, 1)
-    optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=0.05)
+    optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.02, total_steps=STEPS)
-    for batch in torch.from_numpy(draws):
+    for _ in range(STEPS):
+        batch = [*random.choice(real, REAL_IN_BATCH), *random.choice(made_up, MADE_UP_IN_BATCH)]
+        rows, answers = (torch.from_numpy(np.vstack([table[page] for page in batch])) for table in (scaled, targets))
+        owners = torch.from_numpy(np.repeat(np.arange(len(batch)), [len(targets[page]) for page in batch]))
         optimizer.zero_grad()
-        odds = output(hidden(scaled[batch]).relu())[:, 0]
-        torch.nn.functional.binary_cross_entropy_with_logits(odds, answers[batch]).backward()
+        loss(output(hidden(rows).relu())[:, 0], answers, owners).backward()
         optimizer.step()
         schedule.step()
     matrix, biases, votes, bias = (tensor.detach().numpy() for tensor in (*hidden.parameters(), *output.parameters()))
-    return [matrix / spread, biases - (matrix / spread) @ mean, votes[0], THRESHOLD - bias]
+    return [matrix / spread, biases - (matrix / spread) @ mean, votes[0], -bias]
 
 
 def train(pages: list[Page]) -> Model:

@@ -18,7 +18,7 @@ from nlp.lines import split
 from nlp.texts import Texts
 
 FOLDS = 5
-MADE_UP_PAGES = 3000
+MADE_UP_PAGES = 6000
 """In each fold."""
 SHINGLE = 4
 NOTICE = re.compile(
@@ -150,7 +150,7 @@ class PageMaker:
     def body(self) -> list[str]:
         choose, kind = self.random.choice, self.random.random()
         document = choose(choose(self.shelves))
-        length = choose([1, 2, 3, 5, 8, 15, 30]) if kind < 0.96 else 400
+        length = choose([1, 2, 3, 5, 8, 15, 30]) if kind < 0.98 else 400
         start = choose([0, self.random.randrange(max(len(document) - length, 1))])
         lines = document[start : start + length]
         if kind < 0.03:
@@ -159,15 +159,24 @@ class PageMaker:
             sentences = [part for line in lines for part in corpora.ROUGH_SENTENCE_END.split(line) if part[-1] in ".?!"]
             if kind < 0.3:
                 sentences = [sentence for sentence in sentences if len(sentence) < 90]
+            sentences = [self.loaded(sentence) if self.random.random() < 0.25 else sentence for sentence in sentences]
             if self.random.random() < 0.1:
                 sentences.insert(0, choose(written_lines.PROSE[self.fold :: FOLDS]))
             sentences = sentences[: choose([1, 1, 2, 3, 5, 10])]
             sentences *= choose([2, 3, 10, 60]) if self.random.random() < 0.1 else 1
             return [" ".join(sentences)] if sentences and self.random.random() < 0.15 else sentences
-        if kind < 0.65 or kind > 0.99:
+        if kind < 0.65 or kind > 0.995:
             width = self.random.randrange(50, 100)
             return [part for line in lines[:60] for part in textwrap.wrap(line, width)]
         return lines
+
+    def loaded(self, sentence: str) -> str:
+        """Put in a word that smells of chrome, so that no single word is enough to condemn a sentence."""
+        parts = sentence.split()
+        word = self.random.choice(self.random.choice([written_lines.MENU_ITEMS, written_lines.LOADED_WORDS])).split()[0]
+        place = self.random.choice([0, self.random.randrange(len(parts))])
+        parts.insert(place, word.lower() if place else word.capitalize())
+        return " ".join(parts) if len(parts) > 4 else sentence
 
     def furniture(self) -> list[str]:
         choose = self.random.choice

@@ -93,7 +93,7 @@ def build_costs(profiles: list[Counter[str]], numbers: dict[str, int]) -> dict[s
 
 
 def english_words(data: Path) -> list[str]:
-    """Return the words that several documents use within English, which leaves out their passages in other languages."""
+    """Return the words that several documents use within English, not in their foreign passages."""
     documents: Counter[str] = Counter()
     function_words = set(FUNCTION_WORDS.split())
     for text in chain(corpora.web_prose(data), corpora.edited_prose(data)):

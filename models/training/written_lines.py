@@ -1,3 +1,4 @@
+# ruff: noqa: SIM905
 """Lines written for training by a language model: page furniture, and prose that borrows its words."""
 
 CHROME = """\
@@ -51,6 +52,14 @@ By {name} | {date} | 5 min read
 {date}by {name}3 min readShare
 {date}{name}No CommentsEdit
 {date} · 12 comments
+{date}by {name}Leave a comment
+{date}{name}7 min readSaveShare
+by {name}{date}2 CommentsReply
+Written by {name}on {date}Reading time: 6 minutes
+NewsPosted {date}by {name}0 comments
+{name}Staff writer{date}5 min read
+Posted by {name} at 9:30 AM on {date} from the editor's desk.
+Posted by {name} on {date}.
 {name} says:
 {date} at 4:15 pmReply
 Filed under: General
@@ -108,6 +117,9 @@ Register, Search, Menu, Cart, Checkout, My account, Help, FAQ, Support, Careers,
 Categories, Privacy, Privacy policy, Cookie policy, Terms, Terms of service, Terms of use, Sitemap, Subscribe, \
 Newsletter, RSS, Facebook, Twitter, Instagram, Pricing, Reviews, Read more, Related posts, Recent posts, Add to cart, \
 Share, Print, Next, Previous, Accessibility, Advertise""".split(", ")
+
+LOADED_WORDS = ["cookies"] * 4 + "cookie privacy copyright consent comments rights email website browser love".split()
+"""Words that are common in chrome or in readers' comments, and that prose may use all the same."""
 
 PROSE = """\
 Bake the cookies for twelve minutes, until the edges turn brown.

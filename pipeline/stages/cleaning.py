@@ -63,10 +63,10 @@ def keep_main_text(read: Read, tally: Tally) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             lines = split(as_texts(batch["text"]))
             kept = is_main_text(lines)
-            tally.drop("lines", "boilerplate", lines.size - np.count_nonzero(kept))
+            tally.drop("lines", "boilerplate", int(np.count_nonzero(~kept)))
             spare = templates.spare_copies(lines, kept)
             kept[spare] = False
-            tally.drop("lines", "template", len(spare))
+            tally.drop("lines", "copy of a template", len(spare))
             templates.report(lines, tally)
             _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
             yield pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)

@@ -1,0 +1,29 @@
+import pytest
+
+from pipeline.pages import PAGES, Page, batches
+from pipeline.stages.english import keep_english
+from pipeline.tally import Tally
+
+ENGLISH = "The ferry leaves the harbour at dawn, and most of the passengers sleep."
+GERMAN = "Die Fähre verlässt den Hafen im Morgengrauen, und die meisten Fahrgäste schlafen."
+
+
+def run(texts, detector="fast"):
+    tally = Tally()
+    pages = (Page(f"https://site.example/{number}", text.encode()) for number, text in enumerate(texts))
+    return list(keep_english(batches(pages), detector, tally)), tally
+
+
+@pytest.mark.parametrize("detector", ["fast", "langdetect"])
+def test_english_pages_keep_their_numbers_and_the_rest_are_counted_by_reason(detector):
+    [kept], tally = run([ENGLISH, GERMAN, "12345 !!", ENGLISH, ENGLISH, GERMAN], detector)
+    assert kept.schema == PAGES
+    assert kept.to_pylist() == [{"page": n, "url": f"https://site.example/{n}", "text": ENGLISH} for n in (0, 3, 4)]
+    assert tally.totals == {"pages_english": 3}
+    assert tally.drops == {"pages": {"not English": 2, "language undetermined": 1}}
+
+
+def test_a_segment_without_english_gives_no_batches_and_a_total_of_zero():
+    kept, tally = run([GERMAN])
+    assert kept == []
+    assert dict(tally.totals) == {"pages_english": 0}
