@@ -1,22 +1,35 @@
-"""The decorator for compiled loops.
+"""The decorators for compiled loops.
 
-Numba notices a change only in a kernel's own file, so a kernel calls no kernel, and reads no constant, of another.
+Kernels allocate nothing: their callers hand them arrays to fill. That lets Numba leave out reference counting, which
+would cost more than the work in loops this small.
+
+Numba notices a change only in a kernel's own file, so a kernel calls no kernel or helper of another.
 """
 
+import zlib
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the machine code on disk."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    function.__qualname__ += f"_{_imported_constants(function):x}"
+    return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It needs no entry from Python, which halves its compile time."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+
+
+def _imported_constants(function: Callable[..., Any]) -> int:
+    """Hash the numbers in the `nlp` modules that a kernel can see. They are baked in, so they name its cache file."""
+    modules = [value for value in function.__globals__.values() if isinstance(value, ModuleType)]
+    names = [item for module in modules if module.__name__.startswith("nlp.") for item in vars(module).items()]
+    return zlib.crc32(repr([(name, value) for name, value in names if isinstance(value, int)]).encode())

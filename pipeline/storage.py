@@ -35,6 +35,30 @@ def exists(path: str) -> bool:
     return describe(path) is not None if is_s3(path) else os.path.isfile(path)
 
 
+def size(path: str) -> int | None:
+    """The size of a file, if it is there."""
+    if is_s3(path):
+        return stored.size if (stored := describe(path)) else None
+    return os.path.getsize(path) if os.path.isfile(path) else None
+
+
+def folder(path: str) -> str:
+    """The path of a folder in full, with no slash at its end."""
+    return path.rstrip("/") if "://" in path else os.path.abspath(os.path.expanduser(path))
+
+
+def check_writable(path: str, flag: str) -> None:
+    """Refuse a folder that cannot be written or made."""
+    if is_s3(path):
+        next(listing(f"{path}/"), None)
+        return
+    if "://" in path:
+        raise UserError(f"{flag} takes a folder or an s3:// prefix, and got another kind of address.")
+    nearest = next(place for place in (Path(path), *Path(path).parents) if os.path.lexists(place))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise UserError(f"{flag} cannot be used, since {nearest} is not a folder that you can write to.")
+
+
 @contextmanager
 def reading(path: str) -> Iterator[Path]:
     """Give a local file with the content of `path`, for as long as the block lasts."""

@@ -1,6 +1,7 @@
 """The Parquet files that stages cache. Each holds its tally in its footer, so the two are stored together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from pipeline import storage
 from pipeline.tally import Tally
 
+Read = Callable[[], Iterator[pa.RecordBatch]]
+"""Reads a table from its start, each time it is called."""
 TALLY = b"phrasemill.tally"
 INDEXED = {"bucket", "page"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
@@ -31,11 +34,37 @@ def write(path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally
             writer.add_key_value_metadata({TALLY: tally.to_json()})
 
 
+def write_tables(path: str, pieces: Iterator[pa.Table], tally: Tally) -> int:
+    """Store one or more tables with the same columns as one, and return its number of rows."""
+    rows, first = 0, next(pieces)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        nonlocal rows
+        for piece in chain([first], pieces):
+            rows += len(piece)
+            yield from piece.to_batches()
+
+    write(path, first.schema, batches(), tally)
+    return rows
+
+
 def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     """Yield the batches that were stored."""
     with storage.reading(path) as local, pq.ParquetFile(local) as file:
         for group in range(file.num_row_groups):
             yield from file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()
+
+
+def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.RecordBatch]:
+    """Yield the rows whose `column` is from `first` up to `end`. Each row group must be in the order of that column."""
+    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+        number = file.schema_arrow.get_field_index(column)
+        for group in range(file.num_row_groups):
+            statistics = file.metadata.row_group(group).column(number).statistics
+            if statistics.min < end and statistics.max >= first:
+                for batch in file.read_row_group(group, use_threads=False).to_batches():
+                    start, stop = as_numbers(batch[column]).searchsorted([first, end])
+                    yield batch.slice(start, stop - start)
 
 
 def read_whole(path: str) -> pa.Table:
@@ -48,8 +77,10 @@ def read_tally(path: str) -> Tally:
         return Tally.from_json(pq.read_metadata(local).metadata[TALLY])
 
 
-def as_array(numbers: NDArray[Any]) -> pa.Array:
+def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
     """View numbers as a column. `pyarrow.array` would import pandas where it is installed, which takes 0.3 s."""
+    if kind is not None:
+        numbers = numbers.astype(str(kind), copy=False)
     buffer = pa.py_buffer(np.ascontiguousarray(numbers))
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
 

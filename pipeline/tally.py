@@ -1,8 +1,12 @@
 """What the stages saw and dropped. Each target carries the tally of its own stage and of those before it."""
 
+import heapq
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+ENOUGH_SITES = 20
 
 
 @dataclass
@@ -19,6 +23,8 @@ class Tally:
     """The error of each damaged file that `--skip-damaged` passed over."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The CPU time of each task."""
+    some_sites: list[str] = field(default_factory=list)
+    """The first ENOUGH_SITES of the sites that were mined, in order: all that it takes to know if there are few."""
 
     def __str__(self) -> str:
         return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.totals.items())
@@ -28,10 +34,16 @@ class Tally:
         if count:
             self.drops[unit][reason] += int(count)
 
+    def note_sources(self, pages: int, sites: Iterable[str]) -> None:
+        """Record pages that were mined, and their sites."""
+        self.totals["pages_mined"] += pages
+        self.some_sites = heapq.nsmallest(ENOUGH_SITES, {*self.some_sites, *sites})
+
     def add(self, other: "Tally") -> None:
         """Add another tally to this one."""
         self.totals.update(other.totals)
         self.templates.update(other.templates)
+        self.note_sources(0, other.some_sites)
         self.skipped += other.skipped
         for unit, reasons in other.drops.items():
             self.drops[unit].update(reasons)
@@ -46,4 +58,5 @@ class Tally:
         fields = json.loads(text)
         drops = defaultdict(Counter, {unit: Counter(reasons) for unit, reasons in fields["drops"].items()})
         seconds = defaultdict(float, fields["seconds"])
-        return cls(Counter(fields["totals"]), drops, Counter(fields["templates"]), fields["skipped"], seconds)
+        counters = {name: Counter(fields[name]) for name in ("totals", "templates")}
+        return cls(**fields | counters | {"drops": drops, "seconds": seconds})

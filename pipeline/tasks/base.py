@@ -5,7 +5,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import luigi
@@ -13,7 +13,7 @@ import pyarrow as pa
 from luigi.task import flatten
 from luigi.task_register import Register
 
-from pipeline import storage, tables
+from pipeline import progress, storage, tables, warming
 from pipeline.sources import Segment
 from pipeline.tally import Tally
 
@@ -86,24 +86,35 @@ class CachedTask(luigi.Task, metaclass=Uncached):
         """Return what tells this task's work from that of any other with the same recipe."""
         return None
 
+    def rehearse(self) -> None:
+        """Do the task's work on a few words, which loads its models and its machine code."""
+
     def warm_up(self) -> None:
-        """Load models and machine code. The main process calls it, so that forked tasks find them loaded."""
+        if type(self).rehearse is not CachedTask.rehearse:
+            warming.warm_up(self.recipe, self.rehearse)
 
     @cached_property
     def recipe(self) -> str:
         """A hash of this task's settings and of those before it."""
-        return digest(self.folder, self.version, self.settings(), [task.recipe for task in flatten(self.requires())])
+        before = {task.recipe for task in flatten(self.requires())}
+        return digest(self.folder, self.version, self.settings(), sorted(before))
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.recipe, self.identity())
 
     def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
         # Luigi makes the task's id from these, so hosts with other inputs or models never take each other's tasks.
-        return super().to_str_params(only_significant, only_public) | {"key": digest(self.recipe, self.identity())}
+        return super().to_str_params(only_significant, only_public) | {"key": digest(self.cache, self.key)}
 
     def report(self, message: str, fraction: float, always: bool = True) -> None:
-        """Show progress in the scheduler's UI. Each call is a request, so frequent callers turn `always` off."""
-        if self.set_status_message and (always or time.monotonic() > self._reported + 1):
+        """Show progress in the terminal and the scheduler's UI. It takes requests, so some callers can be skipped."""
+        if always or time.monotonic() > self._reported + 0.25:
             self._reported = time.monotonic()
-            self.set_status_message(message)
-            self.set_progress_percentage(round(100 * fraction))
+            progress.send(self.task_id, fraction=fraction)
+            if self.set_status_message:
+                self.set_status_message(message)
+                self.set_progress_percentage(round(100 * fraction))
 
 
 class SegmentTask(CachedTask):
@@ -152,12 +163,22 @@ class SegmentStage(SegmentTask):
 
     schema: ClassVar[pa.Schema]
 
-    @abc.abstractmethod
-    def transform(self, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
+    def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
+        """Yield this stage's rows, given those of the table before."""
+        raise NotImplementedError
+
+    def rows(self, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
         """Yield this stage's rows, given the path of the table before."""
+        return self.transform(partial(tables.read, source), tally)
+
+    def rehearse(self) -> None:
+        list(self.transform(warming.example_pages, Tally()))
+
+    def path_after(self, source: str, segment: Segment) -> str:
+        """Return where to write a target. What is made from a partial table is partial."""
+        return self.target(segment).partial if source.endswith(PARTIAL) else self.target(segment).whole
 
     def build(self, segment: Segment) -> str:
-        source, target = self.requires().target(segment).path, self.target(segment)
+        source = self.requires().target(segment).path
         tally = tables.read_tally(source)
-        path = target.partial if source.endswith(PARTIAL) else target.whole
-        return self.store(path, self.schema, self.transform(source, tally), tally)
+        return self.store(self.path_after(source, segment), self.schema, self.rows(source, tally), tally)

@@ -1,0 +1,76 @@
+"""Find the noun phrases of texts. The pipeline and the library both come through here."""
+
+import threading
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import casing, chunker, keys, refining, tokenizer, traits
+from nlp.engines import Engine, FastEngine, Tagged
+from nlp.grammar import DEFAULT, compile_grammar
+from nlp.texts import Texts
+
+_one_at_a_time = threading.Lock()
+"""An engine's vocabulary changes as it reads."""
+
+
+class Found(NamedTuple):
+    """Some phrases, in the order of the text. Positions are bytes from the start of the phrase's own text."""
+
+    text: NDArray[np.int64]
+    """The number of that text."""
+    start: NDArray[np.int64]
+    end: NDArray[np.int64]
+    sentence_start: NDArray[np.int64]
+    sentence_end: NDArray[np.int64]
+    sentence: NDArray[np.int64]
+    """A hash that copies of the sentence share."""
+    reading: NDArray[np.uint8]
+    """The bits of `nlp.readings`."""
+    key: Texts
+    spelling: Texts
+
+
+@cache
+def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engine:
+    """Return this process's engine of that name: `fast`, `spacy` or `nltk`."""
+    if name == "fast":
+        return FastEngine()
+    from nlp import borrowed
+
+    return borrowed.SpacyEngine(spacy_model) if name == "spacy" else borrowed.NltkEngine()
+
+
+def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]) -> list[Found]:
+    """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason)."""
+    found = []
+    with _one_at_a_time:
+        for tagged in engine.tag(texts):
+            places = casing.places(tagged)
+            chunks = _chunks(tagged, places, engine, grammar, drops)
+            starts, ends = tagged.starts[chunks[:, 0]], tagged.ends[chunks[:, 1] - 1]
+            text = texts.offsets.searchsorted(starts, "right") - 1
+            origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
+            positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
+            strings = (write(texts.data, tagged, engine.vocabulary, chunks) for write in (keys.keys, keys.spellings))
+            found.append(Found(text, *positions, sentence[2], casing.readings(tagged, places, chunks), *strings))
+    return found
+
+
+def _chunks(
+    tagged: Tagged, places: NDArray[np.uint8], engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
+) -> NDArray[np.int32]:
+    drops["tokens", "oversize"] += np.count_nonzero(tagged.traits & traits.OVERSIZE)
+    drops["sentences", "cut for length"] += np.count_nonzero(tagged.openings == tokenizer.CUT)
+    if grammar is not None:
+        chunks = chunker.chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
+        broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))
+        return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
+    chunks = chunker.chunk(*refining.refine(tagged, places, engine.vocabulary.stems), compile_grammar(DEFAULT))
+    objections = refining.objections(tagged, chunks)
+    for reason, count in zip(refining.REASONS[1:], np.bincount(objections)[1:].tolist(), strict=False):
+        drops["phrases", reason] += count
+    return chunks.compress(objections == refining.KEPT, axis=0)

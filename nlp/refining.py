@@ -1,0 +1,216 @@
+"""The project's own grammar: adjectives and nouns, after these rules have said which words may stand in a phrase.
+
+A rule takes a word out by tagging it XX, and lets one in by tagging it as a noun or an adjective.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import casing, penn, traits, wordlists
+from nlp.compiled import helper, kernel
+from nlp.engines import Tagged
+from nlp.lexicon import lexicon
+from nlp.vocabulary import stems
+
+MOST_WORDS = 8
+REASONS = ("kept", "code or damaged text", "single letter", "bare title", "quantity", "too many words")
+KEPT, NOT_PROSE, ONE_LETTER, BARE_TITLE, QUANTITY, TOO_LONG = range(len(REASONS))
+PAIR_SHIFT = 31
+
+
+class Word(NamedTuple):
+    """A token as a rule sees it."""
+
+    traits: int
+    tag: int
+
+
+def refine(tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.int64]) -> tuple[NDArray[np.uint8], ...]:
+    """Return the tags and the barriers to chunk by."""
+    tags, barriers = tagged.tags.copy(), tagged.openings.copy()
+    _refine(tagged.traits, tagged.tags, tagged.openings, places, tagged.words, word_stems, _terms(), tags, barriers)
+    return tags, barriers
+
+
+def objections(tagged: Tagged, chunks: NDArray[np.int32]) -> NDArray[np.uint8]:
+    """Return, for each chunk, KEPT or the reason why it is no phrase."""
+    found = np.empty(len(chunks), np.uint8)
+    _object(tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.tags, chunks, found)
+    return found
+
+
+@cache
+def _terms() -> NDArray[np.int64]:
+    """Return the fixed expressions, each as the hashes of its first and last word in one number, in order."""
+    firsts, lasts = (stems(lexicon().singulars([term[end] for term in wordlists.TERMS])) for end in (0, -1))
+    return np.sort(np.append(firsts << PAIR_SHIFT ^ lasts, np.iinfo(np.int64).max))
+
+
+@helper
+def _is_term(terms: NDArray[np.int64], first_stem: int, last_stem: int) -> bool:
+    wanted, low, high = first_stem << PAIR_SHIFT ^ last_stem, 0, len(terms) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if terms[middle] < wanted else (low, middle)
+    return terms[low] == wanted
+
+
+@helper
+def _is_name(word: Word) -> bool:
+    """Say whether a word is a proper noun that is written as one, and is no date."""
+    written = word.traits & (traits.CAPITALISED | traits.CALENDAR | traits.NOT_A_WORD) == traits.CAPITALISED
+    return written and penn.NNP <= word.tag <= penn.NNPS
+
+
+@helper
+def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
+    """Say whether a noun or an adjective is no part of a phrase."""
+    capital = word.traits & traits.CAPITALISED != 0
+    if word.traits & (traits.NOT_A_WORD | traits.DAMAGED):
+        return True
+    if word.traits & traits.CALENDAR and (
+        capital or word.tag >= penn.NNP or (before.traits | after.traits) & traits.DIGIT
+    ):
+        # "Black Friday" and "Sunday Times" are names, but "Updated March 3" is a date.
+        named = place != casing.HEADING and (_is_name(after) or (_is_name(before) and after.tag != penn.CD))
+        return not named or before.tag == penn.CD or word.traits & traits.ALL_CAPITALS != 0
+    if word.traits & (traits.QUANTIFIER | traits.ORDINAL | traits.PRONOUN):
+        # "Last Supper", "Capital One"
+        raised = place == casing.PROSE or (place == casing.FIRST_WORD and word.traits & traits.ORDINAL != 0)
+        return not (capital and raised and (_is_name(after) or _is_name(before)))
+    if before.tag == penn.CD and not capital:  # "10 mm bolt", "30 day trial"
+        return word.traits & traits.UNIT != 0 or (word.traits & traits.MEASURE != 0 and after.tag <= penn.JJS)
+    if word.traits & traits.POINTER and after.tag == penn.CD:  # "Figure 3"
+        return before.tag > penn.JJS
+    return word.traits & traits.FUNCTION_WORD != 0 and not (capital and place == casing.PROSE) and word.tag != penn.NNP
+
+
+@helper
+def _modifies(before: Word, word: Word, after: Word) -> bool:
+    """Say whether a participle describes the noun after it, as in "fried chicken" and "the rising tide"."""
+    if after.tag > penn.JJS or word.traits & traits.LINKING_PARTICIPLE or _is_name(after):
+        return False
+    if before.tag == penn.DT or before.tag == penn.POSSESSIVE or before.tag == penn.POS:
+        return not before.traits & traits.QUANTIFIER
+    after_verb = penn.VB <= before.tag <= penn.VBZ and not before.traits & traits.AUXILIARY
+    return word.tag == penn.VBN and (after_verb or before.tag in (penn.IN, penn.JJ, penn.XX))
+
+
+@helper
+def _number_tag(before: Word, word: Word, after: Word) -> int:
+    """Return the tag of a number: a modifier in "type 2 diabetes", and a name's end in "Windows 11"."""
+    if not word.traits & traits.SHORT_NUMBER or after.traits & (traits.UNIT | traits.MEASURE | traits.CALENDAR):
+        return penn.CD
+    if before.traits & traits.CLASSIFIER and before.tag <= penn.NNP and after.tag <= penn.JJS:
+        return penn.JJ
+    return penn.NNP if _is_name(before) and not before.traits & traits.POINTER and after.tag != penn.CD else penn.CD
+
+
+@helper
+def _joins_names(before: Word, word: Word, after: Word, place: int) -> bool:
+    """Say whether "of" or "&" lies inside a name: "Bank of England", but not "Smith of Microsoft"."""
+    if not (_is_name(before) and _is_name(after)) or before.traits & (traits.TITLE | traits.QUANTITY):
+        return False
+    if word.traits & traits.AMPERSAND:
+        return place != casing.HEADING
+    if before.traits & traits.INSTITUTION:
+        return True
+    return (
+        place != casing.HEADING and before.traits & (traits.USUALLY_LOWER | traits.ALL_CAPITALS) == traits.USUALLY_LOWER
+    )
+
+
+@kernel
+def _refine(
+    token_traits: NDArray[np.int64],
+    given: NDArray[np.uint8],
+    openings: NDArray[np.uint8],
+    places: NDArray[np.uint8],
+    words: NDArray[np.int32],
+    word_stems: NDArray[np.int64],
+    terms: NDArray[np.int64],
+    tags: NDArray[np.uint8],
+    barriers: NDArray[np.uint8],
+) -> None:
+    """Change `tags` and `barriers`, which start as copies of `given` and `openings`."""
+    edge = Word(np.int64(0), np.int64(penn.XX))
+    for token in range(len(tags)):
+        word = Word(token_traits[token], np.int64(given[token]))
+        if word.tag > penn.CD and not word.traits & (traits.OF | traits.OPENS_TERM):
+            continue
+        before = edge if openings[token] else Word(token_traits[token - 1], np.int64(given[token - 1]))
+        last = token + 1 == len(tags) or openings[token + 1] != 0
+        after = edge if last else Word(token_traits[token + 1], np.int64(given[token + 1]))
+        inner = word.traits & traits.OF != 0 and before.traits & traits.OPENS_TERM != 0
+        if not last and (
+            inner or (word.traits & traits.OPENS_TERM and word.traits & (traits.QUANTIFIER | traits.ORDINAL))
+        ):  # noqa: SIM102
+            if _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
+                tags[token], tags[token + 1] = penn.JJ, penn.NN
+                if inner:
+                    tags[token - 1] = penn.NN
+                continue
+        if word.tag <= penn.JJS:
+            if _is_left_out(before, word, after, places[token]):
+                tags[token] = penn.XX
+            elif _is_name(word) and not word.traits & traits.ALL_CAPITALS and after.tag > penn.NNS:
+                # "software giant Microsoft" is a phrase and a name.
+                barriers[token] |= before.tag <= penn.JJS and not before.traits & (
+                    traits.CAPITALISED | traits.FOREIGN_PARTICLE
+                )
+        elif word.tag == penn.VBN or word.tag == penn.VBG:
+            if _modifies(before, word, after):
+                tags[token] = penn.JJ
+        elif word.tag == penn.CD:
+            tags[token] = _number_tag(before, word, after)
+        elif word.traits & (traits.OF | traits.AMPERSAND) and _joins_names(before, word, after, places[token]):
+            tags[token] = penn.JJ
+
+
+@helper
+def _is_prose(token_traits: NDArray[np.int64], first: int, end: int) -> bool:
+    """Say whether a sentence is neither code nor damaged: each takes two signs, and one in eight tokens."""
+    signs = 0
+    for token in range(first, end):
+        signs += token_traits[token] & (traits.CODE_SYMBOL | traits.DAMAGED) != 0
+    return signs < 2 or signs * 8 < end - first
+
+
+@kernel
+def _object(
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    openings: NDArray[np.uint8],
+    token_traits: NDArray[np.int64],
+    tags: NDArray[np.uint8],
+    chunks: NDArray[np.int32],
+    found: NDArray[np.uint8],
+) -> None:
+    sentence_end, prose = 0, True
+    for chunk in range(len(chunks)):
+        first, end = np.int64(chunks[chunk, 0]), np.int64(chunks[chunk, 1])
+        while sentence_end < end:
+            sentence_start = sentence_end
+            sentence_end += 1
+            while sentence_end < len(openings) and not openings[sentence_end]:
+                sentence_end += 1
+            prose = _is_prose(token_traits, sentence_start, sentence_end)
+        shared = -1
+        for token in range(first, end):
+            shared &= token_traits[token] if token_traits[token] & traits.LETTER else -1
+        following = token_traits[end] if end < sentence_end else 0
+        called = following & traits.CALL_SYMBOL != 0 and starts[end] == ends[end - 1]
+        counted = token_traits[end - 1] & traits.QUANTITY != 0 and following & traits.OF != 0
+        if called or not prose:
+            found[chunk] = NOT_PROSE
+        elif shared & traits.SINGLE_LETTER:
+            found[chunk] = ONE_LETTER
+        elif shared & traits.TITLE and shared & (traits.CAPITALISED | traits.LEADS_ON | traits.ABBREVIATION):
+            found[chunk] = BARE_TITLE
+        elif counted and (end - first == 1 or tags[end - 2] > penn.NNPS):
+            found[chunk] = QUANTITY
+        else:
+            found[chunk] = TOO_LONG if end - first > MOST_WORDS else KEPT

@@ -1,0 +1,133 @@
+"""The part-of-speech tagger: a small network in 8-bit integers, so that every machine gives the same tags.
+
+A word's vector is the sum of its features' vectors. It is multiplied once, when the word is first met, by the weights
+of each of the five places in a window, so a token's hidden layer is five additions. Only the tags that the word can
+take are then scored, and half of all tokens can take just one. `models/tagger.md` has the rest.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import features, weights
+from nlp.compiled import helper, kernel
+from nlp.texts import Texts
+
+WIDTH, HIDDEN = 64, 96
+REACH = 2
+WINDOW = 2 * REACH + 1
+SHIFT = 16
+"""A layer's sums are scaled by a multiplier and then shifted right by this much."""
+
+Bytes = NDArray[np.int8]
+Sums = NDArray[np.int32]
+
+
+class Tagger:
+    """Tags tokens, given as the numbers of words that it has been shown."""
+
+    def __init__(self, capacity: int) -> None:
+        self._model = weights.load("tagger")
+        self._features = features.FeatureTable(self._model["features"])
+        self._parts = np.empty((capacity + 1, WINDOW * HIDDEN), np.int8)
+        self._choice = np.empty(capacity, np.uint16)
+        """Each word's row in the model's `choices`, which is a count and then that many tags."""
+        self._project(self._model["padding"][None], np.zeros((1, 1), np.int32), capacity)
+
+    def learn(self, first: int, plain: Texts, lower: Texts) -> None:
+        """Prepare the words numbered from `first` on."""
+        hashes = features.hashes(plain, lower)
+        rows = self._features.rows(hashes)
+        by_word = self._model["choice"][self._features.own_rows(hashes, rows)]
+        self._choice[first : first + plain.size] = np.where(
+            by_word, by_word, self._model["choice"][rows[:, features.SHAPE]]
+        )
+        self._project(self._model["table"], rows, first)
+
+    def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """Return each token's tag."""
+        tags, hidden = np.empty(len(words), np.uint8), np.empty(HIDDEN, np.int8)
+        layers = (self._model[name] for name in ("choices", "hidden_bias", "output", "output_scales"))
+        _tag(words, openings, self._parts, self._choice, *layers, hidden, tags)
+        return tags
+
+    def _project(self, table: Bytes, rows: NDArray[np.int32], first: int) -> None:
+        vector, sums = np.empty(WIDTH, np.int8), np.empty(WINDOW * HIDDEN, np.int32)
+        _project(table, rows, self._model["window"], self._model["window_scales"], vector, sums, self._parts[first:])
+
+
+@helper
+def _dot(matrix: Bytes, row: int, inputs: Bytes) -> np.int32:
+    """Multiply a row by a vector. The loop has the shape that LLVM turns into dot-product instructions."""
+    total = np.int32(0)
+    for at in range(len(inputs)):
+        total = np.int32(total + np.int32(matrix[np.uint64(row), at]) * np.int32(inputs[at]))
+    return total
+
+
+@kernel
+def _project(
+    table: Bytes, rows: NDArray[np.int32], window: Bytes, scales: Sums, vector: Bytes, sums: Sums, parts: Bytes
+) -> None:
+    """Fill a row of `parts` for each word: what it adds to a hidden layer from each place in the window."""
+    for word in range(len(rows)):
+        for at in range(len(vector)):
+            sums[at] = 0
+        for feature in range(rows.shape[1]):
+            row = np.uint64(rows[word, feature])
+            for at in range(len(vector)):
+                sums[at] += table[row, at]
+        for at in range(len(vector)):
+            vector[at] = min(max(sums[at], -127), 127)
+        for unit in range(len(sums)):
+            sums[unit] = _dot(window, unit, vector)
+        for unit in range(len(sums)):
+            scaled = np.int32(np.int32(sums[unit] * scales[0, unit]) + scales[1, unit]) >> SHIFT
+            parts[word, unit] = min(max(scaled, -127), 127)
+
+
+@helper
+def _fill_hidden(
+    words: NDArray[np.int32], first: int, token: int, end: int, parts: Bytes, bias: NDArray[np.int16], hidden: Bytes
+) -> None:
+    """Work out the hidden layer of a token, whose sentence runs from `first` to `end`."""
+    padding = len(parts) - 1
+    far_left = parts[words[token - 2] if token - 2 >= first else padding]
+    left = parts[words[token - 1] if token - 1 >= first else padding]
+    middle = parts[words[token]]
+    right = parts[words[token + 1] if token + 1 < end else padding]
+    far_right = parts[words[token + 2] if token + 2 < end else padding]
+    for unit in range(len(hidden)):
+        total = bias[unit] + far_left[unit] + left[HIDDEN + unit] + middle[2 * HIDDEN + unit]
+        total = np.int16(total + right[3 * HIDDEN + unit] + far_right[4 * HIDDEN + unit])
+        hidden[unit] = min(max(total, np.int16(0)), np.int16(127))
+
+
+@kernel
+def _tag(
+    words: NDArray[np.int32],
+    openings: NDArray[np.uint8],
+    parts: Bytes,
+    choice: NDArray[np.uint16],
+    choices: NDArray[np.uint8],
+    bias: NDArray[np.int16],
+    output: Bytes,
+    scales: Sums,
+    hidden: Bytes,
+    tags: NDArray[np.uint8],
+) -> None:
+    """Fill `tags`. `hidden` is room to work in."""
+    first = end = 0
+    for token in range(len(words)):
+        if token == end:
+            first, end = token, token + 1
+            while end < len(words) and not openings[end]:
+                end += 1
+        allowed = choices[choice[words[token]]]
+        best = np.int64(allowed[1])
+        if allowed[0] > 1:
+            _fill_hidden(words, first, token, end, parts, bias, hidden)
+            best = -(1 << 62)
+            for place in range(1, allowed[0] + 1):
+                tag = np.int64(allowed[place])
+                best = max(best, (_dot(output, tag, hidden) * scales[0, tag] + scales[1, tag]) << 8 | tag)
+        tags[token] = best & 0xFF

@@ -1,0 +1,117 @@
+"""Make the plain `luigi` command behave well with no luigi.cfg. A user's own settings and flags still win."""
+
+import logging
+import os
+import socket
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+import luigi
+from luigi.cmdline_parser import CmdlineParser
+
+from pipeline.errors import UserError
+
+USAGE_EXIT_CODE = 2
+EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_error": 35, "unhandled_exception": 40}
+"""Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
+
+
+def _default(section: str, option: str, value: object) -> None:
+    config = luigi.configuration.get_config()
+    if not config.has_option(section, option):
+        config.set(section, option, str(value))
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], UserError))
+
+
+# Luigi reads the exit codes straight after it imports this package, and a spawned task runs only what import runs.
+for _name, _code in EXIT_CODES.items():
+    _default("retcode", _name, _code)
+logging.getLogger("luigi-interface").addFilter(_is_unexpected)
+
+
+def is_running() -> bool:
+    """Say whether the `luigi` command is at work, and not a program that calls `luigi.build`."""
+    return CmdlineParser.get_instance() is not None
+
+
+def refuse(error: UserError) -> NoReturn:
+    """End the command with a message. A program gets the exception."""
+    if not is_running():
+        raise error
+    print(f"Error: {error}", file=sys.stderr)
+    raise SystemExit(USAGE_EXIT_CODE)
+
+
+def configure() -> str | None:
+    """Set the defaults of a run, and return the scheduler's address if there is one."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    _default("core", "workers", cores or 1)
+    _default("core", "log_level", "WARNING")
+    _default("core", "no_lock", True)  # The lock ignores the working folder, and every write is atomic anyway.
+    _default("worker", "check_complete_on_run", True)
+    core = luigi.interface.core()
+    if core.workers < 1:
+        raise UserError(f"--workers is {core.workers}. It must be 1 or more.")
+    if core.local_scheduler:
+        return None
+    if core.scheduler_url or (core.scheduler_host, core.scheduler_port) != ("localhost", 8082):
+        return core.scheduler_url or f"http://{core.scheduler_host}:{core.scheduler_port}"
+    try:
+        socket.create_connection((core.scheduler_host, core.scheduler_port), timeout=0.3).close()
+    except OSError:
+        _default("core", "local_scheduler", True)
+        return None
+    return f"http://{core.scheduler_host}:{core.scheduler_port}"
+
+
+def check_flags(parameters: Iterable[str], arguments: list[str]) -> None:
+    """Refuse what Luigi would pass over in silence: a flag given twice, or given an empty value."""
+    flags = [f"--{name.replace('_', '-')}" for name in parameters]
+    given: Counter[str] = Counter()
+    for argument, following in zip(arguments, [*arguments[1:], None], strict=True):
+        typed, equals, value = argument.partition("=")
+        meant = [typed] if typed in flags else [flag for flag in flags if len(typed) > 2 and flag.startswith(typed)]
+        if len(meant) == 1:
+            given[flag := meant[0]] += 1
+            if given[flag] > 1:
+                raise UserError(
+                    f"{flag} is given twice, and only the last would count. Give it once; a list has commas."
+                )
+            if (value if equals else following) == "":
+                raise UserError(f"{flag} is empty. Give it a value, or leave it out.")
+
+
+class Whole(luigi.IntParameter):
+    """A flag that takes a whole number, and says so if it gets anything else."""
+
+    def __init__(self, least: int = 1, **options: Any) -> None:
+        super().__init__(**options)
+        self.least = least
+
+    def parse(self, text: str) -> int:
+        digits = str(text).replace(",", "").replace("_", "")
+        if not digits.isdecimal() or int(digits) < self.least:
+            refuse(UserError(f"{_flag(self)} takes a whole number from {self.least} up, and got {text!r}."))
+        return int(digits)
+
+
+class Choice(luigi.Parameter):
+    """A flag that takes one of a few words. The first is the default."""
+
+    def __init__(self, *choices: str, description: str) -> None:
+        super().__init__(default=choices[0], description=f"{description}: {', '.join(choices)}")
+        self.choices = choices
+
+    def normalize(self, text: Any) -> str:
+        if str(text).lower() not in self.choices:
+            refuse(UserError(f"{_flag(self)} takes one of {', '.join(self.choices)}, and got {text!r}."))
+        return str(text).lower()
+
+
+def _flag(parameter: luigi.Parameter) -> str:
+    return f"--{str(parameter._attribute_name).replace('_', '-')}"

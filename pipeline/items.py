@@ -1,0 +1,72 @@
+"""Items found on pages: the tables that every finder writes, and from which all counting starts."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from nlp.texts import Texts
+from pipeline.pages import as_column
+from pipeline.sites import site_of
+from pipeline.tables import as_array
+
+OCCURRENCES = pa.schema(
+    [
+        ("page", pa.int64()),
+        # Bytes from the start of the page's text, as the stage before stored it.
+        ("start", pa.int32()),
+        ("end", pa.int32()),
+        ("sentence_start", pa.int32()),
+        ("sentence_end", pa.int32()),
+        ("sentence", pa.int64()),  # A hash that copies of the sentence share.
+        ("reading", pa.uint8()),  # The bits NAME and SURE of `nlp.readings`.
+        ("key", pa.large_string()),
+        ("spelling", pa.large_string()),
+    ]
+)
+"""One row for each occurrence, in the order of the text. A page's rows are all in one batch."""
+BUCKETS = 1 << 16
+COUNTS = pa.schema(
+    [
+        ("bucket", pa.int32()),
+        ("key", pa.large_string()),
+        ("spelling", pa.large_string()),
+        ("site", pa.dictionary(pa.int32(), pa.string())),
+        ("page", pa.int64()),
+        ("name", pa.uint8()),
+        ("count", pa.int32()),
+        ("sure", pa.int32()),  # How many of those uses had a sure reading.
+        ("first_of_key", pa.int32()),  # 1 in one row of each key on a page, so that it adds up to a count of pages.
+        ("first_of_reading", pa.int32()),  # Likewise, for a key's rows that are, or are not, names.
+        ("sentences", pa.int32()),  # The different sentences of the page that hold the key with this reading.
+        ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
+    ]
+)
+SITES = pa.schema([("page", pa.int64()), ("url", pa.string()), ("site", pa.string())])
+NO_ADDRESS = "#"
+"""Starts the site of a page with no address, which is a site of its own."""
+
+
+def pages_beside(occurrences_path: str) -> str:
+    """Return the path of the table of pages that goes with a table of occurrences."""
+    return occurrences_path.removesuffix(".parquet") + ".pages.parquet"
+
+
+def with_sites(batches: Iterable[pa.RecordBatch], segment_key: str) -> Iterator[pa.RecordBatch]:
+    """Yield the pages' numbers and addresses, with their sites."""
+    for batch in batches:
+        pages = zip(batch["page"].to_pylist(), batch["url"].to_pylist(), strict=True)
+        sites = Texts.of(site_of(url) or f"{NO_ADDRESS}{segment_key[:16]}/{page}" for page, url in pages)
+        yield pa.record_batch([batch["page"], batch["url"], as_column(sites).cast(pa.string())], schema=SITES)
+
+
+def occurrences(*columns: object) -> pa.RecordBatch:
+    """Make a batch from arrays of numbers and from `Texts`, in the order of OCCURRENCES."""
+    arrays = [
+        as_column(column) if isinstance(column, Texts) else as_array(column, field.type)
+        for column, field in zip(columns, OCCURRENCES, strict=True)
+    ]
+    return pa.record_batch(arrays, schema=OCCURRENCES)
+
+
+EXAMPLE = occurrences(*[np.zeros(1)] * 7, *[Texts.of(["mill"])] * 2)

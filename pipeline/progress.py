@@ -1,0 +1,92 @@
+"""The progress bar, and the errors of failed tasks.
+
+Tasks may run in other processes, forked or spawned. They append lines to a file, which a thread of the command reads.
+"""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+import threading
+from typing import Any
+
+from luigi.worker import fork_lock
+
+CHANNEL = "PHRASEMILL_PROGRESS"
+"""The environment variable that holds the command's process id and the file's path."""
+BAR = "{desc:16} {percentage:3.0f}%|{bar:30}| {elapsed}<{remaining}"
+
+
+def send(task_id: str, **news: Any) -> None:
+    """Tell the command of a task's `fraction` done, or of its `error`."""
+    if CHANNEL in os.environ:
+        with open(os.environ[CHANNEL].partition(":")[2], "a", encoding="ascii") as file:
+            file.write(json.dumps({"task": task_id, **news}) + "\n")
+
+
+def stop_run() -> None:
+    """Have the command start no more tasks. Luigi's worker takes this signal so."""
+    if CHANNEL in os.environ and hasattr(signal, "SIGUSR1"):
+        os.kill(int(os.environ[CHANNEL].partition(":")[0]), signal.SIGUSR1)
+
+
+class Watcher:
+    """Shows how far the tasks that it expects have come."""
+
+    def __init__(self) -> None:
+        self.errors: dict[str, None] = {}
+        self._fractions: dict[str, float] = {}
+        self._bar: Any = None
+        self._unread = ""
+        self._folder = tempfile.TemporaryDirectory(prefix="phrasemill-")
+        self._file = open(os.path.join(self._folder.name, "progress"), "w+", encoding="ascii")  # noqa: SIM115
+        os.environ[CHANNEL] = f"{os.getpid()}:{self._file.name}"
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    @property
+    def expects_work(self) -> bool:
+        return bool(self._fractions)
+
+    def expect(self, task_id: str) -> None:
+        with fork_lock:
+            self._fractions.setdefault(task_id, 0.0)
+
+    def close(self, succeeded: bool) -> None:
+        self._closing.set()
+        self._thread.join()
+        self._read()
+        if self._bar is not None:
+            if succeeded:
+                self._bar.n, self._bar.desc = self._bar.total, "Done"
+            self._bar.close()
+        self._file.close()
+        self._folder.cleanup()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(0.15):
+            with fork_lock:  # A task forked while this thread writes would inherit a locked stream.
+                self._read()
+
+    def _read(self) -> None:
+        *lines, self._unread = (self._unread + self._file.read()).split("\n")
+        for news in map(json.loads, lines):
+            if "error" in news:
+                self.errors[news["error"]] = None
+            else:
+                self._fractions[news["task"]] = news["fraction"]
+        if lines:
+            self._draw(news["task"].partition("_")[0])
+
+    def _draw(self, stage: str) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0
+            tqdm.set_lock(threading.RLock())  # Its own lock would start a process, where tasks are spawned.
+            interval = 0.1 if sys.stderr.isatty() else 30  # A log gets a line now and then.
+            self._bar = tqdm(desc=stage, total=1, bar_format=BAR, mininterval=interval, miniters=0, smoothing=0)
+        self._bar.desc = stage
+        self._bar.update(sum(self._fractions.values()) / len(self._fractions) - self._bar.n)

@@ -1,0 +1,78 @@
+"""Copy a run's cached files to `--out`, where they have fixed names. run.json says which files are ours."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pipeline import storage
+from pipeline.errors import UserError
+
+RUN = "run.json"
+TOOL = "phrasemill"
+
+
+def read_run(folder: str) -> dict[str, Any] | None:
+    """Return a folder's run.json, if it has one that we wrote."""
+    if not storage.exists(f"{folder}/{RUN}"):
+        return None
+    with storage.reading(f"{folder}/{RUN}") as local:
+        try:
+            run = json.loads(local.read_bytes())
+        except ValueError:
+            return None
+    return run if isinstance(run, dict) and run.get("tool") == TOOL else None
+
+
+def write_run(folder: str, run: Mapping[str, Any]) -> None:
+    with storage.writing(f"{folder}/{RUN}") as draft:
+        draft.write_text(json.dumps({"tool": TOOL, **run}, indent=2, ensure_ascii=False) + "\n", "utf-8", "replace")
+
+
+def fingerprint(path: str) -> dict[str, Any]:
+    with storage.reading(path) as local, local.open("rb") as file:
+        return {"bytes": local.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
+
+def is_published(out: str, run_hash: str) -> bool:
+    """Say whether `out` holds that run, whole."""
+    run = read_run(out)
+    if run is None or run.get("hash") != run_hash:
+        return False
+    return all(storage.size(f"{out}/{name}") == file["bytes"] for name, file in run["files"].items())
+
+
+def check_room(out: str, names: Iterable[str]) -> None:
+    """Refuse a folder in which a run would replace a file that is not ours."""
+    run = read_run(out)
+    ours = {RUN, *run["files"]} if run else set()
+    for name in [*names, RUN]:
+        if name not in ours and (storage.exists(f"{out}/{name}") or os.path.isdir(f"{out}/{name}")):
+            raise UserError(f"{out}/{name} was not written by phrasemill. Move it, or choose another --out.")
+
+
+def publish(out: str, run: Mapping[str, Any], sources: Mapping[str, str]) -> list[str]:
+    """Replace the files of an earlier run with these. Return the names under which edited ones were kept."""
+    check_room(out, sources)
+    kept = []
+    for name, written in (read_run(out) or {"files": {}})["files"].items():
+        path = f"{out}/{name}"
+        if os.path.basename(name) == name and storage.exists(path):
+            if (found := fingerprint(path)) != written:
+                stem, extension = os.path.splitext(name)
+                kept.append(f"{stem}.edited-{found['sha256'][:8]}{extension}")
+                _copy(path, f"{out}/{kept[-1]}")
+            storage.remove(path)
+    # Claim the names first, so that a run killed between two copies can be run again.
+    write_run(out, {"unfinished": True, "files": run["files"]})
+    for name, source in sources.items():
+        _copy(source, f"{out}/{name}")
+    write_run(out, run)
+    return kept
+
+
+def _copy(source: str, destination: str) -> None:
+    with storage.reading(source) as local, storage.writing(destination) as draft:
+        shutil.copyfile(local, draft)

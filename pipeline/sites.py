@@ -1,0 +1,41 @@
+"""The site of a page: its registered domain, by the public suffix list that comes with `publicsuffixlist`."""
+
+import ipaddress
+import re
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+_HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://|//")
+_STARTS_WITH_HOST = re.compile(r"([\w-]+\.)+[\w-]+\.?(:\d+)?([/?#]|$)")
+
+
+def site_of(url: str | None) -> str | None:
+    """Return the site of an address, which may lack its scheme, or None if it names no host."""
+    url = (url or "").strip()
+    if not _HAS_SCHEME.match(url):
+        url = f"//{url}" if _STARTS_WITH_HOST.match(url) else ""
+    try:
+        host = urlsplit(url).hostname
+    except ValueError:
+        return None
+    return _registered(host.rstrip(".")) or None if host else None
+
+
+@cache
+def suffix_list() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList(accept_unknown=True, accept_encoded_idn=False)
+
+
+@lru_cache(maxsize=1 << 16)
+def _registered(host: str) -> str:
+    if ":" in host or host[-1:].isdigit():
+        with suppress(ValueError):
+            return str(ipaddress.ip_address(host))
+    if "xn--" in host or not host.isascii():  # Both spellings of a name are one site.
+        with suppress(UnicodeError):
+            host = host.encode("idna").decode("idna")
+    return suffix_list().privatesuffix(host) or host

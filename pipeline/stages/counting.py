@@ -1,0 +1,135 @@
+"""Count a segment's occurrences: one row for each spelling and reading of an item on a page.
+
+Nothing is added up across pages, since only the merge knows which readings of a key are one row. Rows are ordered by
+a hash of the key, so that the merge can read one range of hashes and pass over the rest.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from nlp import readings
+from nlp.compiled import helper, kernel
+from nlp.texts import Texts
+from pipeline.items import COUNTS
+from pipeline.pages import as_texts
+from pipeline.tables import as_array, as_numbers
+from pipeline.tally import Tally
+
+COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, SOURCE = range(6)
+SORTED_AT_ONCE = 1_500_000
+GROUPS, SMALLEST_GROUP = 64, 32_768
+FNV_BASIS, FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def count(batches: Iterable[pa.RecordBatch], sites: pa.Table, tally: Tally) -> Iterator[pa.RecordBatch]:
+    """Yield the counts of some occurrences. `sites` is their table of pages."""
+    tally.totals["occurrences"] += 0
+    pages = as_numbers(sites["page"].combine_chunks())
+    names = sites["site"].combine_chunks().dictionary_encode()
+    for batch in _gathered(batches):
+        tally.totals["occurrences"] += len(batch)
+        rows = _count(batch, pages, names)
+        size = max(SMALLEST_GROUP, -(-len(rows) // GROUPS))
+        yield from (rows.slice(first, size) for first in range(0, len(rows), size))
+    tally.note_sources(len(sites), names.dictionary.to_pylist())
+
+
+def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    gathered, rows = [], 0
+    for batch in batches:
+        gathered.append(batch)
+        rows += len(batch)
+        if rows >= SORTED_AT_ONCE:
+            batch, gathered, rows = pa.concat_batches(gathered), [], 0
+            yield batch
+    if rows:
+        yield pa.concat_batches(gathered)
+
+
+def _count(batch: pa.RecordBatch, pages: NDArray[np.int64], sites: pa.DictionaryArray) -> pa.RecordBatch:
+    page, reading, sentence = (as_numbers(batch[name]) for name in ("page", "reading", "sentence"))
+    key_hashes, spelling_hashes = (hashes(as_texts(batch[name])) for name in ("key", "spelling"))
+    longest_page = int(np.diff(page.searchsorted(pages), append=len(page)).max())
+    slots = np.zeros((8 << longest_page.bit_length(), 2), np.int64)
+    rows = np.zeros((len(batch), 6), np.int32)
+    rows = rows[: _count_rows(page, key_hashes, spelling_hashes, reading, sentence, slots, rows)]
+    buckets = (key_hashes[rows[:, SOURCE]] >> 48).astype(np.uint16)
+    order = np.argsort(buckets, kind="stable")
+    rows = rows.take(order, axis=0)
+    source = np.ascontiguousarray(rows[:, SOURCE])
+    site_numbers = as_numbers(sites.indices)[pages.searchsorted(page)][source]
+    columns = [
+        as_array(buckets[order], pa.int32()),
+        *(batch[name].take(as_array(source)) for name in ("key", "spelling")),
+        pa.DictionaryArray.from_arrays(as_array(site_numbers), sites.dictionary, safe=False),
+        as_array(page[source]),
+        as_array(reading[source] & readings.NAME),
+        *(as_array(rows[:, column]) for column in range(SOURCE)),
+        as_array(sentence[source]),
+    ]
+    return pa.record_batch(columns, schema=COUNTS)
+
+
+def hashes(texts: Texts) -> NDArray[np.uint64]:
+    """Return a hash of each text, the same on every machine."""
+    found = np.empty(texts.size, np.uint64)
+    _hash_texts(texts.data, texts.offsets, found)
+    return found
+
+
+@kernel
+def _hash_texts(data: NDArray[np.uint8], offsets: NDArray[np.int64], found: NDArray[np.uint64]) -> None:
+    for text in range(len(found)):
+        hashed = FNV_BASIS
+        for at in range(np.uint64(offsets[text]), np.uint64(offsets[text + 1])):
+            hashed = (hashed ^ data[at]) * FNV_PRIME
+        found[text] = (hashed ^ hashed >> np.uint64(32)) * MIXER
+
+
+@helper
+def _claim(slots: NDArray[np.int64], hashed: np.uint64, page_start: int, row: int) -> tuple[int, bool]:
+    """Return the row that first claimed this hash on this page, and whether that is this call.
+
+    A slot holds a hash and a row plus one. One from an earlier page counts as empty, so the table is never cleared.
+    """
+    mask = len(slots) - 1
+    slot = np.int64(hashed * MIXER >> np.uint64(32)) & mask
+    while slots[slot, 1] > page_start:
+        if slots[slot, 0] == np.int64(hashed):
+            return slots[slot, 1] - 1, False
+        slot = (slot + 1) & mask
+    slots[slot, 0], slots[slot, 1] = np.int64(hashed), row + 1
+    return row, True
+
+
+@kernel
+def _count_rows(
+    pages: NDArray[np.int64],
+    keys: NDArray[np.uint64],
+    spellings: NDArray[np.uint64],
+    reading: NDArray[np.uint8],
+    sentences: NDArray[np.int64],
+    slots: NDArray[np.int64],
+    rows: NDArray[np.int32],
+) -> int:
+    """Fill `rows`, and return how many. A row's SOURCE is its occurrence with the smallest sentence hash."""
+    size = page_start = 0
+    for at in range(len(pages)):
+        if at and pages[at] != pages[at - 1]:
+            page_start = size
+        as_read = keys[at] + np.uint64(1 + (reading[at] & readings.NAME))
+        row, new = _claim(slots, as_read * FNV_PRIME ^ spellings[at], page_start, size)
+        first_row, first = _claim(slots, as_read, page_start, row)
+        if new:
+            size += 1
+            rows[row, FIRST_OF_KEY], rows[row, FIRST_OF_READING] = _claim(slots, keys[at], page_start, row)[1], first
+        if new or sentences[at] < sentences[rows[row, SOURCE]]:
+            rows[row, SOURCE] = at
+        rows[row, COUNT] += 1
+        rows[row, SURE] += reading[at] & readings.SURE != 0
+        rows[first_row, SENTENCES] += _claim(slots, as_read * MIXER ^ np.uint64(sentences[at]), page_start, row)[1]
+    return size

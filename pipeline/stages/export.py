@@ -1,0 +1,80 @@
+"""The CSV tables, and what run.json says of a run."""
+
+import csv
+import platform
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+
+from nlp import weights
+from pipeline import database, storage
+from pipeline.sources import Sources
+from pipeline.tally import Tally
+
+FORMAT = 1
+"""Of run.json and all.parquet."""
+FORMULA = re.compile(r"\s*[=+\-@%|＝＋－＠]|[\t\r\0]")
+LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
+MODELS = ("language", "boilerplate", "tagger", "lexicon")
+
+
+def top_rows(ranked: str, top: int) -> tuple[pa.Table, dict[str, int]]:
+    """Return the first rows of each kind, and how many rows of each kind there are in all."""
+    with storage.reading(ranked) as local, database.connect() as connection:
+        source = f"read_parquet({database.literal(local)})"
+        totals = connection.execute(f"SELECT kind, count(*) FROM {source} GROUP BY kind").fetchall()
+        return connection.sql(f"FROM {source} WHERE rank <= {top:d}").to_arrow_table(), dict(totals)
+
+
+def write_csv(path: str, rows: pa.Table, kind: str, columns: Sequence[str]) -> None:
+    """Write the rows of one kind by RFC 4180. The byte order mark is what makes Excel read it as UTF-8."""
+    kinds = rows["kind"].to_pylist()
+    rows = rows.slice(kinds.index(kind) if kind in kinds else 0, kinds.count(kind))
+    cells = [_cells(rows[name]) for name in columns]
+    with storage.writing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([columns, *zip(*cells, strict=True)])
+
+
+def _cells(column: pa.ChunkedArray) -> Iterable[object]:
+    """Return a column's values, with a quote before any text that a spreadsheet would run as a formula."""
+    values = column.to_pylist()
+    if pa.types.is_large_string(column.type):
+        return [f"'{value}" if value and FORMULA.match(value) else value for value in values]
+    return values
+
+
+def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings, versions, sources and counts of a run."""
+    return {
+        "format": FORMAT,
+        "settings": flags,
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+        "models": {name: weights.checksum(name) for name in MODELS},
+        "sources": sources.record,
+        "pages_read": 0,
+        **tally.totals,
+        "drops": {unit: dict(reasons.most_common()) for unit, reasons in sorted(tally.drops.items())},
+        "skipped": tally.skipped,
+        "templates": dict(tally.templates.most_common(20)),
+        "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
+        "notes": [*(f"skipped as damaged: {error}" for error in tally.skipped[:10]), *_why_empty(tally)],
+    }
+
+
+def _why_empty(tally: Tally) -> list[str]:
+    def reasons(*units: str) -> str:
+        counts = sum((tally.drops.get(unit, Counter()) for unit in units), Counter())
+        return "; ".join(f"{reason}: {count:,}" for reason, count in counts.most_common()) or "there was no text"
+
+    totals = tally.totals
+    if not totals["pages_read"]:
+        return [f"the tables are empty, since the sources hold no pages ({reasons('files', 'records')})."]
+    if totals.get("pages_english") == 0:
+        return [f"the tables are empty, since no page is in English ({reasons('pages')})."]
+    if totals.get("lines_kept") == 0:
+        return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
+    return [] if totals["occurrences"] else ["nothing on the pages matched."]

@@ -1,0 +1,48 @@
+"""What the terminal shows when a run is done: the funnel, the top of each table, and where the files are."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+from typing import Any
+
+from pipeline import storage
+
+ROWS, WIDTH = 10, 26
+FUNNEL = {
+    "pages_read": "pages",
+    "pages_english": "in English",
+    "lines_kept": "lines kept",
+    "occurrences": "occurrences",
+}
+
+
+def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
+    """Yield the lines that describe a results folder. `run` is its run.json."""
+    steps = [f"{run[name]:,} {label}" for name, label in FUNNEL.items() if name in run]
+    if "distinct" in run:
+        steps.append(f"{run['distinct']:,} {run['items']}")
+    yield from (" > ".join(steps), "")
+    columns = [_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]]
+    for cells in zip_longest(*columns, fillvalue=""):
+        yield "   ".join(
+            cell.ljust(max(map(len, column))) for cell, column in zip(cells, columns, strict=True)
+        ).rstrip()
+    yield ""
+    yield from (f"Note: {printable(note)}" for note in run["notes"])
+    yield f"Results in {out_as_typed}: {', '.join([*run['files'], 'run.json'])}"
+
+
+def printable(text: str) -> str:
+    """Return page text that cannot steer a terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
+
+
+def _top(path: str, name: str, shown: list[str]) -> list[str]:
+    label, number = shown
+    with storage.reading(path) as local, local.open(encoding="utf-8-sig", newline="") as file:
+        rows = [(printable(row[label]), row[number]) for row in islice(csv.DictReader(file), ROWS)]
+    rows = [
+        (text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in [(name, number), *rows]
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [f"{text:<{widths[0]}} {value:>{widths[1]}}" for text, value in rows]

@@ -1,0 +1,75 @@
+"""The road that every job takes: find items on pages, count them by segment, and merge the counts by hash range."""
+
+from collections.abc import Iterator
+
+import luigi
+import pyarrow as pa
+
+from pipeline import items, sites, tables
+from pipeline.sources import Segment
+from pipeline.tally import Tally
+from pipeline.tasks.base import CachedTask, Held, SegmentStage, StoredFile
+from pipeline.warming import example_pages
+
+
+class FindItems(SegmentStage):
+    """Write a row for each item on the pages of the stage before, beside a table of those pages."""
+
+    schema = items.OCCURRENCES
+
+    def build(self, segment: Segment) -> str:
+        source = self.requires().target(segment).path
+        pages = items.with_sites(tables.read(source, ["page", "url"]), segment.key)
+        tables.write(items.pages_beside(self.path_after(source, segment)), items.SITES, pages)
+        return super().build(segment)
+
+    def rehearse(self) -> None:
+        sites.suffix_list()
+        super().rehearse()
+
+
+class CountItems(SegmentStage):
+    """Count the items that a finder found."""
+
+    folder = "counts"
+    schema = items.COUNTS
+    finder: FindItems = Held()
+
+    def requires(self) -> FindItems:
+        return self.finder
+
+    def rows(self, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
+        from pipeline.stages.counting import count
+
+        return count(tables.read(source), tables.read_whole(items.pages_beside(source)), tally)
+
+    def rehearse(self) -> None:
+        from pipeline.stages.counting import count
+
+        pages = pa.Table.from_batches(items.with_sites(example_pages(), ""))
+        list(count([items.EXAMPLE], pages, Tally()))
+
+
+class MergeCounts(CachedTask):
+    """Add up the counts of every segment, for one range of the keys' hashes."""
+
+    folder = "merged"
+    counts: tuple[CountItems, ...] = Held()
+    part = luigi.IntParameter()
+    parts = luigi.IntParameter()
+
+    def identity(self) -> object:
+        return self.part, self.parts, self.counts[0].skip_damaged, [task.key for task in self.counts]
+
+    def requires(self) -> tuple[CountItems, ...]:
+        return self.counts
+
+    def output(self) -> StoredFile:
+        return StoredFile(f"{self.cache}/{self.folder}/{self.key}.parquet")
+
+    def run(self) -> None:
+        from pipeline.stages.merging import merge
+
+        paths = [target.path for task in self.counts for target in task.output()]
+        rows = merge(paths, self.part, self.parts, self.output().path)
+        self.report(f"{rows:,} distinct items", 1)

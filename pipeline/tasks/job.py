@@ -1,0 +1,149 @@
+"""The last task of every job: it checks what the user typed, fills `--out`, and talks to the terminal."""
+
+import abc
+import atexit
+import sys
+import uuid
+from functools import cached_property
+from typing import Any, ClassVar
+
+import luigi
+
+from pipeline import command, progress, publishing, storage
+from pipeline.errors import Refused, UserError
+from pipeline.summary import printable, summary
+from pipeline.tasks.base import CachedTask, StoredFile, Uncached
+
+_watcher: progress.Watcher | None = None
+
+
+class Export(CachedTask):
+    """Writes a job's files in a folder of the cache, and last of all their run.json."""
+
+    folder = "exports"
+    names: ClassVar[tuple[str, ...]]
+    """The files that `--out` gets."""
+
+    @cached_property
+    def place(self) -> str:
+        return f"{self.cache}/{self.folder}/{self.key}"
+
+    def files(self) -> dict[str, str]:
+        """Return where each of `names` is cached."""
+        return {name: f"{self.place}/{name}" for name in self.names}
+
+    @abc.abstractmethod
+    def write(self) -> dict[str, Any]:
+        """Write the files, and return what run.json says besides their names."""
+
+    def output(self) -> list[StoredFile]:
+        return [StoredFile(path) for path in (f"{self.place}/{publishing.RUN}", *self.files().values())]
+
+    def run(self) -> None:
+        described = self.write()
+        files = {name: publishing.fingerprint(path) for name, path in self.files().items()}
+        publishing.write_run(self.place, {"hash": self.key, **described, "files": files})
+
+
+class Job(luigi.Task, metaclass=Uncached):
+    """A task that users start."""
+
+    out = luigi.Parameter(default="results", description="The folder, or s3:// prefix, for the results")
+    cache = luigi.Parameter(default="cache", description="The folder, or s3:// prefix, for the work of every stage")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._invocation = uuid.uuid4().hex[:8]
+        super().__init__(*args, **kwargs)
+        self.out, self.cache = (storage.folder(path) for path in (self.out, self.cache))
+        is_command = command.is_running() and _watcher is None
+        try:
+            if is_command:
+                command.check_flags(self.param_kwargs, sys.argv[1:])
+                scheduler = command.configure()
+            for flag, path in ("--out", self.out), ("--cache", self.cache):
+                storage.check_writable(path, flag)
+            self.export = self.plan()
+            publishing.check_room(self.out, self.export.names)
+        except UserError as error:
+            command.refuse(error)
+        if is_command:
+            self._open_terminal(scheduler)
+
+    @abc.abstractmethod
+    def plan(self) -> Export:
+        """Check the flags, and return the task that writes the files."""
+
+    def headline(self) -> str:
+        """Return the first line that the terminal shows."""
+        return self.task_family
+
+    def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
+        # Each command fills its own --out, and luigid will not run a task again just after it is done.
+        return super().to_str_params(only_significant, only_public) | {"run": self._invocation}
+
+    def requires(self) -> Export:
+        return self.export
+
+    def complete(self) -> bool:
+        return publishing.is_published(self.out, self.export.key)
+
+    def run(self) -> None:
+        run = publishing.read_run(self.export.place)
+        assert run is not None
+        for name in publishing.publish(self.out, run, self.export.files()):
+            progress.send(self.task_id, error=f"Note: a file had been changed since its run. It is kept as {name}.")
+        if self.set_status_message:
+            self.set_status_message(self.on_success())
+
+    def on_success(self) -> str:
+        return f"The results are in {self.out}: {', '.join(self.export.names)}"
+
+    def _open_terminal(self, scheduler: str | None) -> None:
+        global _watcher
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        print(printable(self.headline()) + (f". Follow it at {scheduler}" if scheduler else ""), flush=True)
+        _watcher = progress.Watcher()
+        atexit.register(self._close_terminal, _watcher)
+
+    def _close_terminal(self, watcher: progress.Watcher) -> None:
+        run = publishing.read_run(self.out) if self.complete() else None
+        watcher.close(succeeded=run is not None)
+        for message in watcher.errors:
+            print(printable(message), file=sys.stderr)
+        if run is None:
+            print("The run did not finish. Its finished work is kept, and the same command goes on.", file=sys.stderr)
+        else:
+            shown = self.param_kwargs["out"].rstrip("/") if not storage.is_s3(self.out) else self.out
+            print(*summary(self.out, run, shown), sep="\n")
+
+
+@CachedTask.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
+def _prepare(task: CachedTask, dependency: luigi.Task) -> None:
+    """Luigi looks for the dependencies of just the tasks that have work to do, and does so before it forks."""
+    if _watcher is not None:
+        _watcher.expect(task.task_id)
+        task.warm_up()
+
+
+@CachedTask.event_handler(luigi.Event.START)
+def _started(task: CachedTask) -> None:
+    task.report("started", 0)
+
+
+@CachedTask.event_handler(luigi.Event.SUCCESS)
+def _succeeded(task: CachedTask) -> None:
+    progress.send(task.task_id, fraction=1)
+
+
+@Job.event_handler(luigi.Event.FAILURE)
+@CachedTask.event_handler(luigi.Event.FAILURE)
+def _failed(task: luigi.Task, error: BaseException) -> None:
+    if isinstance(error, UserError):
+        progress.send(task.task_id, error=f"Error: {error}")
+    if isinstance(error, Refused):
+        progress.stop_run()
+
+
+@CachedTask.event_handler(luigi.Event.PROCESS_FAILURE)
+def _died(task: CachedTask, message: str) -> None:
+    progress.send(task.task_id, error=f"Error: {message}. If memory ran out, use fewer --workers.")

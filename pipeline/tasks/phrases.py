@@ -1,0 +1,82 @@
+"""The main job: ranked tables of noun phrases."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import luigi
+import pyarrow as pa
+
+from nlp import installed, weights
+from nlp.grammar import GrammarError, compile_grammar
+from pipeline import tables
+from pipeline.command import Choice
+from pipeline.errors import UserError
+from pipeline.tally import Tally
+from pipeline.tasks.counting import CountItems, FindItems
+from pipeline.tasks.ranking import ExportTables, ItemJob, RankItems
+from pipeline.tasks.text import MainTextFlags, StripBoilerplate
+
+
+class PhraseFlags(MainTextFlags):
+    engine = Choice("fast", "spacy", "nltk", description="What splits the text into words and tags them")
+    spacy_model = luigi.Parameter(default="en_core_web_sm", description="The installed model that --engine spacy uses")
+    grammar = luigi.Parameter(
+        default="", description="A tag pattern in NLTK's notation, such as '<NNP>+', in place of our own phrase rules"
+    )
+
+
+class ChunkPhrases(PhraseFlags, FindItems):
+    """Split the main text into sentences, tag them, and find their phrases."""
+
+    folder = "phrases"
+
+    def settings(self) -> object:
+        return self.grammar, installed.engine_version(self.engine, self.spacy_model), weights.checksum("lexicon")
+
+    def requires(self) -> StripBoilerplate:
+        return self.clone(StripBoilerplate)
+
+    def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
+        from nlp.phrases import load_engine
+        from pipeline.stages.chunking import chunk_phrases
+
+        return chunk_phrases(read(), load_engine(self.engine, self.spacy_model), self.grammar or None, tally)
+
+
+class CountPhrases(CountItems):
+    """Count each segment's phrases."""
+
+
+class RankPhrases(RankItems):
+    """Score every phrase, and rank the three kinds apart."""
+
+    def settings(self) -> object:
+        return super().settings(), weights.checksum("lexicon")
+
+    def query(self, connection: Any, tally: Tally) -> str:
+        from pipeline.stages.scoring import score_phrases
+
+        return score_phrases(connection, tally)
+
+
+class ExportPhrases(ExportTables):
+    items = "distinct phrases"
+    tables = {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"}  # noqa: RUF012
+    columns = ("rank", "phrase", "score", "count", "pages", "sites")
+
+
+class PhraseRanking(PhraseFlags, ItemJob):
+    """Rank the English noun phrases, names and nouns of some pages."""
+
+    rank_by = Choice("score", "count", "pages", "sites", description="The order of the tables")
+    finder, counter, ranker, exporter = ChunkPhrases, CountPhrases, RankPhrases, ExportPhrases
+
+    def check(self) -> None:
+        if self.spacy_model != PhraseFlags.spacy_model._default and self.engine != "spacy":
+            raise UserError("--spacy-model does nothing without --engine spacy. Add that, or leave it out.")
+        try:
+            installed.engine_version(self.engine, self.spacy_model)
+            if self.grammar:
+                compile_grammar(self.grammar)
+        except (GrammarError, installed.MissingModel) as error:
+            raise UserError(str(error)) from None

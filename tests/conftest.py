@@ -1,0 +1,73 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# No test may reach another host.
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ACCESS_KEY_ID="testkey", AWS_SECRET_ACCESS_KEY="testsecret")
+
+
+@dataclass
+class Run:
+    """A finished `luigi` command."""
+
+    code: int
+    stdout: str
+    stderr: str
+    out: Path
+
+    @property
+    def said(self):
+        return self.stdout + self.stderr
+
+    @property
+    def record(self):
+        return json.loads((self.out / "run.json").read_bytes())
+
+    def rows(self, name):
+        with open(self.out / name, encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def counts(self, name):
+        """Each phrase of a table, with its count, pages and sites."""
+        return {row["phrase"]: (int(row["count"]), int(row["pages"]), int(row["sites"])) for row in self.rows(name)}
+
+    def tables(self):
+        """The bytes of every table."""
+        return {path.name: path.read_bytes() for path in self.out.iterdir() if path.suffix in (".csv", ".parquet")}
+
+
+@pytest.fixture
+def luigi(tmp_path):
+    """Run the real command in `tmp_path`. Unless `fails` is set, it must succeed; either way, with no traceback."""
+
+    def run(*flags, task="PhraseRanking", out="results", workers=1, fails=False, env=None, local=True):
+        command = [Path(sys.executable).with_name("luigi"), "--module", "pipeline", task, *map(str, flags)]
+        command += ["--out", out] * bool(out) + ["--workers", str(workers)] * bool(workers)
+        command += ["--local-scheduler"] * local
+        environment = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+        result = Run(done.returncode, done.stdout, done.stderr, tmp_path / (out or "results"))
+        assert "Traceback" not in result.said, result.said
+        assert (result.code != 0) == fails, result.said
+        return result
+
+    return run
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Write pages, each a text or an (address, text) pair, as JSON Lines in `tmp_path`, and return the file's name."""
+
+    def write(pages, name="pages.jsonl"):
+        rows = [{"text": page} if isinstance(page, str) else {"url": page[0], "text": page[1]} for page in pages]
+        (tmp_path / name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return name
+
+    return write
