@@ -2,17 +2,24 @@
 
 import argparse
 import textwrap
+import time
+import timeit
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.language import crawled_pages
 from models.training import corpora
-from models.training.boilerplate import as_lines, train
-from models.training.labelled_pages import FOLDS, Page, clean_documents, made_up_pages, real_pages, words
+from models.training.boilerplate import train
+from models.training.labelled_pages import FOLDS, NOTICE, Page, clean_documents, made_up_pages, real_pages, words
 from nlp.boilerplate import Model, is_main_text
 from nlp.lines import join, split
 from nlp.texts import Texts
+from pipeline import pages
+from pipeline.stages.cleaning import keep_main_text
+from pipeline.stages.english import keep_english
+from pipeline.tally import Tally
 
 RULES: dict[str, Callable[[str], bool]] = {
     "keep everything": lambda line: True,
@@ -27,10 +34,27 @@ def word_f1(found: str, wanted: str) -> float:
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total()) if ours or theirs else 1.0
 
 
-def page_scores(pages: list[Page], model: Model) -> list[float]:
-    lines = as_lines(pages)
-    kept = join(lines, is_main_text(lines, model)).strings()
-    return [word_f1(text, page.main_text or "") for text, page in zip(kept, pages, strict=True)]
+def main_texts(texts: list[str], model: Model | None = None) -> list[str]:
+    lines = split(Texts.of(texts))
+    return join(lines, is_main_text(lines, model)).strings()
+
+
+def cross_validate(real: list[Page], made_up: list[Page]) -> Iterator[tuple[Page, str]]:
+    """Yield each real page with what is kept by a model that saw nothing of its site, in either stage."""
+    for fold in range(FOLDS):
+        model = train([page for page in real + made_up if page.fold != fold])
+        held_out = [page for page in real if page.fold == fold]
+        yield from zip(held_out, main_texts(["\n".join(page.lines) for page in held_out], model), strict=True)
+
+
+def seconds_to_clean(data: Path) -> tuple[float, int]:
+    """Return the least CPU time of five runs of the whole stage on the English timing pages, and their bytes."""
+    crawled = (pages.Page(None, text.encode()) for text in crawled_pages(data)[0].strings())
+    english = list(keep_english(pages.batches(crawled), "fast", Tally()))
+    times = timeit.repeat(
+        lambda: list(keep_main_text(lambda: iter(english), Tally())), timer=time.process_time, number=1, repeat=5
+    )
+    return min(times), sum(batch.nbytes for batch in english)
 
 
 def clean_texts(data: Path) -> dict[str, list[str]]:
@@ -55,24 +79,24 @@ def clean_texts(data: Path) -> dict[str, list[str]]:
             "\n\n".join(textwrap.fill(line, 72) for line in text.split("\n")) for text in held_out["oanc"]
         ],
         "cleaned web pages (C4)": held_out["c4-sample"],
-        "cleaned web pages (Dolma)": held_out["dolma-sample"],
-        "reports with headings and tables (ACTER)": texts("terms/*.jsonl.gz"),
+        "reports on corruption (ACTER)": texts("terms/acter-corruption.jsonl.gz"),
+        "theses with tables and formulas (ACTER wind energy)": texts("terms/acter-wind-energy.jsonl.gz"),
     }
 
 
-def share_kept(texts: list[str], model: Model | None = None) -> float:
-    lines = split(Texts.of(texts))
-    kept = join(lines, is_main_text(lines, model)).strings()
-    return sum(len(words(text)) for text in kept) / sum(len(words(text)) for text in texts)
+def count_words(texts: list[str]) -> int:
+    return sum(len(words(text)) for text in texts)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     data = parser.parse_args().data
+    seconds, size = seconds_to_clean(data)
+    print(f"{seconds:.3f} CPU s for {size / 1e6:.0f} MB, templates included")
     print("Words kept of clean text, by the shipped model")
     for kind, texts in clean_texts(data).items():
-        print(f"  {share_kept(texts):6.1%}  {kind}, {len(texts):,} texts")
+        print(f"  {count_words(main_texts(texts)) / count_words(texts):6.1%}  {kind}, {len(texts):,} texts")
 
     real = real_pages(data)
     print(f"Word F1, mean of {len(real):,} pages")
@@ -80,11 +104,15 @@ def main() -> None:
         score = mean(word_f1("\n".join(filter(rule, page.lines)), page.main_text or "") for page in real)
         print(f"  {score:.3f}  {name}")
     print("  0.821  trafilatura 2.4 on the HTML (measured elsewhere: this data has no HTML)", flush=True)
-    pages, scores = real + made_up_pages(data, real), []
-    for fold in range(FOLDS):
-        model = train([page for page in pages if page.fold != fold])
-        scores += page_scores([page for page in real if page.fold == fold], model)
-    print(f"  {mean(scores):.3f}  phrasemill, cross-validated by site")
+    results = list(cross_validate(real, made_up_pages(data, real)))
+    print(f"  {mean(word_f1(kept, page.main_text or '') for page, kept in results):.3f}  phrasemill, unseen sites")
+    notices = [
+        line in kept.split("\n")
+        for page, kept in results
+        for line, chrome in zip(page.lines, page.chrome, strict=True)
+        if chrome and NOTICE.search(line)
+    ]
+    print(f"Cookie, copyright, sign-up and like notices kept on unseen sites: {sum(notices)} of {len(notices):,}")
 
 
 if __name__ == "__main__":

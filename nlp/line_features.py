@@ -13,7 +13,7 @@ from nlp.lines import Lines, copies
 BYTES_READ = 200
 """A line is judged by its start. Under 256, so that each count of its bytes fits in one."""
 BUCKET_BITS = 17
-WEIGHT_UNIT = 1 / 24
+WEIGHT_UNIT = 1 / 16
 """What one step of an int8 word weight is worth, in log odds."""
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 COUNTED = (ascii_uppercase + digits, ascii_lowercase, digits, " \t", ".,;?!", "|/\\{}<>=_[]#@*&+")
@@ -79,35 +79,36 @@ def score_words(words: Words, weights: NDArray[np.int8]) -> NDArray[np.float32]:
 def describe(lines: Lines, words: Words, cues: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the network's inputs: one row per feature, one column per line."""
     lengths = (lines.ends - lines.starts).astype(np.float32)
-    main, chrome, header, trailer = leanings = cues / (2 + np.abs(cues))
-    earlier, total = copies(lines)
-    size = lengths / (lengths + 60)
-    sentence = ENDS_SENTENCE[lines.data[lines.ends - 1]]
+    main, chrome, _, _ = leanings = cues / (2 + np.abs(cues))
+    _, sure_chrome, sure_header, sure_trailer = np.maximum(leanings, 0) ** 2
     shares = np.ascontiguousarray(words.counts.T[: len(COUNTED) + 1]) / np.minimum(lengths, BYTES_READ)
-    own = [leanings, shares, size, sentence, STARTS_SMALL[lines.data[lines.starts]], earlier > 0, total > 1]
-    mass = np.minimum(lengths, 600) / 100
-    main_mass, plain_chrome = mass * (1 + main) / 2, np.maximum(chrome, 0) ** 2
+    earlier, total = copies(lines)
+    size, mass, repeated = lengths / (lengths + 60), np.minimum(lengths, 600) / 100, (total > 1).astype(np.float32)
+    edges = [ENDS_SENTENCE[lines.data[lines.ends - 1]], STARTS_SMALL[lines.data[lines.starts]]]
+    own = [leanings, shares, np.array([size, *edges, earlier > 0, repeated], np.float32)]
 
     def around(values: NDArray[np.floating], fade: float) -> NDArray[np.float32]:
         sums = np.empty((2, lines.size), np.float32)
         _sum_either_side(values, lines.firsts, np.float32(fade), sums)
         return sums
 
-    near = [around(main, 0.3), around(size, 0.3), around(chrome, 0.5), around(trailer, 0.8), around(header, 0.8)]
-    near += [around(np.maximum(cue, 0) ** 2, 0.97) for cue in (header, trailer)]
-    near += [around(main, 0.97), around((total > 1).astype(np.float32), 0.9)]
-    near += [around(mass * main, fade) / (around(mass, fade) + 0.5) for fade in (0.7, 0.93)]
-    all_main, all_chrome, all_lines = (around(values, 1) for values in (main_mass, plain_chrome, np.ones_like(mass)))
-    page_main, page_lines = all_main.sum(0) + main_mass, all_lines.sum(0) + 1
+    near = [around(main, 0.3), around(size, 0.3), around(chrome, 0.5), *(around(cue, 0.8) for cue in leanings[2:])]
+    far = [around(sure_header, 0.97), around(sure_trailer, 0.97), around(main, 0.97), around(repeated, 0.9)]
+    means = [around(mass * main, fade) / (around(mass, fade) + 0.5) for fade in (0.7, 0.93)]
+
+    main_mass = mass * (1 + main) / 2
+    all_main, all_chrome, all_lines = (around(values, 1) for values in (main_mass, sure_chrome, np.ones_like(mass)))
+    page_main, page_lines = all_main[0] + all_main[1] + main_mass, all_lines[0] + all_lines[1] + 1
     page = [
         all_main[0] / page_main,
         all_lines[0] / page_lines,
         page_main / (page_main + 30),
         page_main / (page_main + page_lines / 4),
         page_lines / (page_lines + 30),
-        all_chrome.sum(0) / page_lines,
+        (all_chrome[0] + all_chrome[1]) / page_lines,
     ]
-    return np.vstack([*own, *near, *page, all_chrome / (all_chrome + 3), all_main / (all_main + 3)], dtype=np.float32)
+    sides = [all_chrome / (all_chrome + 3), all_main / (all_main + 3)]
+    return np.concatenate([*own, *near, *far, *means, np.array(page), *sides])
 
 
 @helper

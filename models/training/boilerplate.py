@@ -15,9 +15,9 @@ from nlp.lines import Lines, split
 from nlp.texts import Texts
 
 WORD_EPOCHS, WORD_RATE = 3, 0.3
-HIDDEN_UNITS, STEPS, DECAY = 12, 2500, 0.15
+HIDDEN_UNITS, STEPS, DECAY = 16, 3000, 0.03
 REAL_IN_BATCH, MADE_UP_IN_BATCH = 16, 64
-REAL_WEIGHT, MADE_UP_WEIGHT, CHROME_WEIGHT = 0.15, 0.3, 2
+REAL_WEIGHT, CHROME_WEIGHT, MADE_UP_WEIGHT, SENTENCE_WEIGHT = 0.1, 2, 0.25, 3
 """In the logistic loss. F1 alone would not mind a short notice, which does end up in the tables."""
 
 
@@ -79,8 +79,11 @@ def features(pages: list[Page], word_weights: NDArray[np.int8]) -> NDArray[np.fl
 def line_targets(page: Page) -> NDArray[np.float32]:
     """Return for each line whether it is main text, its number of words, and its weight in the logistic loss."""
     sizes = np.array([len(words(line)) for line in page.lines], float)
-    shares = np.sqrt(sizes + 4) / np.sqrt(sizes + 4).sum() * np.where(page.chrome, CHROME_WEIGHT, 1)
-    weights = shares * (MADE_UP_WEIGHT if page.main_text is None else REAL_WEIGHT)
+    shares = np.sqrt(sizes + 8) / np.sqrt(sizes + 8).sum()
+    if page.main_text is None:
+        weights = shares * MADE_UP_WEIGHT * np.where(np.array(page.main, bool) & (sizes > 3), SENTENCE_WEIGHT, 1)
+    else:
+        weights = shares * REAL_WEIGHT * np.where(page.chrome, CHROME_WEIGHT, 1)
     return np.array([page.main, sizes, weights], np.float32).T
 
 

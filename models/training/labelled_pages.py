@@ -110,7 +110,7 @@ def clean_documents(data: Path, held_out: bool) -> dict[str, list[str]]:
             for number, record in enumerate(corpora.records(data / f"text/{name}.jsonl.gz"))
             if (number % 10 == 0) == held_out
         ]
-        for name in ("c4-sample", "dolma-sample", "oanc")
+        for name in ("c4-sample", "oanc")
     }
 
 
@@ -118,14 +118,18 @@ def made_up_pages(data: Path, real: list[Page]) -> list[Page]:
     """Return clean texts and small pages. Each is made only from the material of its own fold."""
     treebank = [text for text, _ in corpora.treebank(next(data.glob("phrases/en_ewt-*train*.conllu.gz")))]
     threads = ["\n".join(treebank[start : start + 20]) for start in range(0, len(treebank), 20)]
-    pages = []
+    clean, pages = clean_documents(data, held_out=False), []
     for fold in range(FOLDS):
         own = [page for page in real if page.fold == fold]
-        shelves = [texts[fold::FOLDS] for texts in (*clean_documents(data, held_out=False).values(), threads)]
-        shelves += [[page.main_text or "" for page in own], shelves[2]]
+        shelves = [texts[fold::FOLDS] for texts in (clean["c4-sample"], clean["oanc"], threads)]
+        shelves.append([page.main_text or "" for page in own])
         maker = PageMaker(fold, shelves, own)
         pages += [maker.page() for _ in range(MADE_UP_PAGES)]
     return pages
+
+
+def _may_be_chrome(line: str) -> bool:
+    return line in written_lines.MENU_ITEMS or (len(line) <= 200 and bool(NOTICE.search(line)))
 
 
 class PageMaker:
@@ -138,14 +142,10 @@ class PageMaker:
         self.notices = sorted(line for line in chrome if NOTICE.search(line))
 
     def page(self) -> Page:
-        body = self.body()
+        body = [line for line in self.body() if line in written_lines.PROSE or not _may_be_chrome(line)]
         above, below = ([], []) if self.random.random() < 0.55 else (self.furniture(), self.furniture())
-        lines = [(line, not NOTICE.search(line) or line in written_lines.PROSE) for line in body]
-        lines = [(line, True) for line, usable in lines if usable or len(line) > 200]
-        lines = [(line, False) for line in above] + lines + [(line, False) for line in below]
-        return Page(
-            self.fold, [line for line, _ in lines], [main for _, main in lines], [not main for _, main in lines]
-        )
+        main = [False] * len(above) + [True] * len(body) + [False] * len(below)
+        return Page(self.fold, above + body + below, main, [not is_main for is_main in main])
 
     def body(self) -> list[str]:
         choose, kind = self.random.choice, self.random.random()
@@ -184,7 +184,8 @@ class PageMaker:
         for _ in range(choose([0, 1, 1, 2, 3, 5])):
             kind = self.random.random()
             if kind < 0.35:
-                items = self.random.sample(written_lines.MENU_ITEMS, self.random.randint(1, 7))
+                items = self.random.sample(written_lines.MENU_ITEMS, choose([1, 1, 2, 3, 4, 5, 7]))
+                items[0] = choose([items[0], items[0], "Home"])
                 lines += choose([" ", " | ", " | ", " - ", " · ", " > ", "", "\n", "\n", "\n"]).join(items).split("\n")
             elif kind < 0.6:
                 lines.append(choose(self.notices))

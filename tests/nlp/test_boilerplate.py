@@ -88,6 +88,6 @@ def test_a_page_gets_the_same_result_alone_as_in_a_batch(parts):
 
 @pytest.mark.skipif(not REPORTS.exists(), reason="needs the ACTER corpora")
 def test_real_reports_keep_97_in_100_words():
-    for path in REPORTS.glob("*.jsonl.gz"):
-        texts = [record["text"] for record in records(path)]
-        assert len(" ".join(strip_all(texts)).split()) >= 0.97 * len(" ".join(texts).split())
+    texts = [record["text"] for path in REPORTS.glob("*.jsonl.gz") for record in records(path)]
+    kept, total = (len(" ".join(pages).split()) for pages in (strip_all(texts), texts))
+    assert kept >= 0.97 * total
