@@ -80,7 +80,7 @@ def clean_texts(data: Path) -> dict[str, list[str]]:
         ],
         "cleaned web pages (C4)": held_out["c4-sample"],
         "reports on corruption (ACTER)": texts("terms/acter-corruption.jsonl.gz"),
-        "theses with tables and formulas (ACTER wind energy)": texts("terms/acter-wind-energy.jsonl.gz"),
+        "technical documents on wind energy (ACTER)": texts("terms/acter-wind-energy.jsonl.gz"),
     }
 
 
