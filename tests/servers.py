@@ -58,7 +58,7 @@ class WebServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files: dict[str, bytes] = {}
-        self.faults: defaultdict[str, list[Refuse | Drop]] = defaultdict(list)
+        self.faults: defaultdict[str, list[Refuse | Drop | None]] = defaultdict(list)
         """For each path, what its next requests meet."""
         self.missing = Refuse(404, NO_SUCH_KEY)
         self.index: dict[str, list[list[dict[str, str]]]] = {}

@@ -1,6 +1,5 @@
 """Find a page's text and address among the fields of a row, for JSON, CSV and Parquet alike."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -14,7 +13,6 @@ PATIENCE = 1000
 """How many rows may lack a field before it is taken to be misnamed."""
 
 _ABSENT: Any = object()
-_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 
 
 class NoSuchField(Damage):
@@ -78,5 +76,5 @@ def _text(value: Any, name: str) -> bytes:
 def _address(row: Mapping[str, Any], names: tuple[str, ...]) -> str | None:
     for name in names:
         if isinstance(url := _value(row, name), str) and (url := utf8(url.strip()).decode()):
-            return f"http://{url}" if _BARE_HOST.match(url) else url
+            return url
     return None

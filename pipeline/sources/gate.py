@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline import storage
-from pipeline.errors import UserError
+from pipeline.errors import Refused, UserError
 from pipeline.sources.selection import Selection
 
 POLL_SECONDS = 0.2
@@ -22,7 +22,7 @@ POLL_SECONDS = 0.2
 class Gate:
     """Lets a few downloads run at once, and none after one has failed for good.
 
-    Luigi goes on with other tasks when one fails. Without this, each would ask a host that has already said no.
+    Tasks that were already started, and are waiting for their turn, would otherwise ask a host that has said no.
     """
 
     slots: int = Selection.downloads
@@ -43,20 +43,20 @@ class Gate:
 
     @contextmanager
     def passage(self) -> Iterator[None]:
-        """Wait for a turn to download. A `UserError` inside the block is raised again for all who come after."""
+        """Wait for a turn to download. A `UserError` in the block is raised as `Refused`, and for all who follow."""
         self._folder.mkdir(mode=0o700, exist_ok=True)
         failure = self._folder / "failure"
         with ExitStack() as stack:
             while not self._take_slot(stack):
                 time.sleep(POLL_SECONDS)
             if failure.exists():
-                raise UserError(failure.read_text("utf-8"))
+                raise Refused(failure.read_text("utf-8"))
             try:
                 yield
             except UserError as error:
                 with storage.writing(str(failure)) as draft:
                     draft.write_text(str(error), "utf-8")
-                raise
+                raise Refused(str(error)) from None
 
     def _take_slot(self, stack: ExitStack) -> bool:
         from filelock import FileLock, Timeout

@@ -9,6 +9,7 @@ import luigi
 import pyarrow as pa
 
 from pipeline import pages, storage
+from pipeline.command import Whole
 from pipeline.errors import DamagedFile
 from pipeline.readers import read_pages
 from pipeline.sources import Segment, Selection
@@ -41,7 +42,7 @@ class SourceFlags(luigi.Task):
     site = luigi.Parameter(
         default="", description="Fetch only the pages of these domains from the crawl, with commas between them"
     )
-    site_pages = luigi.IntParameter(default=Selection.site_pages, description="The most pages to fetch of each --site")
+    site_pages = Whole(default=Selection.site_pages, description="The most pages to fetch of each --site")
     data_url = Addresses(
         default=Selection.data_url, description="Where Common Crawl's files are: a mirror, or s3://commoncrawl"
     )
@@ -53,11 +54,12 @@ class SourceFlags(luigi.Task):
         default="", description="The field or column that holds the address, if not `url`. A nested one is `meta.link`"
     )
     skip_damaged = luigi.BoolParameter(description="Go on without files that are cut, corrupt or of no known format")
-    downloads = luigi.IntParameter(
-        default=Selection.downloads, significant=False, description="The most files to download at once"
-    )
-    retry_seconds = luigi.IntParameter(
-        default=Selection.retry_seconds, significant=False, description="How long to keep trying a busy web server"
+    downloads = Whole(default=Selection.downloads, significant=False, description="The most files to download at once")
+    retry_seconds = Whole(
+        least=0,
+        default=Selection.retry_seconds,
+        significant=False,
+        description="How long to keep trying a busy web server",
     )
 
     def selection(self) -> Selection:

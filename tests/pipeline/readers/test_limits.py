@@ -64,7 +64,7 @@ def test_a_text_file_larger_than_a_page_is_split_and_loses_nothing(tmp_path, lin
     [
         ("a.wet.gz", record("conversion", "", b"", {"Content-Length": FOUR_GB}), b"\0"),
         ("a.wet.gz", b"WARC/1.0\r\nWARC-Type: ", b"a"),
-        ("a.wet.gz", b"WARC/1.0\r\n", b"a: b\r\n"),
+        ("a.wet.gz", b"WARC/1.0\r\n", b"X-Header: " + b"a" * 50 + b"\r\n"),
         ("a.wet.gz", wet_records([])[0], b" " * 60 + b"\n"),
         ("a.jsonl.gz", b'{"text": "', b"a"),
         ("a.jsonl.gz", b'{"text": "a"}', b" " * 60 + b"\n"),

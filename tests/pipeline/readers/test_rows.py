@@ -27,13 +27,13 @@ BUILDERS = {"a.jsonl": as_json_lines, "a.parquet": parquet_of}
         ({"text": "Words.", "timestamp": "2019-04-25", "url": URL}, {}, URL),
         ({"text": "Words.", "id": "<urn:uuid:1>", "dump": "CC-MAIN-2024-10", "url": URL, "token_count": 2}, {}, URL),
         ({"id": "x", "text": "Words.", "metadata": {"url": URL, "length": 6}}, {}, URL),
-        ({"id": "x", "text": "Words.", "metadata": {"url": "a.example/1"}}, {}, "http://a.example/1"),
+        ({"id": "x", "text": "Words.", "metadata": {"url": "a.example/1", "warc_url": URL}}, {}, URL),
         ({"Text": "Words.", "URL": URL}, {}, URL),
         ({"text": "Words.", "url": None}, {}, None),
         ({"text": "Words."}, {}, None),
         ({"text": "No.", "doc": {"body": "Words."}, "link": URL}, {"text_field": "doc.body", "url_field": "link"}, URL),
     ],
-    ids=["C4", "FineWeb", "Dolma", "no scheme", "capitals", "null", "no address", "flags"],
+    ids=["C4", "FineWeb", "Dolma", "Dolma with no scheme", "capitals", "null", "no address", "flags"],
 )
 def test_the_text_and_the_address_are_found(tmp_path, name, row, flags, url):
     assert read(saved(tmp_path, name, BUILDERS[name]([row])), **flags) == [(url, "Words.")]

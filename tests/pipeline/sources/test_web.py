@@ -1,5 +1,5 @@
-import multiprocessing
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -42,6 +42,15 @@ def test_a_download_goes_on_from_each_dropped_connection(server, served, tmp_pat
     assert ranges == [None, "bytes=100-", "bytes=100-", "bytes=100-", "bytes=350-"]
 
 
+def test_a_download_that_always_drops_is_never_kept(server, tmp_path):
+    [path] = server.add_crawl([wet()])
+    server.faults[path] = [Drop(20)]
+    [segment] = resolve(Selection(crawl=CRAWL, data_url=server.url, retry_seconds=0)).segments
+    with pytest.raises(UserError, match="gave a dropped connection"):
+        fetch(segment, f"{tmp_path}/copy")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_download_starts_again_where_the_server_has_no_ranges(server, served, tmp_path):
     server.ranges, server.faults["/a.wet.gz"] = False, [Drop(100)]
     fetch(served, f"{tmp_path}/copy")
@@ -76,14 +85,14 @@ def test_a_host_that_never_answers_is_soon_given_up(server):
             read(f"http://127.0.0.1:{unheard.getsockname()[1]}/a.wet.gz")
 
 
-def test_downloads_are_capped_across_processes(server, tmp_path):
+def test_downloads_are_capped(server, tmp_path):
     server.add_crawl([wet()] * 4)
     segments = resolve(Selection(crawl=CRAWL, data_url=server.url, downloads=2)).segments
     server.delay = 0.3
-    with multiprocessing.get_context("spawn").Pool(4) as pool:
-        pool.starmap(fetch, [(segment, f"{tmp_path}/{segment.key}") for segment in segments], chunksize=1)
+    with ThreadPoolExecutor(4) as pool:  # The slots are locks on files, which hold between processes as well.
+        list(pool.map(lambda segment: fetch(segment, f"{tmp_path}/{segment.key}"), segments))
     assert len(list(tmp_path.iterdir())) == 4
-    assert server.most_at_once <= 2
+    assert server.most_at_once == 2
 
 
 def test_a_remote_list_names_files_beside_it_and_loose_ones_share_a_segment(server):
