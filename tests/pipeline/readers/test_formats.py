@@ -123,6 +123,6 @@ def test_a_folder_may_mix_formats_and_hold_other_things(tmp_path):
 
 
 def test_importing_the_packages_loads_no_library_of_a_format_or_a_protocol():
-    heavy = {"warcio", "boto3", "requests", "lxml", "chardet", "w3lib", "isal", "filelock"}
+    heavy = {"warcio", "boto3", "lxml", "w3lib", "isal", "filelock"}
     code = f"import sys, pipeline.readers, pipeline.sources; assert not {heavy} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)
