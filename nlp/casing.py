@@ -68,7 +68,7 @@ def _reading(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], place: in
     if place == FIRST_WORD or not proper:
         return NAME * proper if head == end - 1 else NAME
     if single and ordinary and first > 0 and (tags[first - 1] == penn.DT or tags[first - 1] == penn.POSSESSIVE):
-        return NAME  # "the Company", "our Service"
+        return 0  # "the Company", "our Service"
     return NAME | SURE
 
 

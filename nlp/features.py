@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.compiled import helper, kernel
+from nlp.lookup import Lookup
 from nlp.texts import Texts
 
 WORD, CASED, LAST_PART, FIRST_PART, SHAPE, PREFIX, LONG_PREFIX, SUFFIX = range(8)
@@ -22,16 +23,14 @@ def hashes(plain: Texts, lower: Texts) -> NDArray[np.uint32]:
 
 
 class FeatureTable:
-    """Finds a feature's place among the sorted hashes of those that the tagger knows. The first is ABSENT."""
+    """Finds a feature's place among the hashes of those that the tagger knows. The first is ABSENT."""
 
     def __init__(self, known: NDArray[np.uint32]) -> None:
-        self._known = known
-        self._firsts = np.concatenate(([0], np.bincount(known >> 15, minlength=1 << 17).cumsum())).astype(np.int32)
+        self._lookup = Lookup(known[1:])
 
     def rows(self, features: NDArray[np.uint32]) -> NDArray[np.int32]:
         """Return each feature's place, or 0 for one that is unknown."""
-        rows = np.zeros(features.shape, np.int32)
-        _look_up(features.ravel(), self._known, self._firsts, rows.ravel())
+        rows = self._lookup.find(features)
         # The last part stands in for an unknown hyphenated word, and has the row that it has as a word.
         rows[rows[:, WORD] != 0, LAST_PART] = 0
         return rows
@@ -94,15 +93,3 @@ def _hash_features(
             first = start if feature < SUFFIX else end - length
             if length < end - start:
                 found[word, feature] = _hash(lower, first, first + length, feature)
-
-
-@kernel
-def _look_up(
-    features: NDArray[np.uint32], known: NDArray[np.uint32], firsts: NDArray[np.int32], rows: NDArray[np.int32]
-) -> None:
-    """Fill `rows`. The known hashes whose top bits are `top` start at `firsts[top]`."""
-    for at in range(len(features)):
-        top = features[at] >> 15
-        for row in range(firsts[top], firsts[top + 1]):
-            if known[row] == features[at]:
-                rows[at] = row

@@ -89,14 +89,14 @@ def _find_sentences(
     openings: NDArray[np.uint8],
     token_traits: NDArray[np.int64],
     words: NDArray[np.int32],
-    word_stems: NDArray[np.int64],
+    word_stems: NDArray[np.uint64],
     chunks: NDArray[np.int32],
     found: NDArray[np.int64],
 ) -> None:
     chunk, first, hashed = 0, 0, MIXER
     for token in range(len(words)):
         if token_traits[token] & (traits.LETTER | traits.DIGIT) == traits.LETTER:
-            hashed = (hashed ^ hashed >> np.uint64(29) ^ np.uint64(word_stems[words[token]])) * MIXER
+            hashed = (hashed ^ hashed >> np.uint64(29) ^ word_stems[words[token]]) * MIXER
         if token + 1 == len(words) or openings[token + 1]:
             while chunk < len(chunks) and chunks[chunk, 0] <= token:
                 found[0, chunk], found[1, chunk], found[2, chunk] = starts[first], ends[token], hashed >> np.uint64(1)

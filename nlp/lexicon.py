@@ -2,13 +2,15 @@
 
 import re
 from functools import cache
-from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp import traits, weights
+from nlp import spelling, traits, weights
+from nlp.hashing import hash_texts
+from nlp.lookup import Lookup
 
+UNKNOWN = 0
 _INNER_DOT = re.compile(r"\.(?<=\b[a-z]\.)(?=[a-z]\b)")
 _PLURAL_ENDING = re.compile(r"(?<=\w[^aeiou])ies$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\w\w[^siu\W])s$")
 
@@ -20,45 +22,48 @@ def fold(plain_words: str) -> str:
 
 def guess_singular(word: str) -> str:
     """Return the singular of a folded word, by the regular rules."""
-    return _PLURAL_ENDING.sub(lambda ending: "y" if ending[0] == "ies" else "", word, count=1)
+    ending = _PLURAL_ENDING.search(word, max(len(word) - 3, 0))
+    return word[: ending.start()] + "y" * (ending[0] == "ies") if ending else word
+
+
+def hash_words(words: list[str]) -> NDArray[np.uint64]:
+    return hash_texts(spelling.lines("\n".join([*words, ""])), less=1)
 
 
 class Lexicon:
-    """All its words are folded."""
+    """Each array has a row for each known word, folded, after the row UNKNOWN for all the others."""
 
     def __init__(self) -> None:
         model = weights.load("lexicon")
-        words, singulars = (model[name].tobytes().decode() for name in ("words", "singulars"))
-        self._rows = dict(zip(words.split("\n"), range(len(model["lower_share"])), strict=True))
-        self._singulars = dict(line.split("\t") for line in singulars.split("\n"))
-        # Unknown words take the last row.
-        share = np.append(model["lower_share"], 0.25)
-        self._traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
-        self._per_million = np.append(model["per_million"], 0)
-        self._topicality = np.append(model["topicality"], 1)
+        self.words = spelling.lines(model["words"].tobytes().decode())
+        self._lookup = Lookup(hash_texts(self.words, less=1))
+        self.singular_rows = np.append(UNKNOWN, model["singular_rows"])
+        """The row of a plural's singular, and UNKNOWN for a word that is no plural."""
+        share = np.append(0.25, model["lower_share"])
+        self.traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
+        self.per_million = np.append(0.0, model["per_million"].astype(float))
+        """Uses in a million words of prose, singular and plural together."""
+        self.rarity = np.log10(10_000 / (self.per_million + 30)).clip(0.05)
+        self.topicality = np.append(0.5, model["topicality"].astype(float).clip(0.05))
+        """How far a word keeps to the pages that are about it: from 0, spread evenly, to 1."""
 
-    def traits(self, words: list[str]) -> NDArray[np.int64]:
-        return self._traits[self._find(words)]
-
-    def per_million(self, words: list[str]) -> NDArray[np.float64]:
-        """Return how often each word, singular and plural together, is used in a million words of prose."""
-        return self._per_million[self._find(words)]
-
-    def topicality(self, words: list[str]) -> NDArray[np.float64]:
-        """Return how far each word keeps to pages that are about it: from 0, spread evenly, to 1."""
-        return self._topicality[self._find(words)]
-
-    def singular(self, word: str) -> str:
-        """Return a word's singular, or the word if it is no plural. In a compound, only the last part changes."""
-        start, space, last = word.rpartition(" ")
-        return start + space + (self._singulars.get(last, last) if last in self._rows else guess_singular(last))
+    def rows(self, hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+        """Return the row of each word, given its hash."""
+        return self._lookup.find(hashes)
 
     def singulars(self, words: list[str]) -> list[str]:
-        irregular = self._singulars
-        return [self.singular(word) if word[-1:] == "s" or word in irregular or " " in word else word for word in words]
+        """Return the singular of each folded word, or the word itself. In a compound, only the last part changes."""
+        parts = [word.rpartition(" ") for word in words]
+        rows = self.rows(hash_words([last for _, _, last in parts]))
+        return [
+            start + space + (self._word(singular) if singular else last if row else guess_singular(last))
+            for (start, space, last), row, singular in zip(
+                parts, rows.tolist(), self.singular_rows[rows].tolist(), strict=True
+            )
+        ]
 
-    def _find(self, words: list[str]) -> NDArray[np.int32]:
-        return np.fromiter(map(self._rows.get, words, repeat(-1)), np.int32, len(words))
+    def _word(self, row: int) -> str:
+        return self.words.data[self.words.offsets[row - 1] : self.words.offsets[row] - 1].tobytes().decode()
 
 
 @cache

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.compiled import helper, kernel
+from nlp.compiled import kernel
+from nlp.hashing import hash_spans
 from nlp.texts import Texts
 
 LINE_FEED = 10
 SPACE = 32
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Lines(NamedTuple):
@@ -43,9 +43,8 @@ def split(texts: Texts) -> Lines:
     firsts = np.zeros(texts.size + 1, np.int64)
     _find_lines(texts.data, texts.offsets, breaks, starts, ends, firsts)
     count = firsts[-1]
-    lines = Lines(texts.data, starts[:count], ends[:count], np.empty(count, np.uint64), firsts)
-    _hash_lines(lines.data, lines.starts, lines.ends, lines.hashes)
-    return lines
+    starts, ends = starts[:count], ends[:count]
+    return Lines(texts.data, starts, ends, hash_spans(texts.data, starts, ends), firsts)
 
 
 def copies(lines: Lines) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -95,29 +94,6 @@ def _find_lines(
                 ends[count] = end
                 count += 1
         firsts[page + 1] = count
-
-
-@helper
-def _mix(state: np.uint64, data: NDArray[np.uint8], at: int, count: int) -> np.uint64:
-    """Stir up to eight bytes into a hash. With a count of eight, the loop compiles to one load."""
-    for byte in range(count):
-        state ^= np.uint64(data[np.uint64(at + byte)]) << np.uint64(8 * byte)
-    state *= MIXER
-    return state ^ (state >> np.uint64(32))
-
-
-@kernel
-def _hash_lines(
-    data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64], hashes: NDArray[np.uint64]
-) -> None:
-    """Fill `hashes` from every byte of each line."""
-    for line in range(len(starts)):
-        at, end = starts[line], ends[line]
-        state = np.uint64(end - at) * MIXER
-        while at + 8 < end:
-            state = _mix(state, data, at, 8)
-            at += 8
-        hashes[line] = _mix(state, data, end - 8, 8) if end - starts[line] >= 8 else _mix(state, data, at, end - at)
 
 
 @kernel

@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from nlp import casing, penn, traits, wordlists
 from nlp.compiled import helper, kernel
 from nlp.engines import Tagged
-from nlp.lexicon import lexicon
-from nlp.vocabulary import stems
+from nlp.lexicon import hash_words, lexicon
 
 MOST_WORDS = 8
 REASONS = ("kept", "code or damaged text", "single letter", "bare title", "quantity", "too many words")
 KEPT, NOT_PROSE, ONE_LETTER, BARE_TITLE, QUANTITY, TOO_LONG = range(len(REASONS))
-PAIR_SHIFT = 31
+ONE = np.uint64(1)
 
 
 class Word(NamedTuple):
@@ -28,7 +27,7 @@ class Word(NamedTuple):
     tag: int
 
 
-def refine(tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.int64]) -> tuple[NDArray[np.uint8], ...]:
+def refine(tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.uint64]) -> tuple[NDArray[np.uint8], ...]:
     """Return the tags and the barriers to chunk by."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
     _refine(tagged.traits, tagged.tags, tagged.openings, places, tagged.words, word_stems, _terms(), tags, barriers)
@@ -43,15 +42,15 @@ def objections(tagged: Tagged, chunks: NDArray[np.int32]) -> NDArray[np.uint8]:
 
 
 @cache
-def _terms() -> NDArray[np.int64]:
+def _terms() -> NDArray[np.uint64]:
     """Return the fixed expressions, each as the hashes of its first and last word in one number, in order."""
-    firsts, lasts = (stems(lexicon().singulars([term[end] for term in wordlists.TERMS])) for end in (0, -1))
-    return np.sort(np.append(firsts << PAIR_SHIFT ^ lasts, np.iinfo(np.int64).max))
+    firsts, lasts = (hash_words(lexicon().singulars([term[end] for term in wordlists.TERMS])) for end in (0, -1))
+    return np.sort(firsts << ONE ^ lasts)
 
 
 @helper
-def _is_term(terms: NDArray[np.int64], first_stem: int, last_stem: int) -> bool:
-    wanted, low, high = first_stem << PAIR_SHIFT ^ last_stem, 0, len(terms) - 1
+def _is_term(terms: NDArray[np.uint64], first_stem: np.uint64, last_stem: np.uint64) -> bool:
+    wanted, low, high = first_stem << ONE ^ last_stem, 0, len(terms) - 1
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if terms[middle] < wanted else (low, middle)
@@ -81,11 +80,11 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
         # "Last Supper", "Capital One"
         raised = place == casing.PROSE or (place == casing.FIRST_WORD and word.traits & traits.ORDINAL != 0)
         return not (capital and raised and (_is_name(after) or _is_name(before)))
+    if word.traits & traits.FUNCTION_WORD:  # "IT" and "US" are not.
+        return word.tag != penn.NNP and not (capital and place == casing.PROSE)
     if before.tag == penn.CD and not capital:  # "10 mm bolt", "30 day trial"
         return word.traits & traits.UNIT != 0 or (word.traits & traits.MEASURE != 0 and after.tag <= penn.JJS)
-    if word.traits & traits.POINTER and after.tag == penn.CD:  # "Figure 3"
-        return before.tag > penn.JJS
-    return word.traits & traits.FUNCTION_WORD != 0 and not (capital and place == casing.PROSE) and word.tag != penn.NNP
+    return word.traits & traits.POINTER != 0 and after.tag == penn.CD and before.tag > penn.JJS  # "Figure 3"
 
 
 @helper
@@ -130,8 +129,8 @@ def _refine(
     openings: NDArray[np.uint8],
     places: NDArray[np.uint8],
     words: NDArray[np.int32],
-    word_stems: NDArray[np.int64],
-    terms: NDArray[np.int64],
+    word_stems: NDArray[np.uint64],
+    terms: NDArray[np.uint64],
     tags: NDArray[np.uint8],
     barriers: NDArray[np.uint8],
 ) -> None:
@@ -147,7 +146,7 @@ def _refine(
         inner = word.traits & traits.OF != 0 and before.traits & traits.OPENS_TERM != 0
         if not last and (
             inner or (word.traits & traits.OPENS_TERM and word.traits & (traits.QUANTIFIER | traits.ORDINAL))
-        ):  # noqa: SIM102
+        ):
             if _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
                 tags[token], tags[token + 1] = penn.JJ, penn.NN
                 if inner:

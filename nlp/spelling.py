@@ -75,7 +75,7 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
             found |= traits.CAPITALISED
         if byte == AT or byte == SLASH or byte == COLON or byte == UNDERSCORE or (byte == HASH and at == start):  # noqa: SIM109
             found |= traits.NOT_A_WORD
-        found |= traits.DAMAGED if byte == 0 else 0
+        found |= traits.DAMAGED if byte == 0 else traits.HYPHENATED if byte == HYPHEN else 0
         lowers += kind == characters.LOWER or (byte > 0xE2 and byte < 0xEF)
         uppers += kind == characters.UPPER
         digits += kind == characters.DIGIT
@@ -90,7 +90,8 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
     elif dots and not (dots == 1 and (lowers == 0 or (script and uppers > 0))):
         found |= traits.NOT_A_WORD
     with_unit = 0x30 <= data[start] <= 0x39 and longest_part == end - start and (lowers > 0 or uppers > 1)
-    if with_unit or foreign > 1 or (digits > 4 and longest_part > 6):
+    in_formula = foreign == 1 and uppers < 2 and not found & traits.HYPHENATED  # "λr", but not "TNFα" or "β-cell"
+    if with_unit or in_formula or foreign > 1 or (digits > 4 and longest_part > 6):
         found |= traits.NOT_A_WORD
     found |= traits.ALL_CAPITALS if lowers == 0 else 0
     found |= traits.SINGLE_LETTER if lowers + uppers == 1 and end - start == 1 + (data[start] >= 0x80) else 0

@@ -24,7 +24,10 @@ class Texts(NamedTuple):
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Texts":
         """Encode strings. A lone surrogate becomes one `?`, so character offsets still hold."""
-        encoded = [string.encode(errors="replace") for string in strings]
+        return cls.of_bytes([string.encode(errors="replace") for string in strings])
+
+    @classmethod
+    def of_bytes(cls, encoded: list[bytes]) -> "Texts":
         return cls.view(b"".join(encoded), np.array([0, *accumulate(map(len, encoded))], np.int64))
 
     @property

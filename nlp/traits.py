@@ -55,3 +55,4 @@ CALL_SYMBOL = 1 << 37
 """Straight after a word, with no space, it shows that the word is code."""
 FOREIGN_PARTICLE = 1 << 38
 """A small word inside names, as in "Rio de Janeiro"."""
+HYPHENATED = 1 << 39

@@ -1,20 +1,21 @@
 """All that is worked out once for each distinct word."""
 
-import zlib
-from itertools import repeat
-
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp import spelling, traits, wordlists
-from nlp.lexicon import fold, lexicon
+from nlp.hashing import hash_spans, hash_texts
+from nlp.lexicon import fold, hash_words, lexicon
+from nlp.lookup import Lookup
 from nlp.numbering import Numbering
 from nlp.tagger import Tagger
+from nlp.texts import Texts
 from nlp.tokenizer import PIECE_TOKENS
 
 CAPACITY = 4 * PIECE_TOKENS
 """A full vocabulary starts afresh, so memory stays level. No result depends on what it held."""
 SHOWN, FOLDED, SINGULAR = range(3)
+LONGEST_ACRONYM = 5
 
 
 class Vocabulary:
@@ -23,12 +24,14 @@ class Vocabulary:
     def __init__(self, tagger: Tagger | None) -> None:
         self._tagger = tagger
         self.traits = np.zeros(CAPACITY, np.int64)
-        self.stems = np.zeros(CAPACITY, np.int64)
+        self.stems = np.zeros(CAPACITY, np.uint64)
         """A hash of the word's singular."""
         self.spans = np.zeros((CAPACITY, 3, 2), np.int32)
         """Where its SHOWN, FOLDED and SINGULAR forms start and end in `forms`."""
         self.forms = np.empty(1 << 20, np.uint8)
-        self._term_openers = {term[0] for term in wordlists.TERMS}
+        self._listed = Lookup(hash_words(list(wordlists.TRAITS)))
+        self._listed_traits = np.array([0, *wordlists.TRAITS.values()])
+        self._term_openers = Lookup(hash_words(lexicon().singulars([term[0] for term in wordlists.TERMS])))
         self._clear()
 
     def number(self, data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -38,41 +41,55 @@ class Vocabulary:
         first = self._numbering.size
         numbers, new = self._numbering.number(data, starts, ends)
         if new:
-            self._describe(slice(first, self._numbering.size), new)
+            try:
+                self._describe(slice(first, self._numbering.size), new)
+            except BaseException:  # Interrupted, the words would keep their numbers and have nothing behind them.
+                self._clear()
+                raise
         return numbers
 
     def _clear(self) -> None:
         self._numbering, self._used = Numbering(CAPACITY), 0
+        self._lexicon_spans = self._store(lexicon().words)
 
     def _describe(self, new: slice, words: str) -> None:
         shown = spelling.shown(words)
-        plain = spelling.plain(shown)
-        lower, folded = plain.lower(), fold(plain)
-        plain_lines, folded_words = spelling.lines(plain), folded.split("\n")[:-1]
-        found = spelling.spelling_traits(plain_lines) | lexicon().traits(folded_words)
-        found |= np.fromiter(map(wordlists.TRAITS.get, lower.split("\n"), repeat(0)), np.int64, len(found))
-        singulars = lexicon().singulars(folded_words)
-        for word in np.flatnonzero(
-            found & (traits.ALL_CAPITALS | traits.USUALLY_LOWER) == traits.ALL_CAPITALS
-        ).tolist():
-            if len(folded_words[word]) <= 5:  # "HTTPS" is no plural of "HTTP".
-                singulars[word] = folded_words[word]
-        found |= np.fromiter(map(self._term_openers.__contains__, singulars), np.int64) * traits.OPENS_TERM
-        self.traits[new], self.stems[new] = found, stems(singulars)
-        for form, text in (SHOWN, shown), (FOLDED, folded), (SINGULAR, "\n".join(singulars) + "\n"):
-            self._store(new, form, text)
+        plain_words = spelling.plain(shown)
+        plain, lower, folded = map(spelling.lines, (plain_words, plain_words.lower(), fold(plain_words)))
+        rows = lexicon().rows(hash_texts(folded, less=1))
+        found = spelling.spelling_traits(plain) | lexicon().traits[rows]
+        found |= self._listed_traits[self._listed.find(hash_texts(lower, less=1))]
+        self.spans[new, SHOWN] = self._store(spelling.lines(shown))
+        self.spans[new, FOLDED] = folded_spans = self._store(folded)
+        self.spans[new, SINGULAR] = singular = self._singulars(folded, folded_spans, rows, found)
+        self.stems[new] = stems = hash_spans(
+            np.frombuffer(self.forms.data.toreadonly(), np.uint8), *singular.T.astype(np.int64, order="C")
+        )
+        self.traits[new] = found | (self._term_openers.find(stems) != 0) * traits.OPENS_TERM
         if self._tagger:
-            self._tagger.learn(new.start, plain_lines, spelling.lines(lower))
+            self._tagger.learn(new.start, plain, lower)
 
-    def _store(self, new: slice, form: int, words: str) -> None:
-        data, offsets = spelling.lines(words)
+    def _singulars(
+        self, folded: Texts, spans: NDArray[np.int64], rows: NDArray[np.int32], found: NDArray[np.int64]
+    ) -> NDArray[np.int64]:
+        """Return the span of each word's singular, given its own span, its row in the lexicon and its traits."""
+        singular_rows = lexicon().singular_rows[rows]
+        singular = np.where(singular_rows[:, None], self._lexicon_spans[singular_rows - 1], spans)
+        doubtful = (rows == 0) & ((folded.data[folded.offsets[1:] - 2] == ord("s")) | (found & traits.HYPHENATED != 0))
+        acronym = found & (traits.ALL_CAPITALS | traits.USUALLY_LOWER) == traits.ALL_CAPITALS
+        acronym &= spans[:, 1] - spans[:, 0] <= LONGEST_ACRONYM  # "HTTPS" is no plural of "HTTP".
+        if doubtful.any():
+            words = [self.forms[start:end].tobytes().decode() for start, end in spans[doubtful].tolist()]
+            singular[doubtful] = self._store(spelling.lines("\n".join([*lexicon().singulars(words), ""])))
+        return np.where(acronym[:, None], spans, singular)
+
+    def _store(self, words: Texts) -> NDArray[np.int64]:
+        """Add words, each with its line feed, to `forms`, and return their spans."""
+        data, offsets = words
         if self._used + len(data) > len(self.forms):
             self.forms = np.resize(self.forms, 2 * (self._used + len(data)))
         self.forms[self._used : self._used + len(data)] = data
-        self.spans[new, form, 0], self.spans[new, form, 1] = self._used + offsets[:-1], self._used + offsets[1:] - 1
+        spans = np.empty((words.size, 2), np.int64)
+        spans[:, 0], spans[:, 1] = offsets[:-1] + self._used, offsets[1:] + (self._used - 1)
         self._used += len(data)
-
-
-def stems(singulars: list[str]) -> NDArray[np.int64]:
-    """Hash words to 32 bits, so that a pair of them fits one number."""
-    return np.fromiter(map(zlib.crc32, map(str.encode, singulars)), np.int64, len(singulars))
+        return spans

@@ -1,9 +1,12 @@
 """Open DuckDB. Only a running task does so: a connection must not cross a fork."""
 
+import glob
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+import pyarrow as pa
 
 MEMORY_LIMIT = "1GB"
 
@@ -27,6 +30,25 @@ def connect() -> Iterator[Any]:
             yield connection
 
 
+class _Stream:
+    def __init__(self, open_reader: Callable[[], pa.RecordBatchReader]) -> None:
+        self._open_reader = open_reader
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._open_reader().__arrow_c_stream__(requested_schema)
+
+
+def register(connection: Any, name: str, open_reader: Callable[[], pa.RecordBatchReader]) -> None:
+    """Make a view of Arrow batches. Given Arrow's own objects, DuckDB would take 0.3 s to import `pyarrow.dataset`."""
+    connection.register(name, _Stream(open_reader))
+
+
 def literal(text: object) -> str:
     """Quote a string for SQL. Passing it as a parameter would make DuckDB import pandas, where that is installed."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def parquet(paths: Iterable[object]) -> str:
+    """Return the SQL that reads local Parquet files. DuckDB would take `[`, `*` and `=` in a path as its own syntax."""
+    listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    return f"FROM read_parquet([{listed}], hive_partitioning = false)"

@@ -42,7 +42,7 @@ COUNTS = pa.schema(
         ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
     ]
 )
-SITES = pa.schema([("page", pa.int64()), ("url", pa.string()), ("site", pa.string())])
+SITES = pa.schema([("page", pa.int64()), ("url", pa.large_string()), ("site", pa.string())])
 NO_ADDRESS = "#"
 """Starts the site of a page with no address, which is a site of its own."""
 

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from nlp.texts import Texts
+from pipeline.tables import as_array
 
 BATCH_BYTES = 4 << 20
 BATCH_PAGES = 10_000
-PAGES = pa.schema([("page", pa.int64()), ("url", pa.string()), ("text", pa.large_string())])
-"""`page` numbers a segment's pages from 0, in reading order. `url` is null for a page with no address."""
+PAGES = pa.schema([("page", pa.int64()), ("url", pa.large_string()), ("text", pa.large_string())])
+"""`page` numbers a segment's pages from 0, in reading order. `url` is empty for a page with no address."""
 
 
 class Page(NamedTuple):
@@ -37,8 +38,10 @@ def batches(pages: Iterable[Page]) -> Iterator[pa.RecordBatch]:
 
 
 def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
-    urls, texts = zip(*pages, strict=True)
-    return pa.record_batch([np.arange(first, first + len(pages)), urls, texts], schema=PAGES)
+    numbers = as_array(np.arange(first, first + len(pages)))
+    urls = as_column(Texts.of(page.url or "" for page in pages))
+    texts = as_column(Texts.of_bytes([page.text for page in pages]))
+    return pa.record_batch([numbers, urls, texts], schema=PAGES)
 
 
 def as_texts(column: pa.LargeStringArray) -> Texts:

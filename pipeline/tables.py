@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from pipeline import storage
 from pipeline.tally import Tally
 
-Read = Callable[[], Iterator[pa.RecordBatch]]
-"""Reads a table from its start, each time it is called."""
+Read = Callable[..., Iterator[pa.RecordBatch]]
+"""Reads a table, or the columns of it that are named, from its start, each time it is called."""
 TALLY = b"phrasemill.tally"
 INDEXED = {"bucket", "page"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""

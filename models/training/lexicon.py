@@ -74,10 +74,6 @@ def usage(data: Path, singulars: dict[str, str]) -> tuple[dict[str, float], dict
     return {word: count / total * 1e6 for word, count in uses.items()}, repeats
 
 
-def _packed(lines: Iterable[str]) -> NDArray[np.uint8]:
-    return np.frombuffer("\n".join(lines).encode(), np.uint8)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in "data", "work", "model":
@@ -97,20 +93,20 @@ def main() -> None:
     lower, seen = (np.bincount(folded[chosen], minlength=len(words)) for chosen in (telling & ~capital, telling))
     tag_counts = np.zeros((len(words), len(penn.NAMES)))
     np.add.at(tag_counts, (folded, tags[:, 0]), 1)
-    is_word = np.array([word.replace(" ", "").isalpha() for word in words])
+    is_word = np.array([word.isalpha() for word in words])
     kept = np.flatnonzero((tag_counts.sum(1) >= FEWEST_USES) & is_word)
     known = words[kept].tolist()
 
-    singulars = find_singulars(
-        {word: tag_counts[row] for word, row in zip(known, kept, strict=True) if " " not in word}
-    )
+    singulars = find_singulars({word: tag_counts[row] for word, row in zip(known, kept, strict=True)})
     per_million, repeats = usage(options.data, singulars)
-    stems = [singulars.get(word, word) for word in known]
-    np.savez_compressed(
+    shares = dict(zip(known, ((lower + 0.1) / (seen + 0.4))[kept], strict=True))
+    listed = sorted({*known, *singulars, *singulars.values()})
+    rows, stems = {word: row for row, word in enumerate(listed, 1)}, [singulars.get(word, word) for word in listed]
+    np.savez(
         options.model,
-        words=_packed(known),
-        singulars=_packed(f"{plural}\t{singular}" for plural, singular in singulars.items()),
-        lower_share=((lower + 0.1) / (seen + 0.4))[kept].astype(np.float16),
+        words=spelling.lines("\n".join([*listed, ""])).data,
+        singular_rows=np.array([rows.get(singulars.get(word, ""), lexicon.UNKNOWN) for word in listed], np.uint16),
+        lower_share=np.array([shares.get(word, 1) for word in listed], np.float16),
         per_million=np.array([per_million.get(stem, 0) for stem in stems], np.float16),
         topicality=np.array([repeats.get(stem, 0.5) for stem in stems], np.float16),
     )

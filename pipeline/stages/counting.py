@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nlp import readings
 from nlp.compiled import helper, kernel
-from nlp.texts import Texts
+from nlp.hashing import hash_texts
 from pipeline.items import COUNTS
 from pipeline.pages import as_texts
 from pipeline.tables import as_array, as_numbers
@@ -21,7 +21,9 @@ from pipeline.tally import Tally
 COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, SOURCE = range(6)
 SORTED_AT_ONCE = 1_500_000
 GROUPS, SMALLEST_GROUP = 64, 32_768
-FNV_BASIS, FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+STUFFED_USES, STUFFED_SHARE, ALWAYS_STUFFED = 30, 1 / 8, 2000
+"""A page is stuffed with a key that it uses this often and for this share of its items, or this often anyway."""
+OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -52,16 +54,19 @@ def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 def _count(batch: pa.RecordBatch, pages: NDArray[np.int64], sites: pa.DictionaryArray) -> pa.RecordBatch:
     page, reading, sentence = (as_numbers(batch[name]) for name in ("page", "reading", "sentence"))
-    key_hashes, spelling_hashes = (hashes(as_texts(batch[name])) for name in ("key", "spelling"))
-    longest_page = int(np.diff(page.searchsorted(pages), append=len(page)).max())
-    slots = np.zeros((8 << longest_page.bit_length(), 2), np.int64)
+    key_hashes, spelling_hashes = (hash_texts(as_texts(batch[name])) for name in ("key", "spelling"))
+    page_sizes = np.diff(page.searchsorted(pages), append=len(page))
+    slots = np.zeros((8 << int(page_sizes.max()).bit_length(), 2), np.int64)
     rows = np.zeros((len(batch), 6), np.int32)
     rows = rows[: _count_rows(page, key_hashes, spelling_hashes, reading, sentence, slots, rows)]
     buckets = (key_hashes[rows[:, SOURCE]] >> 48).astype(np.uint16)
     order = np.argsort(buckets, kind="stable")
     rows = rows.take(order, axis=0)
     source = np.ascontiguousarray(rows[:, SOURCE])
-    site_numbers = as_numbers(sites.indices)[pages.searchsorted(page)][source]
+    page_row = np.repeat(np.arange(len(pages), dtype=np.int32), page_sizes)[source]
+    site_numbers = as_numbers(sites.indices)[page_row]
+    limit = (page_sizes * STUFFED_SHARE).clip(STUFFED_USES, ALWAYS_STUFFED)[page_row]
+    rows[rows[:, SENTENCES] >= limit, SENTENCES] = 1
     columns = [
         as_array(buckets[order], pa.int32()),
         *(batch[name].take(as_array(source)) for name in ("key", "spelling")),
@@ -72,22 +77,6 @@ def _count(batch: pa.RecordBatch, pages: NDArray[np.int64], sites: pa.Dictionary
         as_array(sentence[source]),
     ]
     return pa.record_batch(columns, schema=COUNTS)
-
-
-def hashes(texts: Texts) -> NDArray[np.uint64]:
-    """Return a hash of each text, the same on every machine."""
-    found = np.empty(texts.size, np.uint64)
-    _hash_texts(texts.data, texts.offsets, found)
-    return found
-
-
-@kernel
-def _hash_texts(data: NDArray[np.uint8], offsets: NDArray[np.int64], found: NDArray[np.uint64]) -> None:
-    for text in range(len(found)):
-        hashed = FNV_BASIS
-        for at in range(np.uint64(offsets[text]), np.uint64(offsets[text + 1])):
-            hashed = (hashed ^ data[at]) * FNV_PRIME
-        found[text] = (hashed ^ hashed >> np.uint64(32)) * MIXER
 
 
 @helper
@@ -122,7 +111,7 @@ def _count_rows(
         if at and pages[at] != pages[at - 1]:
             page_start = size
         as_read = keys[at] + np.uint64(1 + (reading[at] & readings.NAME))
-        row, new = _claim(slots, as_read * FNV_PRIME ^ spellings[at], page_start, size)
+        row, new = _claim(slots, as_read * OTHER_MIXER ^ spellings[at], page_start, size)
         first_row, first = _claim(slots, as_read, page_start, row)
         if new:
             size += 1

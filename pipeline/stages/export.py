@@ -25,9 +25,9 @@ MODELS = ("language", "boilerplate", "tagger", "lexicon")
 def top_rows(ranked: str, top: int) -> tuple[pa.Table, dict[str, int]]:
     """Return the first rows of each kind, and how many rows of each kind there are in all."""
     with storage.reading(ranked) as local, database.connect() as connection:
-        source = f"read_parquet({database.literal(local)})"
-        totals = connection.execute(f"SELECT kind, count(*) FROM {source} GROUP BY kind").fetchall()
-        return connection.sql(f"FROM {source} WHERE rank <= {top:d}").to_arrow_table(), dict(totals)
+        source = database.parquet([local])
+        totals = connection.execute(f"SELECT kind, count(*) {source} GROUP BY kind").fetchall()
+        return connection.sql(f"{source} WHERE rank <= {top:d}").to_arrow_table(), dict(totals)
 
 
 def write_csv(path: str, rows: pa.Table, kind: str, columns: Sequence[str]) -> None:

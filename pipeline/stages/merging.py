@@ -11,6 +11,11 @@ from pipeline import database, items, tables
 from pipeline.tally import ENOUGH_SITES, Tally
 
 ROWS_AT_ONCE = 2_000_000
+FULL_DEPTH_PAGES = 64
+"""Among this many pages, a source that repeats a phrase counts once. Among fewer, it counts more for each repeat."""
+# In whole 64ths, so that the sum does not depend on its order. The last factor discounts sources that are copies.
+DEPTH = """sum(least(round(sqrt(sentences - 1) * 64), {deepest} * 64)) / 64
+    * repeats / greatest(count(*) FILTER (sentences > 1), 1)"""
 
 MERGE = """
 WITH
@@ -36,7 +41,7 @@ totals AS (
     SELECT key, name, sum(count)::BIGINT AS count, sum(pages)::BIGINT AS pages, {sites} AS sites,
         count(DISTINCT sentence) AS uses,
         count(DISTINCT sentence) FILTER (sentences > 1) AS repeats,
-        list(sentences) AS depths
+        {depth} AS depth
     FROM sources GROUP BY ALL
 ),
 variants AS (
@@ -56,9 +61,11 @@ def merge(paths: Sequence[str], part: int, parts: int, path: str) -> int:
     for counts in paths:
         tally.add(tables.read_tally(counts))
     few_sites = len(tally.some_sites) < ENOUGH_SITES
+    deepest = max(1, FULL_DEPTH_PAGES // max(tally.totals["pages_mined"], 1))
     query = MERGE.format(
         page="(segment::BIGINT << 40) + page" if few_sites else "0",
         sites="count(DISTINCT site)" if few_sites else "count(*)",
+        depth=DEPTH.format(deepest=deepest) if deepest > 1 else "repeats::DOUBLE",
     )
     first, end = (items.BUCKETS * edge // parts for edge in (part, part + 1))
     steps = min(1 + tally.totals["occurrences"] // (parts * ROWS_AT_ONCE), end - first)
@@ -74,5 +81,5 @@ def _merge_range(connection: Any, query: str, paths: Sequence[str], first: int, 
         for batch in tables.read_range(counts, "bucket", first, end):
             segment = tables.as_array(np.full(len(batch), number, np.int32))
             pieces.append(pa.Table.from_batches([batch.append_column("segment", segment)]))
-    connection.register("counts", pa.concat_tables(pieces))
+    database.register(connection, "counts", pa.concat_tables(pieces).to_reader)
     return connection.sql(query).to_arrow_table()

@@ -1,10 +1,62 @@
-"""Score phrases."""
+"""Score phrases, so that subjects come before filler. `docs/ranking.md` explains the score."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
+from nlp.specificity import Specificity
+from pipeline import database
+from pipeline.pages import as_texts
+from pipeline.tables import Read, as_array, as_numbers
 from pipeline.tally import Tally
 
+FEW_PAGES = 8
+"""With no more pages than this, a bare mention is evidence too. With more, it counts for less and less."""
 
-def score_phrases(connection: Any, tally: Tally) -> str:
-    return """SELECT phrase, repeats::DOUBLE AS score, count, pages, sites,
-      CASE WHEN name = 1 THEN 'name' WHEN contains(phrase, ' ') THEN 'phrase' ELSE 'noun' END AS kind, key, uses, repeats, depths FROM merged"""
+SCORE = """
+WITH
+contained AS (
+    SELECT array_to_string(words[first:last], ' ') AS key, name, count(DISTINCT whole) AS longer
+    FROM (
+        SELECT *, unnest(range(first, least(len(words), first + 7) + 1)) AS last
+        FROM (
+            SELECT key AS whole, name, string_split(key, ' ') AS words, unnest(range(1, len(words) + 1)) AS first
+            FROM merged WHERE uses > 1 AND contains(key, ' ')
+        )
+    )
+    WHERE last - first + 1 < len(words) GROUP BY ALL
+),
+evidenced AS (
+    SELECT *,
+        CASE WHEN contains(key, ' ') THEN coalesce(longer, 0) ELSE least(coalesce(longer, 0), repeats) END AS nested,
+        0.1 + greatest(depth - 0.9, 0) + nested + {mention} * (uses - 1) AS evidence,
+        (repeats + 4) / (uses + 16) AS focus
+    FROM weighed LEFT JOIN contained USING (key, name)
+)
+SELECT phrase, round(10 * evidence * focus * specificity, 4) AS score, count, pages, sites,
+    CASE WHEN name = 1 THEN 'name' WHEN contains(phrase, ' ') THEN 'phrase' ELSE 'noun' END AS kind,
+    key, variants, round(evidence, 2)::FLOAT AS evidence, round(focus, 3)::FLOAT AS focus,
+    round(specificity, 3)::FLOAT AS specificity
+FROM evidenced
+"""
+
+
+def score_phrases(connection: Any, read: Read, tally: Tally) -> str:
+    """Return the SQL that scores the merged rows, which `read` yields."""
+    mention = min(1.0, FEW_PAGES / max(tally.totals["pages_mined"], 1))
+    specificity = Specificity()
+    for batch in read(["key", "uses"]):
+        # Among many pages, the phrases of any one of them say little about which words matter.
+        lone = np.ceil(min(1.0, 8 * mention) * 64) / 64
+        specificity.count(as_texts(batch["key"]), np.where(as_numbers(batch["uses"]) > 1, 1.0, lone))
+
+    def weighed() -> Iterator[pa.RecordBatch]:
+        for batch in read():
+            found = specificity.of(as_texts(batch["key"]), as_texts(batch["phrase"]), as_numbers(batch["name"]) == 1)
+            yield batch.append_column("specificity", as_array(found))
+
+    schema = connection.sql("FROM merged LIMIT 0").to_arrow_table().schema.append(pa.field("specificity", pa.float64()))
+    database.register(connection, "weighed", lambda: pa.RecordBatchReader.from_batches(schema, weighed()))
+    return SCORE.format(mention=f"{mention!r}::DOUBLE")

@@ -53,10 +53,10 @@ class RankPhrases(RankItems):
     def settings(self) -> object:
         return super().settings(), weights.checksum("lexicon")
 
-    def query(self, connection: Any, tally: Tally) -> str:
+    def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
         from pipeline.stages.scoring import score_phrases
 
-        return score_phrases(connection, tally)
+        return score_phrases(connection, read, tally)
 
 
 class ExportPhrases(ExportTables):

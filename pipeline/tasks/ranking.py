@@ -47,7 +47,7 @@ class RankItems(CachedTask):
     def output(self) -> StoredFile:
         return StoredFile(f"{self.cache}/{self.folder}/{self.key}.parquet")
 
-    def query(self, connection: Any, tally: Tally) -> str:
+    def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
         """Return the SQL that makes the rows to rank from the view `merged`."""
         return "SELECT * FROM merged"
 

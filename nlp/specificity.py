@@ -1,0 +1,59 @@
+"""How much the words of a phrase mark it as a subject, apart from how often the phrase is used."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import traits
+from nlp.hashing import hash_spans
+from nlp.lexicon import lexicon
+from nlp.texts import Texts
+
+SLOT_BITS = 22
+"""Words are counted by hash in a table of this fixed size, so memory does not grow with the corpus."""
+MOST_KEYNESS = 1.5
+AFTER_A_NAME = 0.3
+"""The discount for a name and a plain noun, such as "NATO officials", which owes its rare word to the name."""
+SPACE = 32
+
+
+class Specificity:
+    """Show it every key with `count`, and then ask it about them with `of`."""
+
+    def __init__(self) -> None:
+        self._phrases_with = np.zeros(1 << SLOT_BITS, np.float64)
+        self._words = 0.0
+
+    def count(self, keys: Texts, weights: NDArray[np.float64]) -> None:
+        """Note how many distinct phrases hold each word. The weights must be exact in binary, so sums have no order."""
+        hashes, firsts = _words(keys)
+        weights = np.repeat(weights, np.diff(firsts))
+        np.add.at(self._phrases_with, _slots(hashes), weights)
+        self._words += weights.sum()
+
+    def of(self, keys: Texts, spellings: Texts, is_name: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """Return rarity squared, times topicality, times keyness. Each is a mean over the key's words."""
+        hashes, firsts = _words(keys)
+        rows, lengths = lexicon().rows(hashes), np.diff(firsts)
+        expected = 3 + lexicon().per_million[rows] * (2 * self._words / 1e6)
+        keyness = np.log10(1 + (self._phrases_with[_slots(hashes)] - 1).clip(0) / expected).clip(max=MOST_KEYNESS)
+        per_word = lexicon().rarity[rows], lexicon().topicality[rows], keyness
+        rarity, topicality, keyness = (np.add.reduceat(values, firsts[:-1]) / lengths for values in per_word)
+        initials = spellings.data[spellings.offsets[:-1]]
+        leads_with_name = (initials >= ord("A")) & (initials <= ord("Z")) & ~is_name & (lengths > 1)
+        leads_with_name &= lexicon().traits[rows[firsts[:-1]]] & traits.USUALLY_LOWER == 0
+        # A noun has no second word to narrow it, so it must keep to its own pages all the more.
+        topicality = np.where(is_name | (lengths > 1), topicality, 2 * topicality**2)
+        return rarity**2 * topicality * (0.1 + keyness) * np.where(leads_with_name, AFTER_A_NAME, 1)
+
+
+def _words(keys: Texts) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """Return the hash of each word of each key, and where each key's words start among them."""
+    origin = keys.offsets[0]
+    spaces = np.flatnonzero(keys.data[origin : keys.offsets[-1]] == SPACE) + origin
+    starts = np.sort(np.concatenate((keys.offsets[:-1], spaces + 1)), kind="stable")
+    ends = np.sort(np.concatenate((keys.offsets[1:], spaces)), kind="stable")
+    return hash_spans(keys.data, starts, ends), np.arange(keys.size + 1) + spaces.searchsorted(keys.offsets)
+
+
+def _slots(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)
