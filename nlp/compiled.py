@@ -12,15 +12,26 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing all of Numba's compiler and SciPy, which takes 0.3 s."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the machine code on disk."""
     function.__qualname__ += f"_{_imported_constants(function):x}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = _QuickCache(function)  # What `cache=True` does, with our class.
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:

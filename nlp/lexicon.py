@@ -69,3 +69,9 @@ class Lexicon:
 @cache
 def lexicon() -> Lexicon:
     return Lexicon()
+
+
+def possible_keys(phrase: str) -> set[str]:
+    """Return the key of a phrase as someone typed it, and the key that it has if it ends in an acronym ("HTTPS")."""
+    folded = " ".join(word.rstrip(".") or word for word in fold(spelling.plain(spelling.shown(phrase))).split())
+    return {folded, *lexicon().singulars([folded])}

@@ -15,7 +15,7 @@ class Lookup:
 
     def __init__(self, known: NDArray[Any]) -> None:
         self._known = known.astype(np.uint64)
-        self._slots = np.zeros(4 << len(known).bit_length(), np.int32)
+        self._slots = np.zeros(2 << len(known).bit_length(), np.int32)
         _fill(self._known, self._slots)
 
     def find(self, hashes: NDArray[Any]) -> NDArray[np.int32]:

@@ -16,7 +16,10 @@ STORED_BYTES = LONGEST_WORD + 4
 
 _INVISIBLE = re.compile(f"[{characters.INVISIBLE}]")
 _PLAIN = {"'": characters.APOSTROPHES[1:] + "‘", '"': "“”„", "-": characters.HYPHENS[1:], "--": "–—"}
-_MISDECODED = re.compile(f"[{characters.DAMAGE}]|[ÃÂ](?=[\n\x80-\xbf])|â(?=€)|(?<=[a-z])[ÃÂ]")
+_MISDECODED = re.compile(
+    f"[{characters.DAMAGE}ÃÂâ](?:(?<![ÃÂâ])|(?<=[ÃÂ])(?=[\n\x80-\xbf])|(?<=[a-z][ÃÂ])|(?<=â)(?=€))"
+)
+"""A sign of damage, or the first byte of a UTF-8 sequence that was read as Latin-1."""
 DOT, HYPHEN, AT, SLASH, COLON, UNDERSCORE, HASH = b".-@/:_#"
 
 

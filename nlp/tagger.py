@@ -5,6 +5,8 @@ of each of the five places in a window, so a token's hidden layer is five additi
 take are then scored, and half of all tokens can take just one. `models/tagger.md` has the rest.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,7 +33,8 @@ class Tagger:
         self._parts = np.empty((capacity + 1, WINDOW * HIDDEN), np.int8)
         self._choice = np.empty(capacity, np.uint16)
         """Each word's row in the model's `choices`, which is a count and then that many tags."""
-        self._project(self._model["padding"][None], np.zeros((1, 1), np.int32), capacity)
+        padding = np.stack([np.zeros(WIDTH, np.int8), self._model["padding"]])
+        self._project(padding, np.eye(1, features.COUNT, dtype=np.int32), capacity)
 
     def learn(self, first: int, plain: Texts, lower: Texts) -> None:
         """Prepare the words numbered from `first` on."""
@@ -55,13 +58,20 @@ class Tagger:
         _project(table, rows, self._model["window"], self._model["window_scales"], vector, sums, self._parts[first:])
 
 
-@helper
-def _dot(matrix: Bytes, row: int, inputs: Bytes) -> np.int32:
-    """Multiply a row by a vector. The loop has the shape that LLVM turns into dot-product instructions."""
-    total = np.int32(0)
-    for at in range(len(inputs)):
-        total = np.int32(total + np.int32(matrix[np.uint64(row), at]) * np.int32(inputs[at]))
-    return total
+def _dot_product(length: int) -> Callable[[Bytes, int, Bytes], np.int32]:
+    """Return a loop that multiplies a row by a vector. At a fixed length, LLVM makes dot-product instructions of it."""
+
+    @helper
+    def dot(matrix: Bytes, row: int, inputs: Bytes) -> np.int32:
+        total = np.int32(0)
+        for at in range(length):
+            total = np.int32(total + np.int32(matrix[np.uint64(row), at]) * np.int32(inputs[at]))
+        return total
+
+    return dot
+
+
+_dot_vector, _dot_hidden = _dot_product(WIDTH), _dot_product(HIDDEN)
 
 
 @kernel
@@ -70,19 +80,16 @@ def _project(
 ) -> None:
     """Fill a row of `parts` for each word: what it adds to a hidden layer from each place in the window."""
     for word in range(len(rows)):
-        for at in range(len(vector)):
-            sums[at] = 0
-        for feature in range(rows.shape[1]):
-            row = np.uint64(rows[word, feature])
-            for at in range(len(vector)):
-                sums[at] += table[row, at]
-        for at in range(len(vector)):
-            vector[at] = min(max(sums[at], -127), 127)
-        for unit in range(len(sums)):
-            sums[unit] = _dot(window, unit, vector)
-        for unit in range(len(sums)):
+        for at in range(WIDTH):
+            total = np.int16(0)
+            for feature in range(features.COUNT):
+                total = np.int16(total + table[np.uint64(rows[word, feature]), at])
+            vector[at] = min(max(total, np.int16(-127)), np.int16(127))
+        for unit in range(WINDOW * HIDDEN):
+            sums[unit] = _dot_vector(window, unit, vector)
+        for unit in range(WINDOW * HIDDEN):
             scaled = np.int32(np.int32(sums[unit] * scales[0, unit]) + scales[1, unit]) >> SHIFT
-            parts[word, unit] = min(max(scaled, -127), 127)
+            parts[word, unit] = min(max(np.int16(scaled), np.int16(-127)), np.int16(127))
 
 
 @helper
@@ -129,5 +136,5 @@ def _tag(
             best = -(1 << 62)
             for place in range(1, allowed[0] + 1):
                 tag = np.int64(allowed[place])
-                best = max(best, (_dot(output, tag, hidden) * scales[0, tag] + scales[1, tag]) << 8 | tag)
+                best = max(best, (_dot_hidden(output, tag, hidden) * scales[0, tag] + scales[1, tag]) << 8 | tag)
         tags[token] = best & 0xFF

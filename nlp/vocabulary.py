@@ -15,6 +15,8 @@ from nlp.tokenizer import PIECE_TOKENS
 CAPACITY = 4 * PIECE_TOKENS
 """A full vocabulary starts afresh, so memory stays level. No result depends on what it held."""
 SHOWN, FOLDED, SINGULAR = range(3)
+BLOCK = 8
+"""This many bytes can always be read from the start of a form."""
 LONGEST_ACRONYM = 5
 
 
@@ -86,7 +88,7 @@ class Vocabulary:
     def _store(self, words: Texts) -> NDArray[np.int64]:
         """Add words, each with its line feed, to `forms`, and return their spans."""
         data, offsets = words
-        if self._used + len(data) > len(self.forms):
+        if self._used + len(data) + BLOCK > len(self.forms):
             self.forms = np.resize(self.forms, 2 * (self._used + len(data)))
         self.forms[self._used : self._used + len(data)] = data
         spans = np.empty((words.size, 2), np.int64)

@@ -14,7 +14,8 @@ _LISTS = {
     traits.OF: "of",
     traits.AMPERSAND: "&",
     traits.CODE_SYMBOL: "{ } {{ }} = == === < > << >> \\ \\\\ ` ``` ^ && || :: //",
-    traits.LEADS_ON: "mr mrs ms messrs dr prof st mt ft gen sen rep gov rev lt col sgt capt hon vs v cf e.g i.e approx",
+    traits.LEADS_ON: """mr mrs ms messrs dr prof st mt ft gen sen rep gov rev lt col sgt capt hon
+        vs v cf e.g i.e approx""",
     traits.ABBREVIATION: """inc ltd co corp bros jr sr etc al fig figs vol pp dept univ assn ave blvd rd
         jan feb mar apr jun jul aug sep sept oct nov dec""",
     traits.FUNCTION_WORD: """a an the this that these those my your his her its our their i you he she it we us they there
@@ -48,8 +49,8 @@ _LISTS = {
     traits.CLASSIFIER: "type stage phase class grade level tier category scope layer series omega",
     traits.AUXILIARY: """be am is are was were been being have has had having get gets got getting
         's 're 've 'd 'm""",
-    traits.LINKING_PARTICIPLE: """based called named given including included following regarding concerning using
-        used involving considered considering excluding according depending said titled entitled provided containing
+    traits.LINKING_PARTICIPLE: """based called named given including included following regarding concerning
+        using used involving considered considering excluding according depending said titled entitled provided containing
         made taken done seen been being having got gone become required needed known located related associated""",
     traits.INSTITUTION: """bank university department ministry institute college school museum church house court
         city state states republic kingdom board council bureau office academy society gulf bay sea isle library""",

@@ -1,5 +1,7 @@
 """Make the plain `luigi` command behave well with no luigi.cfg. A user's own settings and flags still win."""
 
+import atexit
+import gc
 import logging
 import os
 import socket
@@ -49,6 +51,8 @@ def refuse(error: UserError) -> NoReturn:
 
 def configure() -> str | None:
     """Set the defaults of a run, and return the scheduler's address if there is one."""
+    gc.set_threshold(100_000)  # The run makes few cycles, and start-up would be scanned again and again.
+    atexit.register(gc.freeze)  # Likewise on the way out.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     _default("core", "workers", cores or 1)
     _default("core", "log_level", "WARNING")

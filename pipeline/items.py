@@ -18,7 +18,7 @@ OCCURRENCES = pa.schema(
         ("end", pa.int32()),
         ("sentence_start", pa.int32()),
         ("sentence_end", pa.int32()),
-        ("sentence", pa.int64()),  # A hash that copies of the sentence share.
+        ("sentence", pa.int64()),  # A hash that copies of the sentence share, from 0 up. The lowest is the example.
         ("reading", pa.uint8()),  # The bits NAME and SURE of `nlp.readings`.
         ("key", pa.large_string()),
         ("spelling", pa.large_string()),
@@ -31,7 +31,7 @@ COUNTS = pa.schema(
         ("bucket", pa.int32()),
         ("key", pa.large_string()),
         ("spelling", pa.large_string()),
-        ("site", pa.dictionary(pa.int32(), pa.string())),
+        ("site", pa.string()),
         ("page", pa.int64()),
         ("name", pa.uint8()),
         ("count", pa.int32()),
@@ -40,9 +40,12 @@ COUNTS = pa.schema(
         ("first_of_reading", pa.int32()),  # Likewise, for a key's rows that are, or are not, names.
         ("sentences", pa.int32()),  # The different sentences of the page that hold the key with this reading.
         ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
+        ("occurrence", pa.int32()),  # The number, in the segment, of the occurrence in that sentence.
     ]
 )
 SITES = pa.schema([("page", pa.int64()), ("url", pa.large_string()), ("site", pa.string())])
+EXAMPLE_SEGMENTS = 256
+"""Examples come from this many segments, the first in a run's order."""
 NO_ADDRESS = "#"
 """Starts the site of a page with no address, which is a site of its own."""
 

@@ -11,16 +11,24 @@ _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://|//")
 _STARTS_WITH_HOST = re.compile(r"([\w-]+\.)+[\w-]+\.?(:\d+)?([/?#]|$)")
 
 
-def site_of(url: str | None) -> str | None:
-    """Return the site of an address, which may lack its scheme, or None if it names no host."""
+def host_of(url: str | None) -> str:
+    """Return the host of an address, which may lack its scheme. It is empty if the address names none."""
     url = (url or "").strip()
     if not _HAS_SCHEME.match(url):
         url = f"//{url}" if _STARTS_WITH_HOST.match(url) else ""
     try:
-        host = urlsplit(url).hostname
+        host = (urlsplit(url).hostname or "").rstrip(".")
     except ValueError:
-        return None
-    return _registered(host.rstrip(".")) or None if host else None
+        return ""
+    if "xn--" in host or not host.isascii():  # Both spellings of a name are one host.
+        with suppress(UnicodeError):
+            host = host.encode("idna").decode("idna")
+    return host
+
+
+def site_of(url: str | None) -> str:
+    """Return the site of an address, which is empty if it names no host."""
+    return _registered(host_of(url))
 
 
 @cache
@@ -35,7 +43,4 @@ def _registered(host: str) -> str:
     if ":" in host or host[-1:].isdigit():
         with suppress(ValueError):
             return str(ipaddress.ip_address(host))
-    if "xn--" in host or not host.isascii():  # Both spellings of a name are one site.
-        with suppress(UnicodeError):
-            host = host.encode("idna").decode("idna")
     return suffix_list().privatesuffix(host) or host

@@ -15,15 +15,21 @@ from pipeline.tally import Tally
 Read = Callable[..., Iterator[pa.RecordBatch]]
 """Reads a table, or the columns of it that are named, from its start, each time it is called."""
 TALLY = b"phrasemill.tally"
+REPETITIVE = {"site"}
 INDEXED = {"bucket", "page"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 
 
-def write(path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None) -> None:
-    """Store each batch as one row group. `tally` is read after the last, since making the batches fills it."""
+def write(
+    path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None, packed: bool = False
+) -> None:
+    """Store each batch as one row group. `tally` is read after the last, since making the batches fills it.
+
+    A table that is not `packed` takes twice the room on a local disk, and a third of the time.
+    """
     options = {
-        "compression": "lz4",
-        "use_dictionary": [field.name for field in schema if pa.types.is_dictionary(field.type)],
+        "compression": "lz4" if packed or storage.is_s3(path) else "none",
+        "use_dictionary": sorted(REPETITIVE.intersection(schema.names)),
         "write_statistics": sorted(INDEXED.intersection(schema.names)),
     }
     with storage.writing(path) as draft, pq.ParquetWriter(draft, schema, **options) as writer:
@@ -67,14 +73,29 @@ def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.Reco
                     yield batch.slice(start, stop - start)
 
 
+def read_rows(path: str, first: int, end: int) -> pa.Table:
+    """Return the rows from number `first` up to `end`."""
+    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+        edges = np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
+        groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
+        if not groups:
+            return pa.Table.from_batches([], file.schema_arrow)
+        return file.read_row_groups(groups, use_threads=False).slice(first - edges[groups[0]], end - first)
+
+
 def read_whole(path: str) -> pa.Table:
     with storage.reading(path) as local, pq.ParquetFile(local) as file:
         return file.read(use_threads=False)
 
 
-def read_tally(path: str) -> Tally:
+def read_note(path: str, name: bytes) -> bytes:
+    """Return an entry of a table's footer."""
     with storage.reading(path) as local:
-        return Tally.from_json(pq.read_metadata(local).metadata[TALLY])
+        return pq.read_metadata(local).metadata[name]
+
+
+def read_tally(path: str) -> Tally:
+    return Tally.from_json(read_note(path, TALLY))
 
 
 def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
@@ -83,6 +104,10 @@ def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
         numbers = numbers.astype(str(kind), copy=False)
     buffer = pa.py_buffer(np.ascontiguousarray(numbers))
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
+
+
+def as_mask(chosen: NDArray[np.bool_]) -> pa.BooleanArray:
+    return pa.Array.from_buffers(pa.bool_(), len(chosen), [None, pa.py_buffer(np.packbits(chosen, bitorder="little"))])
 
 
 def as_numbers(column: pa.Array) -> NDArray[Any]:

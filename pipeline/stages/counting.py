@@ -5,6 +5,7 @@ a hash of the key, so that the merge can read one range of hashes and pass over 
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -27,17 +28,22 @@ OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def count(batches: Iterable[pa.RecordBatch], sites: pa.Table, tally: Tally) -> Iterator[pa.RecordBatch]:
-    """Yield the counts of some occurrences. `sites` is their table of pages."""
+def count(
+    batches: Iterable[pa.RecordBatch], sites: pa.Table, chosen: NDArray[np.bool_], tally: Tally
+) -> Iterator[pa.RecordBatch]:
+    """Yield the counts of some occurrences. `sites` is their table of pages, of which only the `chosen` count."""
     tally.totals["occurrences"] += 0
     pages = as_numbers(sites["page"].combine_chunks())
-    names = sites["site"].combine_chunks().dictionary_encode()
+    names = sites["site"].combine_chunks()
+    first = 0
     for batch in _gathered(batches):
-        tally.totals["occurrences"] += len(batch)
-        rows = _count(batch, pages, names)
+        rows = _count(batch, first, pages, chosen, names)
+        first += len(batch)
+        tally.totals["occurrences"] += int(as_numbers(rows["count"]).sum())
         size = max(SMALLEST_GROUP, -(-len(rows) // GROUPS))
-        yield from (rows.slice(first, size) for first in range(0, len(rows), size))
-    tally.note_sources(len(sites), names.dictionary.to_pylist())
+        yield from (rows.slice(start, size) for start in range(0, len(rows), size))
+    tally.drop("pages", "outside the slice", len(chosen) - chosen.sum())
+    tally.note_sources(int(chosen.sum()), compress(names.to_pylist(), chosen))
 
 
 def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -52,7 +58,9 @@ def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield pa.concat_batches(gathered)
 
 
-def _count(batch: pa.RecordBatch, pages: NDArray[np.int64], sites: pa.DictionaryArray) -> pa.RecordBatch:
+def _count(
+    batch: pa.RecordBatch, first: int, pages: NDArray[np.int64], chosen: NDArray[np.bool_], sites: pa.StringArray
+) -> pa.RecordBatch:
     page, reading, sentence = (as_numbers(batch[name]) for name in ("page", "reading", "sentence"))
     key_hashes, spelling_hashes = (hash_texts(as_texts(batch[name])) for name in ("key", "spelling"))
     page_sizes = np.diff(page.searchsorted(pages), append=len(page))
@@ -61,20 +69,22 @@ def _count(batch: pa.RecordBatch, pages: NDArray[np.int64], sites: pa.Dictionary
     rows = rows[: _count_rows(page, key_hashes, spelling_hashes, reading, sentence, slots, rows)]
     buckets = (key_hashes[rows[:, SOURCE]] >> 48).astype(np.uint16)
     order = np.argsort(buckets, kind="stable")
+    if not chosen.all():
+        order = order[np.repeat(chosen, page_sizes)[rows[order, SOURCE]]]
     rows = rows.take(order, axis=0)
     source = np.ascontiguousarray(rows[:, SOURCE])
     page_row = np.repeat(np.arange(len(pages), dtype=np.int32), page_sizes)[source]
-    site_numbers = as_numbers(sites.indices)[page_row]
     limit = (page_sizes * STUFFED_SHARE).clip(STUFFED_USES, ALWAYS_STUFFED)[page_row]
     rows[rows[:, SENTENCES] >= limit, SENTENCES] = 1
     columns = [
         as_array(buckets[order], pa.int32()),
         *(batch[name].take(as_array(source)) for name in ("key", "spelling")),
-        pa.DictionaryArray.from_arrays(as_array(site_numbers), sites.dictionary, safe=False),
+        sites.take(as_array(page_row)),
         as_array(page[source]),
         as_array(reading[source] & readings.NAME),
         *(as_array(rows[:, column]) for column in range(SOURCE)),
         as_array(sentence[source]),
+        as_array(source + first),
     ]
     return pa.record_batch(columns, schema=COUNTS)
 

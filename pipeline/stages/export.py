@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from nlp import weights
-from pipeline import database, storage
+from pipeline import storage
 from pipeline.sources import Sources
 from pipeline.tally import Tally
 
@@ -22,19 +22,9 @@ LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixl
 MODELS = ("language", "boilerplate", "tagger", "lexicon")
 
 
-def top_rows(ranked: str, top: int) -> tuple[pa.Table, dict[str, int]]:
-    """Return the first rows of each kind, and how many rows of each kind there are in all."""
-    with storage.reading(ranked) as local, database.connect() as connection:
-        source = database.parquet([local])
-        totals = connection.execute(f"SELECT kind, count(*) {source} GROUP BY kind").fetchall()
-        return connection.sql(f"{source} WHERE rank <= {top:d}").to_arrow_table(), dict(totals)
-
-
-def write_csv(path: str, rows: pa.Table, kind: str, columns: Sequence[str]) -> None:
-    """Write the rows of one kind by RFC 4180. The byte order mark is what makes Excel read it as UTF-8."""
-    kinds = rows["kind"].to_pylist()
-    rows = rows.slice(kinds.index(kind) if kind in kinds else 0, kinds.count(kind))
-    cells = [_cells(rows[name]) for name in columns]
+def write_csv(path: str, rows: pa.Table | None, columns: Sequence[str]) -> None:
+    """Write rows by RFC 4180. The byte order mark is what makes Excel read it as UTF-8."""
+    cells = [_cells(rows[name]) for name in columns] if rows else []
     with storage.writing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([columns, *zip(*cells, strict=True)])
 
@@ -42,7 +32,7 @@ def write_csv(path: str, rows: pa.Table, kind: str, columns: Sequence[str]) -> N
 def _cells(column: pa.ChunkedArray) -> Iterable[object]:
     """Return a column's values, with a quote before any text that a spreadsheet would run as a formula."""
     values = column.to_pylist()
-    if pa.types.is_large_string(column.type):
+    if column.type in (pa.string(), pa.large_string()):
         return [f"'{value}" if value and FORMULA.match(value) else value for value in values]
     return values
 
@@ -77,4 +67,6 @@ def _why_empty(tally: Tally) -> list[str]:
         return [f"the tables are empty, since no page is in English ({reasons('pages')})."]
     if totals.get("lines_kept") == 0:
         return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
+    if totals.get("pages_mined") == 0:
+        return [f"the tables are empty, since no page is in the slice ({reasons('pages')})."]
     return [] if totals["occurrences"] else ["nothing on the pages matched."]

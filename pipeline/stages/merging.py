@@ -1,26 +1,43 @@
 """Add up the counts of many segments in DuckDB, a range of hashes at a time, so that memory stays bounded."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from nlp.hashing import hash_texts
+from nlp.lookup import Lookup
 from pipeline import database, items, tables
+from pipeline.pages import as_texts
 from pipeline.tally import ENOUGH_SITES, Tally
 
-ROWS_AT_ONCE = 2_000_000
+ROWS_AT_ONCE = 1_500_000
 FULL_DEPTH_PAGES = 64
-"""Among this many pages, a source that repeats a phrase counts once. Among fewer, it counts more for each repeat."""
-# In whole 64ths, so that the sum does not depend on its order. The last factor discounts sources that are copies.
-DEPTH = """sum(least(round(sqrt(sentences - 1) * 64), {deepest} * 64)) / 64
-    * repeats / greatest(count(*) FILTER (sentences > 1), 1)"""
+"""Among this many pages, a source that repeats an item counts once. Among fewer, it counts more for each repeat."""
 
-MERGE = """
+MACROS = """
+-- In whole 64ths, so that a sum does not depend on its order.
+CREATE MACRO depth(sentences) AS least(round(sqrt(greatest(sentences, 1) - 1) * 64), {deepest} * 64) / 64;
+-- The top of the sentence's hash, which is lower for a readable one, and then the way to the occurrence.
+CREATE MACRO example(sentence, segment, occurrence) AS
+    if(segment < {example_segments}, (sentence >> 41 << 41) + (segment::BIGINT << 32) + occurrence, NULL);
+CREATE MACRO addressed(site) AS NOT starts_with(site, '{no_address}');
+"""
+ALONE = """
+SELECT spelling AS phrase, key, name, count::BIGINT AS count, 1::BIGINT AS pages, 1::BIGINT AS sites,
+    1::BIGINT AS uses, (sentences > 1)::BIGINT AS repeats, depth(sentences) AS depth,
+    if(addressed(site), site, NULL) AS top_site, example(sentence, segment, occurrence) AS example,
+    NULL::STRUCT(count BIGINT, spelling VARCHAR)[] AS variants, NULL::STRUCT(count BIGINT, site VARCHAR)[] AS top_sites,
+    NULL::STRUCT(count BIGINT, tld VARCHAR)[] AS top_tlds, NULL::BIGINT[] AS examples
+FROM alone
+"""
+"""Four keys in five have a single row. They need no grouping, and their lists, which would say no more, are null."""
+SHARED = """
 WITH
 spelled AS MATERIALIZED (
-    SELECT key, name, spelling, sum(count)::BIGINT AS count, sum(sure)::BIGINT AS sure FROM counts GROUP BY ALL
+    SELECT key, name, spelling, sum(count)::BIGINT AS count, sum(sure)::BIGINT AS sure FROM shared GROUP BY ALL
 ),
 -- A key that is read both ways keeps two rows, as Apple and apple do, if both have sure uses. One of several words
 -- needs more than a stray capital. Otherwise the commoner reading takes all.
@@ -28,31 +45,55 @@ outvoted AS MATERIALIZED (
     SELECT key, (sum((count + sure) * (2 * name::INTEGER - 1)) > 0)::UTINYINT AS name
     FROM spelled GROUP BY key
     HAVING min(name) < max(name) AND least(sum(sure * name), sum(sure * (1 - name)))
-        < CASE WHEN contains(key, ' ') THEN greatest(2, sum(sure) / 5) ELSE 1 END
+        < if(contains(key, ' '), greatest(2, sum(sure) / 5), 1)
 ),
-sources AS (
-    SELECT key, coalesce(outvoted.name, counts.name) AS name, site, {page} AS source_page,
-        sum(count)::BIGINT AS count,
-        sum(CASE WHEN outvoted.name IS NULL THEN first_of_reading ELSE first_of_key END)::BIGINT AS pages,
-        max(sentences) AS sentences, min(sentence) AS sentence
-    FROM counts LEFT JOIN outvoted USING (key) GROUP BY ALL
+-- A source is a site or, where there are few sites, a page.
+sources AS MATERIALIZED (
+    SELECT key, coalesce(outvoted.name, shared.name) AS name, site, {page} AS source_page,
+        sum(count)::BIGINT AS count, sum(if(outvoted.name IS NULL, first_of_reading, first_of_key))::BIGINT AS pages,
+        max(sentences) AS sentences, min(sentence) AS sentence, min(example(sentence, segment, occurrence)) AS example
+    FROM shared LEFT JOIN outvoted USING (key) GROUP BY ALL
 ),
-totals AS (
-    SELECT key, name, sum(count)::BIGINT AS count, sum(pages)::BIGINT AS pages, {sites} AS sites,
-        count(DISTINCT sentence) AS uses,
-        count(DISTINCT sentence) FILTER (sentences > 1) AS repeats,
-        {depth} AS depth
-    FROM sources GROUP BY ALL
+-- Sources that hold copies of one sentence are one use.
+used AS (
+    SELECT key, name, count(*) AS uses, count(*) FILTER (sentences > 1) AS repeats, sum(depth(sentences)) AS depth,
+        min(example, 3) AS examples
+    FROM (SELECT key, name, sentence, max(sentences) AS sentences, min(example) AS example FROM sources GROUP BY ALL)
+    GROUP BY ALL
 ),
-variants AS (
-    SELECT key, name, arg_max(spelling, (count, spelling)) AS phrase, list({{'spelling': spelling, 'count': count}}) AS variants
+placed AS (
+    SELECT key, name, sum(count)::BIGINT AS count, sum(pages)::BIGINT AS pages, count(*) AS sites,
+        max(struct_pack(count, site), 5) FILTER (addressed(site)) AS top_sites
+    FROM {by_site} GROUP BY ALL
+),
+domains AS (
+    SELECT key, name, max(struct_pack(count, tld), 5) AS top_tlds
+    FROM (
+        SELECT key, name, tld, sum(count)::BIGINT AS count FROM sources JOIN tlds USING (site) GROUP BY ALL
+    ) GROUP BY ALL
+),
+varied AS (
+    SELECT key, name, list_reverse_sort(list(struct_pack(count, spelling))) AS variants
     FROM (
         SELECT key, coalesce(outvoted.name, spelled.name) AS name, spelling, sum(count)::BIGINT AS count
         FROM spelled LEFT JOIN outvoted USING (key) GROUP BY ALL
     ) GROUP BY ALL
 )
-SELECT phrase, totals.*, variants FROM totals JOIN variants USING (key, name)
+SELECT variants[1].spelling AS phrase, key, name, count, pages, sites, uses, repeats, depth,
+    top_sites[1].site AS top_site, examples[1] AS example, if(len(variants) > 1, variants, NULL) AS variants,
+    top_sites, top_tlds, examples
+FROM placed JOIN used USING (key, name) JOIN varied USING (key, name) LEFT JOIN domains USING (key, name)
 """
+TLDS = r"""
+CREATE OR REPLACE TABLE tlds AS
+SELECT site, regexp_extract(site, '\.([^.]*[^.0-9])$', 1) AS tld
+FROM (SELECT DISTINCT site FROM shared) WHERE addressed(site) AND tld != ''
+"""
+BY_PAGE = {
+    "page": "(segment::BIGINT << 40) + page",
+    "by_site": "(SELECT key, name, site, sum(count)::BIGINT AS count, sum(pages) AS pages FROM sources GROUP BY ALL)",
+}
+BY_SITE = {"page": "0", "by_site": "sources"}
 
 
 def merge(paths: Sequence[str], part: int, parts: int, path: str) -> int:
@@ -60,26 +101,34 @@ def merge(paths: Sequence[str], part: int, parts: int, path: str) -> int:
     tally = Tally()
     for counts in paths:
         tally.add(tables.read_tally(counts))
-    few_sites = len(tally.some_sites) < ENOUGH_SITES
+    shared = SHARED.format_map(BY_PAGE if len(tally.some_sites) < ENOUGH_SITES else BY_SITE)
     deepest = max(1, FULL_DEPTH_PAGES // max(tally.totals["pages_mined"], 1))
-    query = MERGE.format(
-        page="(segment::BIGINT << 40) + page" if few_sites else "0",
-        sites="count(DISTINCT site)" if few_sites else "count(*)",
-        depth=DEPTH.format(deepest=deepest) if deepest > 1 else "repeats::DOUBLE",
-    )
     first, end = (items.BUCKETS * edge // parts for edge in (part, part + 1))
     steps = min(1 + tally.totals["occurrences"] // (parts * ROWS_AT_ONCE), end - first)
     edges = [first + (end - first) * step // steps for step in range(steps + 1)]
     with database.connect() as connection:
-        merged = (_merge_range(connection, query, paths, *span) for span in pairwise(edges))
-        return tables.write_tables(path, merged, tally)
+        macros = MACROS.format(deepest=deepest, example_segments=items.EXAMPLE_SEGMENTS, no_address=items.NO_ADDRESS)
+        connection.execute(macros)
+        merged = (_merge_range(connection, shared, _read_range(paths, *span)) for span in pairwise(edges))
+        return tables.write_tables(path, chain.from_iterable(merged), tally)
 
 
-def _merge_range(connection: Any, query: str, paths: Sequence[str], first: int, end: int) -> pa.Table:
-    pieces = [pa.Table.from_batches([], items.COUNTS.append(pa.field("segment", pa.int32())))]
-    for number, counts in enumerate(paths):
-        for batch in tables.read_range(counts, "bucket", first, end):
-            segment = tables.as_array(np.full(len(batch), number, np.int32))
-            pieces.append(pa.Table.from_batches([batch.append_column("segment", segment)]))
-    database.register(connection, "counts", pa.concat_tables(pieces).to_reader)
-    return connection.sql(query).to_arrow_table()
+def _read_range(paths: Sequence[str], first: int, end: int) -> pa.Table:
+    """Return every segment's rows for a range of buckets, with the segment's number."""
+    batches = [
+        batch.append_column("segment", tables.as_array(np.full(len(batch), number, np.int32)))
+        for number, counts in enumerate(paths)
+        for batch in tables.read_range(counts, "bucket", first, end)
+    ]
+    return pa.Table.from_batches(batches, items.COUNTS.append(pa.field("segment", pa.int32())))
+
+
+def _merge_range(connection: Any, shared: str, counts: pa.Table) -> Iterator[pa.Table]:
+    hashes = np.concatenate([np.empty(0, np.uint64), *(hash_texts(as_texts(keys)) for keys in counts["key"].chunks)])
+    # Two keys with one hash only miss the short cut, and are still grouped by their text.
+    numbers = Lookup(hashes).find(hashes)
+    is_alone = np.bincount(numbers)[numbers] == 1
+    for name, chosen in ("alone", is_alone), ("shared", ~is_alone):
+        database.register(connection, name, counts.filter(tables.as_mask(chosen)).to_reader)
+    connection.execute(TLDS)
+    yield from (connection.sql(query).to_arrow_table() for query in (ALONE, shared))

@@ -15,6 +15,7 @@ from pipeline.tally import Tally
 FEW_PAGES = 8
 """With no more pages than this, a bare mention is evidence too. With more, it counts for less and less."""
 
+COLUMNS = ["phrase", "key", "name", "count", "pages", "sites", "uses", "repeats", "depth", "variants"]
 SCORE = """
 WITH
 contained AS (
@@ -35,15 +36,14 @@ evidenced AS (
         (repeats + 4) / (uses + 16) AS focus
     FROM weighed LEFT JOIN contained USING (key, name)
 )
-SELECT phrase, round(10 * evidence * focus * specificity, 4) AS score, count, pages, sites,
-    CASE WHEN name = 1 THEN 'name' WHEN contains(phrase, ' ') THEN 'phrase' ELSE 'noun' END AS kind,
-    key, variants, round(evidence, 2)::FLOAT AS evidence, round(focus, 3)::FLOAT AS focus,
-    round(specificity, 3)::FLOAT AS specificity
+SELECT phrase, round(10 * evidence * focus * specificity, 4) AS score, count, pages, sites, {kind} AS kind, key,
+    variants,
+    round(evidence, 2)::FLOAT AS evidence, round(focus, 3)::FLOAT AS focus, round(specificity, 3)::FLOAT AS specificity
 FROM evidenced
 """
 
 
-def score_phrases(connection: Any, read: Read, tally: Tally) -> str:
+def score_phrases(connection: Any, read: Read, tally: Tally, kind: str) -> str:
     """Return the SQL that scores the merged rows, which `read` yields."""
     mention = min(1.0, FEW_PAGES / max(tally.totals["pages_mined"], 1))
     specificity = Specificity()
@@ -53,10 +53,14 @@ def score_phrases(connection: Any, read: Read, tally: Tally) -> str:
         specificity.count(as_texts(batch["key"]), np.where(as_numbers(batch["uses"]) > 1, 1.0, lone))
 
     def weighed() -> Iterator[pa.RecordBatch]:
-        for batch in read():
+        for batch in read(COLUMNS):
             found = specificity.of(as_texts(batch["key"]), as_texts(batch["phrase"]), as_numbers(batch["name"]) == 1)
             yield batch.append_column("specificity", as_array(found))
 
-    schema = connection.sql("FROM merged LIMIT 0").to_arrow_table().schema.append(pa.field("specificity", pa.float64()))
+    schema = (
+        connection.sql(f"SELECT {', '.join(COLUMNS)} FROM merged LIMIT 0")
+        .to_arrow_table()
+        .schema.append(pa.field("specificity", pa.float64()))
+    )
     database.register(connection, "weighed", lambda: pa.RecordBatchReader.from_batches(schema, weighed()))
-    return SCORE.format(mention=f"{mention!r}::DOUBLE")
+    return SCORE.format(kind=kind, mention=f"{mention!r}::DOUBLE")

@@ -122,6 +122,7 @@ class SegmentTask(CachedTask):
 
     segments: tuple[Segment, ...] = Held(_name_segments)
     skip_damaged: bool = luigi.BoolParameter()
+    packed: ClassVar[bool] = False
 
     def identity(self) -> object:
         return [segment.key for segment in self.segments]
@@ -154,7 +155,7 @@ class SegmentTask(CachedTask):
                     self.report(str(tally), 0, always=False)
             tally.seconds[self.task_family] += time.process_time() - started
 
-        tables.write(path, schema, watched(), tally)
+        tables.write(path, schema, watched(), tally, self.packed)
         return str(tally)
 
 
@@ -167,7 +168,7 @@ class SegmentStage(SegmentTask):
         """Yield this stage's rows, given those of the table before."""
         raise NotImplementedError
 
-    def rows(self, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
+    def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
         """Yield this stage's rows, given the path of the table before."""
         return self.transform(partial(tables.read, source), tally)
 
@@ -181,4 +182,4 @@ class SegmentStage(SegmentTask):
     def build(self, segment: Segment) -> str:
         source = self.requires().target(segment).path
         tally = tables.read_tally(source)
-        return self.store(self.path_after(source, segment), self.schema, self.rows(source, tally), tally)
+        return self.store(self.path_after(source, segment), self.schema, self.rows(segment, source, tally), tally)

@@ -1,11 +1,13 @@
-"""The road that every job takes: find items on pages, count them by segment, and merge the counts by hash range."""
+"""The tasks that find items on pages, count them by segment, and merge the counts by hash range."""
 
 from collections.abc import Iterator
 
 import luigi
+import numpy as np
 import pyarrow as pa
 
 from pipeline import items, sites, tables
+from pipeline.slices import PageSlice
 from pipeline.sources import Segment
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, Held, SegmentStage, StoredFile
@@ -33,21 +35,29 @@ class CountItems(SegmentStage):
 
     folder = "counts"
     schema = items.COUNTS
+    packed = True  # A large run keeps little else.
     finder: FindItems = Held()
+    pages: PageSlice = Held(default=PageSlice())
+
+    def settings(self) -> object:
+        return self.pages
 
     def requires(self) -> FindItems:
         return self.finder
 
-    def rows(self, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
+    def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
         from pipeline.stages.counting import count
 
-        return count(tables.read(source), tables.read_whole(items.pages_beside(source)), tally)
+        pages = items.pages_beside(source)
+        text = self.finder.requires().target(segment).path if self.pages.words else pages
+        chosen = np.concatenate([np.empty(0, np.bool_), *map(self.pages.holds, tables.read(text))])
+        return count(tables.read(source), tables.read_whole(pages), chosen, tally)
 
     def rehearse(self) -> None:
         from pipeline.stages.counting import count
 
         pages = pa.Table.from_batches(items.with_sites(example_pages(), ""))
-        list(count([items.EXAMPLE], pages, Tally()))
+        list(count([items.EXAMPLE], pages, np.ones(len(pages), np.bool_), Tally()))
 
 
 class MergeCounts(CachedTask):

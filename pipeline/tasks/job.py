@@ -5,7 +5,7 @@ import atexit
 import sys
 import uuid
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import luigi
 
@@ -21,8 +21,11 @@ class Export(CachedTask):
     """Writes a job's files in a folder of the cache, and last of all their run.json."""
 
     folder = "exports"
-    names: ClassVar[tuple[str, ...]]
-    """The files that `--out` gets."""
+
+    @property
+    @abc.abstractmethod
+    def names(self) -> tuple[str, ...]:
+        """The files that `--out` gets."""
 
     @cached_property
     def place(self) -> str:

@@ -1,6 +1,6 @@
 """The main job: ranked tables of noun phrases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import luigi
@@ -13,7 +13,9 @@ from pipeline.command import Choice
 from pipeline.errors import UserError
 from pipeline.tally import Tally
 from pipeline.tasks.counting import CountItems, FindItems
-from pipeline.tasks.ranking import ExportTables, ItemJob, RankItems
+from pipeline.tasks.exporting import Layout
+from pipeline.tasks.item_job import ItemJob
+from pipeline.tasks.ranking import RankItems
 from pipeline.tasks.text import MainTextFlags, StripBoilerplate
 
 
@@ -50,26 +52,32 @@ class CountPhrases(CountItems):
 class RankPhrases(RankItems):
     """Score every phrase, and rank the three kinds apart."""
 
+    kind = "CASE WHEN name = 1 THEN 'name' WHEN contains(phrase, ' ') THEN 'phrase' ELSE 'noun' END"
+
     def settings(self) -> object:
         return super().settings(), weights.checksum("lexicon")
 
     def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
         from pipeline.stages.scoring import score_phrases
 
-        return score_phrases(connection, read, tally)
-
-
-class ExportPhrases(ExportTables):
-    items = "distinct phrases"
-    tables = {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"}  # noqa: RUF012
-    columns = ("rank", "phrase", "score", "count", "pages", "sites")
+        return score_phrases(connection, read, tally, self.kind)
 
 
 class PhraseRanking(PhraseFlags, ItemJob):
     """Rank the English noun phrases, names and nouns of some pages."""
 
     rank_by = Choice("score", "count", "pages", "sites", description="The order of the tables")
-    finder, counter, ranker, exporter = ChunkPhrases, CountPhrases, RankPhrases, ExportPhrases
+    finder, counter, ranker = ChunkPhrases, CountPhrases, RankPhrases
+    layout = Layout(
+        "distinct phrases",
+        {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"},
+        ("rank", "phrase", "score", "count", "pages", "sites"),
+    )
+
+    def keys_of(self, typed: str) -> Iterable[str]:
+        from nlp.lexicon import possible_keys
+
+        return possible_keys(typed)
 
     def check(self) -> None:
         if self.spacy_model != PhraseFlags.spacy_model._default and self.engine != "spacy":
