@@ -85,7 +85,7 @@ def _groups(spans: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]
 
 
 def _joined(stretch: str, tokens: list[Token]) -> Iterator[tuple[int, int, int, bool, int]]:
-    """Yield each word's start, end, end without an abbreviation's full stop, opening and tag, with hyphens closed up."""
+    """Yield each word's start, end, end less an abbreviation's full stop, opening and tag. Hyphens close up."""
     inside = [
         left.end == right.start and (_is_inner_hyphen(stretch, left.end) or _is_inner_hyphen(stretch, left.end - 1))
         for left, right in pairwise(tokens)

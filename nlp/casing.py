@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import penn, traits
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.engines import Tagged
 from nlp.readings import NAME, SURE
 
@@ -81,5 +81,5 @@ def _read_chunks(
     found: NDArray[np.uint8],
 ) -> None:
     for chunk in range(len(chunks)):
-        first, end = np.int64(chunks[chunk, 0]), np.int64(chunks[chunk, 1])
+        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
         found[chunk] = _reading(token_traits, tags, token_places[end - 1], first, end)

@@ -12,10 +12,13 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Casts to the type that Numba gives to an `int`. Numba's own `int()` would leave an unsigned number so."""
 
 
 class _QuickCache(FunctionCache):
@@ -36,7 +39,7 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It needs no entry from Python, which halves its compile time."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+    return cast(Function, numba.njit(**OPTIONS | {"no_cpython_wrapper": True, "forceinline": True})(function))
 
 
 def _imported_constants(function: Callable[..., Any]) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.lookup import Lookup
 from nlp.texts import Texts
 
@@ -49,7 +49,7 @@ def _hash(data: NDArray[np.uint8], start: int, end: int, feature: int) -> int:
         byte = data[np.uint64(at)]
         hashed = (hashed ^ np.uint64(0x30 if 0x30 <= byte <= 0x39 else byte)) * MIXER
         hashed ^= hashed >> np.uint64(29)
-    return np.int64(hashed >> np.uint64(32)) | 1
+    return signed(hashed >> np.uint64(32)) | 1
 
 
 @helper
@@ -57,14 +57,14 @@ def _shape(data: NDArray[np.uint8], start: int, end: int) -> int:
     """Hash a word's pattern of capitals, small letters, digits and symbols. Runs count up to three."""
     hashed, previous, run = MIXER, 0, 0
     for at in range(start, end):
-        byte = np.int64(data[at])
+        byte = signed(data[at])
         sort = 1 if 0x41 <= byte <= 0x5A else 2 if byte >= 0x80 or 0x61 <= byte <= 0x7A else byte
         sort = 3 if 0x30 <= byte <= 0x39 else sort
         run = run + 1 if sort == previous else 0
         previous = sort
         if run < 3:
             hashed = (hashed + np.uint64(sort)) * MIXER
-    return np.int64(hashed >> np.uint64(32)) | 1
+    return signed(hashed >> np.uint64(32)) | 1
 
 
 @kernel
@@ -78,16 +78,16 @@ def _hash_features(
     for word in range(len(found)):
         start, end = plain_offsets[word], plain_offsets[word + 1] - 1
         found[word, SHAPE] = _shape(plain, start, end)
-        cased = _hash(plain, start, end, np.int64(WORD))
+        cased = _hash(plain, start, end, signed(WORD))
         start, end = lower_offsets[word], lower_offsets[word + 1] - 1
-        found[word, WORD] = _hash(lower, start, end, np.int64(WORD))
+        found[word, WORD] = _hash(lower, start, end, signed(WORD))
         if cased != found[word, WORD]:
             found[word, CASED] = cased ^ 0x5BD1E994
         for at in range(start + 1, end - 1):
             if lower[at] == HYPHEN:
-                found[word, LAST_PART] = _hash(lower, at + 1, end, np.int64(WORD))
+                found[word, LAST_PART] = _hash(lower, at + 1, end, signed(WORD))
                 if found[word, FIRST_PART] == ABSENT:
-                    found[word, FIRST_PART] = _hash(lower, start, at, np.int64(FIRST_PART))
+                    found[word, FIRST_PART] = _hash(lower, start, at, signed(FIRST_PART))
         for feature in range(PREFIX, COUNT):
             length = 1 if feature == PREFIX else 3 if feature == LONG_PREFIX else feature - SUFFIX + 1
             first = start if feature < SUFFIX else end - length

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import traits, vocabulary
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.engines import Tagged
 from nlp.texts import Texts
 from nlp.vocabulary import Vocabulary
@@ -114,7 +114,7 @@ def _find_sentences(
         if token + 1 == len(words) or openings[token + 1]:
             whole = token_traits[first] & traits.CAPITALISED != 0 and token_traits[token] & traits.SENTENCE_END != 0
             flaws = 2 * (not READABLE_WORDS[0] <= length <= READABLE_WORDS[1]) + (not whole)
-            sentence = flaws << 61 | np.int64(hashed >> np.uint64(3))
+            sentence = flaws << 61 | signed(hashed >> np.uint64(3))
             while chunk < len(chunks) and chunks[chunk, 0] <= token:
                 found[0, chunk], found[1, chunk], found[2, chunk] = starts[first], ends[token], sentence
                 chunk += 1

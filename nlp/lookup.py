@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -28,7 +28,7 @@ class Lookup:
 @helper
 def _slot(hashed: np.uint64, known: NDArray[np.uint64], slots: NDArray[np.int32]) -> int:
     """Return the slot that holds a hash, or the empty one where it belongs."""
-    slot = np.int64(hashed * MIXER >> np.uint64(32)) & (len(slots) - 1)
+    slot = signed(hashed * MIXER >> np.uint64(32)) & (len(slots) - 1)
     while slots[slot] and known[slots[slot] - 1] != hashed:
         slot = (slot + 1) & (len(slots) - 1)
     return slot

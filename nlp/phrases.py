@@ -63,8 +63,8 @@ def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple
 def _chunks(
     tagged: Tagged, places: NDArray[np.uint8], engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
 ) -> NDArray[np.int32]:
-    drops["tokens", "oversize"] += np.count_nonzero(tagged.traits & traits.OVERSIZE)
-    drops["sentences", "cut for length"] += np.count_nonzero(tagged.openings == tokenizer.CUT)
+    drops["tokens", "oversize"] += int(np.count_nonzero(tagged.traits & traits.OVERSIZE))
+    drops["sentences", "cut for length"] += int(np.count_nonzero(tagged.openings == tokenizer.CUT))
     if grammar is not None:
         chunks = chunker.chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
         broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))

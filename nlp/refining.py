@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import casing, penn, traits, wordlists
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.engines import Tagged
 from nlp.lexicon import hash_words, lexicon
 
@@ -27,7 +27,9 @@ class Word(NamedTuple):
     tag: int
 
 
-def refine(tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.uint64]) -> tuple[NDArray[np.uint8], ...]:
+def refine(
+    tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.uint64]
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """Return the tags and the barriers to chunk by."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
     _refine(tagged.traits, tagged.tags, tagged.openings, places, tagged.words, word_stems, _terms(), tags, barriers)
@@ -135,24 +137,22 @@ def _refine(
     barriers: NDArray[np.uint8],
 ) -> None:
     """Change `tags` and `barriers`, which start as copies of `given` and `openings`."""
-    edge = Word(np.int64(0), np.int64(penn.XX))
+    edge = Word(signed(0), signed(penn.XX))
     for token in range(len(tags)):
-        word = Word(token_traits[token], np.int64(given[token]))
+        word = Word(token_traits[token], signed(given[token]))
         if word.tag > penn.CD and not word.traits & (traits.OF | traits.OPENS_TERM):
             continue
-        before = edge if openings[token] else Word(token_traits[token - 1], np.int64(given[token - 1]))
+        before = edge if openings[token] else Word(token_traits[token - 1], signed(given[token - 1]))
         last = token + 1 == len(tags) or openings[token + 1] != 0
-        after = edge if last else Word(token_traits[token + 1], np.int64(given[token + 1]))
+        after = edge if last else Word(token_traits[token + 1], signed(given[token + 1]))
         inner = word.traits & traits.OF != 0 and before.traits & traits.OPENS_TERM != 0
-        if not last and (
-            inner or (word.traits & traits.OPENS_TERM and word.traits & (traits.QUANTIFIER | traits.ORDINAL))
-        ):
-            if _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
-                tags[token], tags[token + 1] = penn.JJ, penn.NN
-                if inner:
-                    tags[token - 1] = penn.NN
-                continue
-        if word.tag <= penn.JJS:
+        opens = word.traits & traits.OPENS_TERM != 0 and word.traits & (traits.QUANTIFIER | traits.ORDINAL) != 0
+        may_be_term = not last and (inner or opens)
+        if may_be_term and _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
+            tags[token], tags[token + 1] = penn.JJ, penn.NN
+            if inner:
+                tags[token - 1] = penn.NN
+        elif word.tag <= penn.JJS:
             if _is_left_out(before, word, after, places[token]):
                 tags[token] = penn.XX
             elif _is_name(word) and not word.traits & traits.ALL_CAPITALS and after.tag > penn.NNS:
@@ -190,7 +190,7 @@ def _object(
 ) -> None:
     sentence_end, prose = 0, True
     for chunk in range(len(chunks)):
-        first, end = np.int64(chunks[chunk, 0]), np.int64(chunks[chunk, 1])
+        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
         while sentence_end < end:
             sentence_start = sentence_end
             sentence_end += 1

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import tokenizer, traits
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.tokenizer import Tokens
 
 
@@ -45,7 +45,7 @@ def _split(
     """Move the tokens that remain to the front of the arrays, and return how many there are."""
     count, ended, pending = 0, False, 0
     for token in range(len(words)):
-        own, opening = word_traits[words[token]], max(pending, np.int64(openings[token]))
+        own, opening = word_traits[words[token]], max(pending, signed(openings[token]))
         pending = opening if own & traits.BLANK else 0
         if own & traits.BLANK:
             continue

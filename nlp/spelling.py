@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import characters, traits
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.texts import Texts
 
 LONGEST_WORD = 48
@@ -67,7 +67,7 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
     lowers = uppers = digits = dots = part = longest_part = foreign = 0
     found = 0
     for at in range(start, end):
-        byte = np.int64(data[at])
+        byte = signed(data[at])
         # Two bytes hold every Latin and Greek letter. Vietnamese aside, three are for other scripts and for symbols.
         code = byte if byte < 0x80 else (byte & 0x1F) << 6 | data[at + 1] & 0x3F if 0xC0 <= byte < 0xE0 else 0
         kind = characters.LOWER if byte == 0xE1 else sorts[code]

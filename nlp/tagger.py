@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import features, weights
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.texts import Texts
 
 WIDTH, HIDDEN = 64, 96
@@ -49,8 +49,9 @@ class Tagger:
     def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Return each token's tag."""
         tags, hidden = np.empty(len(words), np.uint8), np.empty(HIDDEN, np.int8)
-        layers = (self._model[name] for name in ("choices", "hidden_bias", "output", "output_scales"))
-        _tag(words, openings, self._parts, self._choice, *layers, hidden, tags)
+        names = "choices", "hidden_bias", "output", "output_scales"
+        choices, bias, output, scales = (self._model[name] for name in names)
+        _tag(words, openings, self._parts, self._choice, choices, bias, output, scales, hidden, tags)
         return tags
 
     def _project(self, table: Bytes, rows: NDArray[np.int32], first: int) -> None:
@@ -130,11 +131,11 @@ def _tag(
             while end < len(words) and not openings[end]:
                 end += 1
         allowed = choices[choice[words[token]]]
-        best = np.int64(allowed[1])
+        best = signed(allowed[1])
         if allowed[0] > 1:
             _fill_hidden(words, first, token, end, parts, bias, hidden)
             best = -(1 << 62)
             for place in range(1, allowed[0] + 1):
-                tag = np.int64(allowed[place])
+                tag = signed(allowed[place])
                 best = max(best, (_dot_hidden(output, tag, hidden) * scales[0, tag] + scales[1, tag]) << 8 | tag)
         tags[token] = best & 0xFF

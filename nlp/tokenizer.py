@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import characters as sort
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.texts import Texts
 
 PIECE_TOKENS = 1 << 16
@@ -48,7 +48,7 @@ def _read(data: Bytes, sorts: Bytes, at: int, end: int) -> tuple[int, int]:
     """Return the sort of the character at `at`, and where the next one starts. The end of the text is a break."""
     if at >= end:
         return sort.BREAK, at
-    code = np.int64(data[np.uint64(at)])
+    code = signed(data[np.uint64(at)])
     width = 1
     if code >= 0x80:
         width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
@@ -57,7 +57,7 @@ def _read(data: Bytes, sorts: Bytes, at: int, end: int) -> tuple[int, int]:
             code = code << 6 | data[np.uint64(following)] & 0x3F
         if code >= sort.TABLE_SIZE:
             return sort.SYMBOL, at + width
-    return np.int64(sorts[np.uint64(code)]), at + width
+    return signed(sorts[np.uint64(code)]), at + width
 
 
 @helper

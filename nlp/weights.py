@@ -19,4 +19,4 @@ def load(model: str) -> dict[str, NDArray[Any]]:
 def checksum(model: str) -> str:
     """Return a hash of a model's file, for cache keys."""
     with (files("phrasemill_models") / f"{model}.npz").open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]  # type: ignore[call-overload]

@@ -14,14 +14,15 @@ _LISTS = {
     traits.OF: "of",
     traits.AMPERSAND: "&",
     traits.CODE_SYMBOL: "{ } {{ }} = == === < > << >> \\ \\\\ ` ``` ^ && || :: //",
-    traits.LEADS_ON: """mr mrs ms messrs dr prof st mt ft gen sen rep gov rev lt col sgt capt hon
-        vs v cf e.g i.e approx""",
-    traits.ABBREVIATION: """inc ltd co corp bros jr sr etc al fig figs vol pp dept univ assn ave blvd rd
-        jan feb mar apr jun jul aug sep sept oct nov dec""",
-    traits.FUNCTION_WORD: """a an the this that these those my your his her its our their i you he she it we us they there
-        and or but nor so yet if as because although though while when where why how what which who whether however
-        in on at to for of with by from about after before since during into over under between through without per via
-        vs is are was were 's 're 've 'll 'd 'm n't some many most all each every both no not also then now here""",
+    traits.LEADS_ON: """mr mrs ms messrs dr prof st mt ft gen sen rep gov rev lt col sgt capt hon vs v cf e.g i.e
+        approx""",
+    traits.ABBREVIATION: """inc ltd co corp bros jr sr etc al fig figs vol pp dept univ assn ave blvd rd jan feb mar
+        apr jun jul aug sep sept oct nov dec""",
+    traits.FUNCTION_WORD: """a an the this that these those my your his her its our their i you he she it we us they
+        there and or but nor so yet if as because although though while when where why how what which who whether
+        however in on at to for of with by from about after before since during into over under between through
+        without per via vs is are was were 's 're 've 'll 'd 'm n't some many most all each every both no not also
+        then now here""",
     traits.QUANTIFIER: """more most many much few fewer less least several other same such own only certain various
         numerous multiple additional further whole entire following above aforementioned respective different enough
         former latter previous myriad countless""",
@@ -29,10 +30,10 @@ _LISTS = {
     traits.PRONOUN: """something anything nothing everything someone anyone everyone somebody anybody nobody everybody
         none no-one ones others yours ours theirs hers oneself else etc whatever whoever somewhere anywhere everywhere
         one al ibid e.g i.e vs n't a.m p.m today tonight tomorrow yesterday""",
-    traits.CALENDAR: """january february march april may june july august september october november december
-        jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday
-        mondays tuesdays wednesdays thursdays fridays saturdays sundays mon tue tues wed thu thur thurs fri
-        am pm utc gmt est edt cst cdt pst pdt cet cest bst""",
+    traits.CALENDAR: """january february march april may june july august september october november december jan feb
+        mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mondays
+        tuesdays wednesdays thursdays fridays saturdays sundays mon tue tues wed thu thur thurs fri am pm utc gmt est
+        edt cst cdt pst pdt cet cest bst""",
     traits.TITLE: """mr mrs ms miss messrs sir madam dame dr doctor prof professor president senator sen rep governor
         gov mayor minister secretary chairman director manager chief officer ceo cto cfo vp founder co-founder head
         editor lady rev reverend captain capt gen lt col sgt judge st jr sr inc ltd llc plc corp co gmbh phd ph.d""",
@@ -47,13 +48,13 @@ _LISTS = {
     traits.POINTER: """figure fig table page pp chapter section article step part paragraph appendix annex vol volume
         issue item note line row column example question option day week episode version rule tip no top""",
     traits.CLASSIFIER: "type stage phase class grade level tier category scope layer series omega",
-    traits.AUXILIARY: """be am is are was were been being have has had having get gets got getting
-        's 're 've 'd 'm""",
-    traits.LINKING_PARTICIPLE: """based called named given including included following regarding concerning
-        using used involving considered considering excluding according depending said titled entitled provided containing
+    traits.AUXILIARY: """be am is are was were been being have has had having get gets got getting 's 're 've 'd
+        'm""",
+    traits.LINKING_PARTICIPLE: """based called named given including included following regarding concerning using
+        used involving considered considering excluding according depending said titled entitled provided containing
         made taken done seen been being having got gone become required needed known located related associated""",
-    traits.INSTITUTION: """bank university department ministry institute college school museum church house court
-        city state states republic kingdom board council bureau office academy society gulf bay sea isle library""",
+    traits.INSTITUTION: """bank university department ministry institute college school museum church house court city
+        state states republic kingdom board council bureau office academy society gulf bay sea isle library""",
 }
 
 TRAITS: dict[str, int] = defaultdict(int)

@@ -117,5 +117,5 @@ class Choice(luigi.Parameter):
         return str(text).lower()
 
 
-def _flag(parameter: luigi.Parameter) -> str:
+def _flag(parameter: luigi.Parameter[Any]) -> str:
     return f"--{str(parameter._attribute_name).replace('_', '-')}"

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp import readings
-from nlp.compiled import helper, kernel
+from nlp.compiled import helper, kernel, signed
 from nlp.hashing import hash_texts
 from pipeline.items import COUNTS
 from pipeline.pages import as_texts
@@ -96,12 +96,12 @@ def _claim(slots: NDArray[np.int64], hashed: np.uint64, page_start: int, row: in
     A slot holds a hash and a row plus one. One from an earlier page counts as empty, so the table is never cleared.
     """
     mask = len(slots) - 1
-    slot = np.int64(hashed * MIXER >> np.uint64(32)) & mask
+    slot = signed(hashed * MIXER >> np.uint64(32)) & mask
     while slots[slot, 1] > page_start:
-        if slots[slot, 0] == np.int64(hashed):
+        if slots[slot, 0] == signed(hashed):
             return slots[slot, 1] - 1, False
         slot = (slot + 1) & mask
-    slots[slot, 0], slots[slot, 1] = np.int64(hashed), row + 1
+    slots[slot, 0], slots[slot, 1] = signed(hashed), row + 1
     return row, True
 
 

@@ -32,9 +32,7 @@ class Uncached(Register):
         return abc.ABCMeta.__call__(cls, *args, **kwargs)
 
 
-class Held(luigi.Parameter):
-    """An object that one task hands to another. It is never typed as a flag, and `show` is what the UI displays."""
-
+class _Held(luigi.Parameter):
     def __init__(self, show: Callable[[Any], str] | None = None, **options: Any) -> None:
         visibility = luigi.parameter.ParameterVisibility
         super().__init__(visibility=visibility.PUBLIC if show else visibility.PRIVATE, **options)
@@ -42,6 +40,11 @@ class Held(luigi.Parameter):
 
     def serialize(self, value: Any) -> str:
         return self.show(value) if self.show else ""
+
+
+def held(show: Callable[[Any], str] | None = None, **options: Any) -> Any:
+    """Declare an object that one task hands to another. It is never a flag, and `show` is what the UI displays."""
+    return _Held(show, **options)
 
 
 def _name_segments(segments: tuple[Segment, ...]) -> str:
@@ -71,7 +74,7 @@ class StoredFile(luigi.Target):
 class CachedTask(luigi.Task, metaclass=Uncached):
     """A task whose target's path holds a hash of all that decides its content."""
 
-    cache: str = luigi.Parameter()
+    cache = luigi.Parameter()
     folder: ClassVar[str]
     """This task's folder in the cache."""
     version: ClassVar[int] = 1
@@ -120,8 +123,8 @@ class CachedTask(luigi.Task, metaclass=Uncached):
 class SegmentTask(CachedTask):
     """A task with one target for each of its segments. How segments are shared among tasks changes no target."""
 
-    segments: tuple[Segment, ...] = Held(_name_segments)
-    skip_damaged: bool = luigi.BoolParameter()
+    segments: tuple[Segment, ...] = held(_name_segments)
+    skip_damaged = luigi.BoolParameter()
     packed: ClassVar[bool] = False
 
     def identity(self) -> object:

@@ -10,7 +10,7 @@ from pipeline import items, sites, tables
 from pipeline.slices import PageSlice
 from pipeline.sources import Segment
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, Held, SegmentStage, StoredFile
+from pipeline.tasks.base import CachedTask, SegmentStage, StoredFile, held
 from pipeline.warming import example_pages
 
 
@@ -36,8 +36,8 @@ class CountItems(SegmentStage):
     folder = "counts"
     schema = items.COUNTS
     packed = True  # A large run keeps little else.
-    finder: FindItems = Held()
-    pages: PageSlice = Held(default=PageSlice())
+    finder: FindItems = held()
+    pages: PageSlice = held(default=PageSlice())
 
     def settings(self) -> object:
         return self.pages
@@ -64,7 +64,7 @@ class MergeCounts(CachedTask):
     """Add up the counts of every segment, for one range of the keys' hashes."""
 
     folder = "merged"
-    counts: tuple[CountItems, ...] = Held()
+    counts: tuple[CountItems, ...] = held()
     part = luigi.IntParameter()
     parts = luigi.IntParameter()
 

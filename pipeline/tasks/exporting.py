@@ -7,7 +7,7 @@ from typing import Any
 from pipeline import tables
 from pipeline.slices import RowFilter
 from pipeline.sources import Sources
-from pipeline.tasks.base import Held
+from pipeline.tasks.base import held
 from pipeline.tasks.job import Export
 from pipeline.tasks.ranking import RankItems
 
@@ -40,8 +40,8 @@ class Request:
 class ExportTables(Export):
     """Write the top rows of each kind as CSV, and say what the run did."""
 
-    ranked: RankItems = Held()
-    request: Request = Held()
+    ranked: RankItems = held()
+    request: Request = held()
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ NOT_SETTINGS = {"out", "cache", "source"}
 
 
 class ItemJob(SourceFlags, SliceFlags, Job):
-    """A job names its finder and its layout. Each task is cloned from the job, so it gets the flags that it declares."""
+    """A job names its finder and its layout. Each task is cloned from it, and so gets the flags that it declares."""
 
     top = Whole(default=10_000, description="How many rows each CSV holds. all.parquet holds every row")
     finder: ClassVar[type[FindItems]]

@@ -6,7 +6,7 @@ import luigi
 
 from pipeline import tables
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, Held, StoredFile
+from pipeline.tasks.base import CachedTask, StoredFile, held
 from pipeline.tasks.counting import MergeCounts
 
 
@@ -14,7 +14,7 @@ class RankItems(CachedTask):
     """Write all.parquet."""
 
     folder = "ranked"
-    merges: tuple[MergeCounts, ...] = Held()
+    merges: tuple[MergeCounts, ...] = held()
     rank_by = luigi.Parameter(default="count")
     kind = "'item'"
     """The SQL that gives a merged row's kind. Each kind is ranked apart."""
