@@ -65,8 +65,10 @@ def run_seconds(source: Path) -> float:
     command = [sys.executable, "-m", "luigi", "--module", "pipeline", "PhraseRanking", "--local-scheduler"]
     with tempfile.TemporaryDirectory() as folder:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([*command, "--workers", "1", "--source", source], cwd=folder, check=True, capture_output=True)
+        run = subprocess.run([*command, "--workers", "1", "--source", source], cwd=folder, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if run.returncode:
+        sys.exit(run.stderr.decode())
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
-from pipeline.readers.fields import TEXT_FIELD, NoSuchField, plain
+from pipeline.readers.fields import TEXT_FIELD, no_such_field, plain
 from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Reading
 from pipeline.readers.streams import cut_short
 
@@ -45,7 +45,7 @@ def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]
     header = _find_header(start, plain(wanted))
     if header is None:
         widest = max((found.names for found in _first_rows(start, 5)), key=len, default=[])
-        raise NoSuchField(wanted, "--text-field", widest)
+        raise no_such_field(wanted, "--text-field", widest)
     if [plain(name) for name in header.names].count(plain(wanted)) > 1:
         raise Damage(f"has two columns named {wanted!r}", "Rename one")
     lines, width = _Lines(text), len(header.names)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pipeline.readers.charsets import utf8, valid_utf8
-from pipeline.readers.reading import Damage, Document, Reading
+from pipeline.readers.reading import Damage, Document, NotPages, Reading
 
 TEXT_FIELD = "text"
 URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url")
@@ -15,12 +15,16 @@ PATIENCE = 1000
 _ABSENT: Any = object()
 
 
-class NoSuchField(Damage):
-    """The rows lack the field that should hold the text or the address."""
+class _NoText(NotPages):
+    """Data of another kind, such as package.json."""
 
-    def __init__(self, wanted: str, flag: str, found: Iterable[str]) -> None:
-        listed = ", ".join(repr(name[:40]) for name in list(found)[:20])
-        super().__init__(f"has no field {wanted!r}, only {listed or 'empty rows'}", f"Name the right one with {flag}")
+    reason = "no field of text (see --text-field)"
+
+
+def no_such_field(wanted: str, flag: str, found: Iterable[str]) -> Damage:
+    listed = ", ".join(repr(name[:40]) for name in list(found)[:20]) or "empty rows"
+    fault = _NoText if flag == "--text-field" else Damage
+    return fault(f"has no field {wanted!r}, only {listed}", f"Name the right one with {flag}")
 
 
 def plain(name: str) -> str:
@@ -46,7 +50,7 @@ def documents(rows: Iterable[Mapping[str, Any]], reading: Reading) -> Iterator[D
         yield Document(_address(row, url_fields), _text(_value(row, text_field), text_field))
     if row is not None and unseen:
         flag, name = next(iter(unseen.items()))
-        raise NoSuchField(name, flag, row)
+        raise no_such_field(name, flag, row)
 
 
 def _value(row: Any, name: str) -> Any:

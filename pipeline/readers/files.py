@@ -4,10 +4,10 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from pipeline.readers import delimited, fields, json_lines, names, plain_text
+from pipeline.readers import delimited, fields, json_lines, plain_text
 from pipeline.readers.charsets import html_as_utf8
 from pipeline.readers.formats import Format, identify
-from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading
+from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, Reading
 from pipeline.readers.streams import BUFFER_BYTES, unpacked
 
 
@@ -37,10 +37,6 @@ def read_file(stored: IO[bytes], name: str, reading: Reading) -> Iterator[Docume
                     f"starts as {found.encoding.removesuffix('-sig')} but has bytes that are not, in or after {{place}}"
                 )
                 raise Damage(cause, "Save it as UTF-8") from None
-            except fields.NoSuchField as damage:
-                if names.suffix(name) in names.MANY_PAGES or names.is_packed(name):
-                    raise
-                raise NotPages(damage.cause, damage.cure) from None  # Such as package.json.
 
 
 def _read_html(stream: IO[bytes], reading: Reading) -> Iterator[Document]:

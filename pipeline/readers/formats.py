@@ -47,7 +47,7 @@ def identify(stored: IO[bytes], name: str, text_field: str = "") -> Format:
     data = head(stored, HEAD_BYTES)
     encoding = encoding_of(data)
     if encoding is None:
-        if suffix in names.MANY_PAGES:
+        if names.promises_data(name):
             raise _unlike_its_name(suffix, repr(data[:12])[1:])
         raise NotPages("is neither text nor a known format of pages", _CONVERT)
     start = codecs.getincrementaldecoder(encoding)("replace").decode(data)

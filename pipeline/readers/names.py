@@ -24,5 +24,10 @@ def suffix(name: str) -> str:
     return ".seq" if base.startswith("textdata-") else posixpath.splitext(base)[1]
 
 
+def promises_data(name: str) -> bool:
+    """Whether the name is that of a file of many pages. Plain ".json" is not, since projects are full of those."""
+    return suffix(name) in MANY_PAGES or (suffix(name) == ".json" and is_packed(name))
+
+
 def is_packed(name: str) -> bool:
     return PACKINGS.search(name.lower()) is not None

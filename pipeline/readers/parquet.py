@@ -9,7 +9,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.readers.fields import NoSuchField, plain, wanted_fields
+from pipeline.readers.fields import no_such_field, plain, wanted_fields
 from pipeline.readers.reading import Damage, Reading
 from pipeline.readers.streams import refuse_bomb
 
@@ -50,6 +50,6 @@ def _columns(file: pq.ParquetFile, reading: Reading) -> list[str]:
     text_field, url_fields = wanted_fields(reading)
     for flag, name in ("--text-field", text_field), ("--url-field", reading.url_field):
         if name and plain(name) not in by_name:
-            raise NoSuchField(name, flag, dict.fromkeys(paths))
+            raise no_such_field(name, flag, dict.fromkeys(paths))
     columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields)]
     return [column for column in dict.fromkeys(columns) if column]

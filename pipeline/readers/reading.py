@@ -35,6 +35,8 @@ class Damage(Exception):
 class NotPages(Damage):
     """A sound file of some other kind. One that merely turned up in a folder is passed over."""
 
+    reason = NOT_TEXT
+
 
 @dataclass
 class Reading:

@@ -10,7 +10,7 @@ from pipeline import storage
 from pipeline.errors import DamagedFile
 from pipeline.pages import Page
 from pipeline.readers.files import read_file
-from pipeline.readers.reading import NOT_TEXT, OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading
+from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading
 from pipeline.tally import Tally
 
 if TYPE_CHECKING:
@@ -45,13 +45,13 @@ def read_documents(
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            yield from _documents(openers[0], segment.name, segment.files[0].named, reading(tally))
+            yield from _documents(openers[0], segment.name, segment.files[0].must_hold_pages, reading(tally))
             return
         for file, opener in zip(segment.files, openers, strict=True):
             own = Tally()
             try:
                 # Loose files are small. Each is read to its end first, so that a damaged one gives nothing.
-                documents = list(_documents(opener, file.name, file.named, reading(own)))
+                documents = list(_documents(opener, file.name, file.must_hold_pages, reading(own)))
             except DamagedFile as error:
                 if not skip_damaged:
                     raise
@@ -84,7 +84,7 @@ def _open(path: str) -> IO[bytes]:
     return open(path, "rb", buffering=1 << 16)
 
 
-def _documents(opener: Opener, name: str, named: bool, reading: Reading) -> Iterator[Document]:
+def _documents(opener: Opener, name: str, must_hold_pages: bool, reading: Reading) -> Iterator[Document]:
     try:
         with opener() as stored:
             for document in read_file(stored, name, reading):
@@ -94,9 +94,9 @@ def _documents(opener: Opener, name: str, named: bool, reading: Reading) -> Iter
                     reading.tally.totals["pages_read"] += 1
                     yield document
     except Damage as damage:
-        if named or not isinstance(damage, NotPages):
+        if must_hold_pages or not isinstance(damage, NotPages):
             raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure) from None
-        reading.tally.drop("files", NOT_TEXT)
+        reading.tally.drop("files", damage.reason)
     except (OSError, zipfile.BadZipFile) as error:
         cause = f"cannot be read ({getattr(error, 'strerror', None) or error})"
         raise _explained(name, cause, "Check the file and its permissions") from None

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from pipeline.readers import names
 from pipeline.sources.addresses import is_remote, shown
 from pipeline.sources.gate import Gate
 
@@ -34,6 +35,11 @@ class File:
         return is_remote(self.location)
 
     @property
+    def must_hold_pages(self) -> bool:
+        """Whether it is an error if the file holds something else. If not, it is passed over and counted."""
+        return self.named or names.promises_data(self.name)
+
+    @property
     def identity(self) -> tuple[object, ...]:
         return (self.lasting_id, self.offset) if self.lasting_id else (self.location, self.size, self.version)
 
@@ -54,7 +60,7 @@ class Segment:
     @cached_property
     def key(self) -> str:
         """A hash of all that decides the pages read from it."""
-        files = [(file.identity, self.loose and file.named) for file in self.files]
+        files = [(file.identity, file.must_hold_pages) for file in self.files]
         return digest(files, self.text_field, self.url_field)
 
     @property

@@ -119,7 +119,7 @@ def test_a_folder_may_mix_formats_and_hold_other_things(tmp_path):
         saved(tmp_path, name, content)
     tally = Tally()
     assert set(read(tmp_path, tally)) == {*PAGES[:2], (None, "From HTML")}
-    assert tally.drops["files"] == {"not text": 3, "hidden, or a backup": 2}
+    assert tally.drops["files"] == {"not text": 2, "no field of text (see --text-field)": 1, "hidden, or a backup": 2}
 
 
 def test_importing_the_packages_loads_no_library_of_a_format_or_a_protocol():
