@@ -65,6 +65,8 @@ def _reading(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], place: in
     if own & traits.ALL_CAPITALS and head == end - 1:
         # Taggers waver over "API" and "NASA". "US" is told from "us" by its capitals alone, and "FREE" is only loud.
         return NAME | SURE if own & traits.FUNCTION_WORD and proper else NAME * proper
+    if place == PROSE and not ordinary and not proper:
+        return NAME
     if place == FIRST_WORD or not proper:
         return NAME * proper if head == end - 1 else NAME
     if single and ordinary and first > 0 and (tags[first - 1] == penn.DT or tags[first - 1] == penn.POSSESSIVE):

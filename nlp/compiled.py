@@ -39,7 +39,8 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It needs no entry from Python, which halves its compile time."""
-    return cast(Function, numba.njit(**OPTIONS | {"no_cpython_wrapper": True, "forceinline": True})(function))
+    options: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def _imported_constants(function: Callable[..., Any]) -> int:

@@ -92,12 +92,15 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
 @helper
 def _modifies(before: Word, word: Word, after: Word) -> bool:
     """Say whether a participle describes the noun after it, as in "fried chicken" and "the rising tide"."""
-    if after.tag > penn.JJS or word.traits & traits.LINKING_PARTICIPLE or _is_name(after):
+    if after.tag > penn.JJS or word.traits & (traits.LINKING_PARTICIPLE | traits.SELDOM_MODIFIES) or _is_name(after):
         return False
-    if before.tag == penn.DT or before.tag == penn.POSSESSIVE or before.tag == penn.POS:
-        return not before.traits & traits.QUANTIFIER
-    after_verb = penn.VB <= before.tag <= penn.VBZ and not before.traits & traits.AUXILIARY
-    return word.tag == penn.VBN and (after_verb or before.tag in (penn.IN, penn.JJ, penn.XX))
+    if before.tag in (penn.DT, penn.POSSESSIVE, penn.POS):
+        return word.tag != penn.VBD or word.traits & traits.OFTEN_MODIFIES != 0
+    if before.tag in (penn.CC, penn.COMMA) or before.traits & traits.AUXILIARY:
+        return word.traits & traits.OFTEN_MODIFIES != 0 and not before.traits & traits.HAVE
+    if penn.VB <= before.tag <= penn.VBZ or before.tag in (penn.IN, penn.JJ, penn.XX):
+        return word.tag != penn.VBG or word.traits & traits.OFTEN_MODIFIES != 0
+    return False
 
 
 @helper
@@ -160,11 +163,13 @@ def _refine(
                 barriers[token] |= before.tag <= penn.JJS and not before.traits & (
                     traits.CAPITALISED | traits.FOREIGN_PARTICLE
                 )
-        elif word.tag == penn.VBN or word.tag == penn.VBG:
+        elif penn.VBD <= word.tag <= penn.VBN:
             if _modifies(before, word, after):
                 tags[token] = penn.JJ
         elif word.tag == penn.CD:
             tags[token] = _number_tag(before, word, after)
+            if tags[token] == penn.NNP and not (last or after.traits & traits.CAPITALISED):
+                barriers[token + 1] = True  # Taggers take any word after a number for a noun: "Windows 11 runs".
         elif word.traits & (traits.OF | traits.AMPERSAND) and _joins_names(before, word, after, places[token]):
             tags[token] = penn.JJ
 

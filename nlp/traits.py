@@ -15,44 +15,47 @@ DOTTED = 1 << 8
 """Letters with full stops between them, as in "U.S" and "Ph.D"."""
 SHORT_NUMBER = 1 << 9
 """A number that can be a version or a model: "11" or "3.5", but no year."""
-BLANK = 1 << 10
+HYPHENATED = 1 << 10
+BLANK = 1 << 11
 """Nothing but invisible characters."""
 
 # From the shipped word counts.
-USUALLY_LOWER = 1 << 11
+USUALLY_LOWER = 1 << 12
 """In the middle of a sentence, it is mostly written in lower case."""
-HARDLY_EVER_LOWER = 1 << 12
+HARDLY_EVER_LOWER = 1 << 13
+OFTEN_MODIFIES = 1 << 14
+SELDOM_MODIFIES = 1 << 15
 
 # From the lists in `nlp.wordlists`.
-FULL_STOP = 1 << 13
-SENTENCE_END = 1 << 14
-CLOSER = 1 << 15
-ABBREVIATION = 1 << 16
-LEADS_ON = 1 << 17
+FULL_STOP = 1 << 16
+SENTENCE_END = 1 << 17
+CLOSER = 1 << 18
+ABBREVIATION = 1 << 19
+LEADS_ON = 1 << 20
 """An abbreviation that ends no sentence, such as "Mr"."""
-FUNCTION_WORD = 1 << 18
-QUANTIFIER = 1 << 19
-ORDINAL = 1 << 20
-PRONOUN = 1 << 21
-CALENDAR = 1 << 22
-TITLE = 1 << 23
-UNIT = 1 << 24
-MEASURE = 1 << 25
-QUANTITY = 1 << 26
-POINTER = 1 << 27
-CLASSIFIER = 1 << 28
-AUXILIARY = 1 << 29
-LINKING_PARTICIPLE = 1 << 30
-OF = 1 << 31
-AMPERSAND = 1 << 32
-CODE_SYMBOL = 1 << 33
-OPENS_TERM = 1 << 34
+FUNCTION_WORD = 1 << 21
+QUANTIFIER = 1 << 22
+ORDINAL = 1 << 23
+PRONOUN = 1 << 24
+CALENDAR = 1 << 25
+TITLE = 1 << 26
+UNIT = 1 << 27
+MEASURE = 1 << 28
+QUANTITY = 1 << 29
+POINTER = 1 << 30
+CLASSIFIER = 1 << 31
+AUXILIARY = 1 << 32
+LINKING_PARTICIPLE = 1 << 33
+OF = 1 << 34
+AMPERSAND = 1 << 35
+CODE_SYMBOL = 1 << 36
+OPENS_TERM = 1 << 37
 """It is the first word of one of the fixed expressions."""
-INSTITUTION = 1 << 35
-DIVIDER = 1 << 36
+INSTITUTION = 1 << 38
+DIVIDER = 1 << 39
 """A mark that sets a label apart from what follows, as in "Battery Life: it lasts two days"."""
-CALL_SYMBOL = 1 << 37
+CALL_SYMBOL = 1 << 40
 """Straight after a word, with no space, it shows that the word is code."""
-FOREIGN_PARTICLE = 1 << 38
+FOREIGN_PARTICLE = 1 << 41
 """A small word inside names, as in "Rio de Janeiro"."""
-HYPHENATED = 1 << 39
+HAVE = 1 << 42

@@ -11,6 +11,7 @@ _LISTS = {
     traits.DIVIDER: ": - --",
     traits.CALL_SYMBOL: "( = == { :: < >",
     traits.FOREIGN_PARTICLE: "de del della di da du des la le van von der den bin ibn el",
+    traits.HAVE: "have has had having 've 'd",
     traits.OF: "of",
     traits.AMPERSAND: "&",
     traits.CODE_SYMBOL: "{ } {{ }} = == === < > << >> \\ \\\\ ` ``` ^ && || :: //",
@@ -29,7 +30,7 @@ _LISTS = {
     traits.ORDINAL: "first second third fourth fifth sixth seventh eighth ninth tenth last next past",
     traits.PRONOUN: """something anything nothing everything someone anyone everyone somebody anybody nobody everybody
         none no-one ones others yours ours theirs hers oneself else etc whatever whoever somewhere anywhere everywhere
-        one al ibid e.g i.e vs n't a.m p.m today tonight tomorrow yesterday""",
+        one al cent ibid e.g i.e vs n't a.m p.m today tonight tomorrow yesterday""",
     traits.CALENDAR: """january february march april may june july august september october november december jan feb
         mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mondays
         tuesdays wednesdays thursdays fridays saturdays sundays mon tue tues wed thu thur thurs fri am pm utc gmt est
@@ -62,13 +63,13 @@ for _trait, _words in _LISTS.items():
     for _word in _words.split():
         TRAITS[_word] |= _trait
 
-_OPENED_BY_QUANTIFIER = """first aid, first name, first lady, first class, first person, first responder, first amendment,
-    first impression, first edition, first trimester, first principle, first base, second hand, second language,
-    second opinion, second trimester, second base, third party, third person, third world, third trimester, last name,
-    last mile, last resort, last rite, next generation, least square, least privilege, same sex, same day, only child,
-    own goal, whole grain, whole wheat, whole milk, whole food, whole life, whole blood, whole genome, whole number,
-    multiple sclerosis, multiple myeloma, multiple choice, multiple regression, further education, past tense,
-    past participle, above ground"""
+_OPENED_BY_QUANTIFIER = """first aid, first name, first lady, first class, first person, first responder,
+    first amendment, first impression, first edition, first trimester, first principle, first base, second hand,
+    second language, second opinion, second trimester, second base, third party, third person, third world,
+    third trimester, last name, last mile, last resort, last rite, next generation, least square, least privilege,
+    same sex, same day, only child, own goal, whole grain, whole wheat, whole milk, whole food, whole life,
+    whole blood, whole genome, whole number, multiple sclerosis, multiple myeloma, multiple choice,
+    multiple regression, further education, past tense, past participle, above ground"""
 """Terms that keep a first word which is otherwise left out."""
 
 _JOINED_BY_OF = """peace of mind, point of view, point of sale, quality of life, way of life, cost of living,
@@ -83,14 +84,15 @@ _JOINED_BY_OF = """peace of mind, point of view, point of sale, quality of life,
     work of art, sense of humor, sense of humour, coat of arm, rite of passage, shortness of breath, loss of appetite,
     denial of service, chamber of commerce, bird of prey, cream of tartar, right of way, mode of action,
     mechanism of action, place of worship, length of stay, sense of smell, sense of taste, coefficient of variation,
-    coefficient of friction, moment of inertia, angle of attack, angle of incidence, axis of rotation, unit of measure,
-    certificate of deposit, certificate of authenticity, cost of capital, cost of ownership, balance of payment,
-    abuse of power, court of appeal, contempt of court, rule of engagement, chain of command, chain of custody,
-    vote of confidence, member of parliament, freedom of movement, freedom of religion, letter of intent,
-    memorandum of understanding, statement of work, scope of work, standard of care, point of contact, point of entry,
-    point of interest, leave of absence, body of water, stream of consciousness, figure of speech, part of speech,
-    train of thought, school of thought, change of address, table of contents, theory of mind, theory of relativity,
-    law of attraction, maid of honor, hall of fame, tug of war, sleight of hand, state of charge, root of trust"""
+    coefficient of friction, moment of inertia, angle of attack, angle of incidence, axis of rotation,
+    unit of measure, certificate of deposit, certificate of authenticity, cost of capital, cost of ownership,
+    balance of payment, abuse of power, court of appeal, contempt of court, rule of engagement, chain of command,
+    chain of custody, vote of confidence, member of parliament, freedom of movement, freedom of religion,
+    letter of intent, memorandum of understanding, statement of work, scope of work, standard of care,
+    point of contact, point of entry, point of interest, leave of absence, body of water, stream of consciousness,
+    figure of speech, part of speech, train of thought, school of thought, change of address, table of contents,
+    theory of mind, theory of relativity, law of attraction, maid of honor, hall of fame, tug of war, sleight of hand,
+    state of charge, root of trust"""
 """Where "X of Y" holds together."""
 
 TERMS = [term.split() for term in f"{_OPENED_BY_QUANTIFIER}, {_JOINED_BY_OF}".split(",")]

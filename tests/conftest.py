@@ -71,3 +71,15 @@ def corpus(tmp_path):
         return name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def borrowed_models():
+    """Skip a test that needs spaCy's and NLTK's models if they are missing, except where they are required."""
+    from nlp import installed
+
+    try:
+        for engine in "spacy", "nltk":
+            installed.engine_version(engine, "en_core_web_sm")
+    except installed.MissingModel as error:
+        (pytest.fail if os.environ.get("PHRASEMILL_REQUIRE_MODELS") else pytest.skip)(str(error))

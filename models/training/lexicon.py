@@ -93,6 +93,11 @@ def main() -> None:
     lower, seen = (np.bincount(folded[chosen], minlength=len(words)) for chosen in (telling & ~capital, telling))
     tag_counts = np.zeros((len(words), len(penn.NAMES)))
     np.add.at(tag_counts, (folded, tags[:, 0]), 1)
+    # How often a word stands where only a modifier can, which tells "fried" from "bought".
+    tag, before, after = tags[:, 0], np.roll(tags[:, 0], 1), np.roll(tags[:, 0], -1)
+    framed = (after <= penn.NNS) & (opens | np.isin(before, (penn.DT, penn.POSSESSIVE, penn.POS, penn.JJ, penn.CD)))
+    framed |= (tag == penn.JJ) & (after <= penn.JJS)
+    modifying = np.bincount(folded[framed], minlength=len(words)) / (tag_counts.sum(1) + 2)
     is_word = np.array([word.isalpha() for word in words])
     kept = np.flatnonzero((tag_counts.sum(1) >= FEWEST_USES) & is_word)
     known = words[kept].tolist()
@@ -100,6 +105,7 @@ def main() -> None:
     singulars = find_singulars({word: tag_counts[row] for word, row in zip(known, kept, strict=True)})
     per_million, repeats = usage(options.data, singulars)
     shares = dict(zip(known, ((lower + 0.1) / (seen + 0.4))[kept], strict=True))
+    modifier_shares = dict(zip(known, modifying[kept], strict=True))
     listed = sorted({*known, *singulars, *singulars.values()})
     rows, stems = {word: row for row, word in enumerate(listed, 1)}, [singulars.get(word, word) for word in listed]
     np.savez(
@@ -107,6 +113,7 @@ def main() -> None:
         words=spelling.lines("\n".join([*listed, ""])).data,
         singular_rows=np.array([rows.get(singulars.get(word, ""), lexicon.UNKNOWN) for word in listed], np.uint16),
         lower_share=np.array([shares.get(word, 1) for word in listed], np.float16),
+        modifier_share=np.array([modifier_shares.get(word, 0) for word in listed], np.float16),
         per_million=np.array([per_million.get(stem, 0) for stem in stems], np.float16),
         topicality=np.array([repeats.get(stem, 0.5) for stem in stems], np.float16),
     )

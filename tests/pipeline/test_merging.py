@@ -1,0 +1,91 @@
+"""Counting and merging, against plain Python on made-up occurrences."""
+
+import random
+from collections import Counter, defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from nlp.readings import NAME, SURE
+from nlp.texts import Texts
+from pipeline import items, pages, tables
+from pipeline.stages import counting, merging
+from pipeline.tally import Tally
+
+
+def merged(folder, segments, parts=1):
+    """A segment is a list of pages, each an address and a list of (key, spelling, reading, sentence)."""
+    paths = []
+    for number, segment in enumerate(segments):
+        batches = pages.batches(pages.Page(url, b"") for url, _ in segment)
+        sites = pa.Table.from_batches(items.with_sites(batches, f"segment{number}"), items.SITES)
+        found = []
+        for page, (_, uses) in enumerate(segment):
+            if uses:
+                keys, spellings, readings, sentences = zip(*uses, strict=True)
+                numbers = np.full(len(uses), page), *[np.zeros(len(uses))] * 4, np.array(sentences), np.array(readings)
+                found.append(items.occurrences(*numbers, Texts.of(keys), Texts.of(spellings)))
+        tally = Tally()
+        paths.append(str(folder / f"counts-{number}.parquet"))
+        tables.write(paths[-1], items.COUNTS, counting.count(found, sites, np.ones(len(sites), bool), tally), tally)
+    rows = []
+    for part in range(parts):
+        merging.merge(paths, part, parts, str(folder / "merged.parquet"))
+        rows += tables.read_whole(str(folder / "merged.parquet")).to_pylist()
+    assert len({row["phrase"] for row in rows}) == len(rows)
+    return {row["phrase"]: row for row in rows}
+
+
+@pytest.mark.parametrize(("seed", "site_count", "parts"), [(0, 3, 1), (1, 60, 1), (2, 60, 3), (3, 8, 5)])
+def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, seed, site_count, parts):
+    monkeypatch.setattr(counting, "SORTED_AT_ONCE", 50)
+    monkeypatch.setattr(counting, "SMALLEST_GROUP", 7)
+    monkeypatch.setattr(merging, "ROWS_AT_ONCE", 200)
+    generator = random.Random(seed)
+    segments, uses = [[] for _ in range(3)], defaultdict(list)
+    for page in range(90):
+        site = generator.choice([None, *range(site_count)])
+        keys = [f"word {int(generator.paretovariate(0.5))}" for _ in range(generator.randint(0, 15))]
+        found = [
+            (key, generator.choice([key, key.upper()]), generator.randint(0, 1), generator.randint(0, 9))
+            for key in keys
+        ]
+        generator.choice(segments).append((None if site is None else f"https://w{page}.s{site}.example/", found))
+        for key, spelling, _, _ in found:
+            uses[key].append((spelling, page, f"page {page}" if site is None else site))
+
+    rows = {row["key"]: row for row in merged(tmp_path, segments, parts).values()}
+    assert rows.keys() == uses.keys()
+    for key, found in uses.items():
+        spellings, holders, sites = zip(*found, strict=True)
+        assert (rows[key]["count"], rows[key]["pages"], rows[key]["sites"]) == (
+            len(found),
+            len(set(holders)),
+            len(set(sites)),
+        )
+        assert rows[key]["phrase"] == max(spellings, key=lambda spelling: (spellings.count(spelling), spelling))
+        if len(set(spellings)) > 1:
+            assert {variant["spelling"]: variant["count"] for variant in rows[key]["variants"]} == Counter(spellings)
+
+
+def test_a_word_with_sure_uses_both_ways_keeps_two_rows(tmp_path):
+    uses = [("apple", "Apple", NAME | SURE, 1), ("apple", "Apple", NAME, 2), ("apple", "apple", SURE, 3)]
+    rows = merged(tmp_path, [[(None, uses)]])
+    assert {phrase: (row["name"], row["count"], row["pages"]) for phrase, row in rows.items()} == {
+        "Apple": (1, 2, 1),
+        "apple": (0, 1, 1),
+    }
+
+
+def test_a_heading_or_a_stray_capital_joins_the_common_phrase(tmp_path):
+    capitals = [("battery life", "Battery Life", reading, 9) for reading in (NAME, NAME | SURE)]
+    uses = [("battery life", "battery life", SURE, sentence) for sentence in range(3)] + capitals
+    (row,) = merged(tmp_path, [[(None, uses)]]).values()
+    assert (row["phrase"], row["name"], row["count"], row["pages"]) == ("battery life", 0, 5, 1)
+
+
+def test_copies_of_a_sentence_are_one_use(tmp_path):
+    copied = [("cookie jar", "cookie jar", SURE, 1), ("cookie jar", "cookie jar", SURE, 2)]
+    row = merged(tmp_path, [[(f"https://s{site}.example/", copied) for site in range(70)]])["cookie jar"]
+    assert (row["sites"], row["uses"], row["repeats"], row["depth"]) == (70, 1, 1, 1)
