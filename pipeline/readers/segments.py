@@ -1,7 +1,7 @@
 """Read the files of a segment in turn, and tell the user of any fault."""
 
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from typing import IO, TYPE_CHECKING
@@ -27,7 +27,12 @@ def read_pages(
     With `english_only`, a WET record that is labelled as another language is counted and dropped. With
     `skip_damaged`, a damaged file among loose ones is noted in the tally. Any other raises `DamagedFile`.
     """
-    for url, content, is_html in read_documents(segment, fetched, tally, english_only, skip_damaged=skip_damaged):
+    return as_pages(read_documents(segment, fetched, tally, english_only, skip_damaged=skip_damaged), tally)
+
+
+def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
+    """Give the text of each document that has any."""
+    for url, content, is_html in documents:
         text = _lines_of(content) if is_html else content
         if text is None:
             tally.drop("pages", "HTML nested too deeply")

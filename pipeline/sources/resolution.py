@@ -103,7 +103,8 @@ class _Search:
     def _crawl(self) -> list[Found]:
         segment = self.selection.crawl_segment
         name = f"segment {segment} of {self.crawl_id}" if segment else self.crawl_id
-        keys = self._choose(crawl.keys(self.crawl_id, self.selection), name, CRAWL_FILES)
+        listed = crawl.keys(self.crawl_id, self.selection, "warc" if self.selection.html else "wet")
+        keys = self._choose(listed, name, CRAWL_FILES)
         return [Found(crawl.file_of(key, self.selection), "") for key in keys]
 
     def _sites(self) -> Iterator[Segment]:

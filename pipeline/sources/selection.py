@@ -14,6 +14,8 @@ class Selection:
     crawl: str = ""
     crawl_segment: str = ""
     limit: str = ""
+    html: bool = False
+    """Take a crawl's WARC files, which hold the HTML, in place of its WET files."""
     site: str = ""
     site_pages: int = 1000
     data_url: str = field(default=DATA_URL, repr=False)

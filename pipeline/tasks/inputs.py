@@ -1,6 +1,5 @@
 """The flags that choose pages, and the tasks that fetch and read them."""
 
-import abc
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import ClassVar
@@ -11,7 +10,7 @@ import pyarrow as pa
 from pipeline import pages, storage
 from pipeline.command import Whole
 from pipeline.errors import DamagedFile
-from pipeline.readers import read_pages
+from pipeline.readers import Document, as_pages, read_documents
 from pipeline.sources import Segment, Selection
 from pipeline.sources.addresses import shown_flag
 from pipeline.sources.fetching import fetch
@@ -94,9 +93,13 @@ class ReadingStage(SegmentTask):
     def requires(self) -> FetchSegment:
         return self.clone(FetchSegment)
 
-    @abc.abstractmethod
+    def pages_of(self, documents: Iterator[Document], segment: Segment, tally: Tally) -> Iterator[pages.Page]:
+        """Yield a page for each document that has one."""
+        return as_pages(documents, tally)
+
     def transform(self, batches: Iterator[pa.RecordBatch], tally: Tally) -> Iterator[pa.RecordBatch]:
         """Yield the pages to keep."""
+        return batches
 
     def build(self, segment: Segment) -> str:
         target = self.target(segment)
@@ -116,5 +119,6 @@ class ReadingStage(SegmentTask):
 
     def _read(self, segment: Segment, fetched: str | None, path: str, skip_damaged: bool) -> str:
         tally = Tally()
-        found = read_pages(segment, fetched, tally, english_only=self.english_only, skip_damaged=skip_damaged)
+        documents = read_documents(segment, fetched, tally, self.english_only, skip_damaged=skip_damaged)
+        found = self.pages_of(documents, segment, tally)
         return self.store(path, pages.PAGES, self.transform(pages.batches(found), tally), tally)
