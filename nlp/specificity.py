@@ -10,7 +10,7 @@ from nlp.texts import Texts
 
 SLOT_BITS = 22
 """Words are counted by hash in a table of this fixed size, so memory does not grow with the corpus."""
-MOST_KEYNESS = 1.5
+MOST_KEYNESS, KEYNESS_PER_USE = 1.5, 0.3
 AFTER_A_NAME = 0.3
 """The discount for a name and a plain noun, such as "NATO officials", which owes its rare word to the name."""
 SPACE = 32
@@ -30,8 +30,14 @@ class Specificity:
         np.add.at(self._phrases_with, _slots(hashes), weights)
         self._words += weights.sum()
 
-    def of(self, keys: Texts, spellings: Texts, is_name: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """Return rarity squared, times topicality, times keyness. Each is a mean over the key's words."""
+    def of(
+        self, keys: Texts, spellings: Texts, is_name: NDArray[np.bool_], support: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """Return rarity squared, times topicality, times keyness. Each is a mean over the key's words.
+
+        One page can put a word in any number of phrases, so a phrase gets keyness only as far as it has `support`:
+        uses beyond its first.
+        """
         hashes, firsts = _words(keys)
         rows, lengths = lexicon().rows(hashes), np.diff(firsts)
         expected = 3 + lexicon().per_million[rows] * (2 * self._words / 1e6)
@@ -43,7 +49,12 @@ class Specificity:
         leads_with_name &= lexicon().traits[rows[firsts[:-1]]] & traits.USUALLY_LOWER == 0
         # A noun has no second word to narrow it, so it must keep to its own pages all the more.
         topicality = np.where(is_name | (lengths > 1), topicality, 2 * topicality**2)
-        return rarity**2 * topicality * (0.1 + keyness) * np.where(leads_with_name, AFTER_A_NAME, 1)
+        return (
+            rarity**2
+            * topicality
+            * (np.where(is_name, 0.5, 0.1) + np.minimum(keyness, KEYNESS_PER_USE * support))
+            * np.where(leads_with_name, AFTER_A_NAME, 1)
+        )
 
 
 def _words(keys: Texts) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:

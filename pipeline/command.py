@@ -9,12 +9,16 @@ import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NoReturn
+from urllib.parse import urlsplit
 
 import luigi
 from luigi.cmdline_parser import CmdlineParser
 
+from pipeline import cluster
 from pipeline.errors import UserError
+from pipeline.sources.addresses import shown
 
+USUAL_SCHEDULER = "http://localhost:8082"
 USAGE_EXIT_CODE = 2
 EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_error": 35, "unhandled_exception": 40}
 """Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
@@ -53,6 +57,7 @@ def configure() -> str | None:
     """Set the defaults of a run, and return the scheduler's address if there is one."""
     gc.set_threshold(100_000)  # The run makes few cycles, and start-up would be scanned again and again.
     atexit.register(gc.freeze)  # Likewise on the way out.
+    sys.excepthook = _hide_interrupt
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     _default("core", "workers", cores or 1)
     _default("core", "log_level", "WARNING")
@@ -61,16 +66,37 @@ def configure() -> str | None:
     core = luigi.interface.core()
     if core.workers < 1:
         raise UserError(f"--workers is {core.workers}. It must be 1 or more.")
-    if core.local_scheduler:
-        return None
-    if core.scheduler_url or (core.scheduler_host, core.scheduler_port) != ("localhost", 8082):
-        return core.scheduler_url or f"http://{core.scheduler_host}:{core.scheduler_port}"
-    try:
-        socket.create_connection((core.scheduler_host, core.scheduler_port), timeout=0.3).close()
-    except OSError:
+    scheduler = None if core.local_scheduler else _find_scheduler(core)
+    if scheduler is None:
         _default("core", "local_scheduler", True)
+    elif cluster.is_supported():
+        for option, value in cluster.SETTINGS.items():
+            _default("worker", option, value)
+        cluster.join(scheduler)
+    return scheduler and shown(scheduler)
+
+
+def _hide_interrupt(kind: type[BaseException], *details: Any) -> None:
+    if not issubclass(kind, KeyboardInterrupt):
+        sys.__excepthook__(kind, *details)
+
+
+def _find_scheduler(core: Any) -> str | None:
+    """Return the address of the luigid that was asked for or, if none was, of one at the usual place."""
+    address = core.scheduler_url or f"http://{core.scheduler_host}:{core.scheduler_port}"
+    parts = urlsplit(address)
+    if parts.scheme not in ("http", "https"):
+        return address
+    try:
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        socket.create_connection((parts.hostname, port), timeout=0.3 if address == USUAL_SCHEDULER else 10).close()
+    except (OSError, ValueError) as error:
+        if core.scheduler_url or address != USUAL_SCHEDULER:
+            raise UserError(
+                f"No luigid answers at {shown(address)}: {error}. Start it, or pass --local-scheduler."
+            ) from None
         return None
-    return f"http://{core.scheduler_host}:{core.scheduler_port}"
+    return address
 
 
 def check_flags(parameters: Iterable[str], arguments: list[str]) -> None:
@@ -107,8 +133,10 @@ class Whole(luigi.IntParameter):
 class Choice(luigi.Parameter):
     """A flag that takes one of a few words. The first is the default."""
 
-    def __init__(self, *choices: str, description: str) -> None:
-        super().__init__(default=choices[0], description=f"{description}: {', '.join(choices)}")
+    def __init__(self, *choices: str, description: str, significant: bool = True) -> None:
+        super().__init__(
+            default=choices[0], description=f"{description}: {', '.join(choices)}", significant=significant
+        )
         self.choices = choices
 
     def normalize(self, text: Any) -> str:

@@ -1,6 +1,8 @@
 """Open DuckDB. Only a running task does so: a connection must not cross a fork."""
 
+import errno
 import glob
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -8,18 +10,24 @@ from typing import Any
 
 import pyarrow as pa
 
-MEMORY_LIMIT = "1GB"
+from pipeline import storage
+from pipeline.errors import UserError
+
+MEMORY = 1500
+"""The megabytes that a worker keeps within, unless users say otherwise."""
+OUR_SHARE = 0.4
+"""DuckDB's share of that. The rest is for Python, the models, and rows on their way in and out."""
 
 
 @contextmanager
-def connect() -> Iterator[Any]:
+def connect(memory: int = MEMORY) -> Iterator[Any]:
     """Give a connection that uses one thread, spills to disk past its memory limit, and downloads nothing."""
     import duckdb
 
     with tempfile.TemporaryDirectory(prefix="phrasemill-") as spill:
         settings: dict[str, Any] = {
             "threads": 1,
-            "memory_limit": MEMORY_LIMIT,
+            "memory_limit": f"{int(memory * OUR_SHARE)}MB",
             "temp_directory": spill,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -27,7 +35,15 @@ def connect() -> Iterator[Any]:
         }
         with duckdb.connect(config=settings) as connection:
             connection.execute("SET enable_progress_bar = false")
-            yield connection
+            try:
+                yield connection
+            except duckdb.OutOfMemoryException as error:
+                cause = str(error).partition("\n")[0]
+                raise UserError(f"{cause}. Raise --memory, or set TMPDIR to a folder with more room.") from None
+            except duckdb.IOException as error:
+                if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EFBIG) in str(error):
+                    raise storage.disk_full("a table") from None
+                raise
 
 
 class _Stream:

@@ -10,4 +10,4 @@ class DamagedFile(UserError):
 
 
 class Refused(UserError):
-    """A service turned us away. No further task starts, since it would only ask again."""
+    """A service turned us away, or the disk is full. No further task starts, since it would fare no better."""

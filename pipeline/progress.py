@@ -9,6 +9,7 @@ import signal
 import sys
 import tempfile
 import threading
+from pathlib import Path
 from typing import Any
 
 from luigi.worker import fork_lock
@@ -28,7 +29,13 @@ def send(task_id: str, **news: Any) -> None:
 def stop_run() -> None:
     """Have the command start no more tasks. Luigi's worker takes this signal so."""
     if CHANNEL in os.environ and hasattr(signal, "SIGUSR1"):
-        os.kill(int(os.environ[CHANNEL].partition(":")[0]), signal.SIGUSR1)
+        process, _, path = os.environ[CHANNEL].partition(":")
+        Path(path).with_name("stopping").touch()
+        os.kill(int(process), signal.SIGUSR1)
+
+
+def is_stopping() -> bool:
+    return CHANNEL in os.environ and Path(os.environ[CHANNEL].partition(":")[2]).with_name("stopping").exists()
 
 
 class Watcher:
@@ -46,10 +53,6 @@ class Watcher:
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
-    @property
-    def expects_work(self) -> bool:
-        return bool(self._fractions)
-
     def expect(self, task_id: str) -> None:
         with fork_lock:
             self._fractions.setdefault(task_id, 0.0)
@@ -62,8 +65,7 @@ class Watcher:
             if succeeded:
                 self._bar.n, self._bar.desc = self._bar.total, "Done"
             self._bar.close()
-        self._file.close()
-        self._folder.cleanup()
+        self._file.close()  # The folder goes when the process ends.
 
     def _watch(self) -> None:
         while not self._closing.wait(0.15):
@@ -77,7 +79,7 @@ class Watcher:
                 self.errors[news["error"]] = None
             else:
                 self._fractions[news["task"]] = news["fraction"]
-        if lines:
+        if lines and self._fractions:
             self._draw(news["task"].partition("_")[0])
 
     def _draw(self, stage: str) -> None:

@@ -1,5 +1,8 @@
 """Every read and write of a target. A path is a string, local or `s3://`, and a file appears whole or not at all."""
 
+import errno
+import io
+import json
 import os
 import tempfile
 import uuid
@@ -7,10 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-from pipeline.errors import UserError
+import pyarrow as pa
 
+from pipeline.errors import Refused, UserError
+
+S3_READ_BYTES = 4 << 20
 S3_ATTEMPTS = 20
 """boto3 gives up after three attempts in three seconds. Twenty outlast two or three minutes of throttling."""
 
@@ -25,6 +31,28 @@ class Stored(NamedTuple):
     path: str
     size: int
     etag: str
+
+
+class _RemoteFile(io.RawIOBase):
+    def __init__(self, stored: Stored) -> None:
+        self._stored, self._at = stored, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at = offset + (0, self._at, self._stored.size)[whence]
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        size = max(min(len(buffer), self._stored.size - self._at), 0)
+        if size:
+            buffer[:size] = read_range(self._stored.path, self._at, size)
+        self._at += size
+        return size
 
 
 def is_s3(path: str) -> bool:
@@ -71,6 +99,30 @@ def reading(path: str) -> Iterator[Path]:
 
 
 @contextmanager
+def seeking(path: str) -> Iterator[str | BinaryIO]:
+    """Give something to open for reading a few parts of a file. From S3, only those parts are fetched."""
+    if not is_s3(path):
+        yield path
+        return
+    if (stored := describe(path)) is None:
+        raise Missing(f"{path} does not exist. If the cache was cleaned during the run, run again.")
+    with io.BufferedReader(_RemoteFile(stored), S3_READ_BYTES) as file:
+        yield file
+
+
+@contextmanager
+def reading_part(path: str, offset: int, size: int) -> Iterator[Any]:
+    """Give a stream of some of a file's bytes."""
+    with pa.BufferReader(read_range(path, offset, size)) if is_s3(path) else pa.OSFile(path) as file:
+        yield file if is_s3(path) else file.get_stream(offset, size)
+
+
+def read_json(path: str) -> Any:
+    with reading(path) as local:
+        return json.loads(local.read_bytes())
+
+
+@contextmanager
 def writing(path: str) -> Iterator[Path]:
     """Give a local file to write. It becomes `path` when the block ends, and is removed if the block fails."""
     if is_s3(path):
@@ -80,13 +132,21 @@ def writing(path: str) -> Iterator[Path]:
                 client.upload_fileobj(content, bucket, key)
         return
     final = Path(path)
-    final.parent.mkdir(parents=True, exist_ok=True)
     draft = final.with_name(f".{final.name}.{uuid.uuid4().hex}.tmp")
     try:
+        final.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         draft.replace(final)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise disk_full(path) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def disk_full(path: str) -> Refused:
+    return Refused(f"The disk filled up while {path} was written. Free some room, and run again to go on from there.")
 
 
 def remove(path: str) -> None:

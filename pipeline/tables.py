@@ -40,7 +40,7 @@ def write(
             writer.add_key_value_metadata({TALLY: tally.to_json()})
 
 
-def write_tables(path: str, pieces: Iterator[pa.Table], tally: Tally) -> int:
+def write_tables(path: str, pieces: Iterator[pa.Table], tally: Tally, packed: bool) -> int:
     """Store one or more tables with the same columns as one, and return its number of rows."""
     rows, first = 0, next(pieces)
 
@@ -48,9 +48,9 @@ def write_tables(path: str, pieces: Iterator[pa.Table], tally: Tally) -> int:
         nonlocal rows
         for piece in chain([first], pieces):
             rows += len(piece)
-            yield from piece.to_batches()
+            yield from piece.to_batches(max_chunksize=1 << 18)
 
-    write(path, first.schema, batches(), tally)
+    write(path, first.schema, batches(), tally, packed)
     return rows
 
 
@@ -63,7 +63,7 @@ def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch
 
 def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.RecordBatch]:
     """Yield the rows whose `column` is from `first` up to `end`. Each row group must be in the order of that column."""
-    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+    with storage.seeking(path) as local, pq.ParquetFile(local) as file:
         number = file.schema_arrow.get_field_index(column)
         for group in range(file.num_row_groups):
             statistics = file.metadata.row_group(group).column(number).statistics
@@ -75,7 +75,7 @@ def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.Reco
 
 def read_rows(path: str, first: int, end: int) -> pa.Table:
     """Return the rows from number `first` up to `end`."""
-    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+    with storage.seeking(path) as local, pq.ParquetFile(local) as file:
         edges = np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
         groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
         if not groups:
@@ -90,12 +90,33 @@ def read_whole(path: str) -> pa.Table:
 
 def read_note(path: str, name: bytes) -> bytes:
     """Return an entry of a table's footer."""
-    with storage.reading(path) as local:
+    with storage.seeking(path) as local:
         return pq.read_metadata(local).metadata[name]
 
 
 def read_tally(path: str) -> Tally:
     return Tally.from_json(read_note(path, TALLY))
+
+
+def read_tallies(paths: Iterable[str]) -> Tally:
+    total = Tally()
+    for path in paths:
+        total.add(read_tally(path))
+    return total
+
+
+def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    """Join batches until each has at least this many rows, or they run out."""
+    waiting, size = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        size += len(batch)
+        if size >= rows:
+            batch, waiting, size = pa.concat_batches(waiting), [], 0
+            yield batch
+    if size:
+        batch, waiting = pa.concat_batches(waiting), []
+        yield batch
 
 
 def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:

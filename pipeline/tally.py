@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 ENOUGH_SITES = 20
+TEMPLATES_KEPT = 200
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Tally:
     def add(self, other: "Tally") -> None:
         """Add another tally to this one."""
         self.totals.update(other.totals)
-        self.templates.update(other.templates)
+        self.templates = Counter(dict((self.templates + other.templates).most_common(TEMPLATES_KEPT)))
         self.note_sources(0, other.some_sites)
         self.skipped += other.skipped
         for unit, reasons in other.drops.items():

@@ -16,11 +16,11 @@ from nlp.compiled import helper, kernel, signed
 from nlp.hashing import hash_texts
 from pipeline.items import COUNTS
 from pipeline.pages import as_texts
-from pipeline.tables import as_array, as_numbers
+from pipeline.tables import as_array, as_numbers, gathered
 from pipeline.tally import Tally
 
 COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, SOURCE = range(6)
-SORTED_AT_ONCE = 1_500_000
+SORTED_AT_ONCE = 1_000_000
 GROUPS, SMALLEST_GROUP = 64, 32_768
 STUFFED_USES, STUFFED_SHARE, ALWAYS_STUFFED = 30, 1 / 8, 2000
 """A page is stuffed with a key that it uses this often and for this share of its items, or this often anyway."""
@@ -36,7 +36,7 @@ def count(
     pages = as_numbers(sites["page"].combine_chunks())
     names = sites["site"].combine_chunks()
     first = 0
-    for batch in _gathered(batches):
+    for batch in gathered(batches, SORTED_AT_ONCE):
         rows = _count(batch, first, pages, chosen, names)
         first += len(batch)
         tally.totals["occurrences"] += int(as_numbers(rows["count"]).sum())
@@ -44,18 +44,6 @@ def count(
         yield from (rows.slice(start, size) for start in range(0, len(rows), size))
     tally.drop("pages", "outside the slice", len(chosen) - chosen.sum())
     tally.note_sources(int(chosen.sum()), compress(names.to_pylist(), chosen))
-
-
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    gathered, rows = [], 0
-    for batch in batches:
-        gathered.append(batch)
-        rows += len(batch)
-        if rows >= SORTED_AT_ONCE:
-            batch, gathered, rows = pa.concat_batches(gathered), [], 0
-            yield batch
-    if rows:
-        yield pa.concat_batches(gathered)
 
 
 def _count(

@@ -1,7 +1,8 @@
 """Add up the counts of many segments in DuckDB, a range of hashes at a time, so that memory stays bounded."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from nlp.hashing import hash_texts
 from nlp.lookup import Lookup
 from pipeline import database, items, tables
 from pipeline.pages import as_texts
+from pipeline.stages import partitions
 from pipeline.tally import ENOUGH_SITES, Tally
 
-ROWS_AT_ONCE = 1_500_000
+ROWS_PER_MEGABYTE = 800
 FULL_DEPTH_PAGES = 64
 """Among this many pages, a source that repeats an item counts once. Among fewer, it counts more for each repeat."""
 
@@ -96,31 +98,23 @@ BY_PAGE = {
 BY_SITE = {"page": "0", "by_site": "sources"}
 
 
-def merge(paths: Sequence[str], part: int, parts: int, path: str) -> int:
-    """Write the totals for one of `parts` equal ranges of hashes, and return how many rows that makes."""
-    tally = Tally()
-    for counts in paths:
-        tally.add(tables.read_tally(counts))
+def merge(rows: Iterable[pa.RecordBatch], first: int, end: int, tally: Tally, memory: int, path: str) -> int:
+    """Write the totals of the rows of a range of buckets, within `memory` MB, and return how many rows that makes."""
     shared = SHARED.format_map(BY_PAGE if len(tally.some_sites) < ENOUGH_SITES else BY_SITE)
     deepest = max(1, FULL_DEPTH_PAGES // max(tally.totals["pages_mined"], 1))
-    first, end = (items.BUCKETS * edge // parts for edge in (part, part + 1))
-    steps = min(1 + tally.totals["occurrences"] // (parts * ROWS_AT_ONCE), end - first)
-    edges = [first + (end - first) * step // steps for step in range(steps + 1)]
-    with database.connect() as connection:
+    most_rows = tally.totals["occurrences"] * (end - first) // items.BUCKETS
+    steps = min(1 + most_rows // (memory * ROWS_PER_MEGABYTE), end - first)
+    with ExitStack() as stack:
+        connection = stack.enter_context(database.connect(memory))
         macros = MACROS.format(deepest=deepest, example_segments=items.EXAMPLE_SEGMENTS, no_address=items.NO_ADDRESS)
         connection.execute(macros)
-        merged = (_merge_range(connection, shared, _read_range(paths, *span)) for span in pairwise(edges))
-        return tables.write_tables(path, chain.from_iterable(merged), tally)
-
-
-def _read_range(paths: Sequence[str], first: int, end: int) -> pa.Table:
-    """Return every segment's rows for a range of buckets, with the segment's number."""
-    batches = [
-        batch.append_column("segment", tables.as_array(np.full(len(batch), number, np.int32)))
-        for number, counts in enumerate(paths)
-        for batch in tables.read_range(counts, "bucket", first, end)
-    ]
-    return pa.Table.from_batches(batches, items.COUNTS.append(pa.field("segment", pa.int32())))
+        shares: Iterable[Iterable[pa.RecordBatch]] = [rows]
+        if steps > 1:
+            pieces = stack.enter_context(partitions.partitioned(rows, partitions.edges(first, end, steps)))
+            shares = map(partitions.read_piece, pieces)
+        counts = (pa.Table.from_batches(share, partitions.NUMBERED) for share in shares)
+        merged = chain.from_iterable(_merge_range(connection, shared, table) for table in counts)
+        return tables.write_tables(path, merged, tally, packed=steps > 1)
 
 
 def _merge_range(connection: Any, shared: str, counts: pa.Table) -> Iterator[pa.Table]:

@@ -17,7 +17,12 @@ KINDS = "phrasemill_kinds"
 
 
 def rank(
-    merged: Sequence[str], query: Callable[[Any, tables.Read, Tally], str], kind: str, rank_by: str, path: str
+    merged: Sequence[str],
+    query: Callable[[Any, tables.Read, Tally], str],
+    kind: str,
+    rank_by: str,
+    memory: int,
+    path: str,
 ) -> int:
     """Rank the rows of `query` within each kind, and return how many there are. Ties break on the phrase.
 
@@ -25,7 +30,7 @@ def rank(
     """
     with ExitStack() as stack:
         files = [str(stack.enter_context(storage.reading(part))) for part in merged]
-        connection, draft = stack.enter_context(database.connect()), stack.enter_context(storage.writing(path))
+        connection, draft = stack.enter_context(database.connect(memory)), stack.enter_context(storage.writing(path))
         connection.execute(f"CREATE VIEW merged AS {database.parquet(files)}")
 
         def read(columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:

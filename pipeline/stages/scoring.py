@@ -29,10 +29,11 @@ contained AS (
     )
     WHERE last - first + 1 < len(words) GROUP BY ALL
 ),
+-- To name something is to speak of it, so a mention of a name always counts for a quarter.
 evidenced AS (
     SELECT *,
         CASE WHEN contains(key, ' ') THEN coalesce(longer, 0) ELSE least(coalesce(longer, 0), repeats) END AS nested,
-        0.1 + greatest(depth - 0.9, 0) + nested + {mention} * (uses - 1) AS evidence,
+        0.05 + greatest(depth - 0.9, 0) + nested + greatest({mention}, name / 4) * (uses - 1) AS evidence,
         (repeats + 4) / (uses + 16) AS focus
     FROM weighed LEFT JOIN contained USING (key, name)
 )
@@ -54,7 +55,10 @@ def score_phrases(connection: Any, read: Read, tally: Tally, kind: str) -> str:
 
     def weighed() -> Iterator[pa.RecordBatch]:
         for batch in read(COLUMNS):
-            found = specificity.of(as_texts(batch["key"]), as_texts(batch["phrase"]), as_numbers(batch["name"]) == 1)
+            support = as_numbers(batch["uses"]) - 1 + as_numbers(batch["depth"])
+            found = specificity.of(
+                as_texts(batch["key"]), as_texts(batch["phrase"]), as_numbers(batch["name"]) == 1, support
+            )
             yield batch.append_column("specificity", as_array(found))
 
     schema = (

@@ -3,9 +3,13 @@
 import abc
 import hashlib
 import json
+import os
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any, ClassVar
 
 import luigi
@@ -13,16 +17,29 @@ import pyarrow as pa
 from luigi.task import flatten
 from luigi.task_register import Register
 
-from pipeline import progress, storage, tables, warming
+from pipeline import cluster, planning, progress, storage, tables, warming
 from pipeline.sources import Segment
 from pipeline.tally import Tally
 
+SMALL_BYTES = 32 << 20
+"""The tables of a smaller input take little room, so no time is spent on compressing them."""
 PARTIAL = ".partial.parquet"
 
 
 def digest(*parts: object) -> str:
     """Return a short hash of some plain values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:20]
+
+
+@cache
+def cache_identity(folder: str) -> str:
+    """Return what tells a cache from another at the same path: on another host, or made anew since luigid saw it."""
+    if storage.is_s3(folder) or cluster.SHARING not in os.environ:
+        return folder
+    os.makedirs(folder, exist_ok=True)
+    with suppress(FileExistsError), open(f"{folder}/.identity", "x") as file:
+        file.write(uuid.uuid4().hex)
+    return Path(folder, ".identity").read_text()
 
 
 class Uncached(Register):
@@ -47,7 +64,7 @@ def held(show: Callable[[Any], str] | None = None, **options: Any) -> Any:
     return _Held(show, **options)
 
 
-def _name_segments(segments: tuple[Segment, ...]) -> str:
+def name_segments(segments: tuple[Segment, ...]) -> str:
     return segments[0].name + (f" and {len(segments) - 1:,} more" if segments[1:] else "")
 
 
@@ -99,8 +116,10 @@ class CachedTask(luigi.Task, metaclass=Uncached):
     @cached_property
     def recipe(self) -> str:
         """A hash of this task's settings and of those before it."""
-        before = {task.recipe for task in flatten(self.requires())}
-        return digest(self.folder, self.version, self.settings(), sorted(before))
+        return self.recipe_after(flatten(self.requires()))
+
+    def recipe_after(self, before: Iterable["CachedTask"]) -> str:
+        return digest(self.folder, self.version, self.settings(), sorted({task.recipe for task in before}))
 
     @cached_property
     def key(self) -> str:
@@ -108,7 +127,9 @@ class CachedTask(luigi.Task, metaclass=Uncached):
 
     def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
         # Luigi makes the task's id from these, so hosts with other inputs or models never take each other's tasks.
-        return super().to_str_params(only_significant, only_public) | {"key": digest(self.cache, self.key)}
+        return super().to_str_params(only_significant, only_public) | {
+            "key": digest(cache_identity(self.cache), self.key)
+        }
 
     def report(self, message: str, fraction: float, always: bool = True) -> None:
         """Show progress in the terminal and the scheduler's UI. It takes requests, so some callers can be skipped."""
@@ -123,7 +144,7 @@ class CachedTask(luigi.Task, metaclass=Uncached):
 class SegmentTask(CachedTask):
     """A task with one target for each of its segments. How segments are shared among tasks changes no target."""
 
-    segments: tuple[Segment, ...] = held(_name_segments)
+    segments: tuple[Segment, ...] = held(name_segments)
     skip_damaged = luigi.BoolParameter()
     packed: ClassVar[bool] = False
 
@@ -136,13 +157,19 @@ class SegmentTask(CachedTask):
     def output(self) -> list[StoredFile]:
         return [self.target(segment) for segment in self.segments]
 
+    def is_built(self, segment: Segment) -> bool:
+        return self.target(segment).exists()
+
+    def complete(self) -> bool:
+        return all(map(self.is_built, self.segments))
+
     @abc.abstractmethod
     def build(self, segment: Segment) -> str:
         """Write one segment's target, and return a line that says what is in it."""
 
     def run(self) -> None:
         for done, segment in enumerate(self.segments):
-            if not self.target(segment).exists():
+            if not self.is_built(segment):
                 self.report(f"{segment.name}: {self.build(segment)}", (done + 1) / len(self.segments))
 
     def store(self, path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally) -> str:
@@ -158,7 +185,7 @@ class SegmentTask(CachedTask):
                     self.report(str(tally), 0, always=False)
             tally.seconds[self.task_family] += time.process_time() - started
 
-        tables.write(path, schema, watched(), tally, self.packed)
+        tables.write(path, schema, watched(), tally, self.packed or planning.size_of(self.segments) > SMALL_BYTES)
         return str(tally)
 
 

@@ -1,8 +1,7 @@
-"""The tasks that find items on pages, count them by segment, and merge the counts by hash range."""
+"""The tasks that find items on pages, and count them by segment."""
 
 from collections.abc import Iterator
 
-import luigi
 import numpy as np
 import pyarrow as pa
 
@@ -10,7 +9,7 @@ from pipeline import items, sites, tables
 from pipeline.slices import PageSlice
 from pipeline.sources import Segment
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, SegmentStage, StoredFile, held
+from pipeline.tasks.base import SegmentStage, held
 from pipeline.warming import example_pages
 
 
@@ -45,6 +44,9 @@ class CountItems(SegmentStage):
     def requires(self) -> FindItems:
         return self.finder
 
+    def for_segment(self, segment: Segment) -> "CountItems":
+        return self.clone(segments=(segment,), finder=self.finder.clone(segments=(segment,)))
+
     def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
         from pipeline.stages.counting import count
 
@@ -58,28 +60,3 @@ class CountItems(SegmentStage):
 
         pages = pa.Table.from_batches(items.with_sites(example_pages(), ""))
         list(count([items.EXAMPLE], pages, np.ones(len(pages), np.bool_), Tally()))
-
-
-class MergeCounts(CachedTask):
-    """Add up the counts of every segment, for one range of the keys' hashes."""
-
-    folder = "merged"
-    counts: tuple[CountItems, ...] = held()
-    part = luigi.IntParameter()
-    parts = luigi.IntParameter()
-
-    def identity(self) -> object:
-        return self.part, self.parts, self.counts[0].skip_damaged, [task.key for task in self.counts]
-
-    def requires(self) -> tuple[CountItems, ...]:
-        return self.counts
-
-    def output(self) -> StoredFile:
-        return StoredFile(f"{self.cache}/{self.folder}/{self.key}.parquet")
-
-    def run(self) -> None:
-        from pipeline.stages.merging import merge
-
-        paths = [target.path for task in self.counts for target in task.output()]
-        rows = merge(paths, self.part, self.parts, self.output().path)
-        self.report(f"{rows:,} distinct items", 1)

@@ -78,11 +78,11 @@ class FetchSegment(SegmentTask):
     def output(self) -> list[StoredFile]:
         return [self.target(segment) for segment in self.segments if segment.remote]
 
-    def complete(self) -> bool:
-        return all(target.exists() for target in self.output())
+    def is_built(self, segment: Segment) -> bool:
+        return not segment.remote or super().is_built(segment)
 
     def build(self, segment: Segment) -> str:
-        return f"{fetch(segment, self.target(segment).path):,} bytes" if segment.remote else "read where it lies"
+        return f"{fetch(segment, self.target(segment).path):,} bytes"
 
 
 class ReadingStage(SegmentTask):

@@ -1,23 +1,46 @@
 """The road that every job takes: find items on pages, count, merge, rank and export them."""
 
+import os
 from collections.abc import Iterable
+from functools import partial
+from itertools import accumulate
 from typing import Any, ClassVar
 
-from pipeline.command import Whole
+import luigi
+
+from pipeline import database, planning, storage
+from pipeline.command import Choice, Whole
+from pipeline.errors import UserError
+from pipeline.remote import Lithops
+from pipeline.slices import PageSlice
 from pipeline.sources import resolve
-from pipeline.tasks.counting import CountItems, FindItems, MergeCounts
+from pipeline.tasks.base import digest
+from pipeline.tasks.batches import GatherBatches, MineBatch
+from pipeline.tasks.counting import CountItems, FindItems
 from pipeline.tasks.exporting import ExportTables, Layout, Request
 from pipeline.tasks.inputs import SourceFlags
 from pipeline.tasks.job import Export, Job
+from pipeline.tasks.merging import MergeCounts
 from pipeline.tasks.ranking import RankItems
 from pipeline.tasks.slicing import SliceFlags
 
-BYTES_PER_MERGE = 100 << 20
-MOST_MERGES = 128
 NOT_SETTINGS = {"out", "cache", "source"}
 
 
-class ItemJob(SourceFlags, SliceFlags, Job):
+class ScaleFlags(luigi.Task):
+    """Flags that decide where and how the work is done. None changes a result."""
+
+    lean = luigi.BoolParameter(significant=False, description="Keep only what the ranking and its examples need")
+    no_space_check = luigi.BoolParameter(significant=False, description="Start even if the cache seems not to fit")
+    memory = Whole(
+        least=500, default=database.MEMORY, significant=False, description="Megabytes for each worker's merge"
+    )
+    executor = Choice("local", "lithops", significant=False, description="Where the work on each file runs")
+    lithops_config = luigi.Parameter(default="", significant=False, description="Lithops's configuration file")
+    concurrency = Whole(default=10, significant=False, description="The most Lithops calls at once, for each worker")
+
+
+class ItemJob(SourceFlags, SliceFlags, ScaleFlags, Job):
     """A job names its finder and its layout. Each task is cloned from it, and so gets the flags that it declares."""
 
     top = Whole(default=10_000, description="How many rows each CSV holds. all.parquet holds every row")
@@ -38,13 +61,39 @@ class ItemJob(SourceFlags, SliceFlags, Job):
         self.check()
         pages, rows = self.page_slice(), self.row_filter(self.keys_of)
         self.sources = resolve(self.selection(), [self.out, self.cache])
-        batches = [(segment,) for segment in self.sources.segments]
-        finders = [self.clone(self.finder, segments=batch) for batch in batches]
-        counts = tuple(self.clone(self.counter, segments=each.segments, finder=each, pages=pages) for each in finders)
-        parts = min(1 + sum(segment.size or 0 for segment in self.sources.segments) // BYTES_PER_MERGE, MOST_MERGES)
-        merges = tuple(self.clone(MergeCounts, counts=counts, part=part, parts=parts) for part in range(parts))
         request = Request(self.task_family, self.sources, self._settings(), self.top, rows, self.layout)
-        return self.clone(self.exporter, ranked=self.clone(self.ranker, merges=merges), request=request)
+        return self.clone(self.exporter, ranked=self.clone(self.ranker, merges=self._merges(pages)), request=request)
+
+    def _merges(self, pages: PageSlice) -> tuple[MergeCounts, ...]:
+        segments, parts, executor = self.sources.segments, planning.parts(self.sources.segments), self._executor()
+        batched = self.lean or executor or len(segments) > planning.MOST_SEPARATE
+        groups = planning.batches(segments, executor.concurrency if executor else 1) if batched else zip(segments)
+        finders = (self.clone(self.finder, segments=group) for group in groups)
+        counts = tuple(self.clone(self.counter, segments=each.segments, finder=each, pages=pages) for each in finders)
+        self._check_space(counts[0])
+        gathered = None
+        if batched:
+            firsts = accumulate((len(task.segments) for task in counts), initial=0)
+            batch = partial(self.clone, MineBatch, parts=parts, executor=executor)
+            batches = tuple(batch(counter=task, first=first) for task, first in zip(counts, firsts, strict=False))
+            gathered = self.clone(GatherBatches, batches=batches)
+        inputs = digest([segment.key for segment in segments])
+        merge = partial(self.clone, MergeCounts, counts=counts, gathered=gathered, inputs=inputs, parts=parts)
+        return tuple(merge(part=part) for part in range(parts))
+
+    def _executor(self) -> Lithops | None:
+        if self.executor != "lithops":
+            if self.lithops_config:
+                raise UserError("--lithops-config does nothing without --executor lithops. Add that, or leave it out.")
+            return None
+        executor = Lithops(self.lithops_config and os.path.abspath(self.lithops_config), self.concurrency)
+        executor.check(self.cache, self.sources.segments)
+        return executor
+
+    def _check_space(self, counter: CountItems) -> None:
+        if not self.no_space_check and not storage.is_s3(self.cache):
+            unfinished = [segment for segment in self.sources.segments if not counter.is_built(segment)]
+            planning.check_space(self.cache, unfinished, self.lean)
 
     def headline(self) -> str:
         return f"{self.task_family} on {self.sources.summary}"

@@ -7,7 +7,7 @@ import luigi
 from pipeline import tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, StoredFile, held
-from pipeline.tasks.counting import MergeCounts
+from pipeline.tasks.merging import MergeCounts
 
 
 class RankItems(CachedTask):
@@ -16,6 +16,7 @@ class RankItems(CachedTask):
     folder = "ranked"
     merges: tuple[MergeCounts, ...] = held()
     rank_by = luigi.Parameter(default="count")
+    memory = luigi.IntParameter(significant=False)
     kind = "'item'"
     """The SQL that gives a merged row's kind. Each kind is ranked apart."""
 
@@ -39,6 +40,11 @@ class RankItems(CachedTask):
         from pipeline.stages.ranking import rank
 
         rows = rank(
-            [merge.output().path for merge in self.merges], self.query, self.kind, self.rank_by, self.output().path
+            [merge.output().path for merge in self.merges],
+            self.query,
+            self.kind,
+            self.rank_by,
+            self.memory,
+            self.output().path,
         )
         self.report(f"{rows:,} rows ranked", 1)

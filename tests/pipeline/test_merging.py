@@ -10,7 +10,7 @@ import pytest
 from nlp.readings import NAME, SURE
 from nlp.texts import Texts
 from pipeline import items, pages, tables
-from pipeline.stages import counting, merging
+from pipeline.stages import counting, merging, partitions
 from pipeline.tally import Tally
 
 
@@ -31,7 +31,9 @@ def merged(folder, segments, parts=1):
         tables.write(paths[-1], items.COUNTS, counting.count(found, sites, np.ones(len(sites), bool), tally), tally)
     rows = []
     for part in range(parts):
-        merging.merge(paths, part, parts, str(folder / "merged.parquet"))
+        first, end = partitions.edges(0, items.BUCKETS, parts)[part : part + 2]
+        counts = partitions.read_counts(paths, 0, first, end)
+        merging.merge(counts, first, end, tables.read_tallies(paths), 500, str(folder / "merged.parquet"))
         rows += tables.read_whole(str(folder / "merged.parquet")).to_pylist()
     assert len({row["phrase"] for row in rows}) == len(rows)
     return {row["phrase"]: row for row in rows}
@@ -41,10 +43,11 @@ def merged(folder, segments, parts=1):
 def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, seed, site_count, parts):
     monkeypatch.setattr(counting, "SORTED_AT_ONCE", 50)
     monkeypatch.setattr(counting, "SMALLEST_GROUP", 7)
-    monkeypatch.setattr(merging, "ROWS_AT_ONCE", 200)
+    monkeypatch.setattr(merging, "ROWS_PER_MEGABYTE", 1)
+    monkeypatch.setattr(partitions, "ROWS_AT_ONCE", 100)
     generator = random.Random(seed)
     segments, uses = [[] for _ in range(3)], defaultdict(list)
-    for page in range(90):
+    for page in range(250):
         site = generator.choice([None, *range(site_count)])
         keys = [f"word {int(generator.paretovariate(0.5))}" for _ in range(generator.randint(0, 15))]
         found = [

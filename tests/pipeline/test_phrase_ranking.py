@@ -191,7 +191,7 @@ def test_neither_a_spam_page_nor_a_copied_sentence_reaches_the_top(luigi, corpus
     run = luigi("--source", corpus(pages))
     assert run.counts("phrases.csv")["zircon cufflinks"][0] >= 4000
     assert run.counts("phrases.csv")["turbo widget polisher"][0] == 1000
-    top = json.dumps([row["phrase"] for row in run.rows("phrases.csv")[:50] + run.rows("names.csv")[:5]])
+    top = json.dumps([row["phrase"] for row in run.rows("phrases.csv")[:25] + run.rows("names.csv")[:25]])
     assert "solar panels" in top
     assert not any(word in top for word in ("zircon", "polisher", "Zorblax", "information"))
 

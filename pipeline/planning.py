@@ -1,0 +1,55 @@
+"""How a run's segments are shared among tasks, and whether its cache will fit."""
+
+import math
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline import storage
+from pipeline.errors import UserError
+from pipeline.sources import Segment
+
+MOST_SEPARATE = 48
+"""Up to this many segments, each stage of each is a task that the scheduler's UI shows."""
+MOST_BATCHES, MOST_PARTS = 2000, 512
+"""Luigi's cost grows with the square of the number of tasks."""
+CRAWL_FILE_BYTES = 65_000_000
+"""What a file of unknown size is taken to hold: a recent WET file."""
+SMALLEST_BATCH_BYTES = 4 << 20
+LEAST_GROWTH = {False: 1.5, True: 0.5}
+"""Cache for each byte of input, without and with --lean. They are low, so that only a hopeless run is refused."""
+
+
+def size_of(segments: Sequence[Segment]) -> int:
+    return sum(CRAWL_FILE_BYTES if (size := segment.size) is None else size for segment in segments)
+
+
+def parts(segments: Sequence[Segment]) -> int:
+    """Return how many tasks the merge takes."""
+    return min(max(int(1.6 * math.sqrt(size_of(segments) / CRAWL_FILE_BYTES)), 1), MOST_PARTS)
+
+
+def batches(segments: Sequence[Segment], fewest_in_each: int = 1) -> list[tuple[Segment, ...]]:
+    """Split the segments, in order, among tasks.
+
+    Each part of the merge reads a piece of each batch. Both numbers grow as the root of the input, so the number of
+    requests grows in line with it.
+    """
+    by_size = SMALLEST_BATCH_BYTES * len(segments) // max(size_of(segments), 1)
+    by_number = max(math.sqrt(len(segments)) / 6, len(segments) / MOST_BATCHES)
+    size = max(math.ceil(by_number), min(by_size, math.ceil(len(segments) / 16)), fewest_in_each)
+    return [tuple(segments[first : first + size]) for first in range(0, len(segments), size)]
+
+
+def check_space(cache: str, unfinished: Sequence[Segment], lean: bool) -> None:
+    """Refuse a run whose segments cannot fit in a local cache."""
+    if storage.is_s3(cache):
+        return
+    free = shutil.disk_usage(next(place for place in (Path(cache), *Path(cache).parents) if place.exists())).free
+    downloads = 0 if lean else size_of([segment for segment in unfinished if segment.remote])
+    if (needed := size_of(unfinished) * LEAST_GROWTH[lean] + downloads) > free:
+        raise UserError(
+            f"This run needs at least {needed / 1e9:,.1f} GB in {cache}, and {free / 1e9:,.1f} GB is free. "
+            f"{'' if lean else 'Add --lean to keep less. '}Choose a --cache with more room, or an s3:// one. "
+            "--no-space-check goes on anyway."
+        )
