@@ -44,9 +44,11 @@ def is_published(out: str, run_hash: str) -> bool:
     return all(storage.size(f"{out}/{name}") == file["bytes"] for name, file in run["files"].items())
 
 
-def check_room(out: str, names: Iterable[str]) -> None:
-    """Refuse a folder in which a run would replace a file that is not ours."""
+def check_room(out: str, task: str, names: Iterable[str]) -> None:
+    """Refuse a folder in which a run would replace a file that is not ours, or the results of another task."""
     run = read_run(out)
+    if run and run.get("task", task) != task:
+        raise UserError(f"{out} holds the results of {run['task']}, which {task} would replace. Choose another --out.")
     ours = {RUN, *run["files"]} if run else set()
     for name in [*names, RUN]:
         if name not in ours and (storage.exists(f"{out}/{name}") or os.path.isdir(f"{out}/{name}")):
@@ -55,7 +57,7 @@ def check_room(out: str, names: Iterable[str]) -> None:
 
 def publish(out: str, run: Mapping[str, Any], sources: Mapping[str, str]) -> list[str]:
     """Replace the files of an earlier run with these. Return the names under which edited ones were kept."""
-    check_room(out, sources)
+    check_room(out, run["task"], sources)
     kept = []
     for name, written in (read_run(out) or {"files": {}})["files"].items():
         path = f"{out}/{name}"

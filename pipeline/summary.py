@@ -1,7 +1,7 @@
 """What the terminal shows when a run is done: the funnel, the top of each table, and where the files are."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -18,10 +18,7 @@ FUNNEL = {
 
 def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
     """Yield the lines that describe a results folder. `run` is its run.json."""
-    steps = [f"{run[name]:,} {label}" for name, label in FUNNEL.items() if name in run]
-    if "distinct" in run:
-        steps.append(f"{run['distinct']:,} {run['items']}")
-    yield from (" > ".join(steps), "")
+    yield from (" > ".join(f"{count:,} {label}" for label, count in steps(run)), "")
     columns = [_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]]
     for cells in zip_longest(*columns, fillvalue=""):
         yield "   ".join(
@@ -30,6 +27,12 @@ def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
     yield ""
     yield from (f"Note: {printable(note)}" for note in run["notes"])
     yield f"Results in {out_as_typed}: {', '.join([*run['files'], 'run.json'])}"
+
+
+def steps(run: Mapping[str, Any]) -> list[tuple[str, int]]:
+    """Return what a run had left after each stage."""
+    labels = FUNNEL | {"distinct": run.get("items", "")}
+    return [(label, run[name]) for name, label in labels.items() if name in run]
 
 
 def printable(text: str) -> str:

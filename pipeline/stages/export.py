@@ -1,40 +1,44 @@
 """The CSV tables, and what run.json says of a run."""
 
-import csv
 import platform
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from nlp import weights
 from pipeline import storage
+from pipeline.columns import is_text, mended, whole
 from pipeline.sources import Sources
 from pipeline.tally import Tally
 
 FORMAT = 1
 """Of run.json and all.parquet."""
-FORMULA = re.compile(r"\s*[=+\-@%|＝＋－＠]|[\t\r\0]")
+FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
+"""Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
 MODELS = ("language", "boilerplate", "tagger", "lexicon")
 
 
-def write_csv(path: str, rows: pa.Table | None, columns: Sequence[str]) -> None:
+def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: Sequence[str]) -> None:
     """Write rows by RFC 4180. The byte order mark is what makes Excel read it as UTF-8."""
-    cells = [_cells(rows[name]) for name in columns] if rows else []
-    with storage.writing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([columns, *zip(*cells, strict=True)])
+    options = pyarrow.csv.WriteOptions(include_header=False, eol="\r\n")
+    with storage.writing(path) as draft, draft.open("wb") as file:
+        file.write(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
+        for rows in pieces:
+            pyarrow.csv.write_csv(pa.table({name: _cells(whole(rows[name])) for name in columns}), file, options)
 
 
-def _cells(column: pa.ChunkedArray) -> Iterable[object]:
-    """Return a column's values, with a quote before any text that a spreadsheet would run as a formula."""
-    values = column.to_pylist()
-    if column.type in (pa.string(), pa.large_string()):
-        return [f"'{value}" if value and FORMULA.match(value) else value for value in values]
-    return values
+def _cells(column: pa.Array) -> pa.Array:
+    """Return a column with a quote before any text that a spreadsheet would run as a formula."""
+    if not is_text(column):
+        return column
+    risky = pc.match_substring_regex(column, FORMULA)
+    return mended(column, risky, lambda cells: pc.replace_substring_regex(cells, FORMULA, r"\1'\2\3"))
 
 
 def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[str, Any]:

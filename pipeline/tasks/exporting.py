@@ -1,15 +1,22 @@
 """The task that turns a ranking into the files that users open."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
+import pyarrow as pa
+
 from pipeline import tables
+from pipeline.report import REPORT, Chart, Tab
 from pipeline.slices import RowFilter
 from pipeline.sources import Sources
 from pipeline.tasks.base import held
 from pipeline.tasks.job import Export
 from pipeline.tasks.ranking import RankItems
+
+EVIDENCE = ("example", "example_url", "top_site", "top_site_share")
+"""The columns that follow a layout's own."""
 
 
 @dataclass(eq=False)
@@ -23,6 +30,8 @@ class Layout:
     columns: tuple[str, ...]
     label: str = "phrase"
     """The heading, among `columns`, of what all.parquet calls `phrase`."""
+    title: str = ""
+    """The report's heading, if the names of the tables will not do."""
 
 
 @dataclass(eq=False)
@@ -37,15 +46,27 @@ class Request:
     layout: Layout
 
 
-class ExportTables(Export):
-    """Write the top rows of each kind as CSV, and say what the run did."""
+@dataclass
+class Extras:
+    """What a job adds to the shared report and run.json."""
 
+    charts: Sequence[Chart] = ()
+    figures: Mapping[str, int] = field(default_factory=dict)
+    """Entries of run.json, such as `sites_matched`, which the report also shows at its top."""
+
+
+class ExportTables(Export):
+    """Write the top rows of each kind as CSV, with their evidence and a report, and say what the run did."""
+
+    version = 2
     ranked: RankItems = held()
     request: Request = held()
+    extra_names: tuple[str, ...] = ()
+    """The files that `extras` writes."""
 
     @property
     def names(self) -> tuple[str, ...]:
-        return *self.request.layout.tables, "all.parquet"
+        return *self.request.layout.tables, *self.extra_names, "all.parquet", REPORT
 
     def settings(self) -> object:
         request = self.request
@@ -60,21 +81,60 @@ class ExportTables(Export):
     def files(self) -> dict[str, str]:
         return super().files() | {"all.parquet": self.ranked.output().path}
 
+    def top_rows(self) -> pa.Table:
+        """Return the rows to export, with the columns of all.parquet. Each kind's lie together, in order."""
+        from pipeline.stages.ranking import top_rows
+
+        ranked = self.ranked.output().path
+        tops = top_rows(ranked, self.request.top, self.request.rows)
+        return pa.concat_tables(list(tops.values()) or [tables.read_rows(ranked, 0, 0)])
+
+    def with_evidence(self, rows: pa.Table) -> pa.Table:
+        """Return rows with their spellings, sites and sentences, which are found by `key` and `kind`."""
+        from pipeline.stages.evidence import add_evidence
+        from pipeline.stages.sentences import Searched
+
+        merges = self.ranked.merges
+        segments = [(task.finder, segment) for task in merges[0].counts for segment in task.segments]
+
+        def searched(number: int) -> Searched:
+            finder, segment = segments[number]
+            return Searched(finder.target(segment).path, finder.requires().target(segment).path)
+
+        return add_evidence(rows, [merge.output().path for merge in merges], searched)
+
+    def extras(self, rows: pa.Table) -> Extras:
+        """Write each of `extra_names` in `place`, as `stages.export.write_csv` can. `rows` have their evidence."""
+        return Extras()
+
     def write(self) -> dict[str, Any]:
+        from pipeline.columns import rows_of_kind
+        from pipeline.report.rendering import write_report
         from pipeline.stages import export, ranking
 
-        request, layout, ranked = self.request, self.request.layout, self.ranked.output().path
+        request, layout = self.request, self.request.layout
         tally = tables.read_tally(self.ranked.merges[0].output().path)
         tally.add(request.sources.tally)
-        sizes, tops = ranking.sizes(ranked), ranking.top_rows(ranked, request.top, request.rows)
-        for name, kind in layout.tables.items():
-            rows = tops[kind].rename_columns({"phrase": layout.label}) if kind in tops else None
-            export.write_csv(f"{self.place}/{name}", rows, layout.columns)
-        return {
+        sizes = ranking.sizes(self.ranked.output().path)
+        rows = self.with_evidence(self.top_rows())
+        extras = self.extras(rows)
+        rows, columns = rows.rename_columns({"phrase": layout.label}), (*layout.columns, *EVIDENCE)
+        tabs = [
+            Tab(name.removesuffix(".csv").capitalize(), name, rows_of_kind(rows, kind), sizes.get(kind, 0))
+            for name, kind in layout.tables.items()
+        ]
+        for tab in tabs:
+            export.write_csv(f"{self.place}/{tab.file}", [tab.rows], columns)
+        run = {
             "task": request.task,
             **export.describe(tally, request.sources, request.flags),
+            **extras.figures,
             "items": layout.items,
             "distinct": sum(sizes.values()),
-            "tables": {name: sizes.get(kind, 0) for name, kind in layout.tables.items()},
+            "tables": {tab.file: tab.total for tab in tabs},
             "shown": [layout.label, "count"],
         }
+        *others, last = (tab.title for tab in tabs)
+        title = layout.title or (f"{', '.join(others)} and {last}" if others else last).capitalize()
+        write_report(f"{self.place}/{REPORT}", "ranking.html", title, run, tabs, columns, extras.charts, extras.figures)
+        return run

@@ -4,17 +4,21 @@ import abc
 import atexit
 import sys
 import uuid
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import luigi
 
 from pipeline import command, progress, publishing, storage
 from pipeline.errors import Refused, UserError
+from pipeline.report import REPORT
 from pipeline.summary import printable, summary
 from pipeline.tasks.base import CachedTask, StoredFile, Uncached
 
+RESULTS, MAIN_TASK = "results", "PhraseRanking"
 _watcher: progress.Watcher | None = None
+_has_command = False
 
 
 class Export(CachedTask):
@@ -51,14 +55,23 @@ class Export(CachedTask):
 class Job(luigi.Task, metaclass=Uncached):
     """A task that users start."""
 
-    out = luigi.Parameter(default="results", description="The folder, or s3:// prefix, for the results")
+    out = luigi.Parameter(
+        default="",
+        description=f"The folder, or s3:// prefix, for the results. If not given, it is `{RESULTS}` for {MAIN_TASK}, "
+        "and a folder in that for any other task",
+    )
     cache = luigi.Parameter(default="cache", description="The folder, or s3:// prefix, for the work of every stage")
+    subfolder: ClassVar[str | None] = None
+    """Where in `results` the task writes unless told otherwise. The default is the task's name."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        global _has_command
         self._invocation = uuid.uuid4().hex[:8]
         super().__init__(*args, **kwargs)
-        self.out, self.cache = (storage.folder(path) for path in (self.out, self.cache))
-        is_command = command.is_running() and _watcher is None
+        self.out_as_typed = (self.out or self._default_out()).rstrip("/") or "/"
+        self.out, self.cache = (storage.folder(path) for path in (self.out_as_typed, self.cache))
+        is_command = command.is_running() and not _has_command  # A job may make another as it plans.
+        _has_command |= is_command
         try:
             if is_command:
                 command.check_flags(self.param_kwargs, sys.argv[1:])
@@ -66,7 +79,7 @@ class Job(luigi.Task, metaclass=Uncached):
             for flag, path in ("--out", self.out), ("--cache", self.cache):
                 storage.check_writable(path, flag)
             self.export = self.plan()
-            publishing.check_room(self.out, self.export.names)
+            self.check_room()
         except UserError as error:
             command.refuse(error)
         if is_command:
@@ -76,9 +89,16 @@ class Job(luigi.Task, metaclass=Uncached):
     def plan(self) -> Export:
         """Check the flags, and return the task that writes the files."""
 
+    def check_room(self) -> None:
+        publishing.check_room(self.out, self.task_family, self.export.names)
+
     def headline(self) -> str:
         """Return the first line that the terminal shows."""
         return self.task_family
+
+    def outcome(self) -> Iterable[str]:
+        """Return the last lines that the terminal shows, once the job is complete."""
+        return summary(self.out, publishing.read_run(self.out) or {}, self.out_as_typed)
 
     def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
         # Each command fills its own --out, and luigid will not run a task again just after it is done.
@@ -93,13 +113,17 @@ class Job(luigi.Task, metaclass=Uncached):
     def run(self) -> None:
         run = publishing.read_run(self.export.place)
         assert run is not None
-        for name in publishing.publish(self.out, run, self.export.files()):
+        for name in publishing.publish(self.out, run | {"cache": self.cache}, self.export.files()):
             progress.send(self.task_id, error=f"Note: a file had been changed since its run. It is kept as {name}.")
         if self.set_status_message:
             self.set_status_message(self.on_success())
 
     def on_success(self) -> str:
-        return f"The results are in {self.out}: {', '.join(self.export.names)}"
+        return f"Open the report at {self.out}/{REPORT}. The tables are beside it."
+
+    def _default_out(self) -> str:
+        own = "" if self.task_family == MAIN_TASK else self.task_family
+        return f"{RESULTS}/{own if self.subfolder is None else self.subfolder}"
 
     def _open_terminal(self, scheduler: str | None) -> None:
         global _watcher
@@ -109,15 +133,14 @@ class Job(luigi.Task, metaclass=Uncached):
         atexit.register(self._close_terminal, _watcher)
 
     def _close_terminal(self, watcher: progress.Watcher) -> None:
-        run = publishing.read_run(self.out) if self.complete() else None
-        watcher.close(succeeded=run is not None)
+        succeeded = self.complete()
+        watcher.close(succeeded)
         for message in watcher.errors:
             print(printable(message), file=sys.stderr)
-        if run is None:
+        if not succeeded:
             print("The run did not finish. Its finished work is kept, and the same command goes on.", file=sys.stderr)
         else:
-            shown = self.param_kwargs["out"].rstrip("/") if not storage.is_s3(self.out) else self.out
-            print(*summary(self.out, run, shown), sep="\n")
+            print(*self.outcome(), sep="\n")
 
 
 @CachedTask.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)

@@ -1,0 +1,63 @@
+"""Pack a table for the report's script, which decodes only the cells that it shows. `table.js` is the other half.
+
+Arrow's buffers go in as they are, so no row becomes a Python object, and no page text becomes markup.
+"""
+
+import base64
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from isal import isal_zlib
+from numpy.typing import NDArray
+
+from pipeline.columns import is_text, whole
+from pipeline.pages import as_texts
+from pipeline.tables import as_array, as_numbers
+
+ALIGNMENT = 8
+
+
+def pack(rows: pa.Table) -> tuple[dict[str, Any], bytes]:
+    """Return where each column's arrays lie, and those arrays, deflated and in base 64."""
+    arrays = _Arrays()
+    layout = {name: arrays.column(whole(rows[name])) for name in rows.column_names}
+    return layout, base64.b64encode(b"".join([*arrays.deflated, arrays.deflater.flush()]))
+
+
+class _Arrays:
+    def __init__(self) -> None:
+        self.deflater = isal_zlib.compressobj(1)
+        self.deflated: list[bytes] = []
+        self._size = 0
+
+    def column(self, column: pa.Array) -> dict[str, Any]:
+        """Add a column. A null becomes an empty string or list, or NaN."""
+        if is_text(column):
+            coded = column.cast(pa.large_string()).dictionary_encode()
+            texts = as_texts(coded.dictionary)
+            codes = self._add(_filled(coded.indices, texts.size))
+            return {"codes": codes, "offsets": self._add(texts.offsets), "bytes": self._add(texts.data)}
+        if pa.types.is_struct(column.type):
+            return {"fields": dict(zip(column.type.names, map(self.column, column.flatten()), strict=True))}
+        if pa.types.is_nested(column.type):
+            offsets = np.concatenate(([0], _filled(pc.list_value_length(column), 0))).cumsum()
+            return {"offsets": self._add(offsets), "entries": self.column(column.flatten())}
+        if column.null_count or not pa.types.is_integer(column.type):
+            return {"numbers": self._add(_filled(column.cast(pa.float64()), np.nan))}
+        return {"numbers": self._add(as_numbers(column))}
+
+    def _add(self, numbers: NDArray[Any]) -> tuple[str, int, int]:
+        """Add an array, and return the name of its JavaScript type, where it starts, and its length."""
+        if numbers.dtype.kind != "f":
+            fits = numbers.min(initial=0) >= 0 and (largest := int(numbers.max(initial=0))) < 1 << 32
+            numbers = numbers.astype(np.min_scalar_type(largest) if fits else np.float64, copy=False)
+        start, padding = self._size, bytes(-numbers.nbytes % ALIGNMENT)
+        self.deflated += self.deflater.compress(numbers.data), self.deflater.compress(padding)
+        self._size += numbers.nbytes + len(padding)
+        return numbers.dtype.name, start, len(numbers)
+
+
+def _filled(column: pa.Array, filler: float) -> NDArray[Any]:
+    return as_numbers(pc.fill_null(column, as_array(np.full(1, filler)).cast(column.type)[0]))

@@ -1,0 +1,84 @@
+"""Add to the exported rows what shows where they come from: spellings, sites and sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline import tables
+from pipeline.columns import joined, strings, whole
+from pipeline.stages.sentences import Searched, gathered, places, sentences
+from pipeline.tables import as_array, as_mask, as_numbers
+
+LISTS = ("variants", "top_sites", "top_tlds")
+MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
+ROW_BITS, SEGMENT_BITS = 32, 9
+"""The low bits of an example, as the merge packs it."""
+
+
+def add_evidence(rows: pa.Table, merged: Sequence[str], searched: Callable[[int], Searched]) -> pa.Table:
+    """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls.
+
+    `merged` holds the paths of the merged tables, and `searched` gives those of the segment with a number.
+    """
+    found = _merged_rows(rows, merged)
+    examples = _examples(found, searched)
+    first = _first(examples)
+    top = pc.coalesce(pc.struct_field(_first(whole(found["top_sites"])), "count"), found["count"])
+    share = pc.round(pc.divide(top.cast(pa.float64()), found["count"]), 3)
+    added = {
+        "example": pc.struct_field(first, "text"),
+        "example_url": pc.struct_field(first, "url"),
+        "top_site": found["top_site"],
+        "top_site_share": pc.if_else(pc.is_valid(found["top_site"]), share, pa.nulls(len(rows), pa.float64())),
+        "examples": examples,
+    }
+    return pa.table({name: rows[name] for name in rows.column_names} | added | {name: found[name] for name in LISTS})
+
+
+def _merged_rows(rows: pa.Table, merged: Sequence[str]) -> pa.Table:
+    """Return the merged row of each ranked one. The merged tables are streamed, since they may be of any size."""
+    keys = whole(rows["key"]).cast(pa.large_string())
+    found = pa.concat_tables(
+        [
+            pa.Table.from_batches([], tables.read_rows(merged[0], 0, 0).select(MERGED).schema),
+            *(
+                pa.table(batch.filter(pc.is_in(batch["key"], keys))).select(MERGED)
+                for path in merged
+                for batch in tables.read(path, MERGED)
+            ),
+        ]
+    )
+    # A key that has two rows, as Apple and apple do, has one of the kind `name`.
+    is_name = pc.equal(whole(rows["kind"]), strings(["name"])[0]).cast(pa.uint8())
+    same_reading = pc.index_in(joined(keys, is_name), joined(whole(found["key"]), whole(found["name"])))
+    return found.take(pc.coalesce(same_reading, pc.index_in(keys, whole(found["key"]))))
+
+
+def _examples(found: pa.Table, searched: Callable[[int], Searched]) -> pa.LargeListArray:
+    """Return each row's list of sentences. A row with a single source has no list, only its `example`."""
+    listed, best = whole(found["examples"]), whole(found["example"])
+    alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
+    owners = np.concatenate([as_numbers(pc.list_parent_indices(listed)), as_numbers(pc.indices_nonzero(alone))])
+    packed = np.concatenate([as_numbers(pc.list_flatten(listed)), as_numbers(best.filter(alone))])
+    packed = packed[owners.argsort(kind="stable")] & (1 << ROW_BITS + SEGMENT_BITS) - 1
+    wanted, numbers = np.unique(packed, return_inverse=True)
+    offsets = np.concatenate(([0], np.bincount(owners.astype(np.int64), minlength=len(found)))).cumsum()
+    texts = gathered(_sentences(wanted, searched))
+    return pa.LargeListArray.from_arrays(as_array(offsets), texts.take(as_array(numbers)))
+
+
+def _sentences(wanted: NDArray[np.int64], searched: Callable[[int], Searched]) -> Iterator[pa.StructArray]:
+    segments, rows = np.divmod(wanted, 1 << ROW_BITS)
+    for number in np.flatnonzero(np.bincount(segments)).tolist():
+        segment = searched(number)
+        yield from sentences(segment.text, places(segment.occurrences, rows[segments == number]))
+
+
+def _first(lists: pa.LargeListArray) -> pa.Array:
+    """Return the first entry of each list, or null."""
+    offsets = as_numbers(lists.offsets)
+    firsts = pc.if_else(as_mask(np.diff(offsets) > 0), as_array(offsets[:-1]), pa.nulls(len(lists), pa.int64()))
+    return lists.values.take(firsts)
