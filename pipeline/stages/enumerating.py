@@ -1,0 +1,39 @@
+"""Find the lists on pages. A whole list is one item, so it is counted and merged as any other is."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from nlp import enumerations
+from nlp.enumerations import BULLET
+from nlp.phrases import load_engine
+from nlp.texts import Texts
+from pipeline.pages import Page, as_texts
+from pipeline.readers import Document, as_pages
+from pipeline.stages.related import BETWEEN
+from pipeline.stages.spans import occurrences_at
+from pipeline.tally import Tally
+
+
+def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
+    """Yield each page's text and, after it, a line of bullets for each list in its HTML."""
+    for document in documents:
+        for page in as_pages([document], tally):
+            if document.is_html:
+                from pipeline.readers.html_lists import lists_of
+
+                lists = (items for items in lists_of(document.content) if len(items) > 1)
+                lines = (" ".join(f"{BULLET} {item}" for item in items).encode() for items in lists)
+                page = Page(page.url, b"\n\n".join([page.text, *lines]))
+            yield page
+
+
+def find_lists(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Yield an occurrence for each list. Its key is its items' keys in order, and its spelling has theirs to match."""
+    for batch in batches:
+        found = enumerations.find(as_texts(batch["text"]), load_engine())
+        starts, ends = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T.copy()
+        keys = Texts.of(BETWEEN.join(sorted(each.items)) for each in found)
+        spellings = Texts.of(BETWEEN.join(each.items[key] for key in sorted(each.items)) for each in found)
+        yield occurrences_at(batch, starts, ends, keys, spellings)

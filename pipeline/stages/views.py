@@ -1,0 +1,21 @@
+"""Show DuckDB the tables of many segments as one."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline import database, tables
+
+
+def register_segments(connection: Any, name: str, paths: Sequence[str], schema: pa.Schema) -> None:
+    """Make a view that streams the tables, one file at a time, with each one's number in the column `segment`."""
+    numbered = schema.append(pa.field("segment", pa.int32()))
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for number, path in enumerate(paths):
+            for batch in tables.read(path):
+                yield batch.append_column("segment", tables.as_array(np.full(len(batch), number, np.int32)))
+
+    database.register(connection, name, lambda: pa.RecordBatchReader.from_batches(numbered, batches()))

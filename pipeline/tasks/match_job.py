@@ -1,0 +1,50 @@
+"""The base of jobs that count matches. Besides their table, they say on which pages and domains the matches are."""
+
+from typing import Any, ClassVar
+
+import luigi
+import pyarrow as pa
+
+from pipeline import items
+from pipeline.command import Choice
+from pipeline.report import Chart
+from pipeline.tasks.exporting import ExportTables, Extras
+from pipeline.tasks.item_job import ItemJob
+
+
+def results_in(folder: str) -> Any:
+    """Declare the --out of a job whose results go in a folder of their own."""
+    return luigi.Parameter(default=f"results/{folder}", description="The folder, or s3:// prefix, for the results")
+
+
+class ExportMatches(ExportTables):
+    """Write the table, the matching addresses, and the counts by top-level domain."""
+
+    extra_names = ("addresses.csv", "tlds.csv")
+
+    def extras(self, rows: pa.Table) -> Extras:
+        from pipeline.stages.whereabouts import write_whereabouts
+
+        counts, pages = [], []
+        for task in self.ranked.merges[0].counts:
+            for segment in task.segments:
+                counts.append(task.target(segment).path)
+                pages.append(items.pages_beside(task.finder.path_after(counts[-1], segment)))
+        by_page, by_tld = (f"{self.place}/{name}" for name in self.extra_names)
+        reach = write_whereabouts(by_page, by_tld, counts, pages, rows, self.request.layout.label, self.ranked.memory)
+        chart = Chart("Top-level domains", reach.top_tlds, "Pages with any match")
+        return Extras([chart] if chart.bars else [], {"pages_matched": reach.pages, "sites_matched": reach.sites})
+
+    def write(self) -> dict[str, Any]:
+        run = super().write()
+        if run["pages_matched"]:
+            run["notes"].append(f"sites with any match: {run['sites_matched']:,}; pages: {run['pages_matched']:,}.")
+        return run | {"shown": [self.request.layout.label, self.ranked.rank_by]}
+
+
+class MatchJob(ItemJob):
+    """A job that needs only a `finder` and a `layout`."""
+
+    out = results_in("matches")
+    rank_by = Choice("sites", "count", "pages", description="The order of the table")
+    exporter: ClassVar[type[ExportTables]] = ExportMatches
