@@ -26,6 +26,16 @@ def read_run(folder: str) -> dict[str, Any] | None:
     return run if isinstance(run, dict) and run.get("tool") == TOOL else None
 
 
+def read_finished(folder: str, task: str, required: bool) -> dict[str, Any] | None:
+    """Return the run.json of a task's finished run. If there is none and one is `required`, tell the user."""
+    run = read_run(folder)
+    if run is not None and run.get("task") == task:
+        return run
+    if required:
+        raise UserError(f"{folder} holds no finished run of {task}. Name the folder that was that run's --out.")
+    return None
+
+
 def write_run(folder: str, run: Mapping[str, Any]) -> None:
     with storage.writing(f"{folder}/{RUN}") as draft:
         draft.write_text(json.dumps({"tool": TOOL, **run}, indent=2, ensure_ascii=False) + "\n", "utf-8", "replace")

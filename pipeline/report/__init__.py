@@ -26,3 +26,4 @@ class Chart(NamedTuple):
     bars: Sequence[tuple[str, float]]
     """Labels and values, from the top down."""
     caption: str = ""
+    decimals: int = 0

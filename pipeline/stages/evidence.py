@@ -1,6 +1,6 @@
 """Add to the exported rows what shows where they come from: spellings, sites and sentences."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from pipeline import tables
 from pipeline.columns import joined, strings, whole
-from pipeline.stages.sentences import Searched, gathered, places, sentences
+from pipeline.stages.sentences import cut_sentences, gathered, places
 from pipeline.tables import as_array, as_mask, as_numbers
+from pipeline.trail import Trail
 
 LISTS = ("variants", "top_sites", "top_tlds")
 MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
@@ -18,13 +19,10 @@ ROW_BITS, SEGMENT_BITS = 32, 9
 """The low bits of an example, as the merge packs it."""
 
 
-def add_evidence(rows: pa.Table, merged: Sequence[str], searched: Callable[[int], Searched]) -> pa.Table:
-    """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls.
-
-    `merged` holds the paths of the merged tables, and `searched` gives those of the segment with a number.
-    """
-    found = _merged_rows(rows, merged)
-    examples = _examples(found, searched)
+def add_evidence(rows: pa.Table, trail: Trail, in_context: bool = False) -> pa.Table:
+    """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls."""
+    found = _merged_rows(rows, trail.merged)
+    examples = _examples(found, trail, in_context)
     first = _first(examples)
     top = pc.coalesce(pc.struct_field(_first(whole(found["top_sites"])), "count"), found["count"])
     share = pc.round(pc.divide(top.cast(pa.float64()), found["count"]), 3)
@@ -41,23 +39,16 @@ def add_evidence(rows: pa.Table, merged: Sequence[str], searched: Callable[[int]
 def _merged_rows(rows: pa.Table, merged: Sequence[str]) -> pa.Table:
     """Return the merged row of each ranked one. The merged tables are streamed, since they may be of any size."""
     keys = whole(rows["key"]).cast(pa.large_string())
-    found = pa.concat_tables(
-        [
-            pa.Table.from_batches([], tables.read_rows(merged[0], 0, 0).select(MERGED).schema),
-            *(
-                pa.table(batch.filter(pc.is_in(batch["key"], keys))).select(MERGED)
-                for path in merged
-                for batch in tables.read(path, MERGED)
-            ),
-        ]
-    )
+    batches = (batch for path in merged for batch in tables.read(path, MERGED))
+    chosen = [batch.filter(pc.is_in(batch["key"], keys)) for batch in batches]
+    found = pa.Table.from_batches(chosen) if chosen else tables.read_rows(merged[0], 0, 0)
     # A key that has two rows, as Apple and apple do, has one of the kind `name`.
     is_name = pc.equal(whole(rows["kind"]), strings(["name"])[0]).cast(pa.uint8())
     same_reading = pc.index_in(joined(keys, is_name), joined(whole(found["key"]), whole(found["name"])))
     return found.take(pc.coalesce(same_reading, pc.index_in(keys, whole(found["key"]))))
 
 
-def _examples(found: pa.Table, searched: Callable[[int], Searched]) -> pa.LargeListArray:
+def _examples(found: pa.Table, trail: Trail, in_context: bool) -> pa.LargeListArray:
     """Return each row's list of sentences. A row with a single source has no list, only its `example`."""
     listed, best = whole(found["examples"]), whole(found["example"])
     alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
@@ -66,15 +57,16 @@ def _examples(found: pa.Table, searched: Callable[[int], Searched]) -> pa.LargeL
     packed = packed[owners.argsort(kind="stable")] & (1 << ROW_BITS + SEGMENT_BITS) - 1
     wanted, numbers = np.unique(packed, return_inverse=True)
     offsets = np.concatenate(([0], np.bincount(owners.astype(np.int64), minlength=len(found)))).cumsum()
-    texts = gathered(_sentences(wanted, searched))
+    texts = gathered(_sentences(wanted, trail, in_context))
     return pa.LargeListArray.from_arrays(as_array(offsets), texts.take(as_array(numbers)))
 
 
-def _sentences(wanted: NDArray[np.int64], searched: Callable[[int], Searched]) -> Iterator[pa.StructArray]:
+def _sentences(wanted: NDArray[np.int64], trail: Trail, in_context: bool) -> Iterator[pa.StructArray]:
     segments, rows = np.divmod(wanted, 1 << ROW_BITS)
     for number in np.flatnonzero(np.bincount(segments)).tolist():
-        segment = searched(number)
-        yield from sentences(segment.text, places(segment.occurrences, rows[segments == number]))
+        occurrences, text, *_ = trail.stages[number]
+        found = places(occurrences, rows[segments == number])
+        yield from cut_sentences(tables.read(text), found, in_context)
 
 
 def _first(lists: pa.LargeListArray) -> pa.Array:

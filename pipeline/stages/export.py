@@ -14,7 +14,7 @@ from nlp import weights
 from pipeline import storage
 from pipeline.columns import is_text, mended, whole
 from pipeline.sources import Sources
-from pipeline.tally import Tally
+from pipeline.tally import ENOUGH_SITES, Tally
 
 FORMAT = 1
 """Of run.json and all.parquet."""
@@ -51,6 +51,7 @@ def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[s
         "sources": sources.record,
         "pages_read": 0,
         **tally.totals,
+        "few_sites": len(tally.some_sites) < ENOUGH_SITES,
         "drops": {unit: dict(reasons.most_common()) for unit, reasons in sorted(tally.drops.items())},
         "skipped": tally.skipped,
         "templates": dict(tally.templates.most_common(20)),

@@ -1,7 +1,6 @@
 """Cut the sentences of chosen occurrences out of the page text, fit for people to read."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,16 +22,10 @@ SENTENCE = pa.struct(
 )
 """The item is at those bytes of the text."""
 
-BLANK = r"\s\pZ\x0b\x1c-\x1f\x85"
+BLANK = r"\t-\r\x1c-\x1f\x85\xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
+"""White space other than the plain space, as the body of one of RE2's character classes."""
 INVISIBLE = r"\p{Cc}\p{Cf}\p{Co}\x{34f}\x{115f}\x{1160}\x{3164}\x{fe00}-\x{fe0f}\x{ffa0}\x{fffe}\x{ffff}"
-UNTIDY = rf"  |[^\pL\pM\pN\pP\pS ]|[{INVISIBLE}]"
-
-
-class Searched(NamedTuple):
-    """The paths of one segment's tables."""
-
-    occurrences: str
-    text: str
+UNTIDY = f"^ | $|  |[{BLANK}{INVISIBLE}]"
 
 
 def places(occurrences: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -45,16 +38,20 @@ def places(occurrences: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     return found
 
 
-def sentences(text: str, found: NDArray[np.int64], around: int = AROUND) -> Iterator[pa.StructArray]:
-    """Yield the sentence at each of some `places`, reading the pages a batch at a time."""
-    for batch in tables.read(text):
+def cut_sentences(
+    batches: Iterable[pa.RecordBatch], found: NDArray[np.int64], in_context: bool = False
+) -> Iterator[pa.StructArray]:
+    """Yield the sentence at each of some `places` on pages. With `in_context`, the text runs on into its neighbours."""
+    for batch in batches:
         pages = as_numbers(batch["page"])
         first, end = found[0].searchsorted([pages[0], pages[-1] + 1])
         if first < end:
             rows, texts = pages.searchsorted(found[0, first:end]), as_texts(batch["text"])
             edges = np.minimum(found[1:, first:end] + texts.offsets[rows], texts.offsets[rows + 1])
+            if in_context:
+                edges[0], edges[3] = texts.offsets[rows], texts.offsets[rows + 1]
             urls = readable(batch["url"]).take(as_array(rows))
-            yield pa.StructArray.from_arrays([*_cut(texts.data, edges, around), urls], fields=list(SENTENCE))
+            yield pa.StructArray.from_arrays([*_cut(texts.data, edges), urls], fields=list(SENTENCE))
         if end == found.shape[1]:
             return
 
@@ -67,22 +64,36 @@ def readable(texts: pa.Array) -> pa.Array:
     """Return texts with single plain spaces, and no control or invisible characters."""
 
     def tidy(untidy: pa.Array) -> pa.Array:
-        for pattern, replacement in (f"[{BLANK}]+", " "), (f"[{INVISIBLE}]+", ""), ("  +", " "):
+        for pattern, replacement in (f"[{BLANK}]", " "), (f"[{INVISIBLE}]+", ""), ("  +", " "):
             untidy = pc.replace_substring_regex(untidy, pattern, replacement)
         return untidy
 
     return mended(texts, pc.match_substring_regex(texts, UNTIDY), tidy)
 
 
-def _cut(data: NDArray[np.uint8], edges: NDArray[np.int64], around: int) -> list[pa.Array]:
+def _cut(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
     """Return the texts, starts and ends. `edges` holds where the sentences and their items start and end in `data`."""
     opening, start, item_end, closing = edges
     end = _at_character(data, np.minimum(item_end, start + LONGEST_ITEM))
     # A short side leaves its share to the other.
-    first = _at_character(data, np.maximum(opening, start - np.maximum(around // 2, around - (closing - end))))
-    last = _at_character(data, np.minimum(closing, end + around - (start - first)))
+    first = _at_character(data, np.maximum(opening, start - np.maximum(AROUND // 2, AROUND - (closing - end))))
+    last = _at_character(data, np.minimum(closing, end + AROUND - (start - first)))
+    texts = _spans(data, first, last)
+    columns = [texts, as_array(start - first), as_array(end - first)]
+    # Most sentences can be shown as they stand.
+    needs_work = pc.or_(pc.match_substring_regex(texts, UNTIDY), as_mask((first > opening) | (last < closing)))
+    if not needs_work.true_count:
+        return columns
+    rows = as_numbers(pc.indices_nonzero(needs_work))
+    tidied = _tidied(data, np.array([opening, first, start, end, last, closing])[:, rows])
+    return [pc.replace_with_mask(column, needs_work, better) for column, better in zip(columns, tidied, strict=True)]
+
+
+def _tidied(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
+    """As `_cut`. The text before and after the item is tidied apart, since that moves the item."""
+    opening, first, start, end, last, closing = edges
     before, item, after = (readable(_spans(data, *span)) for span in ((first, start), (start, end), (end, last)))
-    before = mended(before, as_mask(first > opening), lambda cut: _ending(cut, r"(?s)^(?:\S{0,24} )?(.*)$", r"…\1"))
+    before = mended(before, as_mask(first > opening), lambda cut: _ending(cut, r"^(?:\S{0,24} )?", "…"))
     after = mended(after, as_mask(last < closing), lambda cut: _ending(cut, r"(?: \S{0,24})?$", "…"))
     before, after = pc.ascii_ltrim_whitespace(before), pc.ascii_rtrim_whitespace(after)
     starts = pc.binary_length(before)

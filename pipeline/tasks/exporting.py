@@ -1,19 +1,24 @@
 """The task that turns a ranking into the files that users open."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+from luigi.task import flatten
 
 from pipeline import tables
+from pipeline.items import EXAMPLE_SEGMENTS
 from pipeline.report import REPORT, Chart, Tab
 from pipeline.slices import RowFilter
-from pipeline.sources import Sources
-from pipeline.tasks.base import held
+from pipeline.sources import Segment, Sources
+from pipeline.tasks.base import SegmentTask, held
 from pipeline.tasks.job import Export
 from pipeline.tasks.ranking import RankItems
+from pipeline.trail import TRACED_SEGMENTS, Trail, source_of
 
 EVIDENCE = ("example", "example_url", "top_site", "top_site_share")
 """The columns that follow a layout's own."""
@@ -58,7 +63,7 @@ class Extras:
 class ExportTables(Export):
     """Write the top rows of each kind as CSV, with their evidence and a report, and say what the run did."""
 
-    version = 2
+    version = 3
     ranked: RankItems = held()
     request: Request = held()
     extra_names: tuple[str, ...] = ()
@@ -81,6 +86,20 @@ class ExportTables(Export):
     def files(self) -> dict[str, str]:
         return super().files() | {"all.parquet": self.ranked.output().path}
 
+    @cached_property
+    def trail(self) -> Trail:
+        """Where the run's tables are. Ask only once they are written, since one may turn out to be partial."""
+        merges = self.ranked.merges
+        found = ((task.finder, segment) for task in merges[0].counts for segment in task.segments)
+        examples = list(islice(found, EXAMPLE_SEGMENTS))
+        return Trail(
+            self.ranked.output().path,
+            [merge.output().path for merge in merges],
+            [list(_paths(finder, segment)) for finder, segment in examples],
+            [source_of(segment) for _, segment in examples[:TRACED_SEGMENTS]],
+            self.request.rows.condition(),
+        )
+
     def top_rows(self) -> pa.Table:
         """Return the rows to export, with the columns of all.parquet. Each kind's lie together, in order."""
         from pipeline.stages.ranking import top_rows
@@ -92,16 +111,8 @@ class ExportTables(Export):
     def with_evidence(self, rows: pa.Table) -> pa.Table:
         """Return rows with their spellings, sites and sentences, which are found by `key` and `kind`."""
         from pipeline.stages.evidence import add_evidence
-        from pipeline.stages.sentences import Searched
 
-        merges = self.ranked.merges
-        segments = [(task.finder, segment) for task in merges[0].counts for segment in task.segments]
-
-        def searched(number: int) -> Searched:
-            finder, segment = segments[number]
-            return Searched(finder.target(segment).path, finder.requires().target(segment).path)
-
-        return add_evidence(rows, [merge.output().path for merge in merges], searched)
+        return add_evidence(rows, self.trail)
 
     def extras(self, rows: pa.Table) -> Extras:
         """Write each of `extra_names` in `place`, as `stages.export.write_csv` can. `rows` have their evidence."""
@@ -118,7 +129,8 @@ class ExportTables(Export):
         sizes = ranking.sizes(self.ranked.output().path)
         rows = self.with_evidence(self.top_rows())
         extras = self.extras(rows)
-        rows, columns = rows.rename_columns({"phrase": layout.label}), (*layout.columns, *EVIDENCE)
+        columns = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names))
+        rows = rows.rename_columns({"phrase": layout.label})
         tabs = [
             Tab(name.removesuffix(".csv").capitalize(), name, rows_of_kind(rows, kind), sizes.get(kind, 0))
             for name, kind in layout.tables.items()
@@ -129,6 +141,7 @@ class ExportTables(Export):
             "task": request.task,
             **export.describe(tally, request.sources, request.flags),
             **extras.figures,
+            "finder": self.ranked.merges[0].counts[0].finder.recipe,
             "items": layout.items,
             "distinct": sum(sizes.values()),
             "tables": {tab.file: tab.total for tab in tabs},
@@ -137,4 +150,12 @@ class ExportTables(Export):
         *others, last = (tab.title for tab in tabs)
         title = layout.title or (f"{', '.join(others)} and {last}" if others else last).capitalize()
         write_report(f"{self.place}/{REPORT}", "ranking.html", title, run, tabs, columns, extras.charts, extras.figures)
+        self.trail.write(self.cache, self.place)
         return run
+
+
+def _paths(task: SegmentTask, segment: Segment) -> Iterator[str]:
+    """Yield where a segment's table is, and each one before it."""
+    yield task.target(segment).path
+    for before in flatten(task.requires()):
+        yield from _paths(before, segment)

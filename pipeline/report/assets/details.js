@@ -12,12 +12,12 @@ function quotation({ text, start, end, url }) {
 function rowDetails(table, label, row) {
   const count = table.count(row);
   // An item that was found on one page, in one spelling, has no lists.
-  const site = table.top_site(row);
+  const site = table.top_site?.(row);
   const lists = [
-    ["Spellings", table.variants(row), "spelling", count && label],
-    ["Top sites", table.top_sites(row), "site", site],
-    ["Top-level domains", table.top_tlds(row), "tld", site.match(/\.([^.]*[^.0-9])$/)?.[1]],
-  ].map(([title, entries, field, only]) => {
+    ["Spellings", table.variants?.(row), "spelling", count && label],
+    ["Top sites", table.top_sites?.(row), "site", site],
+    ["Top-level domains", table.top_tlds?.(row), "tld", site?.match(/\.([^.]*[^.0-9])$/)?.[1]],
+  ].map(([title, entries = [], field, only]) => {
     const bars = entries.slice(0, 8).map((entry) => [entry[field], entry.count]);
     if (!bars.length && only) bars.push([only, count]);
     return bars.length > 0 && element("div", {}, element("h3", {}, title), barList(bars, count));

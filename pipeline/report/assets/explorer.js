@@ -1,7 +1,7 @@
 // The tables: tabs, search, sorting, pages, the chart of the current view, and its download.
 
 const PAGE_ROWS = 20;
-const CHART_BARS = 15;
+const CHART_BARS = 20;
 const DECIMALS = { score: 1, z: 1, ratio: 2 };
 const MEANINGS = {
   score: "How strongly it stands out as a subject",
@@ -21,7 +21,7 @@ const labelOf = table[data.label];
 const columns = data.columns.filter((name) => !NOT_IN_THE_TABLE.includes(name));
 const tabButtons = [...document.querySelectorAll("[role=tab]")];
 const isNumber = (name) => Boolean(data.layout[name].numbers);
-const heading = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+const heading = (name) => name === "z" ? name : name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[-‐‑]/g, " ").replace(/’/g, "'").toLowerCase();
 const view = { tab: 0, sortedBy: null, descending: false, page: 0, rows: [] };
 const searchable = [];
@@ -43,7 +43,7 @@ function chooseRows() {
 
 function cell(name, row) {
   if (name === data.label) {
-    const button = table.variants && element("button", { className: "opener", ariaExpanded: "false" }, labelOf(row));
+    const button = table.examples && element("button", { className: "opener", ariaExpanded: "false" }, labelOf(row));
     return element("th", { scope: "row" }, button || labelOf(row));
   }
   if (isNumber(name)) return element("td", { className: `number ${name}` }, shown(table[name](row), DECIMALS[name]));
@@ -70,14 +70,14 @@ function drawRows() {
   byId("rows").tBodies[0].replaceChildren(...lines);
   const { size, total } = data.tabs[view.tab];
   const place = lines.length ? `${shown(first + 1)}–${shown(first + lines.length)} of ${shown(view.rows.length)}` : "No rows";
-  byId("status").textContent = place + (size < total ? `. This report holds ${shown(size)} of ${shown(total)}.` : "");
+  byId("status").textContent = place + (size < total ? `. The other ${shown(total - size)} are not in this report.` : "");
   byId("previous").ariaDisabled = first === 0;
   byId("next").ariaDisabled = first + PAGE_ROWS >= view.rows.length;
 }
 
 function drawCharts() {
   const charts = [...data.charts];
-  if (table.variants) {
+  if (table.examples) {
     const measure = [view.sortedBy, data.measure, "count"].find((name) => name !== "rank" && data.layout[name]?.numbers);
     const top = [...view.rows].sort((one, other) => table[measure](other) - table[measure](one)).slice(0, CHART_BARS);
     const query = byId("search").value.trim();
@@ -113,7 +113,6 @@ function showTab(number) {
   view.tab = number;
   tabButtons.forEach((button, at) => Object.assign(button, { ariaSelected: at === number, tabIndex: at === number ? 0 : -1 }));
   byId("panel").setAttribute("aria-labelledby", tabButtons[number].id);
-  byId("search").placeholder = `Search ${data.tabs[number].title.toLowerCase()}`;
   chooseRows();
 }
 
