@@ -14,4 +14,14 @@ from pipeline.tasks.patterns import PatternCount
 from pipeline.tasks.phrases import PhraseRanking
 from pipeline.tasks.related import RelatedPhrases
 
-__all__ = ["CacheSize", "CleanCache", "ComparePhrases", "ExplainPhrase", "Forecast", "KeywordSearch", "PatternCount", "PhraseRanking", "RelatedPhrases"]
+__all__ = [
+    "CacheSize",
+    "CleanCache",
+    "ComparePhrases",
+    "ExplainPhrase",
+    "Forecast",
+    "KeywordSearch",
+    "PatternCount",
+    "PhraseRanking",
+    "RelatedPhrases",
+]

@@ -53,20 +53,23 @@ def refuse(error: UserError) -> NoReturn:
     raise SystemExit(USAGE_EXIT_CODE)
 
 
-def configure() -> str | None:
-    """Set the defaults of a run, and return the scheduler's address if there is one."""
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def configure(alone: bool = False) -> str | None:
+    """Set the defaults of a run, and return the scheduler's address if there is one. A task run `alone` needs none."""
     gc.set_threshold(100_000)  # The run makes few cycles, and start-up would be scanned again and again.
     atexit.register(gc.freeze)  # Likewise on the way out.
     sys.excepthook = _hide_interrupt
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    _default("core", "workers", cores or 1)
+    _default("core", "workers", 1 if alone else usable_cores())
     _default("core", "log_level", "WARNING")
     _default("core", "no_lock", True)  # The lock ignores the working folder, and every write is atomic anyway.
     _default("worker", "check_complete_on_run", True)
     core = luigi.interface.core()
     if core.workers < 1:
         raise UserError(f"--workers is {core.workers}. It must be 1 or more.")
-    scheduler = None if core.local_scheduler else _find_scheduler(core)
+    scheduler = None if core.local_scheduler or alone else _find_scheduler(core)
     if scheduler is None:
         _default("core", "local_scheduler", True)
     elif cluster.is_supported():

@@ -20,13 +20,13 @@ OUR_SHARE = 0.4
 
 
 @contextmanager
-def connect(memory: int = MEMORY) -> Iterator[Any]:
-    """Give a connection that uses one thread, spills to disk past its memory limit, and downloads nothing."""
+def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
+    """Give a connection that spills to disk past its memory limit, and downloads nothing."""
     import duckdb
 
     with tempfile.TemporaryDirectory(prefix="phrasemill-") as spill:
         settings: dict[str, Any] = {
-            "threads": 1,
+            "threads": threads,
             "memory_limit": f"{int(memory * OUR_SHARE)}MB",
             "temp_directory": spill,
             "autoinstall_known_extensions": False,

@@ -1,6 +1,7 @@
 """Slices: which pages are counted, and which rows are exported. Neither has any text tagged again."""
 
 import re
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from pipeline import database
 from pipeline.errors import UserError
-from pipeline.sites import host_of
+from pipeline.sites import host_of, site_of
 
 NOT_IN_A_WORD = r"[^\pL\pN\pM_]"
 
@@ -23,6 +24,8 @@ class PageSlice:
     tlds: tuple[str, ...] = ()
     url_pattern: str = ""
     words: tuple[str, ...] = ()
+    half: int | None = None
+    """0 or 1, for that half of the sites or, if there is just one site, of the pages."""
 
     def __bool__(self) -> bool:
         return self != PageSlice()
@@ -40,6 +43,12 @@ class PageSlice:
         for listed in filter(None, (self.domains, self.tlds)):
             endings = tuple(f".{name}" for name in listed)
             chosen &= [f".{host_of(url)}".endswith(endings) for url in pages["url"].to_pylist()]
+        if self.half is not None:
+            sites = [site_of(url) for url in pages["url"].to_pylist()]
+            numbered, several = zip(sites, pages["page"].to_pylist(), strict=True), len(set(sites)) > 1
+            chosen &= [
+                (zlib.crc32(site.encode()) if site and several else page) % 2 == self.half for site, page in numbered
+            ]
         if self.url_pattern:
             chosen &= _matching(pages["url"], self.url_pattern)
         if self.words:

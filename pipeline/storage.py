@@ -176,6 +176,17 @@ def listing(prefix: str) -> Iterator[Stored]:
                 yield Stored(f"s3://{bucket}/{found['Key']}", found["Size"], found["ETag"])
 
 
+def walk(root: str) -> Iterator[tuple[str, int]]:
+    """The path inside `root`, and the size, of each file under it. Links are not followed."""
+    if is_s3(root):
+        yield from ((stored.path[len(root) + 1 :], stored.size) for stored in listing(f"{root}/"))
+        return
+    for parent, _, names in os.walk(root):
+        for path in (Path(parent, name) for name in names):
+            if not path.is_symlink():
+                yield path.relative_to(root).as_posix(), path.stat().st_size
+
+
 def download(path: str, destination: Path) -> None:
     """Copy an object to a local file. boto3 retries dropped connections and checks the size."""
     with _s3(path) as (client, bucket, key):

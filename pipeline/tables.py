@@ -119,6 +119,18 @@ def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.Record
         yield batch
 
 
+def in_groups(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    """Yield batches of exactly this many rows, and then the rest."""
+    rest = None
+    for batch in batches:
+        rest = pa.concat_batches([rest, batch]) if rest else batch
+        while len(rest) >= rows:
+            yield rest.slice(0, rows)
+            rest = rest.slice(rows)
+    if rest:
+        yield rest
+
+
 def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
     """View numbers as a column. `pyarrow.array` would import pandas where it is installed, which takes 0.3 s."""
     if kind is not None:

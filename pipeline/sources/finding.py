@@ -21,7 +21,7 @@ from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
 
 _WILDCARD = re.compile(r"[*?\[]")
-_CACHED = re.compile(r"/(downloads|lists|batches|merged|ranked|exports|[0-9a-f]{20})/[0-9a-f]{20,32}[.\w]*$")
+_CACHED = re.compile(r"/(downloads|lists|runs|batches|merged|ranked|exports|[0-9a-f]{20})/[0-9a-f]{20,32}[.\w]*$")
 """A target in some other run's cache. Its pages would be counted twice."""
 
 

@@ -1,54 +1,60 @@
 """Order the merged rows, and write them all as Parquet."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pipeline import database, storage, tables
 from pipeline.slices import RowFilter
 from pipeline.tally import Tally
 
+Query = Callable[[Any, tables.Read, Tally], str]
+GROUP_ROWS = 1 << 15
 KINDS = "phrasemill_kinds"
 """The note in the file's footer that gives the number of rows of each kind, in their order."""
 
 
-def rank(
-    merged: Sequence[str],
-    query: Callable[[Any, tables.Read, Tally], str],
-    kind: str,
-    rank_by: str,
-    memory: int,
-    path: str,
-) -> int:
-    """Rank the rows of `query` within each kind, and return how many there are. Ties break on the phrase.
-
-    `kind` is the SQL that gives the kind of a merged row.
-    """
+def rank(merged: Sequence[str], query: Query, rank_by: str, memory: int, threads: int, path: str) -> int:
+    """Rank the rows of `query` within each kind, and return how many there are. Ties break on the phrase."""
     with ExitStack() as stack:
         files = [str(stack.enter_context(storage.reading(part))) for part in merged]
-        connection, draft = stack.enter_context(database.connect(memory)), stack.enter_context(storage.writing(path))
+        connection = stack.enter_context(database.connect(memory, threads))
         connection.execute(f"CREATE VIEW merged AS {database.parquet(files)}")
 
         def read(columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
             return (batch for file in files for batch in tables.read(file, columns))
 
         rows = query(connection, read, tables.read_tally(files[0]))
-        # One sort and a running number take half the time of a window for each kind.
-        kinds = connection.execute(f"SELECT {kind} AS kind, count(*) FROM merged GROUP BY 1 ORDER BY 1 DESC").fetchall()
-        firsts = accumulate((size for _, size in kinds), initial=0)
-        before = " ".join(
-            f"WHEN {database.literal(name)} THEN {first}" for (name, _), first in zip(kinds, firsts, strict=False)
-        )
-        ranked = f"""
-            SELECT row_number() OVER () - CASE kind WHEN '' THEN 0 {before} END AS rank, *
-            FROM (FROM ({rows}) ORDER BY kind DESC, "{rank_by}" DESC, phrase)"""
-        notes = f"KV_METADATA {{{KINDS}: {database.literal(json.dumps(dict(kinds)))}}}"
-        options = f"FORMAT parquet, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 64, WRITE_BLOOM_FILTER false, {notes}"
-        return connection.execute(f"COPY ({ranked}) TO {database.literal(draft)} ({options})").fetchone()[0]
+        ordered = connection.sql(f'FROM ({rows}) ORDER BY kind DESC, "{rank_by}" DESC, phrase')
+        return _write(ordered.to_arrow_reader(GROUP_ROWS), path)
+
+
+def _write(ordered: pa.RecordBatchReader, path: str) -> int:
+    """Number the rows and store them. The row groups are of one size, so that no thread's timing shapes the file."""
+    kinds: Counter[str] = Counter()
+    schema = ordered.schema.insert(0, pa.field("rank", pa.int64()))
+    options = {
+        "compression": "snappy",
+        "use_dictionary": ["kind"],
+        "write_statistics": ["rank", "kind"],
+        "store_schema": False,
+    }
+    with storage.writing(path) as draft, pq.ParquetWriter(draft, schema, **options) as writer:
+        for batch in tables.in_groups(ordered, GROUP_ROWS):
+            ranks = []
+            for kind, size in (pair.values() for pair in batch["kind"].value_counts().to_pylist()):
+                ranks.append(np.arange(kinds[kind], kinds[kind] + size) + 1)
+                kinds[kind] += size
+            writer.write_batch(batch.add_column(0, "rank", tables.as_array(np.concatenate(ranks))))
+        writer.add_key_value_metadata({KINDS: json.dumps(kinds)})
+    return kinds.total()
 
 
 def sizes(ranked: str) -> dict[str, int]:

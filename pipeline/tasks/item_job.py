@@ -1,7 +1,7 @@
 """The road that every job takes: find items on pages, count, merge, rank and export them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import Any, ClassVar
@@ -13,7 +13,7 @@ from pipeline.command import Choice, Whole
 from pipeline.errors import UserError
 from pipeline.remote import Lithops
 from pipeline.slices import PageSlice
-from pipeline.sources import resolve
+from pipeline.sources import Segment, resolve
 from pipeline.tasks.base import digest
 from pipeline.tasks.batches import GatherBatches, MineBatch
 from pipeline.tasks.counting import CountItems, FindItems
@@ -24,6 +24,7 @@ from pipeline.tasks.merging import MergeCounts
 from pipeline.tasks.ranking import RankItems
 from pipeline.tasks.slicing import SliceFlags
 
+MEGABYTES_PER_THREAD = 350
 NOT_SETTINGS = {"out", "cache", "source"}
 
 
@@ -61,17 +62,21 @@ class ItemJob(SourceFlags, SliceFlags, ScaleFlags, Job):
         self.check()
         pages, rows = self.page_slice(), self.row_filter(self.keys_of)
         self.sources = resolve(self.selection(), [self.out, self.cache])
+        segments, executor = self.sources.segments, self._executor()
+        batched = bool(self.lean or executor or len(segments) > planning.MOST_SEPARATE)
+        ranked = self.ranking(segments, pages, batched, executor)
+        self._check_space(ranked.merges[0].counts[0])
         request = Request(self.task_family, self.sources, self._settings(), self.top, rows, self.layout)
-        return self.clone(self.exporter, ranked=self.clone(self.ranker, merges=self._merges(pages)), request=request)
+        return self.clone(self.exporter, ranked=ranked, request=request)
 
-    def _merges(self, pages: PageSlice) -> tuple[MergeCounts, ...]:
-        segments, parts, executor = self.sources.segments, planning.parts(self.sources.segments), self._executor()
-        batched = self.lean or executor or len(segments) > planning.MOST_SEPARATE
+    def ranking(
+        self, segments: Sequence[Segment], pages: PageSlice, batched: bool, executor: Lithops | None = None
+    ) -> RankItems:
+        """Return the task that ranks the items of some segments, with all the tasks that it needs."""
         groups = planning.batches(segments, executor.concurrency if executor else 1) if batched else zip(segments)
         finders = (self.clone(self.finder, segments=group) for group in groups)
         counts = tuple(self.clone(self.counter, segments=each.segments, finder=each, pages=pages) for each in finders)
-        self._check_space(counts[0])
-        gathered = None
+        parts, gathered = planning.parts(segments), None
         if batched:
             firsts = accumulate((len(task.segments) for task in counts), initial=0)
             batch = partial(self.clone, MineBatch, parts=parts, executor=executor)
@@ -79,7 +84,9 @@ class ItemJob(SourceFlags, SliceFlags, ScaleFlags, Job):
             gathered = self.clone(GatherBatches, batches=batches)
         inputs = digest([segment.key for segment in segments])
         merge = partial(self.clone, MergeCounts, counts=counts, gathered=gathered, inputs=inputs, parts=parts)
-        return tuple(merge(part=part) for part in range(parts))
+        # The ranking runs alone, so it may use every worker's core.
+        threads = min(luigi.interface.core().workers, self.memory // MEGABYTES_PER_THREAD)
+        return self.clone(self.ranker, merges=tuple(merge(part=part) for part in range(parts)), threads=max(threads, 1))
 
     def _executor(self) -> Lithops | None:
         if self.executor != "lithops":

@@ -17,6 +17,7 @@ class RankItems(CachedTask):
     merges: tuple[MergeCounts, ...] = held()
     rank_by = luigi.Parameter(default="count")
     memory = luigi.IntParameter(significant=False)
+    threads = luigi.IntParameter(significant=False)
     kind = "'item'"
     """The SQL that gives a merged row's kind. Each kind is ranked apart."""
 
@@ -39,12 +40,6 @@ class RankItems(CachedTask):
     def run(self) -> None:
         from pipeline.stages.ranking import rank
 
-        rows = rank(
-            [merge.output().path for merge in self.merges],
-            self.query,
-            self.kind,
-            self.rank_by,
-            self.memory,
-            self.output().path,
-        )
+        merged = [merge.output().path for merge in self.merges]
+        rows = rank(merged, self.query, self.rank_by, self.memory, self.threads, self.output().path)
         self.report(f"{rows:,} rows ranked", 1)

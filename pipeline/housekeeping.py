@@ -1,0 +1,77 @@
+"""What is in a cache, and which of it the runs that a user keeps still need."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pipeline import publishing, storage
+from pipeline.errors import UserError
+
+RUNS = "runs"
+"""The cache's folder of notes, one for each run, that say what it needs."""
+DRAFT_SECONDS = 24 * 3600
+"""An unfinished file this old was left by a process that was killed."""
+_KEY, _SEGMENT = "[0-9a-f]{20}", "[0-9a-f]{32}"
+_OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY}|downloads)/({_SEGMENT})(?:(?:\.partial)?(?:\.pages)?\.parquet)?")
+_OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})\.(?:parquet|json|pieces)")
+_EXPORTED = re.compile(rf"(exports/{_KEY})/([^/]+)")
+_DRAFT = re.compile(r"[\w/-]+/\.[^/]+\.[0-9a-f]{32}\.tmp")
+
+
+class Entry(NamedTuple):
+    """A file that phrasemill wrote in a cache."""
+
+    name: str
+    """Its path inside the cache."""
+    size: int
+    needed: bool
+
+
+def note_needs(cache: str, run_hash: str, folders: set[str], segments: set[str], stems: set[str]) -> None:
+    """Record that a run needs these segments' files in these folders, and the files whose paths start so."""
+    with storage.writing(f"{cache}/{RUNS}/{run_hash}.json") as draft:
+        needs = {"folders": folders, "segments": segments, "stems": stems | {f"{RUNS}/{run_hash}"}}
+        draft.write_text(json.dumps(needs, default=sorted))
+
+
+def kept_runs(folders: Iterable[str]) -> dict[str, str]:
+    """Return the folder of each run that lies in or under some results folders, by its hash."""
+    runs = {}
+    for folder in map(storage.folder, folders):
+        places = [
+            f"{folder}/{name}".rpartition("/")[0] for name, _ in storage.walk(folder) if name.endswith(publishing.RUN)
+        ]
+        found = {run["hash"]: place for place in places if (run := publishing.read_run(place)) and "hash" in run}
+        if not found:
+            raise UserError(f"{folder} holds no results. Name the folders to keep with --keep, or pass --keep none.")
+        runs |= found
+    return runs
+
+
+def entries(cache: str, runs: dict[str, str]) -> Iterator[Entry]:
+    """Yield the files that phrasemill wrote in a cache, and no others."""
+    needs = []
+    for run_hash, folder in runs.items():
+        if not storage.exists(note := f"{cache}/{RUNS}/{run_hash}.json"):
+            raise UserError(f"The run in {folder} was not made with the cache {cache}. Check --cache and --keep.")
+        needs.append({name: set(listed) for name, listed in storage.read_json(note).items()})
+    stems = set().union(*(need["stems"] for need in needs))
+    for name, size in storage.walk(cache):
+        if found := _OF_A_SEGMENT.fullmatch(name):
+            yield Entry(name, size, any(found[1] in need["folders"] and found[2] in need["segments"] for need in needs))
+        elif (found := _OF_A_RUN.fullmatch(name)) or (
+            (found := _EXPORTED.fullmatch(name)) and _is_listed(cache, found)
+        ):
+            yield Entry(name, size, found[1] in stems)
+        elif re.fullmatch(f"lists/{_SEGMENT}", name):
+            yield Entry(name, size, True)
+        elif _DRAFT.fullmatch(name) and not storage.is_s3(cache):
+            yield Entry(name, size, os.path.getmtime(f"{cache}/{name}") > time.time() - DRAFT_SECONDS)
+
+
+def _is_listed(cache: str, exported: re.Match[str]) -> bool:
+    run = publishing.read_run(f"{cache}/{exported[1]}")
+    return run is not None and exported[2] in (publishing.RUN, *run["files"])

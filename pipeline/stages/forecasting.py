@@ -1,0 +1,91 @@
+"""Work out what a whole run will cost from a few of its files."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline import items, planning
+
+AGREEMENT_ROWS = 1000
+
+
+@dataclass
+class Trial:
+    """What merging and ranking some of the sample took."""
+
+    merge_seconds: float
+    rank_seconds: float
+    stored_bytes: int
+    rows: int
+    top: set[str]
+
+
+@dataclass
+class Sample:
+    """What the per-file stages took on the sample. Sizes are in bytes."""
+
+    files: int
+    size: int
+    seconds: float
+    downloads: int
+    text: int
+    """The English text, which --lean never keeps."""
+    examples: int
+    """The main text and the occurrences, which --lean keeps for the files that give examples."""
+    counts: int
+
+
+def project(sample: Sample, whole: Trial, halves: list[Trial], files: int, scale: float, lean: bool) -> dict[str, Any]:
+    """Return the cost of a run of `files`, which hold `scale` times the bytes of the sample."""
+    # The number of distinct phrases grows as a power of the text (Heaps' law), and the halves give the power.
+    power = min(math.log2(2 * whole.rows / sum(half.rows for half in halves)), 1) if whole.rows else 1
+    batched = lean or files > planning.MOST_SEPARATE
+    with_examples = min(1, items.EXAMPLE_SEGMENTS / files) if lean else 1
+    per_file = sample.counts * (2 if batched else 1) + sample.examples * with_examples
+    per_file += 0 if lean else sample.downloads + sample.text
+    shared = min(len(half.top) for half in halves)
+    return {
+        "files": files,
+        "sampled_files": sample.files,
+        "download_gb": sample.downloads * scale / 1e9,
+        "cpu_hours": ((sample.seconds + whole.merge_seconds) * scale + whole.rank_seconds * scale**power) / 3600,
+        "serial_hours": whole.rank_seconds * scale**power / 3600,
+        "cache_gb": (per_file * scale + whole.stored_bytes * scale**power) / 1e9,
+        "distinct_phrases": round(whole.rows * scale**power),
+        "compared_rows": shared,
+        "agreement": len(halves[0].top & halves[1].top) / shared if shared else 0.0,
+    }
+
+
+def priced(forecast: dict[str, Any], cores: int, price: float) -> dict[str, Any]:
+    """Add the wall time and the bill. A file is the smallest share of work, and the ranking is one task."""
+    spread = forecast["cpu_hours"] - forecast["serial_hours"]
+    wall_hours = spread / min(cores, forecast["files"]) + forecast["serial_hours"]
+    return forecast | {"cores": cores, "wall_hours": wall_hours, "price": price, "cost": forecast["cpu_hours"] * price}
+
+
+def lines(forecast: dict[str, Any]) -> Iterator[str]:
+    """Yield a forecast as the terminal shows it."""
+    yield f"From {forecast['sampled_files']:,} of {forecast['files']:,} files, on this machine's CPU:"
+    rows = {
+        "Download": _size(forecast["download_gb"]),
+        "CPU time": f"{forecast['cpu_hours']:,.3f} CPU hours ({_duration(forecast['cpu_hours'])})",
+        "Storage": f"{_size(forecast['cache_gb'])} of cache",
+        "Wall time": f"{_duration(forecast['wall_hours'])} on {forecast['cores']:,} cores, without waits for downloads",
+        "Cost": f"{forecast['cost']:,.2f} at {forecast['price']:g} per core-hour, without storage and requests",
+        "Phrases": f"about {forecast['distinct_phrases']:,}",
+        "Agreement": f"two halves of the sample share {forecast['agreement']:.0%} of their top {forecast['compared_rows']:,}",
+    }
+    yield from (f"  {name:10} {value}" for name, value in rows.items())
+    yield "More files would " + (
+        "change the ranking little." if forecast["agreement"] >= 0.8 else "still change the ranking."
+    )
+
+
+def _size(gigabytes: float) -> str:
+    return f"{gigabytes:,.1f} GB" if gigabytes >= 1 else f"{gigabytes * 1000:,.1f} MB"
+
+
+def _duration(hours: float) -> str:
+    return f"{hours:,.1f} h" if hours >= 1 else f"{hours * 60:.1f} min" if hours * 60 >= 1 else f"{hours * 3600:.1f} s"

@@ -1,0 +1,78 @@
+"""See the size of the cache, and remove what no kept run needs."""
+
+import sys
+from collections import Counter
+from typing import Any, ClassVar
+
+import luigi
+
+from pipeline import command, housekeeping, storage
+from pipeline.errors import UserError
+from pipeline.tasks.base import SegmentTask, Uncached
+from pipeline.tasks.batches import MineBatch, stages_of
+from pipeline.tasks.inputs import FetchSegment
+from pipeline.tasks.job import Export
+
+
+class CacheSize(luigi.Task, metaclass=Uncached):
+    """Show the size of each stage in the cache, and how much of it the kept runs do not need."""
+
+    cache = luigi.Parameter(default="cache", description="The folder, or s3:// prefix, of the cache")
+    out = luigi.Parameter(default="results", description="The results to keep, if --keep is not given")
+    keep = luigi.Parameter(default="", description="The results folders whose work is kept, with commas, or `none`")
+    removes: ClassVar[bool] = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._done, self.cache = False, storage.folder(self.cache)
+        try:
+            if command.is_running():
+                command.check_flags(self.param_kwargs, sys.argv[1:])
+                command.configure(alone=True)
+            self._entries = list(housekeeping.entries(self.cache, housekeeping.kept_runs(self._kept())))
+        except UserError as error:
+            command.refuse(error)
+
+    def complete(self) -> bool:
+        return self._done
+
+    def run(self) -> None:
+        sizes: Counter[str] = Counter()
+        spare: Counter[str] = Counter()
+        for name, size, needed in self._entries:
+            for label in name.partition("/")[0], "in all":
+                sizes[label] += size
+                spare[label] += 0 if needed else size
+            if self.removes and not needed:
+                storage.remove(f"{self.cache}/{name}")
+        print(f"{self.cache}\n{'':12}{'MB':>14}{'removed' if self.removes else 'not needed':>14}")
+        for label in *sorted(sizes.keys() - {"in all"}), "in all":
+            print(f"{label:12}{sizes[label] / 1e6:14,.1f}{spare[label] / 1e6:14,.1f}")
+        self._done = True
+
+    def _kept(self) -> list[str]:
+        nothing_yet = not (self.keep or self.removes or next(storage.walk(storage.folder(self.out)), None))
+        return (
+            [] if self.keep == "none" or nothing_yet else [part.strip() for part in (self.keep or self.out).split(",")]
+        )
+
+
+class CleanCache(CacheSize):
+    """Remove the cache entries that no kept run needs."""
+
+    removes = True
+
+
+@Export.event_handler(luigi.Event.START)
+def _note_needs(export: Export) -> None:
+    """Record every target that a run's files were made from, so that cleaning can spare them."""
+    folders, segments, stems, waiting = set(), set(), set(), [export]
+    while waiting:
+        task = waiting.pop()
+        if isinstance(task, SegmentTask):
+            folders |= {f"{stage.folder}/{stage.recipe}" for stage in stages_of(task)} | {FetchSegment.folder}
+            segments.update(segment.key for segment in task.segments)
+        elif (stem := f"{task.folder}/{task.key}") not in stems:
+            stems.add(stem)
+            waiting += [task.counter] if isinstance(task, MineBatch) else task.deps()
+    housekeeping.note_needs(export.cache, export.key, folders, segments, stems)
