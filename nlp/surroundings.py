@@ -27,7 +27,7 @@ def around(
 
 @helper
 def _is_stop(byte: int) -> bool:
-    return byte == DOT or byte == EXCLAMATION or byte == QUESTION
+    return byte in (DOT, EXCLAMATION, QUESTION)
 
 
 @helper

@@ -1,5 +1,6 @@
 """The base of jobs that count matches. Besides their table, they say on which pages and domains the matches are."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import luigi
@@ -8,8 +9,10 @@ import pyarrow as pa
 from pipeline import items
 from pipeline.command import Choice
 from pipeline.report import Chart
+from pipeline.sources import Selection
 from pipeline.tasks.exporting import ExportTables, Extras
 from pipeline.tasks.item_job import ItemJob
+from pipeline.tasks.whole_pages import ReadHtml
 
 
 def results_in(folder: str) -> Any:
@@ -48,3 +51,7 @@ class MatchJob(ItemJob):
     out = results_in("matches")
     rank_by = Choice("sites", "count", "pages", description="The order of the table")
     exporter: ClassVar[type[ExportTables]] = ExportMatches
+
+    def selection(self) -> Selection:
+        chosen = super().selection()
+        return replace(chosen, html=True) if getattr(self.finder, "reads", None) is ReadHtml else chosen
