@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pipeline import publishing, storage
 from pipeline.errors import UserError
+from pipeline.trail import TRAIL
 
 RUNS = "runs"
 """The cache's folder of notes, one for each run, that say what it needs."""
@@ -74,4 +75,4 @@ def entries(cache: str, runs: dict[str, str]) -> Iterator[Entry]:
 
 def _is_listed(cache: str, exported: re.Match[str]) -> bool:
     run = publishing.read_run(f"{cache}/{exported[1]}")
-    return run is not None and exported[2] in (publishing.RUN, *run["files"])
+    return run is not None and exported[2] in (publishing.RUN, TRAIL, *run["files"])

@@ -6,7 +6,7 @@ import json
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from pipeline.errors import Refused, UserError
 S3_READ_BYTES = 4 << 20
 S3_ATTEMPTS = 20
 """boto3 gives up after three attempts in three seconds. Twenty outlast two or three minutes of throttling."""
+_surveyed: dict[str, bool] = {}
 
 
 class Missing(UserError):
@@ -59,7 +60,16 @@ def is_s3(path: str) -> bool:
     return path.startswith("s3://")
 
 
+def survey(paths: Iterable[str]) -> None:
+    """Find out with a few listings, and not a request each, which of many paths exist. `exists` uses each answer once."""
+    remote = set(filter(is_s3, paths))
+    found = {stored.path for folder in {path.rpartition("/")[0] for path in remote} for stored in listing(f"{folder}/")}
+    _surveyed.update({path: path in found for path in remote})
+
+
 def exists(path: str) -> bool:
+    if path in _surveyed:
+        return _surveyed.pop(path)
     return describe(path) is not None if is_s3(path) else os.path.isfile(path)
 
 

@@ -52,7 +52,7 @@ def luigi(tmp_path):
         command += ["--out", out] * bool(out) + ["--workers", str(workers)] * bool(workers)
         command += ["--local-scheduler"] * local
         environment = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
         result = Run(done.returncode, done.stdout, done.stderr, tmp_path / (out or "results"))
         assert "Traceback" not in result.said, result.said
         assert (result.code != 0) == fails, result.said

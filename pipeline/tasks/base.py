@@ -1,6 +1,7 @@
 """What all cached tasks share: a path that is decided by content, and progress that users can see."""
 
 import abc
+import functools
 import hashlib
 import json
 import os
@@ -8,9 +9,9 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import luigi
 import pyarrow as pa
@@ -21,6 +22,7 @@ from pipeline import cluster, planning, progress, storage, tables, warming
 from pipeline.sources import Segment
 from pipeline.tally import Tally
 
+Item = TypeVar("Item")
 SMALL_BYTES = 32 << 20
 """The tables of a smaller input take little room, so no time is spent on compressing them."""
 PARTIAL = ".partial.parquet"
@@ -31,7 +33,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:20]
 
 
-@cache
+@functools.cache
 def cache_identity(folder: str) -> str:
     """Return what tells a cache from another at the same path: on another host, or made anew since luigid saw it."""
     if storage.is_s3(folder) or cluster.SHARING not in os.environ:
@@ -49,11 +51,21 @@ class Uncached(Register):
         return abc.ABCMeta.__call__(cls, *args, **kwargs)
 
 
+class Several(tuple[Item, ...]):
+    """A tuple with a short `repr`. Luigi writes out every argument of each task that it makes, in case of an error."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)}>"
+
+
 class _Held(luigi.Parameter):
     def __init__(self, show: Callable[[Any], str] | None = None, **options: Any) -> None:
         visibility = luigi.parameter.ParameterVisibility
         super().__init__(visibility=visibility.PUBLIC if show else visibility.PRIVATE, **options)
         self.show = show
+
+    def normalize(self, value: Any) -> Any:
+        return Several(value) if type(value) is tuple else value
 
     def serialize(self, value: Any) -> str:
         return self.show(value) if self.show else ""
@@ -97,6 +109,15 @@ class CachedTask(luigi.Task, metaclass=Uncached):
     version: ClassVar[int] = 1
     """Raise it whenever the same inputs and settings would give other content."""
     _reported = 0.0
+
+    @classmethod
+    @functools.cache
+    def get_params(cls) -> list[tuple[str, luigi.Parameter[Any]]]:
+        """Luigi searches the class for these several times for each task that it makes."""
+        return super().get_params()
+
+    def __repr__(self) -> str:
+        return self.task_id
 
     def settings(self) -> object:
         """Return what decides the content, besides the tasks before: flags, and the checksums of models."""

@@ -114,6 +114,7 @@ class GatherBatches(CachedTask):
 
     def warm_up(self) -> None:
         self.batches[0].warm_up()
+        storage.survey(batch.output().path for batch in self.batches)  # Luigi is about to ask after each.
 
     def requires(self) -> tuple[MineBatch, ...]:
         return self.batches

@@ -14,7 +14,7 @@ from pipeline.errors import UserError
 from pipeline.remote import Lithops
 from pipeline.slices import PageSlice
 from pipeline.sources import Segment, resolve
-from pipeline.tasks.base import digest
+from pipeline.tasks.base import Several, digest
 from pipeline.tasks.batches import GatherBatches, MineBatch
 from pipeline.tasks.counting import CountItems, FindItems
 from pipeline.tasks.exporting import ExportTables, Layout, Request
@@ -75,7 +75,7 @@ class ItemJob(SourceFlags, SliceFlags, ScaleFlags, Job):
         """Return the task that ranks the items of some segments, with all the tasks that it needs."""
         groups = planning.batches(segments, executor.concurrency if executor else 1) if batched else zip(segments)
         finders = (self.clone(self.finder, segments=group) for group in groups)
-        counts = tuple(self.clone(self.counter, segments=each.segments, finder=each, pages=pages) for each in finders)
+        counts = Several(self.clone(self.counter, segments=each.segments, finder=each, pages=pages) for each in finders)
         parts, gathered = planning.parts(segments), None
         if batched:
             firsts = accumulate((len(task.segments) for task in counts), initial=0)

@@ -1,0 +1,197 @@
+"""Batches, --lean, S3, Lithops, Forecast, cleaning, and runs that are killed or run out of room."""
+
+import json
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from pipeline import planning, storage
+from pipeline.sources import File, Segment
+from tests.servers import CRAWL
+
+pytest_plugins = ["tests.servers"]
+SAMPLE = sorted((files("phrasemill_data") / "sample").iterdir(), key=str)
+COMMAND = [Path(sys.executable).with_name("luigi"), "--module", "pipeline", "PhraseRanking", "--local-scheduler"]
+SUBJECTS = ["harbour crane", "steel beam", "wind turbine", "solar panel", "coffee grinder"]
+
+
+def many_files(corpus, count):
+    generator = random.Random(0)
+    for number in range(count):
+        text = " ".join(f"We painted the {subject} on day {number}." for subject in generator.sample(SUBJECTS, 2))
+        corpus([(f"https://s{number % 23}.example/{number}", text)], f"part-{number:03}.jsonl")
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.rglob("*") if path.is_file())
+
+
+def crawl_files(count):
+    return [Segment(str(number), (File(f"https://mirror.example/{number}"),)) for number in range(count)]
+
+
+def test_a_whole_crawl_is_under_3000_tasks_and_requests_grow_in_line_with_it():
+    requests = {}
+    for count in 1000, 10_000, 100_000:
+        segments = crawl_files(count)
+        batches, parts = planning.batches(segments), planning.parts(segments)
+        assert [segment for batch in batches for segment in batch] == segments
+        assert len(batches) + parts + 4 <= 3000
+        requests[count] = len(batches) * parts
+    assert all(total <= 10 * count for count, total in requests.items())
+
+
+def test_a_run_that_cannot_fit_says_so_before_any_download(luigi, server):
+    server.add_crawl([b""] * 100_000)
+    run = luigi("--crawl", CRAWL, "--limit", "all", "--data-url", server.url, fails=True)
+    assert "This run needs at least 16,250.0 GB" in run.stderr
+    assert "--no-space-check" in run.stderr
+    assert not server.asked_for(".wet.gz")
+
+
+def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_path):
+    many_files(corpus, planning.MOST_SEPARATE + 12)
+    separate = luigi("--source", "part-00*.jsonl")
+    times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/counts/*/*")}
+    batched = luigi("--source", "part-*.jsonl", out="all", workers=2)
+    assert sum(count for count, _, _ in batched.counts("phrases.csv").values()) == 120
+    assert len(times) == 10
+    assert all(path.stat().st_mtime_ns == time for path, time in times.items())
+    assert luigi("--source", "part-00*.jsonl", "--lean", "--cache", "c2", out="lean").tables() == separate.tables()
+
+
+def test_lean_keeps_no_download_or_english_text_even_when_a_file_fails(luigi, server, tmp_path):
+    contents = [path.read_bytes() for path in SAMPLE]
+    server.add_crawl([*contents, contents[0][:5000]])
+    flags = "--crawl", CRAWL, "--limit", "all", "--data-url", server.url, "--lean"
+    assert "ends inside record" in luigi(*flags, fails=True).stderr
+    assert names_in(tmp_path / "cache/downloads") == names_in(tmp_path / "cache/english") == []
+    assert len(names_in(tmp_path / "cache/counts")) == 3
+    run = luigi(*flags, "--skip-damaged")
+    assert run.record["pages_read"] == 242
+    assert all(row["example"] for row in run.rows("phrases.csv"))
+    assert len(server.asked_for(".wet.gz")) == 5
+
+
+def test_past_the_segments_that_give_examples_lean_keeps_only_counts(luigi, corpus, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import pipeline.items\npipeline.items.EXAMPLE_SEGMENTS = 2\n")
+    many_files(corpus, 6)
+    run = luigi("--source", "part-*.jsonl", "--lean", env={"PYTHONPATH": str(tmp_path)})
+    assert [len(names_in(tmp_path / "cache" / stage)) for stage in ("english", "main-text", "counts")] == [0, 2, 6]
+    assert {row["example_url"][-1:] for row in run.rows("phrases.csv")} <= {"0", "1", ""}
+    assert sum(count for count, _, _ in run.counts("phrases.csv").values()) == 12
+
+
+def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, bucket, s3_url, tmp_path):
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH={tmp_path} exec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def crash_once(event, details):\n"
+        f"    if event == 'import' and details[0] == 'pipeline.stages.chunking' and not os.path.exists('{tmp_path}/crashed'):\n"
+        f"        os.mkdir('{tmp_path}/crashed')\n"
+        "        os.kill(os.getpid(), 9)\n"
+        "sys.addaudithook(crash_once)\n"
+    )
+    keys = {"access_key_id": "testkey", "secret_access_key": "testsecret"}
+    config = {
+        "lithops": {"backend": "localhost", "storage": "minio", "data_cleaner": False},
+        "localhost": {"worker_processes": 1, "runtime": str(python)},
+        "minio": {"endpoint": s3_url, "storage_bucket": bucket.removeprefix("s3://"), **keys},
+    }
+    (tmp_path / "lithops.yaml").write_text(json.dumps(config))
+    remote = (
+        "--executor",
+        "lithops",
+        "--lithops-config",
+        "lithops.yaml",
+        "--concurrency",
+        2,
+        "--cache",
+        f"{bucket}/cache",
+    )
+    assert luigi(*remote).tables() == luigi(out="local").tables()
+    assert (tmp_path / "crashed").exists()
+
+
+def test_results_can_go_to_s3(luigi, bucket):
+    local = luigi().tables()
+    assert "solar panels" in luigi("--lean", "--cache", f"{bucket}/cache", out=f"{bucket}/out").stdout
+    for name, content in local.items():
+        with storage.reading(f"{bucket}/out/{name}") as copy:
+            assert copy.read_bytes() == content
+
+
+@pytest.mark.parametrize("flags", [[], ["--lean"]])
+def test_a_run_killed_at_random_moments_leaves_nothing_partial(luigi, tmp_path, flags):
+    expected, generator = luigi("--cache", "clean", out="clean-out").tables(), random.Random(0)
+    for _ in range(6):
+        before = names_in(tmp_path / "cache")
+        process = subprocess.Popen([*COMMAND, *flags, "--workers", "2"], cwd=tmp_path, start_new_session=True)
+        while process.poll() is None and names_in(tmp_path / "cache") == before:
+            time.sleep(0.002)
+        time.sleep(generator.uniform(0, 0.15))
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    assert luigi(*flags).tables() == expected
+
+
+@pytest.mark.parametrize("most_bytes", [20_000, 60_000, 150_000])
+def test_a_write_that_runs_out_of_room_is_an_error_and_leaves_nothing_partial(luigi, tmp_path, most_bytes):
+    expected = luigi("--cache", "clean", out="clean-out").tables()
+    full = subprocess.run(
+        [*COMMAND, "--workers", "1"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes)),
+    )
+    assert full.returncode != 0
+    assert "The disk filled up" in full.stderr
+    assert "Traceback" not in full.stderr
+    assert not list(tmp_path.rglob("*.tmp"))
+    assert luigi().tables() == expected
+
+
+def test_forecast_downloads_three_files_and_scales_them_up(luigi, server, tmp_path):
+    server.add_crawl([SAMPLE[0].read_bytes()] * 30)
+    run = luigi("--crawl", CRAWL, "--limit", 30, "--data-url", server.url, "--cores", 8, "--price", 2, task="Forecast")
+    forecast = json.loads((run.out / "forecast.json").read_bytes())
+    assert len(server.asked_for(".wet.gz")) == 3
+    assert forecast["download_gb"] == pytest.approx(30 * len(SAMPLE[0].read_bytes()) / 1e9)
+    assert forecast["cost"] == pytest.approx(2 * forecast["cpu_hours"])
+    assert forecast["cpu_hours"] / 8 < forecast["wall_hours"] < forecast["cpu_hours"]
+    assert 0 < forecast["agreement"] < 1
+    assert "From 3 of 30 files" in run.stdout
+
+
+def test_cleaning_spares_what_kept_runs_need_and_what_is_not_ours(luigi, corpus, tmp_path):
+    many_files(corpus, 3)
+    kept = luigi("--source", "part-000.jsonl,part-001.jsonl", "--lean", out="kept").tables()
+    needed = names_in(tmp_path / "cache")
+    luigi("--source", "part-*.jsonl", "--grammar", "<NN>", out="other")
+    export = next(tmp_path.glob("cache/exports/*"))
+    for foreign in tmp_path / "cache/counts/notes.parquet", export / "notes.csv":
+        foreign.write_text("mine")
+    everything = names_in(tmp_path / "cache")
+
+    assert "holds no results" in luigi("--keep", "kepd", task="CleanCache", fails=True).stderr
+    assert "not needed" in luigi("--keep", "kept", task="CacheSize").stdout
+    assert names_in(tmp_path / "cache") == everything
+    luigi("--keep", "kept", task="CleanCache")
+    assert not set(needed) - set(left := names_in(tmp_path / "cache"))
+    assert [len(names_in(tmp_path / "cache" / stage)) for stage in ("merged", "main-text")] == [1, 2]
+    assert luigi("--source", "part-000.jsonl,part-001.jsonl", "--lean", out="again").tables() == kept
+    assert names_in(tmp_path / "cache") == left
+    luigi("--keep", "none", task="CleanCache")
+    assert names_in(tmp_path / "cache") == ["notes.csv", "notes.parquet"]
