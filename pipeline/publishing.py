@@ -14,15 +14,26 @@ RUN = "run.json"
 TOOL = "phrasemill"
 
 
+def read_start(path: str, most: int | None = None) -> bytes:
+    """Return the first bytes of a file, or all of them. A missing file has none.
+
+    This works as Python exits, when a whole download from S3 could no longer start its threads.
+    """
+    size = storage.size(path) or 0
+    if not (size := min(size, most or size)):
+        return b""
+    if storage.is_s3(path):
+        return storage.read_range(path, 0, size)
+    with open(path, "rb") as file:
+        return file.read(size)
+
+
 def read_run(folder: str) -> dict[str, Any] | None:
     """Return a folder's run.json, if it has one that we wrote."""
-    if not storage.exists(f"{folder}/{RUN}"):
+    try:
+        run = json.loads(read_start(f"{folder}/{RUN}"))
+    except ValueError:
         return None
-    with storage.reading(f"{folder}/{RUN}") as local:
-        try:
-            run = json.loads(local.read_bytes())
-        except ValueError:
-            return None
     return run if isinstance(run, dict) and run.get("tool") == TOOL else None
 
 

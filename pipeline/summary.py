@@ -1,13 +1,15 @@
 """What the terminal shows when a run is done: the funnel, the top of each table, and where the files are."""
 
 import csv
+import io
 from collections.abc import Iterator, Mapping
 from itertools import islice, zip_longest
 from typing import Any
 
-from pipeline import storage
+from pipeline.publishing import read_start
 
 ROWS, WIDTH = 10, 26
+ENOUGH_BYTES = 100_000
 FUNNEL = {
     "pages_read": "pages",
     "pages_english": "in English",
@@ -42,8 +44,11 @@ def printable(text: str) -> str:
 
 def _top(path: str, name: str, shown: list[str]) -> list[str]:
     label, number = shown
-    with storage.reading(path) as local, local.open(encoding="utf-8-sig", newline="") as file:
-        rows = [(printable(row[label]), row[number]) for row in islice(csv.DictReader(file), ROWS)]
+    start = io.StringIO(read_start(path, ENOUGH_BYTES).decode("utf-8-sig", "replace"), newline="")
+    rows = [
+        (printable(" ".join(row[label].splitlines())), row[number])
+        for row in islice(csv.DictReader(start, restval=""), ROWS)
+    ]
     rows = [
         (text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in [(name, number), *rows]
     ]

@@ -22,6 +22,8 @@ DETAILS = ("variants", "top_sites", "top_tlds", "examples", "evidence", "focus",
 FIRST_EXAMPLE = ("example", "example_url")
 """The script takes these from `examples`."""
 SCRIPTS = ("table.js", "elements.js", "details.js", "explorer.js")
+PACKED = "<packed rows>"
+"""Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
 
 
 def write_report(
@@ -62,15 +64,11 @@ def write_report(
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        packed=Markup(_PACKED),
+        packed=Markup(PACKED),
     )
-    before, _, after = head.encode(errors="replace").partition(_PACKED.encode())
+    before, _, after = head.encode(errors="replace").partition(PACKED.encode())
     with storage.writing(path) as draft, draft.open("wb") as file:
         file.writelines([before, packed, after])
-
-
-_PACKED = "<packed rows>"
-"""Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
 
 
 def _funnel(run: Mapping[str, Any]) -> list[tuple[str, list[tuple[str, int]], list[tuple[str, int]]]]:

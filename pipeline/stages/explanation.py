@@ -24,6 +24,7 @@ LOST = {
     "tagging": "In the main text of {pages}, its words were tagged as something else, or as part of a longer phrase.",
     "boilerplate": "On {pages}, it is only in boilerplate. --keep-boilerplate mines those lines too.",
     "language": "It is only on non-English pages: {pages}.",
+    "either": "On {pages}, it is in boilerplate or not in English text. A run without --lean can tell which.",
 }
 
 
@@ -65,7 +66,7 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
         flags = (f"--{name.replace('_', '-')}" for name, idle in ROW_FLAGS.items() if settings[name] != idle)
         yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
     elif row["place"] > settings["top"]:
-        yield f"It is under the cut: {table} holds {settings['top']:,} rows. --top {row['place']} would list it."
+        yield f"It is under the cut: {table} holds {_some(settings['top'], 'row')}. --top {row['place']} would list it."
     else:
         yield f"It is row {row['place']:,} of {table}."
     yield f"Found {_some(row['count'], 'time')}, on {_some(row['pages'], 'page')} of {_some(row['sites'], 'site')}."
@@ -86,13 +87,14 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
 def _missing(typed: str, found: Trace, run: Mapping[str, Any]) -> Iterator[str]:
     yield from ("", f'"{typed}" is in no table.')
     yield from (LOST[stage].format(pages=_some(count, "page")) for stage, count in found.pages.items())
+    segments = len(run["sources"]["segments"])
     if not found.pages:
-        yield "It was never seen."
-    if found.searched < (segments := len(run["sources"]["segments"])):
+        yield f"It was never seen{'' if found.searched - found.unread == segments else ' in the text searched'}."
+    if found.searched < segments:
         yield f"This looked at the text of only the first {found.searched} of {segments:,} files."
     if found.unread:
         yield f"{_some(found.unread, 'file')} could not be read again, so only part of the text there was searched."
-    for mention in found.mentions:
+    for mention in {mention.sentence["text"]: mention for mention in found.mentions}.values():
         yield from _quoted(mention.sentence)
         if "tagging" in found.pages:
             yield f"  Found there: {', '.join(mention.phrases) or 'no noun phrase'}"

@@ -40,9 +40,12 @@ class Trace:
     searched: int
     """How many segments were looked at."""
     unread: int = 0
-    """How many of those have lost their source file, or their English text."""
+    """How many of those have lost their source file."""
     pages: Counter[str] = field(default_factory=Counter)
-    """The pages that lost it at each stage, the last first: `slice` or `tagging`, `boilerplate`, `language`."""
+    """The pages that lost it at each stage, the last first: `slice` or `tagging`, `boilerplate`, `language`.
+
+    It is `either` of the last two where the English text was not kept.
+    """
     mentions: list[Mention] = field(default_factory=list)
     """A few, from the last of those stages."""
 
@@ -75,8 +78,7 @@ def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
 def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
     for number, (*_, english, download) in enumerate(trail.stages[: len(trail.sources)]):
         segment = trail.segment(number)
-        # Without its English text, a segment's boilerplate would pass for another language.
-        if not storage.exists(english) or (segment.remote and not storage.exists(download)):
+        if segment.remote and not storage.exists(download):
             found.unread += 1
             continue
         every_page = read_pages(segment, download if segment.remote else None, Tally(), english_only=False)
@@ -85,7 +87,7 @@ def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
         except DamagedFile:
             found.unread += 1
         else:
-            found.pages += Counter(language=count)
+            found.pages += Counter({"language" if storage.exists(english) else "either": count})
             found.mentions += mentions
 
 

@@ -20,18 +20,18 @@ OWN_FLAGS = {"phrase", "out", "cache"}
 
 
 class TracePhrase(Export):
-    """Write what became of a phrase in the run with a hash. `ranking` makes that run, unless it is already there."""
+    """Write what became of a phrase in the run with a hash. `maker` makes that run, unless it is already there."""
 
     phrase = luigi.Parameter()
     run_hash = luigi.Parameter()
-    ranking: Export | None = held(default=None)
+    maker: Export | None = held(default=None)
     names = (EXPLANATION,)
 
     def identity(self) -> object:
         return self.phrase, self.run_hash, version("phrasemill")
 
     def requires(self) -> list[Export]:
-        return [self.ranking] if self.ranking else []
+        return [self.maker] if self.maker else []
 
     def write(self) -> dict[str, Any]:
         from pipeline.stages.explanation import explain
@@ -66,7 +66,7 @@ class ExplainPhrase(PhraseRanking):
         if run is None:
             job = self.clone(PhraseRanking)
             self._subject = job.sources.summary
-            return self.clone(TracePhrase, phrase=phrase, run_hash=job.export.key, ranking=job.export)
+            return self.clone(TracePhrase, phrase=phrase, run_hash=job.export.key, maker=job.export)
         cache = self.cache if "cache" in given else run.get("cache", self.cache)
         if not storage.exists(f"{cache}/{Export.folder}/{run['hash']}/{TRAIL}"):
             raise _not_cached(cache)
@@ -89,8 +89,7 @@ class ExplainPhrase(PhraseRanking):
         return "\n".join(self.outcome())
 
     def outcome(self) -> Iterable[str]:
-        with storage.reading(self.export.files()[EXPLANATION]) as local:
-            return local.read_text("utf-8").split("\n")
+        return publishing.read_start(self.export.files()[EXPLANATION]).decode().splitlines()
 
 
 def _not_cached(cache: str) -> UserError:

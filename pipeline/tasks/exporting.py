@@ -63,7 +63,7 @@ class Extras:
 class ExportTables(Export):
     """Write the top rows of each kind as CSV, with their evidence and a report, and say what the run did."""
 
-    version = 3
+    version = 4
     ranked: RankItems = held()
     request: Request = held()
     extra_names: tuple[str, ...] = ()

@@ -17,7 +17,8 @@ function rowDetails(table, label, row) {
     ["Spellings", table.variants?.(row), "spelling", count && label],
     ["Top sites", table.top_sites?.(row), "site", site],
     ["Top-level domains", table.top_tlds?.(row), "tld", site?.match(/\.([^.]*[^.0-9])$/)?.[1]],
-  ].map(([title, entries = [], field, only]) => {
+  ].map(([title, entries, field, only]) => {
+    if (!entries) return null; // This job has no such column.
     const bars = entries.slice(0, 8).map((entry) => [entry[field], entry.count]);
     if (!bars.length && only) bars.push([only, count]);
     return bars.length > 0 && element("div", {}, element("h3", {}, title), barList(bars, count));

@@ -64,8 +64,8 @@ function toggle(line, row) {
 function drawRows() {
   const first = view.page * PAGE_ROWS;
   const lines = view.rows.slice(first, first + PAGE_ROWS).map((row) => {
-    const line = element("tr", { onclick: () => toggle(line, row) }, ...columns.map((name) => cell(name, row)));
-    return line;
+    const onclick = ({ currentTarget }) => toggle(currentTarget, row);
+    return element("tr", { onclick }, ...columns.map((name) => cell(name, row)));
   });
   byId("rows").tBodies[0].replaceChildren(...lines);
   const { size, total } = data.tabs[view.tab];
@@ -111,7 +111,10 @@ function drawHeader() {
 
 function showTab(number) {
   view.tab = number;
-  tabButtons.forEach((button, at) => Object.assign(button, { ariaSelected: at === number, tabIndex: at === number ? 0 : -1 }));
+  tabButtons.forEach((button, at) => {
+    button.ariaSelected = at === number;
+    button.tabIndex = at === number ? 0 : -1;
+  });
   byId("panel").setAttribute("aria-labelledby", tabButtons[number].id);
   chooseRows();
 }

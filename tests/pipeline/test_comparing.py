@@ -1,0 +1,102 @@
+"""ComparePhrases."""
+
+import json
+import math
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from pipeline.stages.comparison import compare
+
+
+@pytest.fixture
+def compared(tmp_path):
+    """Compare two lists of (phrase, kind, count, sites), and return the rows in order."""
+
+    def run(focus, reference, least=1):
+        for name, rows in ("focus", focus), ("reference", reference):
+            columns = dict(zip(("phrase", "kind", "count", "sites"), zip(*rows, strict=True), strict=True))
+            keys = [phrase.lower() for phrase in columns["phrase"]]
+            pq.write_table(pa.table(columns | {"key": keys, "pages": columns["sites"]}), tmp_path / name)
+        with compare(str(tmp_path / "focus"), str(tmp_path / "reference"), "sites", least) as comparison:
+            return [row for batch in comparison.rows() for row in batch.to_pylist()]
+
+    return run
+
+
+def nouns(**sites):
+    return [(noun, "noun", count, count) for noun, count in sites.items()]
+
+
+def pages(thing, sites):
+    return [(f"https://{thing[0]}{site}.org/", f"We saw the {thing} by the garden wall.") for site in range(sites)]
+
+
+def test_z_and_the_ratio_are_those_worked_out_by_hand(compared):
+    mill, barn = compared(nouns(mill=30, barn=70), nouns(mill=10, barn=290))
+    # A tenth of all 400 are mills, so the prior adds 10 in 100 to the focus, and 30 in 300 to the reference.
+    assert mill["z"] == pytest.approx((math.log(40 / 160) - math.log(40 / 560)) / math.sqrt(2 / 40), abs=1e-3)
+    assert mill["ratio"] == pytest.approx((30 / 100 + 1 / 400) / (10 / 300 + 1 / 400), abs=1e-4)
+    assert barn["z"] < 0
+
+
+def test_equal_rates_in_samples_of_unequal_size_are_no_difference(compared):
+    rows = compared(nouns(mill=3, barn=7), nouns(mill=300, barn=700))
+    assert [(str(row["z"]), row["ratio"]) for row in rows] == [("0.0", 1)] * 2
+
+
+def test_one_site_cannot_lift_a_phrase_by_repeating_it(compared):
+    rows = compared([("spam", "noun", 9000, 1), *nouns(mill=5, barn=50)], nouns(barn=50))
+    assert [row["phrase"] for row in rows] == ["mill", "spam", "barn"]
+
+
+def test_a_name_and_a_noun_stay_apart_but_capitals_do_not_make_a_phrase_new(compared):
+    rows = compared(
+        [("Apple", "name", 4, 4), ("Wind Farm", "name", 3, 3)], [*nouns(apple=2), ("wind farm", "phrase", 5, 5)]
+    )
+    counts = {row["phrase"]: (row["focus_count"], row["reference_count"]) for row in rows}
+    assert counts == {"Apple": (4, 0), "Wind Farm": (3, 5), "apple": (0, 2)}
+
+
+def test_a_lone_phrase_and_too_rare_ones_do_no_harm(compared):
+    assert [row["z"] for row in compared(nouns(mill=1), nouns(mill=1))] == [0]
+    assert compared(nouns(mill=1), nouns(barn=1), least=2) == []
+
+
+def test_two_runs_are_compared_by_sites_and_again_when_one_changes(luigi, corpus):
+    luigi("--source", corpus(pages("steel beam", 20)), "--keep-boilerplate", out="new")
+    luigi("--source", corpus(pages("brass lamp", 30)), "--keep-boilerplate", out="old")
+    run = luigi("--focus", "new", "--reference", "old", task="ComparePhrases")
+    rows = run.rows("comparison.csv")
+    assert list(rows[0])[:5] == ["phrase", "z", "ratio", "focus_count", "reference_count"]
+    assert [(row["phrase"], row["focus_sites"], row["reference_sites"]) for row in rows] == [
+        ("steel beam", "20", "0"),
+        ("garden wall", "20", "30"),
+        ("brass lamp", "0", "30"),
+    ]
+    assert run.record["settings"]["by"] == "sites"
+    luigi("--source", corpus(pages("harbour crane", 2)), "--keep-boilerplate", out="new")
+    run = luigi("--focus", "new", "--reference", "old", task="ComparePhrases")
+    assert (run.rows("comparison.csv")[0]["phrase"], run.record["settings"]["by"]) == ("harbour crane", "pages")
+
+
+def test_runs_that_cannot_be_compared_are_refused(luigi, corpus, tmp_path):
+    def refusal(*flags):
+        [line] = luigi(*flags, task="ComparePhrases", fails=True).said.splitlines()
+        return line
+
+    source = "--source", corpus(pages("steel beam", 2))
+    luigi(*source, out="ours")
+    other = luigi(*source, "--grammar", "<NN>+", out="other")
+    assert "Give --focus and --reference" in refusal("--focus", "ours")
+    assert "holds no finished run" in refusal("--focus", "ours", "--reference", "nowhere")
+    both = "--focus", "ours", "--reference", "other"
+    assert "--grammar is not given in the focus and <NN>+ in the reference" in refusal(*both)
+    record = other.record
+    record["settings"]["grammar"], record["models"]["tagger"] = "", "another"
+    (other.out / "run.json").write_text(json.dumps(record))
+    assert "other models" in refusal(*both)
+    (other.out / "all.parquet").unlink()
+    assert "all.parquet is missing" in refusal(*both)
+    assert not (tmp_path / "results").exists()
