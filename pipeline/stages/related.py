@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline import database, items, storage
 from pipeline.errors import UserError
-from pipeline.stages.views import register_segments
+from pipeline.stages.views import TLD, register_segments
 
 BETWEEN = " • "
 """Parts the items in a list's key and spelling. No item holds a bullet."""
@@ -46,20 +46,25 @@ members AS MATERIALIZED (
 ),
 voted AS (
     SELECT key, sum(vote) / 1e6 AS votes, sum(count)::BIGINT AS count, count(*) AS sites,
-        max(struct_pack(count, site)) FILTER (NOT starts_with(site, '{items.NO_ADDRESS}')) AS top
+        max(struct_pack(count, site), 5) FILTER (NOT starts_with(site, '{items.NO_ADDRESS}')) AS top_sites
     FROM (SELECT key, site, max(vote) AS vote, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
 ),
 spelled AS (
-    SELECT key, max(struct_pack(uses, spelling)).spelling AS phrase
-    FROM (SELECT key, spelling, count(*) AS uses FROM members GROUP BY ALL) GROUP BY key
+    SELECT key, max(struct_pack(count, spelling), 5) AS variants
+    FROM (SELECT key, spelling, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
+),
+domains AS (
+    SELECT key, max(struct_pack(count, tld), 5) FILTER (tld != '') AS top_tlds
+    FROM (SELECT key, {TLD} AS tld, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
 ),
 shown AS (
     SELECT key, max(struct_pack(given := list_has_any(known, {{given}}), vote, shortness := -size, list)).list AS list
     FROM members GROUP BY key
 )
-SELECT phrase, round(100 * votes * votes / (all_sites + {PRIOR_SITES}), 4) AS score, count, sites, all_sites, key, list,
-    top.site AS top_site, round(top.count / count, 3) AS top_site_share
-FROM voted JOIN spelled USING (key) JOIN shown USING (key) JOIN listed USING (key) ORDER BY key
+SELECT variants[1].spelling AS phrase, round(100 * votes * votes / (all_sites + {PRIOR_SITES}), 4) AS score, count,
+    sites, all_sites, key, list, top_sites[1].site AS top_site, round(top_sites[1].count / count, 3) AS top_site_share,
+    variants, top_sites, top_tlds
+FROM voted JOIN spelled USING (key) JOIN domains USING (key) JOIN shown USING (key) JOIN listed USING (key) ORDER BY key
 """
 
 

@@ -8,6 +8,9 @@ import pyarrow as pa
 
 from pipeline import database, tables
 
+TLD = r"regexp_extract(site, '\.([^.]*[^.0-9])$', 1)"
+"""The SQL for the last label of the column `site`. It is empty for an IP address, and for a page with no address."""
+
 
 def register_segments(connection: Any, name: str, paths: Sequence[str], schema: pa.Schema) -> None:
     """Make a view that streams the tables, one file at a time, with each one's number in the column `segment`."""

@@ -7,15 +7,15 @@ import pyarrow as pa
 
 from pipeline import database, items
 from pipeline.stages.export import write_csv
-from pipeline.stages.views import register_segments
+from pipeline.stages.views import TLD, register_segments
 
 BARS = 20
 ROWS_AT_ONCE = 100_000
 
-FOUND = r"""
+FOUND = f"""
 CREATE TABLE found AS SELECT segment, page, site, key, count, first_of_key FROM counts;
 CREATE TABLE sites AS
-SELECT site, regexp_extract(site, '\.([^.]*[^.0-9])$', 1) AS tld, count(*) AS pages
+SELECT site, {TLD} AS tld, count(*) AS pages
 FROM (SELECT DISTINCT site, segment, page FROM found) GROUP BY site
 """
 BY_PAGE = """

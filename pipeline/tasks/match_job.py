@@ -12,7 +12,7 @@ from pipeline.report import Chart
 from pipeline.sources import Selection
 from pipeline.tasks.exporting import ExportTables, Extras
 from pipeline.tasks.item_job import ItemJob
-from pipeline.tasks.whole_pages import ReadHtml
+from pipeline.tasks.whole_pages import ReadHtml, without_html
 
 
 def results_in(folder: str) -> Any:
@@ -40,6 +40,8 @@ class ExportMatches(ExportTables):
 
     def write(self) -> dict[str, Any]:
         run = super().write()
+        if run["pages_read"] and run.get("pages_html") == 0:
+            raise without_html("--source")
         if run["pages_matched"]:
             run["notes"].append(f"sites with any match: {run['sites_matched']:,}; pages: {run['pages_matched']:,}.")
         return run | {"shown": [self.request.layout.label, self.ranked.rank_by]}

@@ -57,5 +57,5 @@ class PatternCount(PatternFlags, MatchJob):
         export = super().plan()
         for segment in self.sources.segments:  # A name can say so before anything is downloaded.
             if self.html and names.suffix(segment.name) == ".wet":
-                raise without_html(segment)
+                raise without_html(segment.name)
         return export

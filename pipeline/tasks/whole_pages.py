@@ -32,11 +32,11 @@ class ReadHtml(ReadingStage):
             else:
                 tally.drop("pages", NOT_HTML)
         if tally.totals["pages_read"] and not tally.totals["pages_html"] and not segment.loose:
-            raise without_html(segment)
+            raise without_html(segment.name)
 
 
-def without_html(segment: Segment) -> UserError:
+def without_html(name: str) -> UserError:
     return UserError(
-        f"{segment.name} holds no HTML. WET files, like the bundled sample, keep only the text of pages. "
+        f"{name} holds no HTML. WET files, like the bundled sample, keep only the text of pages. "
         "Give WARC or HTML files to --source, or use --crawl. To search the text, leave out --html."
     )

@@ -1,0 +1,56 @@
+from pipeline.readers.html_lists import lists_of
+
+OPENINGS = ("Last year we wrote about", "Our guide for this summer covers", "Many of our readers ask us about")
+
+
+def related(luigi, examples, *flags, **options):
+    return luigi("--to", examples, *flags, task="RelatedPhrases", **options)
+
+
+def page(site, opening, items):
+    return f"https://{site}.example/", f"{opening} {items}. We hope that you will enjoy what you find on these pages."
+
+
+def test_the_sample_gives_more_of_a_kind_and_keeps_its_lists_for_the_next_question(luigi, tmp_path):
+    run = related(luigi, "France, Germany")
+    countries = {"Italy", "Spain", "Portugal", "Belgium", "Austria", "Switzerland", "Denmark", "Poland", "Japan"}
+    assert {row["phrase"] for row in run.rows("related.csv")[:5]} <= countries
+    assert all(row["phrase"] in row["example"] and row["example_url"] for row in run.rows("related.csv"))
+
+    def cached():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.parquet")}
+
+    before = cached()
+    assert (
+        related(luigi, "germany, FRANCE", "--cache", "other", "--lean", out="again", workers=2).tables() == run.tables()
+    )
+    assert related(luigi, "Python, Java").rows("related.csv")[0]["phrase"] in ("JavaScript", "C++")
+    assert {path.parent.name for path, _ in cached().items() - before.items()} == {"ranked"}
+    said = related(luigi, "Frence, Spain, Xanadu", fails=True).stderr
+    assert "No list on these pages holds Frence (did you mean france?); Xanadu." in said
+
+
+def test_menus_copies_and_items_of_every_list_do_not_win(luigi, corpus):
+    pages = [page(f"own{number}", opening, "France, Italy and Email") for number, opening in enumerate(OPENINGS)]
+    pages += [page("menu", f"{opening} the topics of", "France, Login and Germany") for opening in OPENINGS * 10]
+    pages += [page(f"copy{number}", OPENINGS[0], "France, Casino and Germany") for number in range(30)]
+    others = ("Paris", "London", "Boston", "Chicago", "Tokyo", "Berlin")
+    pages += [page(city, opening, f"{city} and Email") for city in others for opening in OPENINGS]
+    rows = {row["phrase"]: row for row in related(luigi, "France", "--source", corpus(pages)).rows("related.csv")}
+    assert next(iter(rows)) == "Italy"
+    found = {name: (rows[name]["sites"], rows[name]["all_sites"]) for name in ("Italy", "Email", "Login", "Casino")}
+    assert found == {"Italy": ("3", "3"), "Email": ("3", "9"), "Login": ("1", "1"), "Casino": ("1", "1")}
+
+
+def test_the_items_of_html_lists_are_used(luigi, tmp_path):
+    prose = "<p>These are the languages that we use at work, and we like all of them.</p>"
+    (tmp_path / "page.html").write_text(f"{prose}<ul><li>Go<li><a>Rust</a><li>Zig</ul><ul><li>Home<li>About</ul>")
+    rows = related(luigi, "go", "--source", "page.html").rows("related.csv")
+    assert [row["phrase"] for row in rows] == ["Rust", "Zig"]
+
+
+def test_html_lists_leave_out_navigation_scripts_and_sentences():
+    html = f"""<nav><ul><li>Home</ul></nav>
+        <ol><li> Crème\n <b>brûlée</b><script>x()</script><li>{"word " * 20}<li>Tea<ul><li>Green<li>Black</ul></ol>"""
+    assert list(lists_of(html.encode())) == [["Crème brûlée"], ["Green", "Black"]]
+    assert list(lists_of(b"<!-- nothing -->")) == []
