@@ -6,7 +6,6 @@ python -m benchmarks.library DATA
 import argparse
 import time
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 import langdetect
@@ -28,7 +27,8 @@ def seconds(call: Callable[[], object], repeats: int = 1) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    pages = [page["text"] for page in islice(records(parser.parse_args().data / "boilerplate/wcxb-dev.jsonl.gz"), 500)]
+    texts = [page["text"] for page in records(parser.parse_args().data / "boilerplate/wcxb-dev.jsonl.gz")]
+    pages, unseen = texts[:500], texts[500:1000]
     tagger = spacy.load("en_core_web_sm", enable=["tok2vec", "tagger"])
     calls: dict[str, tuple[Callable[[str], object], int]] = {
         "nlp.noun_phrases": (nlp.noun_phrases, len(pages)),
@@ -42,12 +42,8 @@ def main() -> None:
         short = seconds(lambda: function(SENTENCE), 300)  # noqa: B023
         rate = sum(map(len, pages[:count])) / 1e6 / seconds(lambda: list(map(function, pages[:count])))  # noqa: B023
         print(f"{name:22} {short * 1e6:7.0f} µs a sentence {rate:7.2f} MB/s a page at a time")
-    unseen = [
-        page["text"] for page in islice(records(parser.parse_args().data / "boilerplate/wcxb-dev.jsonl.gz"), 500, 1000)
-    ]
-    print(
-        f"nlp.noun_phrases on a list: {sum(map(len, unseen)) / 1e6 / seconds(lambda: nlp.noun_phrases(unseen)):.2f} MB/s"
-    )
+    rate = sum(map(len, unseen)) / 1e6 / seconds(lambda: nlp.noun_phrases(unseen))
+    print(f"nlp.noun_phrases on a list: {rate:.2f} MB/s")
 
 
 if __name__ == "__main__":

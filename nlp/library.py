@@ -7,7 +7,7 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from nlp.grammar import compile_grammar
-from nlp.phrases import find, load_engine
+from nlp.phrases import engine_for, find
 from nlp.texts import Texts
 
 
@@ -36,7 +36,9 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     texts = Texts.of(strings)
     continuations = np.flatnonzero(texts.data & 0xC0 == 0x80)
     phrases: list[list[Phrase]] = [[] for _ in strings]
-    for found in find(texts, load_engine(), grammar, Counter()):
+    with engine_for() as engine:
+        pieces = find(texts, engine, grammar, Counter())
+    for found in pieces:
         starts, ends = found.start, found.end
         if len(continuations):
             origin = texts.offsets[found.text]

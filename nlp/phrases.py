@@ -1,8 +1,8 @@
 """Find the noun phrases of texts. The pipeline and the library both come through here."""
 
-import threading
-from collections import Counter
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,7 @@ from nlp.engines import Engine, FastEngine, Tagged
 from nlp.grammar import DEFAULT, compile_grammar
 from nlp.texts import Texts
 
-_one_at_a_time = threading.Lock()
-"""An engine's vocabulary changes as it reads."""
+_idle: defaultdict[tuple[str, str], list[Engine]] = defaultdict(list)
 
 
 class Found(NamedTuple):
@@ -34,9 +33,22 @@ class Found(NamedTuple):
     spelling: Texts
 
 
-@cache
+@contextmanager
+def engine_for(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Iterator[Engine]:
+    """Lend an engine. Its vocabulary changes as it reads, so each thread needs its own, and it is kept for the next."""
+    idle = _idle[name, spacy_model]
+    try:
+        engine = idle.pop()
+    except IndexError:
+        engine = load_engine(name, spacy_model)
+    try:
+        yield engine
+    finally:
+        idle.append(engine)
+
+
 def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engine:
-    """Return this process's engine of that name: `fast`, `spacy` or `nltk`."""
+    """Return a new engine: `fast`, `spacy` or `nltk`."""
     if name == "fast":
         return FastEngine()
     from nlp import borrowed
@@ -47,16 +59,15 @@ def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engi
 def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]) -> list[Found]:
     """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason)."""
     found = []
-    with _one_at_a_time:
-        for tagged in engine.tag(texts):
-            places = casing.places(tagged)
-            chunks = _chunks(tagged, places, engine, grammar, drops)
-            starts, ends = tagged.starts[chunks[:, 0]], tagged.ends[chunks[:, 1] - 1]
-            text = texts.offsets.searchsorted(starts, "right") - 1
-            origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
-            positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
-            strings = (write(texts.data, tagged, engine.vocabulary, chunks) for write in (keys.keys, keys.spellings))
-            found.append(Found(text, *positions, sentence[2], casing.readings(tagged, places, chunks), *strings))
+    for tagged in engine.tag(texts):
+        places = casing.places(tagged)
+        chunks = _chunks(tagged, places, engine, grammar, drops)
+        starts, ends = tagged.starts[chunks[:, 0]], tagged.ends[chunks[:, 1] - 1]
+        text = texts.offsets.searchsorted(starts, "right") - 1
+        origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
+        positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
+        strings = (write(texts.data, tagged, engine.vocabulary, chunks) for write in (keys.keys, keys.spellings))
+        found.append(Found(text, *positions, sentence[2], casing.readings(tagged, places, chunks), *strings))
     return found
 
 

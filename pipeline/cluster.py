@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from typing import Any
 
 import luigi
 from luigi.retcodes import retcode
@@ -47,7 +48,7 @@ def _revive(address: str) -> None:
         time.sleep(POLL_SECONDS)
         try:
             with fork_lock:
-                scheduler = RemoteScheduler(address)
+                scheduler: Any = RemoteScheduler(address)
             for task_id in scheduler.task_list("FAILED", "", limit=False).keys() & _scheduled.keys():
                 if not progress.is_stopping():
                     scheduler.add_task(

@@ -40,7 +40,7 @@ def note_needs(cache: str, run_hash: str, folders: set[str], segments: set[str],
 
 def kept_runs(folders: Iterable[str]) -> dict[str, str]:
     """Return the folder of each run that lies in or under some results folders, by its hash."""
-    runs = {}
+    runs: dict[str, str] = {}
     for folder in map(storage.folder, folders):
         places = [
             f"{folder}/{name}".rpartition("/")[0] for name, _ in storage.walk(folder) if name.endswith(publishing.RUN)

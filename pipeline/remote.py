@@ -50,7 +50,7 @@ class Lithops:
         """Make every call, `concurrency` at a time, and try again any that crashes or times out."""
         import lithops
 
-        errors = []
+        errors: list[UserError] = []
         executor = lithops.FunctionExecutor(config=self._config(), log_level="WARNING")
         with lithops.RetryingFunctionExecutor(executor) as retrying:
             for first in range(0, len(calls), self.concurrency):

@@ -61,7 +61,10 @@ def is_s3(path: str) -> bool:
 
 
 def survey(paths: Iterable[str]) -> None:
-    """Find out with a few listings, and not a request each, which of many paths exist. `exists` uses each answer once."""
+    """Find out which of many paths exist, with a few listings and no request for each.
+
+    `exists` uses each answer once.
+    """
     remote = set(filter(is_s3, paths))
     found = {stored.path for folder in {path.rpartition("/")[0] for path in remote} for stored in listing(f"{folder}/")}
     _surveyed.update({path: path in found for path in remote})

@@ -5,23 +5,26 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
-from nlp.engines import Engine
-from nlp.phrases import find
-from pipeline import items
+from nlp.phrases import engine_for, find
+from pipeline import items, parallel
 from pipeline.pages import as_texts
 from pipeline.tables import as_numbers
 from pipeline.tally import Tally
 
 
 def chunk_phrases(
-    batches: Iterable[pa.RecordBatch], engine: Engine, grammar: str | None, tally: Tally
+    batches: Iterable[pa.RecordBatch], engine: tuple[str, str], grammar: str | None, tally: Tally, threads: int = 1
 ) -> Iterator[pa.RecordBatch]:
-    """Yield the occurrences in each batch of pages."""
-    for batch in batches:
+    """Yield the occurrences in each batch of pages. `engine` is its name and spaCy's model."""
+
+    def chunk(batch: pa.RecordBatch) -> tuple[list[pa.RecordBatch], Counter[tuple[str, str]]]:
         drops: Counter[tuple[str, str]] = Counter()
-        pieces = find(as_texts(batch["text"]), engine, grammar, drops)
+        with engine_for(*engine) as lent:
+            pieces, pages = find(as_texts(batch["text"]), lent, grammar, drops), as_numbers(batch["page"])
+        return [items.occurrences(pages[found.text], *found[1:]) for found in pieces], drops
+
+    for occurrences, drops in parallel.mapped(chunk, batches, threads):
         for (unit, reason), count in drops.items():
             tally.drop(unit, reason, count)
-        if pieces:
-            pages = as_numbers(batch["page"])
-            yield pa.concat_batches([items.occurrences(pages[found.text], *found[1:]) for found in pieces])
+        if occurrences:
+            yield pa.concat_batches(occurrences)

@@ -1,6 +1,6 @@
 """Keep each page's main text: drop what the line model calls boilerplate, and all but one copy of each template."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from operator import itemgetter
 
@@ -10,24 +10,24 @@ from numpy.typing import NDArray
 
 from nlp.boilerplate import is_main_text
 from nlp.lines import Lines, copies, join, split
+from pipeline import parallel
 from pipeline.pages import as_column, as_texts
+from pipeline.tables import Read
 from pipeline.tally import Tally
 
 TEMPLATE_PAGES = 3
 """A line on this many pages of one stretch is a template."""
 STRETCH_PAGES = 50_000
-"""Templates are found afresh in each stretch of page numbers, which bounds memory and lets a large file be split."""
+"""Templates are found afresh in each stretch of page numbers, which bounds memory."""
 TEMPLATES_SHOWN = 20
 CHARACTERS_SHOWN = 200
-
-Read = Callable[[], Iterator[pa.RecordBatch]]
 
 
 class Templates:
     """The lines that recur across the pages of one stretch."""
 
-    def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
-        seen = np.concatenate([_once_a_page(split(as_texts(batch["text"]))) for batch in batches])
+    def __init__(self, hashes: Iterable[NDArray[np.uint64]]) -> None:
+        seen = np.concatenate(list(hashes))
         seen.sort()
         later = seen[TEMPLATE_PAGES - 1 :]
         self.hashes, extra = np.unique(later[later == seen[: len(later)]], return_counts=True)
@@ -55,14 +55,12 @@ class Templates:
                 self.unreported.remove(template)
 
 
-def keep_main_text(read: Read, tally: Tally) -> Iterator[pa.RecordBatch]:
+def keep_main_text(read: Read, tally: Tally, threads: int = 1) -> Iterator[pa.RecordBatch]:
     """Yield every page with only its main text, which may be empty. The pages are read twice, a stretch apart."""
     _count_lines(tally, 0, 0)
     for ahead, batches in zip(_stretches(read()), _stretches(read()), strict=True):
-        templates = Templates(ahead)
-        for batch in batches:
-            lines = split(as_texts(batch["text"]))
-            kept = is_main_text(lines)
+        templates = Templates(parallel.mapped(_once_a_page, ahead, threads))
+        for batch, lines, kept in parallel.mapped(_judged, batches, threads):
             tally.drop("lines", "boilerplate", int(np.count_nonzero(~kept)))
             spare = templates.spare_copies(lines, kept)
             kept[spare] = False
@@ -85,7 +83,13 @@ def _count_lines(tally: Tally, read: int, kept: int) -> None:
     tally.totals.update(lines_read=read, lines_kept=kept)
 
 
-def _once_a_page(lines: Lines) -> NDArray[np.uint64]:
+def _judged(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Lines, NDArray[np.bool_]]:
+    lines = split(as_texts(batch["text"]))
+    return batch, lines, is_main_text(lines)
+
+
+def _once_a_page(batch: pa.RecordBatch) -> NDArray[np.uint64]:
+    lines = split(as_texts(batch["text"]))
     earlier, _ = copies(lines)
     return lines.hashes[earlier == 0]
 

@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 from nlp import readings
 from nlp.compiled import helper, kernel, signed
 from nlp.hashing import hash_texts
+from pipeline import parallel
 from pipeline.items import COUNTS
 from pipeline.pages import as_texts
 from pipeline.tables import as_array, as_numbers, gathered
 from pipeline.tally import Tally
 
 COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, SOURCE = range(6)
-SORTED_AT_ONCE = 1_000_000
+SORTED_AT_ONCE = 500_000
 GROUPS, SMALLEST_GROUP = 64, 32_768
 STUFFED_USES, STUFFED_SHARE, ALWAYS_STUFFED = 30, 1 / 8, 2000
 """A page is stuffed with a key that it uses this often and for this share of its items, or this often anyway."""
@@ -29,21 +30,26 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def count(
-    batches: Iterable[pa.RecordBatch], sites: pa.Table, chosen: NDArray[np.bool_], tally: Tally
+    batches: Iterable[pa.RecordBatch], sites: pa.Table, chosen: NDArray[np.bool_], tally: Tally, threads: int = 1
 ) -> Iterator[pa.RecordBatch]:
     """Yield the counts of some occurrences. `sites` is their table of pages, of which only the `chosen` count."""
     tally.totals["occurrences"] += 0
     pages = as_numbers(sites["page"].combine_chunks())
     names = sites["site"].combine_chunks()
-    first = 0
-    for batch in gathered(batches, SORTED_AT_ONCE):
-        rows = _count(batch, first, pages, chosen, names)
-        first += len(batch)
+    for rows in parallel.mapped(lambda numbered: _count(*numbered, pages, chosen, names), _numbered(batches), threads):
         tally.totals["occurrences"] += int(as_numbers(rows["count"]).sum())
         size = max(SMALLEST_GROUP, -(-len(rows) // GROUPS))
         yield from (rows.slice(start, size) for start in range(0, len(rows), size))
     tally.drop("pages", "outside the slice", len(chosen) - chosen.sum())
     tally.note_sources(int(chosen.sum()), compress(names.to_pylist(), chosen))
+
+
+def _numbered(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, int]]:
+    """Yield as many occurrences as are sorted at once, with the number of the first."""
+    first = 0
+    for batch in gathered(batches, SORTED_AT_ONCE):
+        yield batch, first
+        first += len(batch)
 
 
 def _count(

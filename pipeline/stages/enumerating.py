@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from nlp import enumerations
 from nlp.enumerations import BULLET
-from nlp.phrases import load_engine
+from nlp.phrases import engine_for
 from nlp.texts import Texts
 from pipeline.pages import Page, as_texts
 from pipeline.readers import Document, as_pages
@@ -32,7 +32,8 @@ def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Pag
 def find_lists(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Yield an occurrence for each list. Its key is its items' keys in order, and its spelling has theirs to match."""
     for batch in batches:
-        found = enumerations.find(as_texts(batch["text"]), load_engine())
+        with engine_for() as engine:
+            found = enumerations.find(as_texts(batch["text"]), engine)
         starts, ends = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T.copy()
         keys = Texts.of(BETWEEN.join(sorted(each.items)) for each in found)
         spellings = Texts.of(BETWEEN.join(each.items[key] for key in sorted(each.items)) for each in found)

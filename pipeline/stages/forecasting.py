@@ -75,7 +75,7 @@ def lines(forecast: dict[str, Any]) -> Iterator[str]:
         "Wall time": f"{_duration(forecast['wall_hours'])} on {forecast['cores']:,} cores, without waits for downloads",
         "Cost": f"{forecast['cost']:,.2f} at {forecast['price']:g} per core-hour, without storage and requests",
         "Phrases": f"about {forecast['distinct_phrases']:,}",
-        "Agreement": f"{forecast['agreement']:.0%} of the top {forecast['compared_rows']:,}, between halves of the sample",
+        "Agreement": f"{forecast['agreement']:.0%} of the top {forecast['compared_rows']:,}, between two halves",
     }
     yield from (f"  {name:10} {value}" for name, value in rows.items())
     yield "More files would " + (

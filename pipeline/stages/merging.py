@@ -13,6 +13,7 @@ from nlp.lookup import Lookup
 from pipeline import database, items, tables
 from pipeline.pages import as_texts
 from pipeline.stages import partitions
+from pipeline.stages.views import TLD
 from pipeline.tally import ENOUGH_SITES, Tally
 
 ROWS_PER_MEGABYTE = 800
@@ -86,9 +87,9 @@ SELECT variants[1].spelling AS phrase, key, name, count, pages, sites, uses, rep
     top_sites, top_tlds, examples
 FROM placed JOIN used USING (key, name) JOIN varied USING (key, name) LEFT JOIN domains USING (key, name)
 """
-TLDS = r"""
+TLDS = f"""
 CREATE OR REPLACE TABLE tlds AS
-SELECT site, regexp_extract(site, '\.([^.]*[^.0-9])$', 1) AS tld
+SELECT site, {TLD} AS tld
 FROM (SELECT DISTINCT site FROM shared) WHERE addressed(site) AND tld != ''
 """
 BY_PAGE = {
@@ -98,14 +99,16 @@ BY_PAGE = {
 BY_SITE = {"page": "0", "by_site": "sources"}
 
 
-def merge(rows: Iterable[pa.RecordBatch], first: int, end: int, tally: Tally, memory: int, path: str) -> int:
+def merge(
+    rows: Iterable[pa.RecordBatch], first: int, end: int, tally: Tally, memory: int, threads: int, path: str
+) -> int:
     """Write the totals of the rows of a range of buckets, within `memory` MB, and return how many rows that makes."""
     shared = SHARED.format_map(BY_PAGE if len(tally.some_sites) < ENOUGH_SITES else BY_SITE)
     deepest = max(1, FULL_DEPTH_PAGES // max(tally.totals["pages_mined"], 1))
     most_rows = tally.totals["occurrences"] * (end - first) // items.BUCKETS
     steps = min(1 + most_rows // (memory * ROWS_PER_MEGABYTE), end - first)
     with ExitStack() as stack:
-        connection = stack.enter_context(database.connect(memory))
+        connection = stack.enter_context(database.connect(memory, threads))
         macros = MACROS.format(deepest=deepest, example_segments=items.EXAMPLE_SEGMENTS, no_address=items.NO_ADDRESS)
         connection.execute(macros)
         shares: Iterable[Iterable[pa.RecordBatch]] = [rows]

@@ -18,7 +18,7 @@ import pyarrow as pa
 from luigi.task import flatten
 from luigi.task_register import Register
 
-from pipeline import cluster, planning, progress, storage, tables, warming
+from pipeline import cluster, parallel, planning, progress, storage, tables, warming
 from pipeline.sources import Segment
 from pipeline.tally import Tally
 
@@ -167,6 +167,7 @@ class SegmentTask(CachedTask):
 
     segments: tuple[Segment, ...] = held(name_segments)
     skip_damaged = luigi.BoolParameter()
+    threads = luigi.IntParameter(default=1, significant=False)
     packed: ClassVar[bool] = False
 
     def identity(self) -> object:
@@ -206,7 +207,13 @@ class SegmentTask(CachedTask):
                     self.report(str(tally), 0, always=False)
             tally.seconds[self.task_family] += time.process_time() - started
 
-        tables.write(path, schema, watched(), tally, self.packed or planning.size_of(self.segments) > SMALL_BYTES)
+        tables.write(
+            path,
+            schema,
+            parallel.ahead(watched(), self.threads),
+            tally,
+            self.packed or planning.size_of(self.segments) > SMALL_BYTES,
+        )
         return str(tally)
 
 

@@ -53,7 +53,7 @@ class CountItems(SegmentStage):
         pages = items.pages_beside(source)
         text = self.finder.requires().target(segment).path if self.pages.words else pages
         chosen = np.concatenate([np.empty(0, np.bool_), *map(self.pages.holds, tables.read(text))])
-        return count(tables.read(source), tables.read_whole(pages), chosen, tally)
+        return count(tables.read(source), tables.read_whole(pages), chosen, tally, self.threads)
 
     def rehearse(self) -> None:
         from pipeline.stages.counting import count

@@ -69,7 +69,7 @@ class WriteForecast(Export):
         from pipeline.stages.ranking import sizes, top_rows
 
         with tempfile.TemporaryDirectory(prefix="phrasemill-") as scratch:
-            merges = tuple(merge.clone(cache=scratch) for merge in ranking.merges)
+            merges = tuple(merge.clone(cache=scratch, threads=1) for merge in ranking.merges)
             ranking, times = ranking.clone(cache=scratch, merges=merges, threads=1), [time.process_time()]
             for tasks in merges, [ranking]:
                 for task in tasks:

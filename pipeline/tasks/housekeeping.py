@@ -66,7 +66,8 @@ class CleanCache(CacheSize):
 @Export.event_handler(luigi.Event.START)
 def _note_needs(export: Export) -> None:
     """Record every target that a run's files were made from, so that cleaning can spare them."""
-    folders, segments, stems, waiting = set(), set(), set(), [export]
+    folders, segments, stems = (set[str]() for _ in range(3))
+    waiting: list[Any] = [export]
     while waiting:
         task = waiting.pop()
         if isinstance(task, SegmentTask):

@@ -7,7 +7,7 @@ from typing import ClassVar
 import luigi
 import pyarrow as pa
 
-from pipeline import pages, storage
+from pipeline import pages, parallel, storage
 from pipeline.command import Whole
 from pipeline.errors import DamagedFile
 from pipeline.readers import Document, as_pages, read_documents
@@ -121,4 +121,6 @@ class ReadingStage(SegmentTask):
         tally = Tally()
         documents = read_documents(segment, fetched, tally, self.english_only, skip_damaged=skip_damaged)
         found = self.pages_of(documents, segment, tally)
-        return self.store(path, pages.PAGES, self.transform(pages.batches(found), tally), tally)
+        return self.store(
+            path, pages.PAGES, self.transform(parallel.ahead(pages.batches(found), self.threads), tally), tally
+        )

@@ -73,9 +73,13 @@ class ItemJob(SourceFlags, SliceFlags, ScaleFlags, Job):
         self, segments: Sequence[Segment], pages: PageSlice, batched: bool, executor: Lithops | None = None
     ) -> RankItems:
         """Return the task that ranks the items of some segments, with all the tasks that it needs."""
-        groups = planning.batches(segments, executor.concurrency if executor else 1) if batched else zip(segments)
-        finders = (self.clone(self.finder, segments=group) for group in groups)
-        counts = Several(self.clone(self.counter, segments=each.segments, finder=each, pages=pages) for each in finders)
+        groups = planning.batches(segments, executor.concurrency if executor else 1) if batched else list(zip(segments))
+        threads = 1 if executor else self._threads(len(groups))
+        finders = (self.clone(self.finder, segments=group, threads=threads) for group in groups)
+        counts = Several(
+            self.clone(self.counter, segments=each.segments, finder=each, pages=pages, threads=threads)
+            for each in finders
+        )
         parts, gathered = planning.parts(segments), None
         if batched:
             firsts = accumulate((len(task.segments) for task in counts), initial=0)
@@ -84,9 +88,12 @@ class ItemJob(SourceFlags, SliceFlags, ScaleFlags, Job):
             gathered = self.clone(GatherBatches, batches=batches)
         inputs = digest([segment.key for segment in segments])
         merge = partial(self.clone, MergeCounts, counts=counts, gathered=gathered, inputs=inputs, parts=parts)
-        # The ranking runs alone, so it may use every worker's core.
-        threads = min(luigi.interface.core().workers, self.memory // MEGABYTES_PER_THREAD)
-        return self.clone(self.ranker, merges=tuple(merge(part=part) for part in range(parts)), threads=max(threads, 1))
+        merges = tuple(merge(part=part, threads=self._threads(parts)) for part in range(parts))
+        return self.clone(self.ranker, merges=merges, threads=self._threads(1))
+
+    def _threads(self, tasks: int) -> int:
+        """Return the threads for each of some tasks that run side by side, so that no worker's core is idle."""
+        return max(min(luigi.interface.core().workers // tasks, self.memory // MEGABYTES_PER_THREAD), 1)
 
     def _executor(self) -> Lithops | None:
         if self.executor != "lithops":

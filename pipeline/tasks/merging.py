@@ -23,6 +23,7 @@ class MergeCounts(CachedTask):
     part = luigi.IntParameter()
     parts = luigi.IntParameter()
     memory = luigi.IntParameter(significant=False)
+    threads = luigi.IntParameter(significant=False)
 
     @property
     def recipe(self) -> str:
@@ -47,7 +48,9 @@ class MergeCounts(CachedTask):
         else:
             paths = [target.path for task in self.counts for target in task.output()]
             rows, tally = partitions.read_counts(paths, 0, first, end), tables.read_tallies(paths)
-        self.report(f"{merge(rows, first, end, tally, self.memory, self.output().path):,} distinct items", 1)
+        self.report(
+            f"{merge(rows, first, end, tally, self.memory, self.threads, self.output().path):,} distinct items", 1
+        )
 
     def _read_pieces(self, gathered: GatherBatches) -> tuple[Iterator[pa.RecordBatch], Tally]:
         from pipeline.stages.partitions import Piece, read_piece

@@ -39,10 +39,10 @@ class ChunkPhrases(PhraseFlags, FindItems):
         return self.clone(StripBoilerplate)
 
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from nlp.phrases import load_engine
         from pipeline.stages.chunking import chunk_phrases
 
-        return chunk_phrases(read(), load_engine(self.engine, self.spacy_model), self.grammar or None, tally)
+        threads = self.threads if self.engine == "fast" else 1  # The others hold Python's lock.
+        return chunk_phrases(read(), (self.engine, self.spacy_model), self.grammar or None, tally, threads)
 
 
 class CountPhrases(CountItems):

@@ -55,4 +55,4 @@ class StripBoilerplate(MainTextFlags, SegmentStage):
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
         from pipeline.stages.cleaning import keep_all_lines, keep_main_text
 
-        return (keep_all_lines if self.keep_boilerplate else keep_main_text)(read, tally)
+        return keep_all_lines(read, tally) if self.keep_boilerplate else keep_main_text(read, tally, self.threads)

@@ -97,7 +97,8 @@ def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, bucke
     (tmp_path / "sitecustomize.py").write_text(
         "import os, sys\n"
         "def crash_once(event, details):\n"
-        f"    if event == 'import' and details[0] == 'pipeline.stages.chunking' and not os.path.exists('{tmp_path}/crashed'):\n"
+        "    tagging = event == 'import' and details[0] == 'pipeline.stages.chunking'\n"
+        f"    if tagging and not os.path.exists('{tmp_path}/crashed'):\n"
         f"        os.mkdir('{tmp_path}/crashed')\n"
         "        os.kill(os.getpid(), 9)\n"
         "sys.addaudithook(crash_once)\n"

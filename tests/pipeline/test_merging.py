@@ -33,7 +33,7 @@ def merged(folder, segments, parts=1):
     for part in range(parts):
         first, end = partitions.edges(0, items.BUCKETS, parts)[part : part + 2]
         counts = partitions.read_counts(paths, 0, first, end)
-        merging.merge(counts, first, end, tables.read_tallies(paths), 500, str(folder / "merged.parquet"))
+        merging.merge(counts, first, end, tables.read_tallies(paths), 500, parts, str(folder / "merged.parquet"))
         rows += tables.read_whole(str(folder / "merged.parquet")).to_pylist()
     assert len({row["phrase"] for row in rows}) == len(rows)
     return {row["phrase"]: row for row in rows}
