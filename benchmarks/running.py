@@ -25,7 +25,7 @@ def measure(command: list[str], folder: Path) -> Cost:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             log.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{log.read()}")
+            sys.exit(f"{' '.join(command)[:300]} failed:\n{log.read()}")
     peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, peak)
 

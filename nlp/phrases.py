@@ -62,7 +62,7 @@ def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple
     for tagged in engine.tag(texts):
         places = casing.places(tagged)
         chunks = _chunks(tagged, places, engine, grammar, drops)
-        starts, ends = tagged.starts[chunks[:, 0]], tagged.ends[chunks[:, 1] - 1]
+        starts, ends = tagged.starts.take(chunks[:, 0]), tagged.ends.take(chunks[:, 1] - 1)
         text = texts.offsets.searchsorted(starts, "right") - 1
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin

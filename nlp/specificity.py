@@ -8,8 +8,8 @@ from nlp.hashing import hash_spans
 from nlp.lexicon import lexicon
 from nlp.texts import Texts
 
-SLOT_BITS = 22
-"""Words are counted by hash in a table of this fixed size, so memory does not grow with the corpus."""
+MOST_SLOT_BITS = 23
+"""Words are counted by hash in a table of bounded size, so memory does not grow with the corpus."""
 MOST_KEYNESS, KEYNESS_PER_USE = 1.5, 0.3
 AFTER_A_NAME = 0.3
 """The discount for a name and a plain noun, such as "NATO officials", which owes its rare word to the name."""
@@ -19,15 +19,16 @@ SPACE = 32
 class Specificity:
     """Show it every key with `count`, and then ask it about them with `of`."""
 
-    def __init__(self) -> None:
-        self._phrases_with = np.zeros(1 << SLOT_BITS, np.float64)
+    def __init__(self, keys: int) -> None:
+        self._bits = min(max(keys.bit_length() + 2, 20), MOST_SLOT_BITS)
+        self._phrases_with = np.zeros(1 << self._bits, np.float64)
         self._words = 0.0
 
     def count(self, keys: Texts, weights: NDArray[np.float64]) -> None:
         """Note how many distinct phrases hold each word. The weights must be exact in binary, so sums have no order."""
         hashes, firsts = _words(keys)
         weights = np.repeat(weights, np.diff(firsts))
-        np.add.at(self._phrases_with, _slots(hashes), weights)
+        np.add.at(self._phrases_with, self._slots(hashes), weights)
         self._words += weights.sum()
 
     def of(
@@ -40,9 +41,9 @@ class Specificity:
         """
         hashes, firsts = _words(keys)
         rows, lengths = lexicon().rows(hashes), np.diff(firsts)
-        expected = 3 + lexicon().per_million[rows] * (2 * self._words / 1e6)
-        keyness = np.log10(1 + (self._phrases_with[_slots(hashes)] - 1).clip(0) / expected).clip(max=MOST_KEYNESS)
-        per_word = lexicon().rarity[rows], lexicon().topicality[rows], keyness
+        expected = 3 + lexicon().per_million.take(rows) * (2 * self._words / 1e6)
+        keyness = np.log10(1 + (self._phrases_with[self._slots(hashes)] - 1).clip(0) / expected).clip(max=MOST_KEYNESS)
+        per_word = lexicon().rarity.take(rows), lexicon().topicality.take(rows), keyness
         rarity, topicality, keyness = (np.add.reduceat(values, firsts[:-1]) / lengths for values in per_word)
         initials = spellings.data[spellings.offsets[:-1]]
         leads_with_name = (initials >= ord("A")) & (initials <= ord("Z")) & ~is_name & (lengths > 1)
@@ -56,6 +57,9 @@ class Specificity:
             * np.where(leads_with_name, AFTER_A_NAME, 1)
         )
 
+    def _slots(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+        return (hashes >> np.uint64(64 - self._bits)).view(np.int64)
+
 
 def _words(keys: Texts) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     """Return the hash of each word of each key, and where each key's words start among them."""
@@ -64,7 +68,3 @@ def _words(keys: Texts) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     starts = np.sort(np.concatenate((keys.offsets[:-1], spaces + 1)), kind="stable")
     ends = np.sort(np.concatenate((keys.offsets[1:], spaces)), kind="stable")
     return hash_spans(keys.data, starts, ends), np.arange(keys.size + 1) + spaces.searchsorted(keys.offsets)
-
-
-def _slots(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
-    return (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)

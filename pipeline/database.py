@@ -31,6 +31,8 @@ def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
             "temp_directory": spill,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
+            # DuckDB takes an Arrow stream to be tiny, and would build a join's hash table from it.
+            "disabled_optimizers": "join_order,build_side_probe_side",
             "arrow_large_buffer_size": True,
         }
         with duckdb.connect(config=settings) as connection:

@@ -8,40 +8,36 @@ import pyarrow as pa
 from nlp.texts import Texts
 from pipeline.pages import as_column
 from pipeline.sites import site_of
-from pipeline.tables import as_array
+from pipeline.tables import as_array, required
 
-OCCURRENCES = pa.schema(
-    [
-        ("page", pa.int64()),
-        # Bytes from the start of the page's text, as the stage before stored it.
-        ("start", pa.int32()),
-        ("end", pa.int32()),
-        ("sentence_start", pa.int32()),
-        ("sentence_end", pa.int32()),
-        ("sentence", pa.int64()),  # A hash that copies of the sentence share, from 0 up. The lowest is the example.
-        ("reading", pa.uint8()),  # The bits NAME and SURE of `nlp.readings`.
-        ("key", pa.large_string()),
-        ("spelling", pa.large_string()),
-    ]
+OCCURRENCES = required(
+    ("page", pa.int64()),
+    # Bytes from the start of the page's text, as the stage before stored it.
+    ("start", pa.int32()),
+    ("end", pa.int32()),
+    ("sentence_start", pa.int32()),
+    ("sentence_end", pa.int32()),
+    ("sentence", pa.int64()),  # A hash that copies of the sentence share, from 0 up. The lowest is the example.
+    ("reading", pa.uint8()),  # The bits NAME and SURE of `nlp.readings`.
+    ("key", pa.large_string()),
+    ("spelling", pa.large_string()),
 )
 """One row for each occurrence, in the order of the text. A page's rows are all in one batch."""
 BUCKETS = 1 << 16
-COUNTS = pa.schema(
-    [
-        ("bucket", pa.int32()),
-        ("key", pa.large_string()),
-        ("spelling", pa.large_string()),
-        ("site", pa.string()),
-        ("page", pa.int64()),
-        ("name", pa.uint8()),
-        ("count", pa.int32()),
-        ("sure", pa.int32()),  # How many of those uses had a sure reading.
-        ("first_of_key", pa.int32()),  # 1 in one row of each key on a page, so that it adds up to a count of pages.
-        ("first_of_reading", pa.int32()),  # Likewise, for a key's rows that are, or are not, names.
-        ("sentences", pa.int32()),  # The different sentences of the page that hold the key with this reading.
-        ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
-        ("occurrence", pa.int32()),  # The number, in the segment, of the occurrence in that sentence.
-    ]
+COUNTS = required(
+    ("bucket", pa.int32()),
+    ("key", pa.large_string()),
+    ("spelling", pa.large_string()),
+    ("site", pa.string()),
+    ("page", pa.int64()),
+    ("name", pa.uint8()),
+    ("count", pa.int32()),
+    ("sure", pa.int32()),  # How many of those uses had a sure reading.
+    ("first_of_key", pa.uint8()),  # 1 in one row of each key on a page, so that it adds up to a count of pages.
+    ("first_of_reading", pa.uint8()),  # Likewise, for a key's rows that are, or are not, names.
+    ("sentences", pa.int32()),  # The different sentences of the page that hold the key with this reading.
+    ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
+    ("occurrence", pa.int32()),  # The number, in the segment, of the occurrence in that sentence.
 )
 SITES = pa.schema([("page", pa.int64()), ("url", pa.large_string()), ("site", pa.string())])
 EXAMPLE_SEGMENTS = 256

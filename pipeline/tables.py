@@ -20,6 +20,11 @@ INDEXED = {"bucket", "page"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 
 
+def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:
+    """Return the schema of columns that hold no nulls, which Parquet writes and reads faster."""
+    return pa.schema([pa.field(name, kind, nullable=False) for name, kind in columns])
+
+
 def write(
     path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None, packed: bool = False
 ) -> None:

@@ -21,6 +21,7 @@ from pipeline.tables import as_array, as_numbers, gathered
 from pipeline.tally import Tally
 
 COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, SOURCE = range(6)
+TALLIED = "count", "sure", "first_of_key", "first_of_reading", "sentences"
 SORTED_AT_ONCE = 500_000
 GROUPS, SMALLEST_GROUP = 64, 32_768
 STUFFED_USES, STUFFED_SHARE, ALWAYS_STUFFED = 30, 1 / 8, 2000
@@ -61,23 +62,23 @@ def _count(
     slots = np.zeros((8 << int(page_sizes.max()).bit_length(), 2), np.int64)
     rows = np.zeros((len(batch), 6), np.int32)
     rows = rows[: _count_rows(page, key_hashes, spelling_hashes, reading, sentence, slots, rows)]
-    buckets = (key_hashes[rows[:, SOURCE]] >> 48).astype(np.uint16)
+    buckets = (key_hashes.take(rows[:, SOURCE]) >> 48).astype(np.uint16)
     order = np.argsort(buckets, kind="stable")
     if not chosen.all():
         order = order[np.repeat(chosen, page_sizes)[rows[order, SOURCE]]]
     rows = rows.take(order, axis=0)
     source = np.ascontiguousarray(rows[:, SOURCE])
-    page_row = np.repeat(np.arange(len(pages), dtype=np.int32), page_sizes)[source]
+    page_row = np.repeat(np.arange(len(pages), dtype=np.int32), page_sizes).take(source)
     limit = (page_sizes * STUFFED_SHARE).clip(STUFFED_USES, ALWAYS_STUFFED)[page_row]
     rows[rows[:, SENTENCES] >= limit, SENTENCES] = 1
     columns = [
-        as_array(buckets[order], pa.int32()),
+        as_array(buckets.take(order), pa.int32()),
         *(batch[name].take(as_array(source)) for name in ("key", "spelling")),
         sites.take(as_array(page_row)),
-        as_array(page[source]),
-        as_array(reading[source] & readings.NAME),
-        *(as_array(rows[:, column]) for column in range(SOURCE)),
-        as_array(sentence[source]),
+        as_array(page.take(source)),
+        as_array(reading.take(source) & readings.NAME),
+        *(as_array(rows[:, column], COUNTS.field(name).type) for column, name in enumerate(TALLIED)),
+        as_array(sentence.take(source)),
         as_array(source + first),
     ]
     return pa.record_batch(columns, schema=COUNTS)

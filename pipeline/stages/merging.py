@@ -28,6 +28,7 @@ CREATE MACRO example(sentence, segment, occurrence) AS
     if(segment < {example_segments}, (sentence >> 41 << 41) + (segment::BIGINT << 32) + occurrence, NULL);
 CREATE MACRO addressed(site) AS NOT starts_with(site, '{no_address}');
 """
+ALONE_COLUMNS = ["key", "spelling", "site", "name", "count", "sentences", "sentence", "segment", "occurrence"]
 ALONE = """
 SELECT spelling AS phrase, key, name, count::BIGINT AS count, 1::BIGINT AS pages, 1::BIGINT AS sites,
     1::BIGINT AS uses, (sentences > 1)::BIGINT AS repeats, depth(sentences) AS depth,
@@ -88,10 +89,10 @@ SELECT variants[1].spelling AS phrase, key, name, count, pages, sites, uses, rep
 FROM placed JOIN used USING (key, name) JOIN varied USING (key, name) LEFT JOIN domains USING (key, name)
 """
 TLDS = f"""
-CREATE OR REPLACE TABLE tlds AS
-SELECT site, {TLD} AS tld
-FROM (SELECT DISTINCT site FROM shared) WHERE addressed(site) AND tld != ''
+CREATE OR REPLACE TABLE tlds AS SELECT site, {TLD} AS tld FROM (SELECT DISTINCT site FROM shared);
+DELETE FROM tlds WHERE tld = '' OR NOT addressed(site);
 """
+"""In two steps, or DuckDB would run the filter, and so the expression, on every row."""
 BY_PAGE = {
     "page": "(segment::BIGINT << 40) + page",
     "by_site": "(SELECT key, name, site, sum(count)::BIGINT AS count, sum(pages) AS pages FROM sources GROUP BY ALL)",
@@ -113,7 +114,7 @@ def merge(
         connection.execute(macros)
         shares: Iterable[Iterable[pa.RecordBatch]] = [rows]
         if steps > 1:
-            pieces = stack.enter_context(partitions.partitioned(rows, partitions.edges(first, end, steps)))
+            pieces = stack.enter_context(partitions.partitioned(rows, partitions.edges(first, end, steps), None))
             shares = map(partitions.read_piece, pieces)
         counts = (pa.Table.from_batches(share, partitions.NUMBERED) for share in shares)
         merged = chain.from_iterable(_merge_range(connection, shared, table) for table in counts)
@@ -125,7 +126,7 @@ def _merge_range(connection: Any, shared: str, counts: pa.Table) -> Iterator[pa.
     # Two keys with one hash only miss the short cut, and are still grouped by their text.
     numbers = Lookup(hashes).find(hashes)
     is_alone = np.bincount(numbers)[numbers] == 1
-    for name, chosen in ("alone", is_alone), ("shared", ~is_alone):
-        database.register(connection, name, counts.filter(tables.as_mask(chosen)).to_reader)
+    for name, rows, chosen in ("alone", counts.select(ALONE_COLUMNS), is_alone), ("shared", counts, ~is_alone):
+        database.register(connection, name, rows.filter(tables.as_mask(chosen)).to_reader)
     connection.execute(TLDS)
     yield from (connection.sql(query).to_arrow_table() for query in (ALONE, shared))

@@ -19,11 +19,12 @@ ROWS_AT_ONCE = 400_000
 
 
 class Piece(NamedTuple):
-    """Some bytes of a file, which hold compressed Arrow batches."""
+    """Some bytes of a file, which hold Arrow batches."""
 
     path: str
     offset: int
     size: int
+    codec: str | None = CODEC
 
 
 def edges(first: int, end: int, shares: int) -> list[int]:
@@ -41,13 +42,14 @@ def read_counts(paths: Sequence[str], first_segment: int, first: int, end: int) 
 def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
     """Yield a piece's batches. On S3 it takes one request."""
     if piece.size:
-        with storage.reading_part(*piece) as stream:
-            for message in pa.ipc.MessageReader.open_stream(pa.CompressedInputStream(stream, CODEC)):
+        with storage.reading_part(piece.path, piece.offset, piece.size) as stored:
+            stream = pa.CompressedInputStream(stored, piece.codec) if piece.codec else stored
+            for message in pa.ipc.MessageReader.open_stream(stream):
                 yield pa.ipc.read_record_batch(message, NUMBERED)
 
 
 @contextmanager
-def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int]) -> Iterator[list[Piece]]:
+def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int], codec: str | None) -> Iterator[list[Piece]]:
     """Give a local piece with the rows of each range, for as long as the block lasts."""
     with tempfile.TemporaryDirectory(prefix="phrasemill-") as folder:
         files = [Path(folder, str(share)) for share in range(len(range_edges) - 1)]
@@ -58,17 +60,18 @@ def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int]) -> It
             ordered, first = batch.take(tables.as_array(np.argsort(shares, kind="stable"))), 0
             for file, size in zip(files, np.bincount(shares).tolist(), strict=False):
                 if size:
+                    message = ordered.slice(first, size).serialize()
                     with file.open("ab") as output:  # Frames that are put end to end make one stream.
-                        output.write(pa.compress(ordered.slice(first, size).serialize(), CODEC))
+                        output.write(pa.compress(message, codec) if codec else message)
                 first += size
-        yield [Piece(str(file), 0, file.stat().st_size) for file in files]
+        yield [Piece(str(file), 0, file.stat().st_size, codec) for file in files]
 
 
 def combine(paths: Sequence[str], first_segment: int, parts: int, path: str) -> list[int]:
     """Store many segments' counts as one file, with a piece for each part of the merge. Return the pieces' sizes."""
     rows = read_counts(paths, first_segment, 0, items.BUCKETS)
     with (
-        partitioned(rows, edges(0, items.BUCKETS, parts)) as pieces,
+        partitioned(rows, edges(0, items.BUCKETS, parts), CODEC) as pieces,
         storage.writing(path) as draft,
         draft.open("wb") as output,
     ):

@@ -16,19 +16,21 @@ FEW_PAGES = 8
 """With no more pages than this, a bare mention is evidence too. With more, it counts for less and less."""
 
 COLUMNS = ["phrase", "key", "name", "count", "pages", "sites", "uses", "repeats", "depth", "variants"]
+CONTAINED = """
+CREATE TEMPORARY TABLE contained AS
+SELECT key, name, count(*) AS longer
+FROM (
+    SELECT name, unnest(list_distinct(flatten([
+        [array_to_string(words[first:last], ' ') FOR last IN range(first, least(len(words), first + 7) + 1)
+            IF last - first + 1 < len(words)]
+        FOR first IN range(1, len(words) + 1)
+    ]))) AS key
+    FROM (SELECT name, string_split(key, ' ') AS words FROM merged WHERE uses > 1 AND contains(key, ' '))
+) GROUP BY ALL
+"""
+"""For each run of words, how many longer phrases with independent uses hold it."""
 SCORE = """
 WITH
-contained AS (
-    SELECT array_to_string(words[first:last], ' ') AS key, name, count(DISTINCT whole) AS longer
-    FROM (
-        SELECT *, unnest(range(first, least(len(words), first + 7) + 1)) AS last
-        FROM (
-            SELECT key AS whole, name, string_split(key, ' ') AS words, unnest(range(1, len(words) + 1)) AS first
-            FROM merged WHERE uses > 1 AND contains(key, ' ')
-        )
-    )
-    WHERE last - first + 1 < len(words) GROUP BY ALL
-),
 -- To name something is to speak of it, so a mention of a name always counts for a quarter.
 evidenced AS (
     SELECT *,
@@ -47,7 +49,7 @@ FROM evidenced
 def score_phrases(connection: Any, read: Read, tally: Tally, kind: str) -> str:
     """Return the SQL that scores the merged rows, which `read` yields."""
     mention = min(1.0, FEW_PAGES / max(tally.totals["pages_mined"], 1))
-    specificity = Specificity()
+    specificity = Specificity(connection.execute("SELECT count(*) FROM merged").fetchall()[0][0])
     for batch in read(["key", "uses"]):
         # Among many pages, the phrases of any one of them say little about which words matter.
         lone = np.ceil(min(1.0, 8 * mention) * 64) / 64
@@ -67,4 +69,5 @@ def score_phrases(connection: Any, read: Read, tally: Tally, kind: str) -> str:
         .schema.append(pa.field("specificity", pa.float64()))
     )
     database.register(connection, "weighed", lambda: pa.RecordBatchReader.from_batches(schema, weighed()))
+    connection.execute(CONTAINED)
     return SCORE.format(kind=kind, mention=f"{mention!r}::DOUBLE")

@@ -109,6 +109,7 @@ class CachedTask(luigi.Task, metaclass=Uncached):
     version: ClassVar[int] = 1
     """Raise it whenever the same inputs and settings would give other content."""
     _reported = 0.0
+    _visible_in_registry = False  # Users cannot start these, and Luigi would make a flag of each parameter.
 
     @classmethod
     @functools.cache
@@ -156,8 +157,8 @@ class CachedTask(luigi.Task, metaclass=Uncached):
         """Show progress in the terminal and the scheduler's UI. It takes requests, so some callers can be skipped."""
         if always or time.monotonic() > self._reported + 0.25:
             self._reported = time.monotonic()
-            progress.send(self.task_id, fraction=fraction)
-            if self.set_status_message:
+            if self.set_status_message:  # It is None for a stage that runs inside a batch.
+                progress.send(self.task_id, fraction=fraction)
                 self.set_status_message(message)
                 self.set_progress_percentage(round(100 * fraction))
 
@@ -168,7 +169,6 @@ class SegmentTask(CachedTask):
     segments: tuple[Segment, ...] = held(name_segments)
     skip_damaged = luigi.BoolParameter()
     threads = luigi.IntParameter(default=1, significant=False)
-    packed: ClassVar[bool] = False
 
     def identity(self) -> object:
         return [segment.key for segment in self.segments]
@@ -212,7 +212,7 @@ class SegmentTask(CachedTask):
             schema,
             parallel.ahead(watched(), self.threads),
             tally,
-            self.packed or planning.size_of(self.segments) > SMALL_BYTES,
+            planning.size_of(self.segments) > SMALL_BYTES,
         )
         return str(tally)
 

@@ -34,7 +34,6 @@ class CountItems(SegmentStage):
 
     folder = "counts"
     schema = items.COUNTS
-    packed = True  # A large run keeps little else.
     finder: FindItems = held()
     pages: PageSlice = held(default=PageSlice())
 

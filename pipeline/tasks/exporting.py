@@ -15,7 +15,7 @@ from pipeline.items import EXAMPLE_SEGMENTS
 from pipeline.report import REPORT, Chart, Tab
 from pipeline.slices import RowFilter
 from pipeline.sources import Segment, Sources
-from pipeline.tasks.base import SegmentTask, held
+from pipeline.tasks.base import CachedTask, SegmentTask, held
 from pipeline.tasks.job import Export
 from pipeline.tasks.ranking import RankItems
 from pipeline.trail import TRACED_SEGMENTS, Trail, source_of
@@ -80,8 +80,15 @@ class ExportTables(Export):
     def identity(self) -> object:
         return self.ranked.key, self.request.sources.record, self.request.sources.tally.to_json()
 
-    def requires(self) -> RankItems:
-        return self.ranked
+    def requires(self) -> list[CachedTask]:
+        """Examples are cut from the text, which may be gone though the counts are not. Batches keep their own."""
+        merge = self.ranked.merges[0]
+        finders = [] if merge.gathered else [task.finder for task in merge.counts]
+        return [self.ranked, *finders, *(finder.requires() for finder in finders)]
+
+    @property
+    def recipe(self) -> str:
+        return self.recipe_after([self.ranked])
 
     def files(self) -> dict[str, str]:
         return super().files() | {"all.parquet": self.ranked.output().path}

@@ -15,6 +15,7 @@ from pipeline.errors import Refused, UserError
 from pipeline.report import REPORT
 from pipeline.summary import printable, summary
 from pipeline.tasks.base import CachedTask, StoredFile, Uncached
+from pipeline.tasks.batches import MineBatch
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
 _watcher: progress.Watcher | None = None
@@ -149,11 +150,18 @@ def _prepare(task: CachedTask, dependency: luigi.Task) -> None:
     if _watcher is not None:
         _watcher.expect(task.task_id)
         task.warm_up()
+        if isinstance(dependency, MineBatch):  # It needs nothing, so Luigi will not report it.
+            _watcher.expect(dependency.task_id)
+
+
+@MineBatch.event_handler(luigi.Event.DEPENDENCY_PRESENT)
+def _found_done(task: MineBatch) -> None:
+    progress.send(task.task_id, fraction=1)
 
 
 @CachedTask.event_handler(luigi.Event.START)
 def _started(task: CachedTask) -> None:
-    task.report("started", 0)
+    progress.send(task.task_id, fraction=0)
 
 
 @CachedTask.event_handler(luigi.Event.SUCCESS)
