@@ -39,6 +39,12 @@ class Lexicon:
         self._lookup = Lookup(hash_texts(self.words, less=1))
         self.singular_rows = np.append(UNKNOWN, model["singular_rows"])
         """The row of a plural's singular, and UNKNOWN for a word that is no plural."""
+        self.plural_endings = np.zeros((256, 256), np.bool_)
+        """Whether a plural can end in these two bytes."""
+        ends = self.words.offsets[np.flatnonzero(self.singular_rows)]
+        self.plural_endings[self.words.data[ends - 3], self.words.data[ends - 2]] = self.plural_endings[:, ord("s")] = (
+            True
+        )
         share = np.append(0.25, model["lower_share"])
         self.traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
         share = np.append(0.1, model["modifier_share"])

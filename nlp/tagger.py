@@ -51,7 +51,19 @@ class Tagger:
         tags, hidden = np.empty(len(words), np.uint8), np.empty(HIDDEN, np.int8)
         names = "choices", "hidden_bias", "output", "output_scales"
         choices, bias, output, scales = (self._model[name] for name in names)
-        _tag(words, openings, self._parts, self._choice, choices, bias, output, scales, hidden, tags)
+        _tag(
+            words,
+            openings,
+            self._parts,
+            self._choice,
+            choices,
+            bias,
+            output,
+            scales,
+            hidden,
+            np.empty_like(words),
+            tags,
+        )
         return tags
 
     def _project(self, table: Bytes, rows: NDArray[np.int32], first: int) -> None:
@@ -95,16 +107,22 @@ def _project(
 
 @helper
 def _fill_hidden(
-    words: NDArray[np.int32], first: int, token: int, end: int, parts: Bytes, bias: NDArray[np.int16], hidden: Bytes
+    words: NDArray[np.int32],
+    openings: NDArray[np.uint8],
+    token: int,
+    parts: Bytes,
+    bias: NDArray[np.int16],
+    hidden: Bytes,
 ) -> None:
-    """Work out the hidden layer of a token, whose sentence runs from `first` to `end`."""
-    padding = len(parts) - 1
-    far_left = parts[words[token - 2] if token - 2 >= first else padding]
-    left = parts[words[token - 1] if token - 1 >= first else padding]
+    """Work out the hidden layer of a token. Beyond its sentence lies padding."""
+    padding, last = len(parts) - 1, len(words) - 1
+    has_left, has_right = not openings[token], token < last and not openings[token + 1]
+    far_left = parts[words[token - 2] if has_left and not openings[token - 1] else padding]
+    left = parts[words[token - 1] if has_left else padding]
     middle = parts[words[token]]
-    right = parts[words[token + 1] if token + 1 < end else padding]
-    far_right = parts[words[token + 2] if token + 2 < end else padding]
-    for unit in range(len(hidden)):
+    right = parts[words[token + 1] if has_right else padding]
+    far_right = parts[words[token + 2] if has_right and token + 1 < last and not openings[token + 2] else padding]
+    for unit in range(HIDDEN):
         total = bias[unit] + far_left[unit] + left[HIDDEN + unit] + middle[2 * HIDDEN + unit]
         total = np.int16(total + right[3 * HIDDEN + unit] + far_right[4 * HIDDEN + unit])
         hidden[unit] = min(max(total, np.int16(0)), np.int16(127))
@@ -121,21 +139,21 @@ def _tag(
     output: Bytes,
     scales: Sums,
     hidden: Bytes,
+    undecided: NDArray[np.int32],
     tags: NDArray[np.uint8],
 ) -> None:
-    """Fill `tags`. `hidden` is room to work in."""
-    first = end = 0
+    """Fill `tags`. `hidden` and `undecided` are room to work in."""
+    # Tokens with a choice are listed first. A loop over just those has no branch to guess, so it can load ahead.
+    count = 0
     for token in range(len(words)):
-        if token == end:
-            first, end = token, token + 1
-            while end < len(words) and not openings[end]:
-                end += 1
         allowed = choices[choice[words[token]]]
-        best = signed(allowed[1])
-        if allowed[0] > 1:
-            _fill_hidden(words, first, token, end, parts, bias, hidden)
-            best = -(1 << 62)
-            for place in range(1, allowed[0] + 1):
-                tag = signed(allowed[place])
-                best = max(best, (_dot_hidden(output, tag, hidden) * scales[0, tag] + scales[1, tag]) << 8 | tag)
+        tags[token], undecided[count] = allowed[1], token
+        count += allowed[0] > 1
+    for number in range(count):
+        token = undecided[number]
+        _fill_hidden(words, openings, token, parts, bias, hidden)
+        allowed, best = choices[choice[words[token]]], -(1 << 62)
+        for place in range(1, allowed[0] + 1):
+            tag = signed(allowed[place])
+            best = max(best, (signed(_dot_hidden(output, tag, hidden)) * scales[0, tag] + scales[1, tag]) << 8 | tag)
         tags[token] = best & 0xFF

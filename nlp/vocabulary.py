@@ -77,7 +77,10 @@ class Vocabulary:
         """Return the span of each word's singular, given its own span, its row in the lexicon and its traits."""
         singular_rows = lexicon().singular_rows[rows]
         singular = np.where(singular_rows[:, None], self._lexicon_spans[singular_rows - 1], spans)
-        doubtful = (rows == 0) & ((folded.data[folded.offsets[1:] - 2] == ord("s")) | (found & traits.HYPHENATED != 0))
+        ends = folded.offsets[1:]
+        last = folded.data[ends - 2]
+        doubtful = (rows == 0) & lexicon().plural_endings[folded.data.take(ends - 3, mode="clip"), last]
+        doubtful &= (last == ord("s")) | (found & traits.HYPHENATED != 0)
         acronym = found & (traits.ALL_CAPITALS | traits.USUALLY_LOWER) == traits.ALL_CAPITALS
         acronym &= spans[:, 1] - spans[:, 0] <= LONGEST_ACRONYM  # "HTTPS" is no plural of "HTTP".
         if doubtful.any():

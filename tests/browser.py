@@ -41,11 +41,13 @@ def chromium() -> Iterator[Any]:
 
 @contextmanager
 def luigid(folder: Path) -> Iterator[str]:
-    """Give the address of a scheduler on loopback."""
+    """Give the address of a scheduler on loopback. It reads the luigi.cfg of `folder`, if there is one."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     flags = ["--address", "127.0.0.1", "--port", str(port), "--state-path", str(folder / "state")]
-    with subprocess.Popen([Path(sys.executable).with_name("luigid"), *flags], stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("luigid"), *flags], cwd=folder, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             patiently = tenacity.Retrying(wait=tenacity.wait_fixed(0.1), stop=tenacity.stop_after_delay(60))
             patiently(socket.create_connection, ("127.0.0.1", port)).close()

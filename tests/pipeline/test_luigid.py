@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from luigi.rpc import RemoteScheduler
 
+from tests import browser
 from tests.servers import CRAWL
 
 pytest_plugins = ["tests.servers"]
@@ -28,25 +29,14 @@ def wait_for(condition):
     return result
 
 
-def is_open(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 @pytest.fixture
 def luigid(tmp_path_factory, monkeypatch):
     """The address of a scheduler with its usual settings, except that it notices a lost host in seconds."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     folder = tmp_path_factory.mktemp("luigid")
     (folder / "luigi.cfg").write_text("[scheduler]\nworker_disconnect_delay = 6\nprune_on_get_work = true\n")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [BIN / "luigid", "--address", "127.0.0.1", "--port", str(port), "--state-path", "state"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
-        wait_for(lambda: is_open(port))
-        yield f"http://127.0.0.1:{port}"
-        process.kill()
+    with browser.luigid(folder) as address:
+        yield address
 
 
 def test_tasks_show_their_counts_and_a_deleted_cache_is_made_again_at_once(luigi, luigid, tmp_path):

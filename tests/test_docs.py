@@ -1,0 +1,66 @@
+"""The commands, code and links of the README and the docs."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+import pipeline
+
+pytest_plugins = ["tests.servers"]
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*.md"))]
+SAMPLE = sorted((files("phrasemill_data") / "sample").iterdir(), key=str)
+ELSEWHERE = re.compile(r"s3://|--site |--html|\.paths")
+"""A command that needs more than this test sets up. Only its flags are checked."""
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    return [line for line in lines if line.startswith("luigi --module pipeline ")]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_commands(page, luigi, server, tmp_path):
+    server.add_crawl([path.read_bytes() for path in SAMPLE])
+    for name, content in {
+        "pages/a.wet.gz": SAMPLE[0].read_bytes(),
+        "notes/a.txt": b"The harbour crane lifted a steel beam.",
+        "reviews.csv": b"link,body\nhttps://a.example/,The battery life is very good on this phone.\n",
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    luigi()  # Some commands look at the results of a first run.
+    for command in commands(page):
+        task, *flags = shlex.split(command, comments=True)[3:]
+        known = {f"--{name.replace('_', '-')}" for name in getattr(pipeline, task).get_param_names(True)}
+        assert {flag for flag in flags if flag.startswith("--")} <= known | {"--scheduler-url"}, command
+        if not ELSEWHERE.search(command):
+            mirrors = ["--data-url", server.url, "--index-url", server.url] * ("--crawl" in flags)
+            luigi(*flags, *mirrors, task=task, out=None)
+
+
+def test_the_readme_shows_the_real_output(luigi):
+    assert blocks(ROOT / "README.md", "text")[0].strip() in luigi().stdout
+
+
+@pytest.mark.parametrize("name", ["running.md", "results.md"])
+def test_python(name, luigi, tmp_path):
+    luigi()
+    code = "\n".join(blocks(ROOT / "docs" / name, "python"))
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ, check=True)
+
+
+def test_links_lead_to_files():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
