@@ -1,34 +1,38 @@
 """Luigi tasks that turn page text into ranked tables: `luigi --module pipeline PhraseRanking`."""
 
 import os
+import sys
+from importlib import import_module
+from typing import Any
 
 # Nothing here multiplies matrices, and OpenBLAS's idle threads would only spin. This must precede NumPy's import.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from pipeline.tasks.comparing import ComparePhrases
-from pipeline.tasks.explaining import ExplainPhrase
-from pipeline.tasks.exporting import Layout
-from pipeline.tasks.forecasting import Forecast
-from pipeline.tasks.housekeeping import CacheSize, CleanCache
-from pipeline.tasks.keywords import KeywordSearch
-from pipeline.tasks.match_job import MatchJob, results_in
-from pipeline.tasks.patterns import PatternCount
-from pipeline.tasks.phrases import PhraseRanking
-from pipeline.tasks.related import RelatedPhrases
-from pipeline.tasks.spans import FindSpans
+_TASKS = {
+    "PhraseRanking": "phrases",
+    "ExplainPhrase": "explaining",
+    "ComparePhrases": "comparing",
+    "KeywordSearch": "keywords",
+    "PatternCount": "patterns",
+    "RelatedPhrases": "related",
+    "Forecast": "forecasting",
+    "CacheSize": "housekeeping",
+    "CleanCache": "housekeeping",
+}
+_FOR_FINDERS = {"FindSpans": "spans", "Layout": "exporting", "MatchJob": "match_job", "results_in": "match_job"}
+__all__ = [*_TASKS, *_FOR_FINDERS]
 
-__all__ = [
-    "CacheSize",
-    "CleanCache",
-    "ComparePhrases",
-    "ExplainPhrase",
-    "FindSpans",
-    "Forecast",
-    "KeywordSearch",
-    "Layout",
-    "MatchJob",
-    "PatternCount",
-    "PhraseRanking",
-    "RelatedPhrases",
-    "results_in",
-]
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
+    return getattr(import_module(f"pipeline.tasks.{(_TASKS | _FOR_FINDERS)[name]}"), name)
+
+
+# Luigi knows a task once it is imported. It then builds a parser of every known task's flags, nine times over, so the
+# command imports only the task that it names.
+_is_command = "luigi" in sys.argv[0].removesuffix(".exe").split(os.sep)[-2:]
+_named = [name for name in _TASKS if _is_command and name in sys.argv]
+_imported = [__getattr__(name) for name in _named or _TASKS]
+if _named and "--help" in sys.argv:
+    import_module("pipeline.helping").show_help(_imported[0])

@@ -39,9 +39,9 @@ evidenced AS (
         (repeats + 4) / (uses + 16) AS focus
     FROM weighed LEFT JOIN contained USING (key, name)
 )
-SELECT phrase, round(10 * evidence * focus * specificity, 4) AS score, count, pages, sites, {kind} AS kind, key,
-    variants,
-    round(evidence, 2)::FLOAT AS evidence, round(focus, 3)::FLOAT AS focus, round(specificity, 3)::FLOAT AS specificity
+-- Casts round several times faster than `round`.
+SELECT phrase, (1e5 * evidence * focus * specificity)::BIGINT / 1e4 AS score, count, pages, sites, {kind} AS kind, key,
+    variants, evidence::FLOAT AS evidence, focus::FLOAT AS focus, specificity::FLOAT AS specificity
 FROM evidenced
 """
 

@@ -173,8 +173,13 @@ class SegmentTask(CachedTask):
     def identity(self) -> object:
         return [segment.key for segment in self.segments]
 
+    @property
+    def subfolder(self) -> str:
+        """Where in the cache the targets lie."""
+        return f"{self.folder}/{self.recipe}"
+
     def target(self, segment: Segment) -> StoredFile:
-        return StoredFile(f"{self.cache}/{self.folder}/{self.recipe}/{segment.key}.parquet", self.skip_damaged)
+        return StoredFile(f"{self.cache}/{self.subfolder}/{segment.key}.parquet", self.skip_damaged)
 
     def output(self) -> list[StoredFile]:
         return [self.target(segment) for segment in self.segments]

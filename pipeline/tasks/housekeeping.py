@@ -8,10 +8,7 @@ import luigi
 
 from pipeline import command, housekeeping, storage
 from pipeline.errors import UserError
-from pipeline.tasks.base import SegmentTask, Uncached
-from pipeline.tasks.batches import MineBatch, stages_of
-from pipeline.tasks.inputs import FetchSegment
-from pipeline.tasks.job import Export
+from pipeline.tasks.base import Uncached
 
 
 class CacheSize(luigi.Task, metaclass=Uncached):
@@ -61,19 +58,3 @@ class CleanCache(CacheSize):
     """Remove the cache entries that no kept run needs."""
 
     removes = True
-
-
-@Export.event_handler(luigi.Event.START)
-def _note_needs(export: Export) -> None:
-    """Record every target that a run's files were made from, so that cleaning can spare them."""
-    folders, segments, stems = (set[str]() for _ in range(3))
-    waiting: list[Any] = [export]
-    while waiting:
-        task = waiting.pop()
-        if isinstance(task, SegmentTask):
-            folders |= {f"{stage.folder}/{stage.recipe}" for stage in stages_of(task)} | {FetchSegment.folder}
-            segments.update(segment.key for segment in task.segments)
-        elif (stem := f"{task.folder}/{task.key}") not in stems:
-            stems.add(stem)
-            waiting += [task.counter] if isinstance(task, MineBatch) else task.deps()
-    housekeeping.note_needs(export.cache, export.key, folders, segments, stems)

@@ -28,6 +28,7 @@ class Addresses(luigi.Parameter):
 class SourceFlags(luigi.Task):
     """The flags of every task that reads pages."""
 
+    help_group = "Pages"
     source = Addresses(
         default="",
         description="Files, folders, globs, path lists, and https:// or s3:// addresses, with commas between them. "
@@ -70,7 +71,7 @@ class SourceFlags(luigi.Task):
 class FetchSegment(SegmentTask):
     """Download each remote segment. A local one is read where it lies."""
 
-    folder = "downloads"
+    folder = subfolder = "downloads"
 
     def target(self, segment: Segment) -> StoredFile:
         return StoredFile(f"{self.cache}/{self.folder}/{segment.key}")

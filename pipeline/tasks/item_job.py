@@ -31,6 +31,7 @@ NOT_SETTINGS = {"out", "cache", "source"}
 class ScaleFlags(luigi.Task):
     """Flags that decide where and how the work is done. None changes a result."""
 
+    help_group = "Large runs"
     lean = luigi.BoolParameter(significant=False, description="Keep only what the ranking and its examples need")
     no_space_check = luigi.BoolParameter(significant=False, description="Start even if the cache seems not to fit")
     memory = Whole(

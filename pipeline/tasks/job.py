@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 
 import luigi
 
-from pipeline import command, progress, publishing, storage
+from pipeline import command, housekeeping, progress, publishing, storage
 from pipeline.errors import Refused, UserError
 from pipeline.report import REPORT
 from pipeline.summary import printable, summary
-from pipeline.tasks.base import CachedTask, StoredFile, Uncached
-from pipeline.tasks.batches import MineBatch
+from pipeline.tasks.base import CachedTask, SegmentTask, StoredFile, Uncached
+from pipeline.tasks.batches import MineBatch, stages_of
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
 _watcher: progress.Watcher | None = None
@@ -48,9 +48,24 @@ class Export(CachedTask):
         return [StoredFile(path) for path in (f"{self.place}/{publishing.RUN}", *self.files().values())]
 
     def run(self) -> None:
+        self._note_needs()
         described = self.write()
         files = {name: publishing.fingerprint(path) for name, path in self.files().items()}
         publishing.write_run(self.place, {"hash": self.key, **described, "files": files})
+
+    def _note_needs(self) -> None:
+        """Record every target that the files are made from, so that cleaning can spare them."""
+        folders, segments, stems = (set[str]() for _ in range(3))
+        waiting: list[Any] = [self]
+        while waiting:
+            task = waiting.pop()
+            if isinstance(task, SegmentTask):
+                folders |= {stage.subfolder for stage in stages_of(task)}
+                segments.update(segment.key for segment in task.segments)
+            elif (stem := f"{task.folder}/{task.key}") not in stems:
+                stems.add(stem)
+                waiting += [task.counter] if isinstance(task, MineBatch) else task.deps()
+        housekeeping.note_needs(self.cache, self.key, folders, segments, stems)
 
 
 class Job(luigi.Task, metaclass=Uncached):

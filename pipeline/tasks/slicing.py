@@ -13,6 +13,7 @@ from pipeline.lists import entries
 class SliceFlags(luigi.Task):
     """Each list has commas between its entries, or is a file of them."""
 
+    help_group = "Slices"
     only_sites = luigi.Parameter(default="", description="Count only pages of these domains: a list, or a file")
     only_tlds = luigi.Parameter(default="", description="Count only pages under these endings, such as org,co.uk")
     url_pattern = luigi.Parameter(default="", description="Count only pages whose address has this regular expression")

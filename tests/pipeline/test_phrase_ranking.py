@@ -8,6 +8,8 @@ from importlib.resources import files
 import pyarrow.parquet as pq
 import pytest
 
+import pipeline
+
 PAGES = [
     ("https://www.a.co.uk/1", "The harbour crane lifted a steel beam. We painted the harbour cranes."),
     ("https://blog.a.co.uk/2", "A harbour crane is very tall, and it was built by Siemens."),
@@ -230,3 +232,12 @@ def test_slices_by_site_and_filters_on_rows(luigi, corpus, tmp_path):
         rows = luigi(*source, *flags).rows("phrases.csv")
         assert {row["phrase"] for row in rows} == expected
         assert [int(row["rank"]) for row in rows] == list(range(1, len(rows) + 1))
+
+
+@pytest.mark.parametrize("task", ["PhraseRanking", "KeywordSearch", "ComparePhrases", "CleanCache"])
+def test_help_explains_every_flag_once(luigi, task):
+    text = " ".join(luigi("--help", task=task).stdout.split())
+    for name, parameter in getattr(pipeline, task).get_params():
+        assert f" --{name.replace('_', '-')} " in text
+        assert parameter.description.split()[-1] in text
+    assert f"--{task}-" not in text
