@@ -1,4 +1,4 @@
-"""What RelatedPhrases finds for six kinds of thing, and how long a question takes once the lists are cached.
+"""What RelatedPhrases finds for many kinds of thing, and how long a question takes once the lists are cached.
 
 python -m benchmarks.related DATA
 """
@@ -11,8 +11,25 @@ from pathlib import Path
 
 from benchmarks.running import luigi
 
-DESIGNED_ON = ("France, Germany", "Facebook, Twitter", "Python, Java")
-TRIED_AFTERWARDS = ("red, blue", "Texas, California", "carrots, onions")
+DESIGNED_ON = (
+    "France, Germany",
+    "Facebook, Twitter",
+    "Python, Java",
+    "red, blue",
+    "Texas, California",
+    "carrots, onions",
+    "AWS, Azure",
+    "Chrome, Firefox",
+    "apples, bananas",
+    "London, Paris",
+    "MySQL, PostgreSQL",
+    "Toyota, Ford",
+    "gold, silver",
+    "football, tennis",
+    "Spanish, French",
+    "Windows, Linux",
+)
+TRIED_AFTERWARDS = ("guitar, piano", "diabetes, cancer", "teachers, lawyers")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Find the lists on pages. A whole list is one item, so it is counted and merged as any other is."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -15,6 +16,8 @@ from pipeline.stages.related import BETWEEN
 from pipeline.stages.spans import occurrences_at
 from pipeline.tally import Tally
 
+_BREAK_BEFORE_NO_BULLET = re.compile(f"\n(?!{BULLET})".encode())
+
 
 def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
     """Yield each page's text and, after it, a line of bullets for each list in its HTML."""
@@ -25,16 +28,18 @@ def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Pag
 
                 lists = (items for items in lists_of(document.content) if len(items) > 1)
                 lines = (" ".join(f"{BULLET} {item}" for item in items).encode() for items in lists)
-                page = Page(page.url, b"\n\n".join([page.text, *lines]))
+                # The markup says where lists begin and end, so blank lines keep short lines from being read as one.
+                parted = _BREAK_BEFORE_NO_BULLET.sub(b"\n\n", page.text)
+                page = Page(page.url, b"\n\n".join([parted, *lines]))
             yield page
 
 
 def find_lists(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Yield an occurrence for each list. Its key is its items' keys in order, and its spelling has theirs to match."""
+    """Yield an occurrence for each list. Its key is its form and its items' keys, and its spelling has theirs."""
     for batch in batches:
         with engine_for() as engine:
             found = enumerations.find(as_texts(batch["text"]), engine)
         starts, ends = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T.copy()
-        keys = Texts.of(BETWEEN.join(sorted(each.items)) for each in found)
-        spellings = Texts.of(BETWEEN.join(each.items[key] for key in sorted(each.items)) for each in found)
+        keys = Texts.of(BETWEEN.join([each.form, *each.items]) for each in found)
+        spellings = Texts.of(BETWEEN.join(each.items.values()) for each in found)
         yield occurrences_at(batch, starts, ends, keys, spellings)

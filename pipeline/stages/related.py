@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from nlp.list_forms import COMMAS_ONLY, JOINED, LINES
 from pipeline import database, items, storage
 from pipeline.errors import UserError
 from pipeline.stages.views import TLD, register_segments
 
 BETWEEN = " • "
-"""Parts the items in a list's key and spelling. No item holds a bullet."""
-HELPERS = 4
-"""This many of the first round's best items join the given ones for the second."""
-ENOUGH_KNOWN, PRIOR_SITES = 3, 5
+"""Parts the items in a list's key and spelling. No item holds a bullet. The key starts with the list's form."""
+HELPERS = (3, 6)
+"""In the second round and in the third, this many of the best items so far are known, besides the given ones."""
+HELPER_WEIGHT, ENOUGH_KNOWN, NEAR_PLACES, PRIOR_SITES = 0.5, 3, 4, 5
+DOUBT = 0.25
+"""What is left of a weight for each sign that it may be an accident."""
 
 LISTS = f"""
 -- Sites that hold copies of one sentence are one source.
@@ -23,48 +26,98 @@ FROM (
 ) GROUP BY key, sentence;
 CREATE VIEW listed AS
 SELECT key, count(*) AS all_sites
-FROM (SELECT DISTINCT key, site FROM (SELECT unnest(string_split(key, '{BETWEEN}')) AS key, site FROM lists))
+FROM (SELECT DISTINCT key, site FROM (SELECT unnest(string_split(key, '{BETWEEN}')[2:]) AS key, site FROM lists))
 GROUP BY key
 """
-SCORES = f"""
-CREATE OR REPLACE TABLE related AS
+VOTES = f"""
+CREATE OR REPLACE TABLE shared AS
+SELECT row_number() OVER (ORDER BY list, site) AS list_id, * FROM (
+    SELECT key AS list, site, count, split_part(key, '{BETWEEN}', 1) AS form,
+        string_split(key, '{BETWEEN}')[2:] AS keys, string_split(spelling, '{BETWEEN}') AS spellings
+    FROM lists WHERE {{may_hold_known}}
+) WHERE list_has_any(keys, {{known}});
+
+CREATE OR REPLACE TABLE members AS
 WITH
-shared AS (
-    SELECT key AS list, site, count, string_split(key, '{BETWEEN}') AS keys, list_intersect(keys, {{known}}) AS known,
-        string_split(spelling, '{BETWEEN}') AS spellings
-    FROM lists WHERE {{holds_known}}
-),
-members AS MATERIALIZED (
-    SELECT *, len(known) - list_contains(known, key)::INTEGER AS others,
-        -- In whole numbers, so that a sum does not depend on its order.
-        round(1e6 * pow(least(others / {ENOUGH_KNOWN}, 1), 2) * least(sqrt(4 * others / (size - 1)), 1))::BIGINT AS vote
-    FROM (
-        SELECT list, site, count, known, len(keys) AS size, unnest(keys) AS key, unnest(spellings) AS spelling
+placed AS MATERIALIZED (
+    SELECT *, regexp_matches(spelling, '\\p{{{{Lu}}}}[^ ]*$') AS capital FROM (
+        SELECT list_id, form, unnest(keys) AS key, unnest(spellings) AS spelling, generate_subscripts(keys, 1) AS place
         FROM shared
     )
-    WHERE others > 0 AND NOT list_contains({{given}}, key)
+),
+usual AS (
+    -- Each example has an equal say, so beside "bananas", "Apple" in a sentence is another sense of "apples".
+    SELECT avg(share) > 500 AS capital FROM (
+        SELECT 1000 * count_if(capital) // count(*) AS share
+        FROM placed WHERE form = '{JOINED}' AND list_contains({{given}}, key) GROUP BY key
+    )
+),
+known AS (
+    SELECT placed.*, list_contains({{given}}, key) AS given,
+        if(given, 1, {HELPER_WEIGHT}) * if(form = '{JOINED}' AND placed.capital != usual.capital, {DOUBT}, 1) AS weight
+    FROM placed, usual WHERE list_contains({{known}}, key)
+),
+supported AS (
+    -- In whole numbers, so that a sum does not depend on its order.
+    SELECT list_id, item.key, item.spelling, count(*) AS others, bool_or(given) AS with_given, sum(round(
+        1e6 * weight * least({NEAR_PLACES} / abs(item.place - known.place), 1)
+        * if(item.capital = known.capital, 1, {DOUBT})
+    )::BIGINT) / 1e6 AS support
+    FROM placed item JOIN known USING (list_id)
+    WHERE item.place != known.place AND NOT list_contains({{given}}, item.key) GROUP BY ALL
+)
+SELECT key, spelling, site, count, list_id, len(keys) AS size, with_given, form = '{LINES}' AS in_lines,
+    round(
+        1e6 * pow(least(support / {ENOUGH_KNOWN}, 1), 2)
+        * if(others = 1 AND form IN ('{COMMAS_ONLY}', '{LINES}'), {DOUBT}, 1)
+    )::BIGINT AS vote
+FROM supported JOIN shared USING (list_id) WHERE vote > 0;
+
+CREATE OR REPLACE TABLE scored AS
+WITH
+by_site AS (
+    SELECT key, site, max(vote) AS vote, max(if(in_lines, 0, vote)) AS firm_vote FROM members GROUP BY ALL
 ),
 voted AS (
-    SELECT key, sum(vote) / 1e6 AS votes, sum(count)::BIGINT AS count, count(*) AS sites,
+    SELECT key, sum(vote) / 1e6 AS votes, sum(firm_vote) / 1e6 AS firm_votes, count(*) AS sites
+    FROM by_site GROUP BY key
+)
+SELECT key, sites, all_sites, round(
+    100 * votes * votes / (all_sites + {PRIOR_SITES})
+    * if(sites = 1, {DOUBT}, 1) * least({DOUBT} + 2 * firm_votes, 1), 4
+) AS score
+FROM voted JOIN listed USING (key) WHERE score > 0
+"""
+EVIDENCE = f"""
+CREATE TABLE related AS
+WITH
+used AS (
+    SELECT key, sum(count)::BIGINT AS count,
         max(struct_pack(count, site), 5) FILTER (NOT starts_with(site, '{items.NO_ADDRESS}')) AS top_sites
-    FROM (SELECT key, site, max(vote) AS vote, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
+    FROM (SELECT key, site, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
 ),
 spelled AS (
-    SELECT key, max(struct_pack(count, spelling), 5) AS variants
-    FROM (SELECT key, spelling, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
+    -- Menus capitalise in their own way, so the other lists choose the spelling.
+    SELECT key, max(struct_pack(count, spelling), 5) AS variants,
+        max(struct_pack(firm_count, count, spelling)).spelling AS phrase
+    FROM (
+        SELECT key, spelling, sum(count)::BIGINT AS count, sum(if(in_lines, 0, count)) AS firm_count
+        FROM members GROUP BY ALL
+    ) GROUP BY key
 ),
 domains AS (
     SELECT key, max(struct_pack(count, tld), 5) FILTER (tld != '') AS top_tlds
     FROM (SELECT key, {TLD} AS tld, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
 ),
 shown AS (
-    SELECT key, max(struct_pack(given := list_has_any(known, {{given}}), vote, shortness := -size, list)).list AS list
+    SELECT key, max(struct_pack(firm := NOT in_lines, with_given, vote, shortness := -size, list_id)).list_id AS list_id
     FROM members GROUP BY key
 )
-SELECT variants[1].spelling AS phrase, round(100 * votes * votes / (all_sites + {PRIOR_SITES}), 4) AS score, count,
-    sites, all_sites, key, list, top_sites[1].site AS top_site, round(top_sites[1].count / count, 3) AS top_site_share,
-    variants, top_sites, top_tlds
-FROM voted JOIN spelled USING (key) JOIN domains USING (key) JOIN shown USING (key) JOIN listed USING (key) ORDER BY key
+SELECT phrase, score, count, sites, all_sites, key, list, top_sites[1].site AS top_site,
+    round(top_sites[1].count / count, 3) AS top_site_share, variants, top_sites, top_tlds
+FROM scored JOIN used USING (key) JOIN spelled USING (key) JOIN domains USING (key) JOIN shown USING (key)
+    JOIN (SELECT list_id, list FROM shared) USING (list_id)
+ORDER BY key
 """
 
 
@@ -85,14 +138,17 @@ def relate(connection: Any, lists: str, listed: str, given: Mapping[str, Iterabl
             connection.execute(f"CREATE VIEW {name} AS {database.parquet([path])}")
         keys = _listed_keys(connection, given)
         _score(connection, keys, keys)
-        best = f"SELECT key FROM related WHERE sites > 1 ORDER BY score DESC, key LIMIT {HELPERS}"
-        if helpers := [key for (key,) in connection.execute(best).fetchall()]:
-            _score(connection, keys, keys + helpers)
+        for size in HELPERS:
+            best = f"SELECT key FROM scored WHERE sites > 1 ORDER BY score DESC, key LIMIT {size}"
+            if helpers := [key for (key,) in connection.execute(best).fetchall()]:
+                _score(connection, keys, keys + helpers)
+        connection.execute(EVIDENCE)
 
 
 def _score(connection: Any, given: list[str], known: list[str]) -> None:
-    holds_known = " OR ".join(f"contains(key, {database.literal(key)})" for key in known)
-    connection.execute(SCORES.format(given=_sql_list(given), known=_sql_list(known), holds_known=holds_known))
+    """Make the tables `shared` (the lists with a known item), `members` (their items' votes) and `scored`."""
+    may_hold_known = " OR ".join(f"contains(key, {database.literal(BETWEEN + key)})" for key in known)
+    connection.execute(VOTES.format(given=_sql_list(given), known=_sql_list(known), may_hold_known=may_hold_known))
 
 
 def _listed_keys(connection: Any, given: Mapping[str, Iterable[str]]) -> list[str]:

@@ -38,6 +38,7 @@ class ReadLists(FilterEnglish):
     """Keep the English pages, with each list of their HTML as one more line."""
 
     folder = "english-lists"
+    version = FilterEnglish.version + 1
 
     def pages_of(self, documents: Iterator[Document], segment: Segment, tally: Tally) -> Iterator[Page]:
         from pipeline.stages.enumerating import with_list_lines
@@ -46,9 +47,10 @@ class ReadLists(FilterEnglish):
 
 
 class FindLists(FindItems):
-    """Find the lists in sentences and between bullets."""
+    """Find the lists in sentences, between bullets and in runs of short lines."""
 
     folder = "lists"
+    version = FindItems.version + 1
 
     def settings(self) -> object:
         return installed.engine_version("fast", ""), weights.checksum("lexicon")
@@ -66,6 +68,7 @@ class IndexLists(CachedTask):
     """Gather the lists of all segments. It is the last task that every question shares."""
 
     folder = "list-index"
+    version = 2
     merges: tuple[MergeCounts, ...] = held()
     memory = luigi.IntParameter(significant=False)
 
@@ -90,6 +93,7 @@ class IndexLists(CachedTask):
 class RankRelated(RankItems):
     """Score what shares lists with the given phrases."""
 
+    version = RankItems.version + 1
     given: tuple[str, ...] = held()
 
     def settings(self) -> object:

@@ -22,11 +22,30 @@ def lists(*pages):
         ("It went on for days and days.", []),
         ("Tools: • Go • Rust • 42 • a sentence that is much too long for an item", [["Go", "Rust"]]),
         ("• Go\n• Rust\n\n• Tea\n• Coffee", [["Go", "Rust"], ["Tea", "Coffee"]]),
+        ("She wore a red, white and blue dress.", [["red", "white", "blue"]]),
+        ("Size\nSmall (12)\n- Medium\nprint(x)\n42\nExtra large", [["Size", "Small", "Medium", "Extra large"]]),
+        ("Tea\nCoffee\nMilk\n\nBread\nRice", []),
+        ("Tea\nCoffee\nThis line is far too long to be an item\nBread\nRice", []),
         ("", []),
     ],
 )
 def test_lists_are_found(text, expected):
     assert lists(text) == expected
+
+
+def test_each_list_has_its_form_and_its_place():
+    pages = ["Oslo\nRome\nBern\nKöln\n", "She keeps cats and dogs.", "They grow apples, pears, plums.", "• Go • Rust"]
+    found = enumerations.find(Texts.of(pages), load_engine())
+    assert [(each.form, "".join(pages).encode()[each.start : each.end].decode()) for each in found] == [
+        ("lines", "Oslo\nRome\nBern\nKöln"),
+        ("joined", "cats and dogs"),
+        ("commas", "apples, pears, plums"),
+        ("bullets", " Go • Rust"),
+    ]
+
+
+def test_a_run_of_too_many_lines_is_cut_into_several_lists():
+    assert [len(each) for each in lists("\n".join(f"Item {number}" for number in range(450)))] == [300, 150]
 
 
 def test_no_list_runs_from_one_page_into_the_next():

@@ -42,6 +42,31 @@ def test_menus_copies_and_items_of_every_list_do_not_win(luigi, corpus):
     assert found == {"Italy": ("3", "3"), "Email": ("3", "9"), "Login": ("1", "1"), "Casino": ("1", "1")}
 
 
+def scores(luigi, corpus, examples, lists):
+    pages = [page(f"site{number}", OPENINGS[number % 3], items) for number, items in enumerate(lists)]
+    rows = related(luigi, examples, "--source", corpus(pages)).rows("related.csv")
+    return {row["phrase"]: float(row["score"]) for row in rows}
+
+
+def test_an_address_and_an_item_in_another_case_count_for_less(luigi, corpus):
+    found = scores(luigi, corpus, "Texas", ["Texas and Ohio", "Austin, Texas, America", "Texas and taxes"])
+    # Ohio has a vote of (1/3)², from one site: 100 * (1/9)² / (1 + 5) * 1/4 * (1/4 + 2/9).
+    assert found["Ohio"] == 0.0243
+    assert found["Ohio"] > 10 * found["Austin"] > 10 * found.get("taxes", 0)
+
+
+def test_the_other_examples_choose_between_two_senses(luigi, corpus):
+    lists = ["Apple and Google", "Google and Apple", "apples and pears", "bananas and mangoes"]
+    found = scores(luigi, corpus, "apples, bananas", lists)
+    assert found["pears"] > found.get("Google", 0)
+
+
+def test_in_a_run_of_lines_the_items_near_the_examples_come_first(luigi, corpus):
+    lines = ["Spain", "France", "Germany", *(f"Topic {number}" for number in range(10)), "Login"]
+    found = scores(luigi, corpus, "France, Germany", ["\n".join(["these places, one after another:", *lines, ""])])
+    assert found["Spain"] > 10 * found["Login"]
+
+
 def test_the_items_of_html_lists_are_used(luigi, tmp_path):
     prose = "<p>These are the languages that we use at work, and we like all of them.</p>"
     (tmp_path / "page.html").write_text(f"{prose}<ul><li>Go<li><a>Rust</a><li>Zig</ul><ul><li>Home<li>About</ul>")
