@@ -48,13 +48,14 @@ def _find_places(token_traits: NDArray[np.int64], openings: NDArray[np.uint8], f
 def _reading(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], place: int, first: int, end: int) -> int:
     """Return the reading of one chunk, whose last word stands at `place`."""
     head = end - 1
-    while head > first and not token_traits[head] & traits.LETTER:
+    while head > first and (not token_traits[head] & traits.LETTER or tags[head] == penn.POS):
         head -= 1
     own, proper, single = token_traits[head], penn.NNP <= tags[head] <= penn.NNPS, end - first == 1
+    determined = single and first > 0 and tags[first - 1] in (penn.DT, penn.POSSESSIVE)
     if not own & traits.CAPITALISED:
         if single and own & traits.HARDLY_EVER_LOWER:
             return NAME * proper
-        return NAME if proper and token_traits[first] & traits.CAPITALISED else SURE * (not proper)
+        return NAME if proper and token_traits[first] & traits.CAPITALISED else SURE * (determined or not proper)
     if not token_traits[first] & traits.CAPITALISED:  # "smart TV"
         return 0
     ordinary = traits.USUALLY_LOWER
@@ -67,11 +68,11 @@ def _reading(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], place: in
         return NAME | SURE if own & traits.FUNCTION_WORD and proper else NAME * proper
     if place == PROSE and not ordinary and not proper:
         return NAME
-    if place == FIRST_WORD or not proper:
-        return NAME * proper if head == end - 1 else NAME
-    if single and ordinary and first > 0 and (tags[first - 1] == penn.DT or tags[first - 1] == penn.POSSESSIVE):
-        return 0  # "the Company", "our Service"
-    return NAME | SURE
+    if not proper:
+        return NAME * (head < end - 1)
+    if place == FIRST_WORD and ordinary and single:  # "Coffee is", unlike "Apple is"
+        return NAME
+    return 0 if ordinary and determined else NAME | SURE  # "the Company" and "our Service" are no names.
 
 
 @kernel

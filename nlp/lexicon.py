@@ -81,5 +81,8 @@ def lexicon() -> Lexicon:
 
 def possible_keys(phrase: str) -> set[str]:
     """Return the key of a phrase as someone typed it, and the key that it has if it ends in an acronym ("HTTPS")."""
-    folded = " ".join(word.rstrip(".") or word for word in fold(spelling.plain(spelling.shown(phrase))).split())
+    folded = " ".join(
+        word.rstrip(".") or word
+        for word in re.sub(r"(?='s\b)", " ", fold(spelling.plain(spelling.shown(phrase)))).split()
+    )
     return {folded, *lexicon().singulars([folded])}

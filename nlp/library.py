@@ -29,8 +29,6 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     With `grammar`, a tag pattern in NLTK's notation, they are its longest matches, untrimmed.
     """
     strings = [text] if isinstance(text, str) else list(text)
-    if not all(isinstance(string, str) for string in strings):
-        raise TypeError("noun_phrases takes a str or a list of them. Decode bytes first.")
     if grammar is not None:
         compile_grammar(grammar)  # A bad pattern is an error even where there is no text.
     texts = Texts.of(strings)

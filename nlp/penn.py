@@ -11,8 +11,8 @@ NUMBERS |= {alias: NUMBERS[name] for alias, name in ALIASES.items()}
 
 # Nouns come first and adjectives next, so `tag <= NNPS` means a noun, and `tag <= JJS` a noun or an adjective.
 NN, NNS, NNP, NNPS, JJ, JJR, JJS, VB, VBD, VBG, VBN, VBP, VBZ = range(13)
-CC, CD, DT, IN, POS, POSSESSIVE, SYM, COMMA, XX = (
-    NUMBERS[name] for name in ("CC", "CD", "DT", "IN", "POS", "PRP$", "SYM", ",", "XX")
+CC, CD, DT, IN, POS, POSSESSIVE, SYM, COMMA, DOLLAR, XX = (
+    NUMBERS[name] for name in ("CC", "CD", "DT", "IN", "POS", "PRP$", "SYM", ",", "$", "XX")
 )
 
 

@@ -84,9 +84,17 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
         return not (capital and raised and (_is_name(after) or _is_name(before)))
     if word.traits & traits.FUNCTION_WORD:  # "IT" and "US" are not.
         return word.tag != penn.NNP and not (capital and place == casing.PROSE)
-    if before.tag == penn.CD and not capital:  # "10 mm bolt", "30 day trial"
-        return word.traits & traits.UNIT != 0 or (word.traits & traits.MEASURE != 0 and after.tag <= penn.JJS)
-    return word.traits & traits.POINTER != 0 and after.tag == penn.CD and before.tag > penn.JJS  # "Figure 3"
+    if word.traits & traits.UNIT and before.tag in (penn.CD, penn.SYM):  # "10 mm bolt", "5 mg/ml solution"
+        return True
+    if before.tag == penn.CD and not capital:  # "30 day trial"
+        return word.traits & traits.MEASURE != 0 and after.tag <= penn.JJS
+    if word.traits & traits.DIGIT:  # "Figure 3A"
+        return before.traits & traits.POINTER != 0 and word.traits & traits.ALL_CAPITALS != 0
+    numbered = (
+        after.tag == penn.CD
+        or after.traits & (traits.DIGIT | traits.ALL_CAPITALS) == traits.DIGIT | traits.ALL_CAPITALS
+    )
+    return word.traits & traits.POINTER != 0 and numbered and before.tag > penn.JJS
 
 
 @helper
@@ -106,6 +114,8 @@ def _modifies(before: Word, word: Word, after: Word) -> bool:
 @helper
 def _number_tag(before: Word, word: Word, after: Word) -> int:
     """Return the tag of a number: a modifier in "type 2 diabetes", and a name's end in "Windows 11"."""
+    if word.traits & traits.DIGIT_AND_CAPITALS:  # "5G", but not "$5M" or "Figure 3A"
+        return penn.CD if before.tag in (penn.CD, penn.DOLLAR) or before.traits & traits.POINTER else penn.NNP
     if not word.traits & traits.SHORT_NUMBER or after.traits & (traits.UNIT | traits.MEASURE | traits.CALENDAR):
         return penn.CD
     if before.traits & traits.CLASSIFIER and before.tag <= penn.NNP and after.tag <= penn.JJS:
@@ -127,6 +137,17 @@ def _joins_names(before: Word, word: Word, after: Word, place: int) -> bool:
     )
 
 
+@helper
+def _possessive_tag(before: Word, after: Word) -> int:
+    """Return the tag of "'s": it is inside "Parkinson's disease", and ends "McDonald's" if that owns nothing."""
+    if not before.traits & traits.CAPITALISED or before.tag > penn.NNPS:
+        return penn.POS
+    if after.traits & traits.NAMED_AFTER or (after.traits & traits.INSTITUTION and after.traits & traits.CAPITALISED):
+        return penn.JJ
+    owns_nothing = after.tag in (penn.VBZ, penn.IN, penn.COMMA) or after.traits & traits.SENTENCE_END != 0
+    return penn.NNP if owns_nothing and _is_name(before) else penn.POS
+
+
 @kernel
 def _refine(
     token_traits: NDArray[np.int64],
@@ -143,14 +164,17 @@ def _refine(
     edge = Word(signed(0), signed(penn.XX))
     for token in range(len(tags)):
         word = Word(token_traits[token], signed(given[token]))
-        if word.tag > penn.CD and not word.traits & (traits.OF | traits.OPENS_TERM):
+        if (
+            word.tag > penn.CD
+            and word.tag != penn.POS
+            and not word.traits & (traits.OF | traits.OPENS_TERM | traits.ALL_CAPITALS)
+        ):
             continue
         before = edge if openings[token] else Word(token_traits[token - 1], signed(given[token - 1]))
         last = token + 1 == len(tags) or openings[token + 1] != 0
         after = edge if last else Word(token_traits[token + 1], signed(given[token + 1]))
-        inner = word.traits & traits.OF != 0 and before.traits & traits.OPENS_TERM != 0
-        opens = word.traits & traits.OPENS_TERM != 0 and word.traits & (traits.QUANTIFIER | traits.ORDINAL) != 0
-        may_be_term = not last and (inner or opens)
+        inner = (word.traits & traits.OF != 0 or word.tag == penn.POS) and before.traits & traits.OPENS_TERM != 0
+        may_be_term = not last and (inner or word.traits & traits.OPENS_TERM != 0)
         if may_be_term and _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
             tags[token], tags[token + 1] = penn.JJ, penn.NN
             if inner:
@@ -168,10 +192,16 @@ def _refine(
                 tags[token] = penn.JJ
         elif word.tag == penn.CD:
             tags[token] = _number_tag(before, word, after)
-            if tags[token] == penn.NNP and not (last or after.traits & traits.CAPITALISED):
+            if tags[token] == penn.NNP and not (
+                last or word.traits & traits.LETTER or after.traits & traits.CAPITALISED
+            ):
                 barriers[token + 1] = True  # Taggers take any word after a number for a noun: "Windows 11 runs".
         elif word.traits & (traits.OF | traits.AMPERSAND) and _joins_names(before, word, after, places[token]):
             tags[token] = penn.JJ
+        elif word.tag == penn.POS and word.traits & traits.LETTER:
+            tags[token] = _possessive_tag(before, after)
+        elif word.tag >= penn.SYM and word.traits & (traits.ALL_CAPITALS | traits.NOT_A_WORD) == traits.ALL_CAPITALS:
+            tags[token] = penn.NNP  # ".NET"
 
 
 @helper

@@ -17,7 +17,7 @@ def split(tokens: Tokens, words: NDArray[np.int32], word_traits: NDArray[np.int6
 @helper
 def _owns_full_stop(before: int, word: int, following: int) -> tuple[bool, bool]:
     """Say whether a full stop belongs to `word`, and whether it ends the sentence. The arguments are traits."""
-    capital = following & traits.CAPITALISED != 0
+    capital = following & (traits.CAPITALISED | traits.DIGIT_AND_CAPITALS) == traits.CAPITALISED
     opener = capital and following & (traits.FUNCTION_WORD | traits.SINGLE_LETTER) == traits.FUNCTION_WORD
     ordinary = capital and following & (traits.USUALLY_LOWER | traits.SINGLE_LETTER) == traits.USUALLY_LOWER
     if word & traits.LEADS_ON and not (word & traits.UNIT and before & traits.DIGIT):

@@ -15,7 +15,7 @@ LONGEST_WORD = 48
 STORED_BYTES = LONGEST_WORD + 4
 
 _INVISIBLE = re.compile(f"[{characters.INVISIBLE}]")
-_PLAIN = {"'": characters.APOSTROPHES[1:] + "‘", '"': "“”„", "-": characters.HYPHENS[1:], "--": "–—"}
+_PLAIN = {"'": characters.APOSTROPHES[1:] + "‘", '"': "“”„", "-": characters.HYPHENS[1:], "--": "—"}
 _MISDECODED = re.compile(
     f"[{characters.DAMAGE}ÃÂâ](?:(?<![ÃÂâ])|(?<=[ÃÂ])(?=[\n\x80-\xbf])|(?<=[a-z][ÃÂ])|(?<=â)(?=€))"
 )
@@ -92,11 +92,14 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
         found |= traits.DOTTED
     elif dots and not (dots == 1 and (lowers == 0 or (script and uppers > 0))):
         found |= traits.NOT_A_WORD
+    coded = digits == 1 and lowers == 0 and 0x30 <= data[start] <= 0x39 and end - start <= 3
+    if coded and (uppers == 1 or (data[end - 1] != 0x42 and data[end - 1] != 0x4D)):  # Not "8GB" or "5PM".
+        return found | traits.LETTER | traits.DIGIT | traits.ALL_CAPITALS | traits.DIGIT_AND_CAPITALS
     with_unit = 0x30 <= data[start] <= 0x39 and longest_part == end - start and (lowers > 0 or uppers > 1)
     in_formula = foreign == 1 and uppers < 2 and not found & traits.HYPHENATED  # "λr", but not "TNFα" or "β-cell"
     if with_unit or in_formula or foreign > 1 or (digits > 4 and longest_part > 6):
         found |= traits.NOT_A_WORD
-    found |= traits.ALL_CAPITALS if lowers == 0 else 0
+    found |= traits.ALL_CAPITALS | traits.CAPITALISED if lowers == 0 else 0
     found |= traits.SINGLE_LETTER if lowers + uppers == 1 and end - start == 1 + (data[start] >= 0x80) else 0
     return found | traits.LETTER | (traits.DIGIT if digits else 0)
 

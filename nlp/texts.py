@@ -24,7 +24,10 @@ class Texts(NamedTuple):
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Texts":
         """Encode strings. A lone surrogate becomes one `?`, so character offsets still hold."""
-        return cls.of_bytes([string.encode(errors="replace") for string in strings])
+        try:
+            return cls.of_bytes([str.encode(string, errors="replace") for string in strings])
+        except TypeError as error:
+            raise TypeError(f"A text must be a str: {error}") from None
 
     @classmethod
     def of_bytes(cls, encoded: list[bytes]) -> "Texts":

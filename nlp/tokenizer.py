@@ -21,7 +21,7 @@ LONG_RUN, LONGEST_RUN = 500, 1000
 GOES_ON, OPENS, CUT = range(3)
 
 Bytes = NDArray[np.uint8]
-DOT, COMMA, COLON, SLASH, AMPERSAND, AT, PLUS, HASH = b".,:/&@+#"
+DOT, COMMA, COLON, SLASH, AMPERSAND, AT, PLUS, HASH, UNDERSCORE = b".,:/&@+#_"
 
 
 class Tokens(NamedTuple):
@@ -91,7 +91,11 @@ def _joins(byte: int, before: int, after: int, second: int) -> bool:
         return not (before != sort.UPPER and after == sort.UPPER and second == sort.LOWER)
     if byte == AMPERSAND:
         return before == after and second != sort.LOWER
-    return byte == AT or (before == after == sort.DIGIT and (byte == COMMA or byte == COLON or byte == SLASH))  # noqa: SIM109
+    return (
+        byte == AT
+        or byte == UNDERSCORE
+        or (before == after == sort.DIGIT and (byte == COMMA or byte == COLON or byte == SLASH))
+    )  # noqa: SIM109
 
 
 @helper

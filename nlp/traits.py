@@ -15,47 +15,51 @@ DOTTED = 1 << 8
 """Letters with full stops between them, as in "U.S" and "Ph.D"."""
 SHORT_NUMBER = 1 << 9
 """A number that can be a version or a model: "11" or "3.5", but no year."""
-HYPHENATED = 1 << 10
-BLANK = 1 << 11
+DIGIT_AND_CAPITALS = 1 << 10
+"""One digit and a capital or two, as in "5G" and "2FA"."""
+HYPHENATED = 1 << 11
+BLANK = 1 << 12
 """Nothing but invisible characters."""
 
 # From the shipped word counts.
-USUALLY_LOWER = 1 << 12
+USUALLY_LOWER = 1 << 13
 """In the middle of a sentence, it is mostly written in lower case."""
-HARDLY_EVER_LOWER = 1 << 13
-OFTEN_MODIFIES = 1 << 14
-SELDOM_MODIFIES = 1 << 15
+HARDLY_EVER_LOWER = 1 << 14
+OFTEN_MODIFIES = 1 << 15
+SELDOM_MODIFIES = 1 << 16
 
 # From the lists in `nlp.wordlists`.
-FULL_STOP = 1 << 16
-SENTENCE_END = 1 << 17
-CLOSER = 1 << 18
-ABBREVIATION = 1 << 19
-LEADS_ON = 1 << 20
+FULL_STOP = 1 << 17
+SENTENCE_END = 1 << 18
+CLOSER = 1 << 19
+ABBREVIATION = 1 << 20
+LEADS_ON = 1 << 21
 """An abbreviation that ends no sentence, such as "Mr"."""
-FUNCTION_WORD = 1 << 21
-QUANTIFIER = 1 << 22
-ORDINAL = 1 << 23
-PRONOUN = 1 << 24
-CALENDAR = 1 << 25
-TITLE = 1 << 26
-UNIT = 1 << 27
-MEASURE = 1 << 28
-QUANTITY = 1 << 29
-POINTER = 1 << 30
-CLASSIFIER = 1 << 31
-AUXILIARY = 1 << 32
-LINKING_PARTICIPLE = 1 << 33
-OF = 1 << 34
-AMPERSAND = 1 << 35
-CODE_SYMBOL = 1 << 36
-OPENS_TERM = 1 << 37
+FUNCTION_WORD = 1 << 22
+QUANTIFIER = 1 << 23
+ORDINAL = 1 << 24
+PRONOUN = 1 << 25
+CALENDAR = 1 << 26
+TITLE = 1 << 27
+UNIT = 1 << 28
+MEASURE = 1 << 29
+QUANTITY = 1 << 30
+POINTER = 1 << 31
+CLASSIFIER = 1 << 32
+AUXILIARY = 1 << 33
+LINKING_PARTICIPLE = 1 << 34
+OF = 1 << 35
+AMPERSAND = 1 << 36
+CODE_SYMBOL = 1 << 37
+OPENS_TERM = 1 << 38
 """It is the first word of one of the fixed expressions."""
-INSTITUTION = 1 << 38
-DIVIDER = 1 << 39
+INSTITUTION = 1 << 39
+DIVIDER = 1 << 40
 """A mark that sets a label apart from what follows, as in "Battery Life: it lasts two days"."""
-CALL_SYMBOL = 1 << 40
+CALL_SYMBOL = 1 << 41
 """Straight after a word, with no space, it shows that the word is code."""
-FOREIGN_PARTICLE = 1 << 41
+FOREIGN_PARTICLE = 1 << 42
 """A small word inside names, as in "Rio de Janeiro"."""
-HAVE = 1 << 42
+HAVE = 1 << 43
+NAMED_AFTER = 1 << 44
+"""A noun that takes the name of a person, as in "Ohm's law"."""

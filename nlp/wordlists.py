@@ -12,6 +12,7 @@ _LISTS = {
     traits.CALL_SYMBOL: "( = == { :: < >",
     traits.FOREIGN_PARTICLE: "de del della di da du des la le van von der den bin ibn el",
     traits.HAVE: "have has had having 've 'd",
+    traits.NAMED_AFTER: "disease syndrome palsy lymphoma sarcoma law theorem equation principle razor test day eve",
     traits.OF: "of",
     traits.AMPERSAND: "&",
     traits.CODE_SYMBOL: "{ } {{ }} = == === < > << >> \\ \\\\ ` ``` ^ && || :: //",
@@ -38,7 +39,8 @@ _LISTS = {
     traits.TITLE: """mr mrs ms miss messrs sir madam dame dr doctor prof professor president senator sen rep governor
         gov mayor minister secretary chairman director manager chief officer ceo cto cfo vp founder co-founder head
         editor lady rev reverend captain capt gen lt col sgt judge st jr sr inc ltd llc plc corp co gmbh phd ph.d""",
-    traits.UNIT: """mm cm m km mg g kg ml l oz lb lbs ft mph km/h kb mb gb tb hz khz mhz ghz w kw mw gw kwh mwh gwh v
+    traits.UNIT: """nm kda mol
+        mm cm m km mg g kg ml l oz lb lbs ft mph km/h kb mb gb tb hz khz mhz ghz w kw mw gw kwh mwh gwh v
         mah px pt ms sec secs min mins hr hrs tsp tbsp pcs rpm psi sq bn percent pct usd eur gbp x""",
     traits.MEASURE: """second seconds minute minutes hour hours day days week weeks month months year years time times
         inch inches foot feet mile miles metre metres meter meters pound pounds ounce ounces gallon gallons degree
@@ -46,7 +48,8 @@ _LISTS = {
         tablespoons gram grams hundred thousand million billion trillion %""",
     traits.QUANTITY: """lot lots plenty couple bunch number variety range array amount majority deal host handful
         dozens hundreds thousands millions billions tons ton loads bit kind kinds sort sorts rest""",
-    traits.POINTER: """figure fig table page pp chapter section article step part paragraph appendix annex vol volume
+    traits.POINTER: """figures figs tables
+        figure fig table page pp chapter section article step part paragraph appendix annex vol volume
         issue item note line row column example question option day week episode version rule tip no top""",
     traits.CLASSIFIER: "type stage phase class grade level tier category scope layer series omega",
     traits.AUXILIARY: """be am is are was were been being have has had having get gets got getting 's 're 've 'd
@@ -63,7 +66,8 @@ for _trait, _words in _LISTS.items():
     for _word in _words.split():
         TRAITS[_word] |= _trait
 
-_OPENED_BY_QUANTIFIER = """first aid, first name, first lady, first class, first person, first responder,
+_TWO_WORDS = """used car, running shoe, running water, walking tour, canned food, mashed potato, whipped cream,
+    first aid, first name, first lady, first class, first person, first responder,
     first amendment, first impression, first edition, first trimester, first principle, first base, second hand,
     second language, second opinion, second trimester, second base, third party, third person, third world,
     third trimester, last name, last mile, last resort, last rite, next generation, least square, least privilege,
@@ -72,7 +76,8 @@ _OPENED_BY_QUANTIFIER = """first aid, first name, first lady, first class, first
     multiple regression, further education, past tense, past participle, above ground"""
 """Terms that keep a first word which is otherwise left out."""
 
-_JOINED_BY_OF = """peace of mind, point of view, point of sale, quality of life, way of life, cost of living,
+_JOINED = """secretary of state, driver 's license, master 's degree, bachelor 's degree, farmer 's market,
+    peace of mind, point of view, point of sale, quality of life, way of life, cost of living,
     standard of living, rule of thumb, rule of law, conflict of interest, freedom of speech, freedom of expression,
     freedom of information, word of mouth, ease of use, state of mind, state of emergency, code of conduct,
     code of ethics, power of attorney, board of director, bill of lading, letter of credit, line of credit,
@@ -93,6 +98,6 @@ _JOINED_BY_OF = """peace of mind, point of view, point of sale, quality of life,
     figure of speech, part of speech, train of thought, school of thought, change of address, table of contents,
     theory of mind, theory of relativity, law of attraction, maid of honor, hall of fame, tug of war, sleight of hand,
     state of charge, root of trust"""
-"""Where "X of Y" holds together."""
+"""Where "X of Y" or "X's Y" holds together."""
 
-TERMS = [term.split() for term in f"{_OPENED_BY_QUANTIFIER}, {_JOINED_BY_OF}".split(",")]
+TERMS = [term.split() for term in f"{_TWO_WORDS}, {_JOINED}".split(",")]

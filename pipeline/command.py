@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import signal
 import socket
 import sys
 from collections import Counter
@@ -62,6 +63,8 @@ def configure(alone: bool = False) -> str | None:
     gc.set_threshold(100_000)  # The run makes few cycles, and start-up would be scanned again and again.
     atexit.register(gc.freeze)  # Likewise on the way out.
     sys.excepthook = _hide_interrupt
+    if hasattr(os, "register_at_fork"):  # Ctrl-C ends a forked task without a word.
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     _default("core", "workers", 1 if alone else usable_cores())
     _default("core", "log_level", "WARNING")
     _default("core", "no_lock", True)  # The lock ignores the working folder, and every write is atomic anyway.
@@ -131,6 +134,9 @@ class Whole(luigi.IntParameter):
         if not digits.isdecimal() or int(digits) < self.least:
             refuse(UserError(f"{_flag(self)} takes a whole number from {self.least} up, and got {text!r}."))
         return int(digits)
+
+    def normalize(self, value: Any) -> int:
+        return value if value is self._default else self.parse(value)
 
 
 class Choice(luigi.Parameter):

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipeline import publishing, storage
-from pipeline.errors import UserError
 from pipeline.trail import TRAIL
 
 RUNS = "runs"
@@ -38,27 +37,17 @@ def note_needs(cache: str, run_hash: str, folders: set[str], segments: set[str],
         draft.write_text(json.dumps(needs, default=sorted))
 
 
-def kept_runs(folders: Iterable[str]) -> dict[str, str]:
-    """Return the folder of each run that lies in or under some results folders, by its hash."""
-    runs: dict[str, str] = {}
-    for folder in map(storage.folder, folders):
-        places = [
-            f"{folder}/{name}".rpartition("/")[0] for name, _ in storage.walk(folder) if name.endswith(publishing.RUN)
-        ]
-        found = {run["hash"]: place for place in places if (run := publishing.read_run(place)) and "hash" in run}
-        if not found:
-            raise UserError(f"{folder} holds no results. Name the folders to keep with --keep, or pass --keep none.")
-        runs |= found
-    return runs
+def kept_runs(cache: str, folder: str) -> list[str]:
+    """Return the notes of the runs in and under a results folder that were made with this cache."""
+    root = storage.folder(folder)
+    places = (f"{root}/{name}".rpartition("/")[0] for name, _ in storage.walk(root) if name.endswith(publishing.RUN))
+    notes = (f"{cache}/{RUNS}/{run.get('hash')}.json" for run in map(publishing.read_run, places) if run)
+    return list(filter(storage.exists, notes))
 
 
-def entries(cache: str, runs: dict[str, str]) -> Iterator[Entry]:
+def entries(cache: str, notes: Iterable[str]) -> Iterator[Entry]:
     """Yield the files that phrasemill wrote in a cache, and no others."""
-    needs = []
-    for run_hash, folder in runs.items():
-        if not storage.exists(note := f"{cache}/{RUNS}/{run_hash}.json"):
-            raise UserError(f"The run in {folder} was not made with the cache {cache}. Check --cache and --keep.")
-        needs.append({name: set(listed) for name, listed in storage.read_json(note).items()})
+    needs = [{name: set(listed) for name, listed in storage.read_json(note).items()} for note in notes]
     stems = set().union(*(need["stems"] for need in needs))
     for name, size in storage.walk(cache):
         if found := _OF_A_SEGMENT.fullmatch(name):

@@ -79,7 +79,7 @@ class RowFilter:
 
     def condition(self) -> str:
         """Return the tests as SQL over the ranked rows, or nothing if there are none."""
-        words = "len(string_split(phrase, ' '))"
+        words = "greatest(len(string_split(phrase, ' ')), 2 * (kind = 'phrase')::INTEGER)"
         # In "cost of living", the head comes before "of".
         head = "' ' || key || ' '"
         heads = (f"ends_with({head}, {_padded(key)}) AND NOT contains(key, ' of ')" for key in self.heads)

@@ -16,6 +16,7 @@ FUNNEL = {
     "lines_kept": "lines kept",
     "occurrences": "occurrences",
 }
+SINGULAR = {"pages": "page", "lines kept": "line kept", "occurrences": "occurrence", "distinct phrases": "phrase"}
 
 
 def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
@@ -34,7 +35,11 @@ def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
 def steps(run: Mapping[str, Any]) -> list[tuple[str, int]]:
     """Return what a run had left after each stage."""
     labels = FUNNEL | {"distinct": run.get("items", "")}
-    return [(label, run[name]) for name, label in labels.items() if name in run]
+    return [
+        (SINGULAR.get(label, label) if run[name] == 1 else label, run[name])
+        for name, label in labels.items()
+        if name in run
+    ]
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,7 @@
 """The Parquet files that stages cache. Each holds its tally in its footer, so the two are stored together."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from pipeline import storage
+from pipeline.errors import UserError
 from pipeline.tally import Tally
 
 Read = Callable[..., Iterator[pa.RecordBatch]]
@@ -59,16 +61,29 @@ def write_tables(path: str, pieces: Iterator[pa.Table], tally: Tally, packed: bo
     return rows
 
 
+@contextmanager
+def _opened(path: str, reach: Callable[[str], AbstractContextManager[Any]]) -> Iterator[pq.ParquetFile]:
+    with reach(path) as local:
+        try:
+            file = pq.ParquetFile(local)
+        except pa.ArrowInvalid:
+            raise UserError(
+                f"{path} was damaged after it was written. Delete it, and run again to remake it."
+            ) from None
+        with file:
+            yield file
+
+
 def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     """Yield the batches that were stored."""
-    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+    with _opened(path, storage.reading) as file:
         for group in range(file.num_row_groups):
             yield from file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()
 
 
 def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.RecordBatch]:
     """Yield the rows whose `column` is from `first` up to `end`. Each row group must be in the order of that column."""
-    with storage.seeking(path) as local, pq.ParquetFile(local) as file:
+    with _opened(path, storage.seeking) as file:
         number = file.schema_arrow.get_field_index(column)
         for group in range(file.num_row_groups):
             statistics = file.metadata.row_group(group).column(number).statistics
@@ -80,7 +95,7 @@ def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.Reco
 
 def read_rows(path: str, first: int, end: int) -> pa.Table:
     """Return the rows from number `first` up to `end`."""
-    with storage.seeking(path) as local, pq.ParquetFile(local) as file:
+    with _opened(path, storage.seeking) as file:
         edges = np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
         groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
         if not groups:
@@ -89,14 +104,14 @@ def read_rows(path: str, first: int, end: int) -> pa.Table:
 
 
 def read_whole(path: str) -> pa.Table:
-    with storage.reading(path) as local, pq.ParquetFile(local) as file:
+    with _opened(path, storage.reading) as file:
         return file.read(use_threads=False)
 
 
 def read_note(path: str, name: bytes) -> bytes:
     """Return an entry of a table's footer."""
-    with storage.seeking(path) as local:
-        return pq.read_metadata(local).metadata[name]
+    with _opened(path, storage.seeking) as file:
+        return file.metadata.metadata[name]
 
 
 def read_tally(path: str) -> Tally:

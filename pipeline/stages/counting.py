@@ -20,12 +20,12 @@ from pipeline.pages import as_texts
 from pipeline.tables import as_array, as_numbers, gathered
 from pipeline.tally import Tally
 
-COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, SOURCE = range(6)
+COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, USES, SOURCE = range(7)
 TALLIED = "count", "sure", "first_of_key", "first_of_reading", "sentences"
 SORTED_AT_ONCE = 500_000
 GROUPS, SMALLEST_GROUP = 64, 32_768
-STUFFED_USES, STUFFED_SHARE, ALWAYS_STUFFED = 30, 1 / 8, 2000
-"""A page is stuffed with a key that it uses this often and for this share of its items, or this often anyway."""
+STUFFED_USES, STUFFED_SHARE = 30, 1 / 8
+SPAM_USES, ALWAYS_SPAM = 1000, 5000
 OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -60,7 +60,7 @@ def _count(
     key_hashes, spelling_hashes = (hash_texts(as_texts(batch[name])) for name in ("key", "spelling"))
     page_sizes = np.diff(page.searchsorted(pages), append=len(page))
     slots = np.zeros((8 << int(page_sizes.max()).bit_length(), 2), np.int64)
-    rows = np.zeros((len(batch), 6), np.int32)
+    rows = np.zeros((len(batch), 7), np.int32)
     rows = rows[: _count_rows(page, key_hashes, spelling_hashes, reading, sentence, slots, rows)]
     buckets = (key_hashes.take(rows[:, SOURCE]) >> 48).astype(np.uint16)
     order = np.argsort(buckets, kind="stable")
@@ -69,8 +69,7 @@ def _count(
     rows = rows.take(order, axis=0)
     source = np.ascontiguousarray(rows[:, SOURCE])
     page_row = np.repeat(np.arange(len(pages), dtype=np.int32), page_sizes).take(source)
-    limit = (page_sizes * STUFFED_SHARE).clip(STUFFED_USES, ALWAYS_STUFFED)[page_row]
-    rows[rows[:, SENTENCES] >= limit, SENTENCES] = 1
+    rows[_is_stuffing(rows[:, USES], page_row, page_sizes), SENTENCES] = 1
     columns = [
         as_array(buckets.take(order), pa.int32()),
         *(batch[name].take(as_array(source)) for name in ("key", "spelling")),
@@ -82,6 +81,16 @@ def _count(
         as_array(source + first),
     ]
     return pa.record_batch(columns, schema=COUNTS)
+
+
+def _is_stuffing(
+    uses: NDArray[np.int32], page_row: NDArray[np.int32], page_sizes: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Say which rows are no sign that a page dwells on a key: it is stuffed with that key, or with any to the brim."""
+    stuffed = uses >= (page_sizes * STUFFED_SHARE).clip(STUFFED_USES, ALWAYS_SPAM).take(page_row)
+    is_spam = np.zeros(len(page_sizes), np.bool_)
+    is_spam[page_row[stuffed & (uses >= SPAM_USES)]] = True
+    return stuffed | is_spam.take(page_row)
 
 
 @helper
@@ -124,6 +133,7 @@ def _count_rows(
         if new or sentences[at] < sentences[rows[row, SOURCE]]:
             rows[row, SOURCE] = at
         rows[row, COUNT] += 1
+        rows[first_row, USES] += 1
         rows[row, SURE] += reading[at] & readings.SURE != 0
         rows[first_row, SENTENCES] += _claim(slots, as_read * MIXER ^ np.uint64(sentences[at]), page_start, row)[1]
     return size

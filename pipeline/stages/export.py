@@ -56,8 +56,17 @@ def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[s
         "skipped": tally.skipped,
         "templates": dict(tally.templates.most_common(20)),
         "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
-        "notes": [*(f"skipped as damaged: {error}" for error in tally.skipped[:10]), *_why_empty(tally)],
+        "notes": [
+            *(f"skipped as damaged: {error}" for error in tally.skipped[:10]),
+            *_passed_over(tally),
+            *_why_empty(tally),
+        ],
     }
+
+
+def _passed_over(tally: Tally) -> list[str]:
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in tally.drops.get("files", {}).items())
+    return [f"some files were passed over ({reasons})."] if reasons and tally.totals["pages_read"] else []
 
 
 def _why_empty(tally: Tally) -> list[str]:
@@ -74,4 +83,4 @@ def _why_empty(tally: Tally) -> list[str]:
         return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
     if totals.get("pages_mined") == 0:
         return [f"the tables are empty, since no page is in the slice ({reasons('pages')})."]
-    return [] if totals["occurrences"] else ["nothing on the pages matched."]
+    return [] if totals["occurrences"] else ["nothing was found on the pages."]

@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline import items, planning
 
-AGREEMENT_ROWS = 1000
+AGREEMENT_ROWS, SETTLED = 1000, 0.8
 
 
 @dataclass
@@ -78,9 +78,9 @@ def lines(forecast: dict[str, Any]) -> Iterator[str]:
         "Agreement": f"{forecast['agreement']:.0%} of the top {forecast['compared_rows']:,}, between two halves",
     }
     yield from (f"  {name:10} {value}" for name, value in rows.items())
-    yield "More files would " + (
-        "change the ranking little." if forecast["agreement"] >= 0.8 else "still change the ranking."
-    )
+    if forecast["compared_rows"]:
+        settled = forecast["agreement"] >= SETTLED
+        yield "More pages would change the ranking little." if settled else "More pages would still change the ranking."
 
 
 def _size(gigabytes: float) -> str:

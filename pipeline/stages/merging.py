@@ -77,14 +77,19 @@ domains AS (
     ) GROUP BY ALL
 ),
 varied AS (
-    SELECT key, name, list_reverse_sort(list(struct_pack(count, spelling))) AS variants
+    -- A tie goes to a space over a hyphen, then to a capital for a name, and to lower case for anything else.
+    SELECT key, name, list_reverse_sort(list(struct_pack(
+        count, liked := 2 * contains(spelling, ' ')::INTEGER + (name = 1 AND spelling < 'a')::INTEGER, spelling
+    ))) AS variants
     FROM (
         SELECT key, coalesce(outvoted.name, spelled.name) AS name, spelling, sum(count)::BIGINT AS count
         FROM spelled LEFT JOIN outvoted USING (key) GROUP BY ALL
     ) GROUP BY ALL
 )
 SELECT variants[1].spelling AS phrase, key, name, count, pages, sites, uses, repeats, depth,
-    top_sites[1].site AS top_site, examples[1] AS example, if(len(variants) > 1, variants, NULL) AS variants,
+    top_sites[1].site AS top_site, examples[1] AS example, 
+    if(len(variants) > 1, [struct_pack(count := one.count, spelling := one.spelling) FOR one IN variants], NULL)
+        AS variants,
     top_sites, top_tlds, examples
 FROM placed JOIN used USING (key, name) JOIN varied USING (key, name) LEFT JOIN domains USING (key, name)
 """

@@ -25,13 +25,14 @@ def rank(merged: Sequence[str], query: Query, rank_by: str, memory: int, threads
     """Rank the rows of `query` within each kind, and return how many there are. Ties break on the phrase."""
     with ExitStack() as stack:
         files = [str(stack.enter_context(storage.reading(part))) for part in merged]
+        tally = tables.read_tally(files[0])
         connection = stack.enter_context(database.connect(memory, threads))
         connection.execute(f"CREATE VIEW merged AS {database.parquet(files)}")
 
         def read(columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
             return (batch for file in files for batch in tables.read(file, columns))
 
-        rows = query(connection, read, tables.read_tally(files[0]))
+        rows = query(connection, read, tally)
         ordered = connection.sql(f'FROM ({rows}) ORDER BY kind DESC, "{rank_by}" DESC, phrase')
         return _write(ordered.to_arrow_reader(GROUP_ROWS), path)
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import luigi
@@ -26,7 +27,7 @@ class CacheSize(luigi.Task, metaclass=Uncached):
             if command.is_running():
                 command.check_flags(self.param_kwargs, sys.argv[1:])
                 command.configure(alone=True)
-            self._entries = list(housekeeping.entries(self.cache, housekeeping.kept_runs(self._kept())))
+            self._entries = list(housekeeping.entries(self.cache, self._kept()))
         except UserError as error:
             command.refuse(error)
 
@@ -47,11 +48,15 @@ class CacheSize(luigi.Task, metaclass=Uncached):
             print(f"{label:12}{sizes[label] / 1e6:14,.1f}{spare[label] / 1e6:14,.1f}")
         self._done = True
 
-    def _kept(self) -> list[str]:
-        nothing_yet = not (self.keep or self.removes or next(storage.walk(storage.folder(self.out)), None))
-        return (
-            [] if self.keep == "none" or nothing_yet else [part.strip() for part in (self.keep or self.out).split(",")]
-        )
+    def _kept(self) -> Iterator[str]:
+        for folder in [] if self.keep == "none" else (self.keep or self.out).split(","):
+            notes = housekeeping.kept_runs(self.cache, folder.strip())
+            if not notes and (self.keep or self.removes):
+                raise UserError(
+                    f"{folder} holds no results that were made with the cache {self.cache}. "
+                    "Name the folders to keep with --keep, or pass --keep none."
+                )
+            yield from notes
 
 
 class CleanCache(CacheSize):

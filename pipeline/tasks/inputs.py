@@ -24,6 +24,10 @@ class Addresses(luigi.Parameter):
     def serialize(self, value: str) -> str:
         return shown_flag(value)
 
+    def normalize(self, value: object) -> str:
+        """A program may give a path, or a list of them."""
+        return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
 
 class SourceFlags(luigi.Task):
     """The flags of every task that reads pages."""

@@ -52,7 +52,9 @@ class CountPhrases(CountItems):
 class RankPhrases(RankItems):
     """Score every phrase, and rank the three kinds apart."""
 
-    kind = "CASE WHEN name = 1 THEN 'name' WHEN contains(phrase, ' ') THEN 'phrase' ELSE 'noun' END"
+    kind = """CASE WHEN name = 1 THEN 'name'
+        WHEN contains(phrase, ' ') OR list_bool_or([contains(one.spelling, ' ') FOR one IN variants]) THEN 'phrase'
+        ELSE 'noun' END"""
 
     def settings(self) -> object:
         return super().settings(), weights.checksum("lexicon")

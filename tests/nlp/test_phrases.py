@@ -49,6 +49,11 @@ def described(text, engine=None):
         ("We waited for the storm\nroads were closed", ["storm", "roads"]),
         ("He drove the red car (blue truck) there.", ["red car", "blue truck"]),
         ("Use a 10 mm bolt, as in Figure 3.", ["bolt"]),
+        ("The 5G network uses .NET, as we see in Fig. 3A.", ["5G network", ".NET"]),
+        ("He has Parkinson’s disease and eats at McDonald's.", ["Parkinson’s disease", "McDonald's"]),
+        ("They sell used cars and running shoes.", ["used cars", "running shoes"]),
+        ("We love the _heat pump_ and the real–time data.", ["heat pump", "real–time data"]),
+        ("We added 5 mg/ml aprotinin to 50 mM buffer.", ["aprotinin", "buffer"]),
         ("They love beautiful Paris.", ["Paris"]),
     ],
 )
@@ -91,6 +96,7 @@ def test_a_token_with_no_letter_is_no_noun():
         ["child", "children"],
         ["decision-maker", "decision makers"],
         ["U.S. senator", "US senators"],
+        ["Parkinson's disease", "Parkinson’s Disease"],
         ["O'Hare runway", "O’Hare runway"],
     ],
 )

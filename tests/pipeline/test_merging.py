@@ -67,7 +67,9 @@ def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, m
             len(set(holders)),
             len(set(sites)),
         )
-        assert rows[key]["phrase"] == max(spellings, key=lambda spelling: (spellings.count(spelling), spelling))
+        assert rows[key]["phrase"] == max(
+            spellings, key=lambda spelling: (spellings.count(spelling), spelling.isupper() == bool(rows[key]["name"]))
+        )
         if len(set(spellings)) > 1:
             assert {variant["spelling"]: variant["count"] for variant in rows[key]["variants"]} == Counter(spellings)
 

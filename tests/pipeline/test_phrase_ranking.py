@@ -241,3 +241,45 @@ def test_help_explains_every_flag_once(luigi, task):
         assert f" --{name.replace('_', '-')} " in text
         assert parameter.description.split()[-1] in text
     assert f"--{task}-" not in text
+
+
+def test_spellings_share_a_row_and_what_differs_does_not(luigi, corpus):
+    pages = [
+        "Apple makes good phones. We went to China with the kids, and the battery-life was short.",
+        "She ate an apple in the garden. She put the china on the shelf.",
+        "How To Improve Your Battery Life\nWe think that the battery life is long. The US told us so.",
+    ]
+    run = luigi("--source", corpus(pages), "--keep-boilerplate")
+    assert run.counts("phrases.csv")["battery life"] == (3, 2, 2)
+    assert run.counts("names.csv") == dict.fromkeys(["Apple", "China", "US"], (1, 1, 1))
+    assert run.counts("nouns.csv")["apple"] == run.counts("nouns.csv")["china"] == (1, 1, 1)
+
+
+def test_a_spam_page_among_a_dozen_stays_below_their_subjects(luigi, corpus):
+    verbs = ["sell", "love", "ship", "stock", "want", "offer", "make", "like", "need", "buy"]
+    spam = " ".join(f"We {verbs[number % 10]} cheap zorbex pills from Zorbex Labs." for number in range(10_000))
+    pages = [text for _, text in sample_pages() if "solar" in text.split("\n")[0].lower() or "solar panel" in text][:12]
+    run = luigi("--source", corpus([*pages, spam]))
+    assert run.counts("phrases.csv")["cheap zorbex pills"][0] == 10_000
+    assert "cheap zorbex pills" not in [row["phrase"] for row in run.rows("phrases.csv")[:10]]
+
+
+def test_a_program_can_build_the_job_twice_and_gets_exceptions_for_mistakes(tmp_path, corpus):
+    from luigi import build
+
+    from pipeline.errors import UserError
+
+    places = {"source": tmp_path / "pages.jsonl", "out": str(tmp_path / "out"), "cache": str(tmp_path / "cache")}
+    for pages in PAGES, MORE:
+        corpus(pages)
+        assert build([pipeline.PhraseRanking(**places)], local_scheduler=True, log_level="WARNING")
+        assert json.loads((tmp_path / "out/run.json").read_bytes())["pages_read"] == len(pages)
+    with pytest.raises(UserError, match="--top takes a whole number"):
+        pipeline.PhraseRanking(**places, top=0)
+
+
+def test_a_damaged_cache_entry_is_named(luigi, corpus, tmp_path):
+    luigi("--source", corpus(PAGES))
+    (merged,) = tmp_path.glob("cache/merged/*")
+    merged.write_bytes(b"")
+    assert f"{merged} was damaged" in luigi("--source", "pages.jsonl", "--rank-by", "count", fails=True).stderr
