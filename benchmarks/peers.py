@@ -4,6 +4,7 @@ python -m benchmarks.peers NAME FILE...
 """
 
 import gzip
+import io
 import re
 import sys
 from collections import Counter
@@ -77,7 +78,7 @@ def _count_phrases(sentences: Iterable[Tagged]) -> Counter[str]:
 
 
 def gunzip(paths: list[str]) -> object:
-    return [len(gzip.decompress(open(path, "rb").read())) for path in paths]
+    return [gzip.GzipFile(path).seek(0, io.SEEK_END) for path in paths]
 
 
 def wordcount(paths: list[str]) -> object:

@@ -84,6 +84,8 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
         return not (capital and raised and (_is_name(after) or _is_name(before)))
     if word.traits & traits.FUNCTION_WORD:  # "IT" and "US" are not.
         return word.tag != penn.NNP and not (capital and place == casing.PROSE)
+    if word.traits & traits.SINGLE_LETTER and not capital and after.tag > penn.JJS:  # "radius r", unlike "p value"
+        return not before.traits & traits.CLASSIFIER
     if word.traits & traits.UNIT and before.tag in (penn.CD, penn.SYM):  # "10 mm bolt", "5 mg/ml solution"
         return True
     if before.tag == penn.CD and not capital:  # "30 day trial"

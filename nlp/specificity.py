@@ -53,7 +53,7 @@ class Specificity:
         return (
             rarity**2
             * topicality
-            * (np.where(is_name, 0.5, 0.1) + np.minimum(keyness, KEYNESS_PER_USE * support))
+            * (np.where(is_name, 0.5, 0.1) + np.minimum(keyness, KEYNESS_PER_USE * support**2))
             * np.where(leads_with_name, AFTER_A_NAME, 1)
         )
 

@@ -76,14 +76,14 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
             found |= traits.NOT_A_WORD if at + 1 < end and 0x61 <= data[at + 1] <= 0x7A else 0  # "getElement"
         if kind == characters.UPPER and (at == start or (part == at - start and part <= 3)):
             found |= traits.CAPITALISED
-        if byte == AT or byte == SLASH or byte == COLON or byte == UNDERSCORE or (byte == HASH and at == start):  # noqa: SIM109
+        if byte in (AT, SLASH, COLON, UNDERSCORE) or (byte == HASH and at == start):
             found |= traits.NOT_A_WORD
         found |= traits.DAMAGED if byte == 0 else traits.HYPHENATED if byte == HYPHEN else 0
         lowers += kind == characters.LOWER or (byte > 0xE2 and byte < 0xEF)
         uppers += kind == characters.UPPER
         digits += kind == characters.DIGIT
         dots += byte == DOT and at > start and not 0x30 <= data[at + 1] <= 0x39
-        part = 0 if byte == DOT or byte == HYPHEN else part + 1  # noqa: SIM109
+        part = 0 if byte in (DOT, HYPHEN) else part + 1
         longest_part = max(longest_part, part)
     if lowers + uppers == 0:
         return _number_traits(data, start, end) if digits else found & traits.DAMAGED

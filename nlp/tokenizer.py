@@ -91,11 +91,7 @@ def _joins(byte: int, before: int, after: int, second: int) -> bool:
         return not (before != sort.UPPER and after == sort.UPPER and second == sort.LOWER)
     if byte == AMPERSAND:
         return before == after and second != sort.LOWER
-    return (
-        byte == AT
-        or byte == UNDERSCORE
-        or (before == after == sort.DIGIT and (byte == COMMA or byte == COLON or byte == SLASH))
-    )  # noqa: SIM109
+    return byte in (AT, UNDERSCORE) or (before == after == sort.DIGIT and byte in (COMMA, COLON, SLASH))
 
 
 @helper
@@ -118,7 +114,7 @@ def _word_end(data: Bytes, sorts: Bytes, start: int, at: int, end: int) -> int:
             if _read(data, sorts, at, end)[0] != sort.DIGIT:
                 return at
         elif after > sort.DIGIT:  # "C#" and "Disney+"
-            return following if (byte == PLUS or byte == HASH) and 0x41 <= data[start] <= 0x5A else at  # noqa: SIM109
+            return following if byte in (PLUS, HASH) and 0x41 <= data[start] <= 0x5A else at
         elif kind == sort.APOSTROPHE and _clitic_length(data, sorts, following, end):
             negated = data[following] | 0x20 == 0x74 and data[at - 1] | 0x20 == 0x6E
             if not negated or at - 1 > start:
@@ -139,7 +135,7 @@ def _token_end(data: Bytes, sorts: Bytes, start: int, end: int) -> int:
         if kind == sort.APOSTROPHE:
             return following + _clitic_length(data, sorts, following, end)
         named = byte == DOT and after == sort.UPPER and beyond + 1 < end and data[beyond] == 0x45  # ".NET"
-        tagged = (byte == HASH or byte == AT) and after <= sort.UPPER  # noqa: SIM109
+        tagged = byte in (HASH, AT) and after <= sort.UPPER
         if not (tagged or (named and data[following] == 0x4E and data[beyond + 1] == 0x54)):
             while following < end and data[following] == byte and byte < 0x80:
                 following += 1

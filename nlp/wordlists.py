@@ -51,7 +51,7 @@ _LISTS = {
     traits.POINTER: """figures figs tables
         figure fig table page pp chapter section article step part paragraph appendix annex vol volume
         issue item note line row column example question option day week episode version rule tip no top""",
-    traits.CLASSIFIER: "type stage phase class grade level tier category scope layer series omega",
+    traits.CLASSIFIER: "type stage phase class grade level tier category scope layer series omega vitamin",
     traits.AUXILIARY: """be am is are was were been being have has had having get gets got getting 's 're 've 'd
         'm""",
     traits.LINKING_PARTICIPLE: """based called named given including included following regarding concerning using

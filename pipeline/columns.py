@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nlp.texts import Texts
 from pipeline.pages import as_column
+from pipeline.tables import as_array, as_mask, as_numbers
 
 
 def strings(values: Iterable[str]) -> pa.LargeStringArray:
@@ -38,3 +40,10 @@ def rows_of_kind(rows: pa.Table, kind: str) -> pa.Table:
     """Return the rows with a `kind`. They lie together, so none is copied."""
     chosen = pc.indices_nonzero(pc.equal(whole(rows["kind"]), strings([kind])[0]))
     return rows.slice(chosen[0].as_py() if len(chosen) else 0, len(chosen))
+
+
+def firsts(lists: pa.LargeListArray) -> pa.Array:
+    """Return the first entry of each list, or null."""
+    offsets = as_numbers(lists.offsets)
+    places = pc.if_else(as_mask(np.diff(offsets) > 0), as_array(offsets[:-1]), pa.nulls(len(lists), pa.int64()))
+    return lists.values.take(places)

@@ -60,7 +60,8 @@ def usable_cores() -> int:
 
 def configure(alone: bool = False) -> str | None:
     """Set the defaults of a run, and return the scheduler's address if there is one. A task run `alone` needs none."""
-    gc.set_threshold(100_000)  # The run makes few cycles, and start-up would be scanned again and again.
+    gc.freeze()  # What is imported lives on, and would be scanned again and again.
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # Likewise on the way out.
     sys.excepthook = _hide_interrupt
     if hasattr(os, "register_at_fork"):  # Ctrl-C ends a forked task without a word.
@@ -135,7 +136,7 @@ class Whole(luigi.IntParameter):
             refuse(UserError(f"{_flag(self)} takes a whole number from {self.least} up, and got {text!r}."))
         return int(digits)
 
-    def normalize(self, value: Any) -> int:
+    def normalize(self, value: Any) -> Any:
         return value if value is self._default else self.parse(value)
 
 

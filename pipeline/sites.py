@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
+TLD = r"\.(?P<tld>[^.]*[^.0-9])$"
+"""Finds the top-level domain of a site, in RE2. An IP address has none."""
 _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://|//")
 _STARTS_WITH_HOST = re.compile(r"([\w-]+\.)+[\w-]+\.?(:\d+)?([/?#]|$)")
 

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline import tables
-from pipeline.columns import joined, strings, whole
+from pipeline.columns import firsts, joined, strings, whole
 from pipeline.stages.sentences import cut_sentences, gathered, places
-from pipeline.tables import as_array, as_mask, as_numbers
+from pipeline.tables import as_array, as_numbers
 from pipeline.trail import Trail
 
 LISTS = ("variants", "top_sites", "top_tlds")
@@ -23,8 +23,8 @@ def add_evidence(rows: pa.Table, trail: Trail, in_context: bool = False) -> pa.T
     """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls."""
     found = _merged_rows(rows, trail.merged)
     examples = _examples(found, trail, in_context)
-    first = _first(examples)
-    top = pc.coalesce(pc.struct_field(_first(whole(found["top_sites"])), "count"), found["count"])
+    first = firsts(examples)
+    top = pc.coalesce(pc.struct_field(firsts(whole(found["top_sites"])), "count"), found["count"])
     share = pc.round(pc.divide(top.cast(pa.float64()), found["count"]), 3)
     added = {
         "example": pc.struct_field(first, "text"),
@@ -67,10 +67,3 @@ def _sentences(wanted: NDArray[np.int64], trail: Trail, in_context: bool) -> Ite
         occurrences, text, *_ = trail.stages[number]
         found = places(occurrences, rows[segments == number])
         yield from cut_sentences(tables.read(text), found, in_context)
-
-
-def _first(lists: pa.LargeListArray) -> pa.Array:
-    """Return the first entry of each list, or null."""
-    offsets = as_numbers(lists.offsets)
-    firsts = pc.if_else(as_mask(np.diff(offsets) > 0), as_array(offsets[:-1]), pa.nulls(len(lists), pa.int64()))
-    return lists.values.take(firsts)

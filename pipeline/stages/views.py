@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline import database, tables
+from pipeline import database, sites, tables
 
-TLD = r"regexp_extract(site, '\.([^.]*[^.0-9])$', 1)"
+TLD = f"regexp_extract(site, '{sites.TLD}', 1)"
 """The SQL for the last label of the column `site`. It is empty for an IP address, and for a page with no address."""
 
 

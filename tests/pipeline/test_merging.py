@@ -94,3 +94,17 @@ def test_copies_of_a_sentence_are_one_use(tmp_path):
     copied = [("cookie jar", "cookie jar", SURE, 1), ("cookie jar", "cookie jar", SURE, 2)]
     row = merged(tmp_path, [[(f"https://s{site}.example/", copied) for site in range(70)]])["cookie jar"]
     assert (row["sites"], row["uses"], row["repeats"], row["depth"]) == (70, 1, 1, 1)
+
+
+def test_top_sites_and_domains_leave_out_what_has_no_name(tmp_path):
+    use = ("steel beam", "steel beam", SURE, 1)
+    counts = {None: 9, "http://192.0.2.7/": 4, "https://a.org/": 3, "https://www.b.co.uk/": 2, "https://c.org/": 1}
+    row = merged(tmp_path, [[(url, [use] * count) for url, count in counts.items()]])["steel beam"]
+    assert row["top_site"] == "192.0.2.7"
+    assert [tuple(site.values()) for site in row["top_sites"]] == [
+        (4, "192.0.2.7"),
+        (3, "a.org"),
+        (2, "b.co.uk"),
+        (1, "c.org"),
+    ]
+    assert [tuple(tld.values()) for tld in row["top_tlds"]] == [(4, "org"), (2, "uk")]
