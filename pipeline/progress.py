@@ -53,9 +53,12 @@ class Watcher:
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
-    def expect(self, task_id: str) -> None:
+    def expect(self, task_id: str) -> bool:
+        """Note that a task will run, and say whether that is news."""
         with fork_lock:
+            is_new = task_id not in self._fractions
             self._fractions.setdefault(task_id, 0.0)
+        return is_new
 
     def close(self, succeeded: bool) -> None:
         self._closing.set()

@@ -163,8 +163,8 @@ class Job(luigi.Task, metaclass=Uncached):
 def _prepare(task: CachedTask, dependency: luigi.Task) -> None:
     """Luigi looks for the dependencies of just the tasks that have work to do, and does so before it forks."""
     if _watcher is not None:
-        _watcher.expect(task.task_id)
-        task.warm_up()
+        if _watcher.expect(task.task_id):
+            task.warm_up()
         if isinstance(dependency, MineBatch):  # It needs nothing, so Luigi will not report it.
             _watcher.expect(dependency.task_id)
 
