@@ -1,6 +1,7 @@
 """The task that adds up the counts of all segments, for one range of the keys' hashes."""
 
 from collections.abc import Iterator
+from importlib import import_module
 
 import luigi
 import pyarrow as pa
@@ -34,6 +35,11 @@ class MergeCounts(CachedTask):
 
     def requires(self) -> GatherBatches | tuple[CountItems, ...]:
         return self.gathered or self.counts
+
+    def rehearse(self) -> None:
+        """DuckDB may be imported before a fork, though not used."""
+        for module in "duckdb", "pipeline.stages.merging", "pipeline.stages.evidence", "pipeline.report.rendering":
+            import_module(module)
 
     def output(self) -> StoredFile:
         return StoredFile(f"{self.cache}/{self.folder}/{self.key}.parquet")
