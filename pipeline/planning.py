@@ -24,6 +24,10 @@ def size_of(segments: Sequence[Segment]) -> int:
     return sum(CRAWL_FILE_BYTES if (size := segment.size) is None else size for segment in segments)
 
 
+def in_units(gigabytes: float) -> str:
+    return f"{gigabytes:,.1f} GB" if gigabytes >= 1 else f"{gigabytes * 1000:,.1f} MB"
+
+
 def parts(segments: Sequence[Segment]) -> int:
     """Return how many tasks the merge takes."""
     return min(max(int(1.6 * math.sqrt(size_of(segments) / CRAWL_FILE_BYTES)), 1), MOST_PARTS)
@@ -49,7 +53,7 @@ def check_space(cache: str, unfinished: Sequence[Segment], lean: bool) -> None:
     downloads = 0 if lean else size_of([segment for segment in unfinished if segment.remote])
     if (needed := size_of(unfinished) * LEAST_GROWTH[lean] + downloads) > free:
         raise UserError(
-            f"This run needs at least {needed / 1e9:,.1f} GB in {cache}, and {free / 1e9:,.1f} GB is free. "
+            f"This run needs at least {in_units(needed / 1e9)} in {cache}, and {in_units(free / 1e9)} is free. "
             f"{'' if lean else 'Add --lean to keep less. '}Choose a --cache with more room, or an s3:// one. "
             "--no-space-check goes on anyway."
         )

@@ -69,9 +69,9 @@ def lines(forecast: dict[str, Any]) -> Iterator[str]:
     """Yield a forecast as the terminal shows it."""
     yield f"From {forecast['sampled_files']:,} of {forecast['files']:,} files, on this machine's CPU:"
     rows = {
-        "Download": _size(forecast["download_gb"]),
+        "Download": planning.in_units(forecast["download_gb"]),
         "CPU time": f"{forecast['cpu_hours']:,.3f} CPU hours ({_duration(forecast['cpu_hours'])})",
-        "Storage": f"{_size(forecast['cache_gb'])} of cache",
+        "Storage": f"{planning.in_units(forecast['cache_gb'])} of cache",
         "Wall time": f"{_duration(forecast['wall_hours'])} on {forecast['cores']:,} cores, without waits for downloads",
         "Cost": f"{forecast['cost']:,.2f} at {forecast['price']:g} per core-hour, without storage and requests",
         "Phrases": f"about {forecast['distinct_phrases']:,}",
@@ -81,10 +81,6 @@ def lines(forecast: dict[str, Any]) -> Iterator[str]:
     if forecast["compared_rows"]:
         settled = forecast["agreement"] >= SETTLED
         yield "More pages would change the ranking little." if settled else "More pages would still change the ranking."
-
-
-def _size(gigabytes: float) -> str:
-    return f"{gigabytes:,.1f} GB" if gigabytes >= 1 else f"{gigabytes * 1000:,.1f} MB"
 
 
 def _duration(hours: float) -> str:
