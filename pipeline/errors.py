@@ -1,8 +1,15 @@
 """Faults that a user can mend. They are shown as one message, with no traceback."""
 
+from collections.abc import Iterable
+
 
 class UserError(Exception):
     """The message names the thing, the cause and the next step."""
+
+
+def combined(errors: Iterable[UserError]) -> UserError:
+    """Return one error that the terminal shows as several, each on its own line."""
+    return UserError("\nError: ".join(map(str, errors)))
 
 
 class DamagedFile(UserError):

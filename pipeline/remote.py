@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from pipeline import storage
-from pipeline.errors import Refused, UserError
+from pipeline.errors import Refused, UserError, combined
 from pipeline.sources import Segment
 
 RETRIES = 2
@@ -62,7 +62,7 @@ class Lithops:
                 if refusals := [error for error in errors if isinstance(error, Refused)]:
                     raise refusals[0]
         if errors:
-            raise UserError("\nError: ".join(map(str, errors)))
+            raise combined(errors)
 
     def _config(self) -> dict[str, Any]:
         from lithops.config import default_config

@@ -82,4 +82,4 @@ class Segment:
 
 def digest(*parts: object) -> str:
     """Hash plain values into a name for a file."""
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]

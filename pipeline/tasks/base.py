@@ -2,8 +2,6 @@
 
 import abc
 import functools
-import hashlib
-import json
 import os
 import time
 import uuid
@@ -20,6 +18,7 @@ from luigi.task_register import Register
 
 from pipeline import cluster, parallel, planning, progress, storage, tables, warming
 from pipeline.sources import Segment
+from pipeline.sources.segment import digest as long_digest
 from pipeline.tally import Tally
 
 Item = TypeVar("Item")
@@ -30,7 +29,7 @@ PARTIAL = ".partial.parquet"
 
 def digest(*parts: object) -> str:
     """Return a short hash of some plain values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:20]
+    return long_digest(*parts)[:20]
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from typing import Any
 import luigi
 
 from pipeline import items, storage, tables
-from pipeline.errors import Refused, UserError
+from pipeline.errors import Refused, UserError, combined
 from pipeline.sources import Segment
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, SegmentTask, StoredFile, held, name_segments
@@ -100,7 +100,7 @@ class MineBatch(CachedTask):
             except UserError as error:
                 errors.append(error)
         if errors:
-            raise UserError("\nError: ".join(map(str, errors)))
+            raise combined(errors)
 
 
 class GatherBatches(CachedTask):
