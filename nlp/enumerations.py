@@ -72,7 +72,7 @@ def _joiners() -> tuple[Lookup, NDArray[np.int64]]:
         joiner + article: COMMA if joiner in COMMAS else CONJUNCTION
         for joiner, article in product(COMMAS + CONJUNCTIONS, ARTICLES)
     }
-    return Lookup(hash_texts(Texts.of(kinds))), np.array([APART, *kinds.values()])
+    return Lookup.of(hash_texts(Texts.of(kinds))), np.array([APART, *kinds.values()])
 
 
 def _in_sentences(texts: Texts, found: phrases.Found) -> Iterator[Enumeration]:

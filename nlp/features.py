@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.compiled import helper, kernel, signed
+from nlp.hashing import MIXER
 from nlp.lookup import Lookup
 from nlp.texts import Texts
 
@@ -11,7 +12,6 @@ WORD, CASED, LAST_PART, FIRST_PART, SHAPE, PREFIX, LONG_PREFIX, SUFFIX = range(8
 SUFFIXES = 5
 COUNT = SUFFIX + SUFFIXES
 ABSENT = 0
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 HYPHEN = 0x2D
 
 
@@ -26,7 +26,7 @@ class FeatureTable:
     """Finds a feature's place among the hashes of those that the tagger knows. The first is ABSENT."""
 
     def __init__(self, known: NDArray[np.uint32]) -> None:
-        self._lookup = Lookup(known[1:])
+        self._lookup = Lookup.of(known[1:])
 
     def rows(self, features: NDArray[np.uint32]) -> NDArray[np.int32]:
         """Return each feature's place, or 0 for one that is unknown."""

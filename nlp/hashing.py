@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.compiled import helper, kernel
+from nlp.compiled import eight_bytes, helper, kernel
 from nlp.texts import Texts
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
+EIGHT = np.uint64(8)
+FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
 def hash_spans(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.uint64]:
@@ -22,11 +24,8 @@ def hash_texts(texts: Texts, less: int = 0) -> NDArray[np.uint64]:
 
 
 @helper
-def _mix(state: np.uint64, data: NDArray[np.uint8], at: int, count: int) -> np.uint64:
-    """Stir up to eight bytes into a hash. With a count of eight, the loop compiles to one load."""
-    for byte in range(count):
-        state ^= np.uint64(data[np.uint64(at + byte)]) << np.uint64(8 * byte)
-    state *= MIXER
+def _mix(state: np.uint64, block: np.uint64) -> np.uint64:
+    state = (state ^ block) * MIXER
     return state ^ (state >> np.uint64(32))
 
 
@@ -34,11 +33,11 @@ def _mix(state: np.uint64, data: NDArray[np.uint8], at: int, count: int) -> np.u
 def _hash_spans(
     data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64], hashes: NDArray[np.uint64]
 ) -> None:
+    """Up to 16 bytes, no branch depends on the length. A wrong guess would cost more than the rest of the work."""
     for span in range(len(starts)):
-        at, end = starts[span], ends[span]
-        state = np.uint64(end - at) * MIXER
-        while at + 8 < end:
-            state = _mix(state, data, at, 8)
-            at += 8
-        long = end - starts[span] >= 8
-        hashes[span] = _mix(state, data, end - 8, 8) if long else _mix(state, data, at, end - at)
+        start, length = starts[span], ends[span] - starts[span]
+        state = _mix(np.uint64(length) * MIXER, eight_bytes(data, start) & FIRST_BYTES[min(np.uint64(length), EIGHT)])
+        for at in range(start + 8, start + length - 8, 8):
+            state = _mix(state, eight_bytes(data, at))
+        with_last = _mix(state, eight_bytes(data, start + max(length - 8, 0)))
+        hashes[span] = with_last if length > 8 else state

@@ -4,24 +4,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import traits, vocabulary
-from nlp.compiled import helper, kernel, signed
+from nlp.compiled import helper, kernel, prefetch, signed
 from nlp.engines import Tagged
+from nlp.hashing import MIXER
 from nlp.texts import Texts
 from nlp.vocabulary import Vocabulary
 
 READABLE_WORDS = 6, 32
 SPACE, DOT = b" ."
-MIXER = np.uint64(0x9E3779B97F4A7C15)
+AHEAD = 4
+"""A chunk's last word is asked for from memory this many chunks before it is needed."""
 
 
-def spellings(data: NDArray[np.uint8], tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> Texts:
-    """Return the chunks as written, but in NFC, with plain spaces and no invisible characters."""
-    return _write(data, tagged, known, chunks, vocabulary.SHOWN, vocabulary.SHOWN)
+def keys_and_spellings(
+    data: NDArray[np.uint8], tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]
+) -> tuple[Texts, Texts]:
+    """Return the chunks in two forms.
 
-
-def keys(data: NDArray[np.uint8], tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> Texts:
-    """Return the chunks folded, with the last word in the singular."""
-    return _write(data, tagged, known, chunks, vocabulary.FOLDED, vocabulary.SINGULAR)
+    A key is folded, with its last word in the singular. A spelling is as written, but in NFC, with plain spaces and no
+    invisible characters.
+    """
+    room = 16 * len(chunks) + 4 * vocabulary.BLOCK
+    while True:
+        written, offsets = np.empty((2, room), np.uint8), np.zeros((2, len(chunks) + 1), np.int64)
+        tokens = tagged.starts, tagged.ends, tagged.words
+        if _write_chunks(data, *tokens, known.spans, known.forms, chunks, *written, offsets):
+            return Texts.view(written[0, : offsets[0, -1]], offsets[0]), Texts.view(
+                written[1, : offsets[1, -1]], offsets[1]
+            )
+        room *= 4
 
 
 def sentences(tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> NDArray[np.int64]:
@@ -37,31 +48,28 @@ def sentences(tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> N
     return found
 
 
-def _write(
-    data: NDArray[np.uint8], tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32], form: int, last_form: int
-) -> Texts:
-    room = 24 * len(chunks) + vocabulary.BLOCK
-    while True:
-        written, offsets = np.empty(room, np.uint8), np.zeros(len(chunks) + 1, np.int64)
-        arrays = data, tagged.starts, tagged.ends, tagged.words, known.spans, known.forms, chunks, written, offsets
-        if _write_chunks(form, last_form, *arrays):
-            return Texts.view(written[: offsets[-1]], offsets)
-        room *= 4
+@helper
+def _copy_block(source: NDArray[np.uint8], start: int, destination: NDArray[np.uint8], at: int) -> None:
+    """Copy eight bytes. They compile to one load and one store."""
+    block = np.uint64(0)
+    for byte in range(8):
+        block |= np.uint64(source[np.uint64(start + byte)]) << np.uint64(8 * byte)
+    for byte in range(8):
+        destination[np.uint64(at + byte)] = block >> np.uint64(8 * byte)
 
 
 @helper
-def _copy_block(source: NDArray[np.uint8], start: int, destination: NDArray[np.uint8], at: int) -> None:
-    block = np.uint64(0)
-    for byte in range(vocabulary.BLOCK):
-        block |= np.uint64(source[np.uint64(start + byte)]) << np.uint64(8 * byte)
-    for byte in range(vocabulary.BLOCK):
-        destination[np.uint64(at + byte)] = block >> np.uint64(8 * byte)
+def _append(forms: NDArray[np.uint8], span: NDArray[np.int32], written: NDArray[np.uint8], size: int) -> int:
+    """Copy a form in whole blocks, and return the new size. The next word covers what was copied too much."""
+    start, length = signed(span[0]), signed(span[1] - span[0])
+    for block in range(0, length, vocabulary.BLOCK):
+        _copy_block(forms, start + block, written, size + block)
+        _copy_block(forms, start + block + 8, written, size + block + 8)
+    return size + length
 
 
 @kernel
 def _write_chunks(
-    form: int,
-    last_form: int,
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
@@ -69,29 +77,31 @@ def _write_chunks(
     spans: NDArray[np.int32],
     forms: NDArray[np.uint8],
     chunks: NDArray[np.int32],
-    written: NDArray[np.uint8],
+    keys: NDArray[np.uint8],
+    spellings: NDArray[np.uint8],
     offsets: NDArray[np.int64],
 ) -> bool:
-    """Fill `written` and `offsets`, and say whether there was room."""
-    size, as_written = 0, form == vocabulary.SHOWN
+    """Fill the last three arrays, and say whether there was room."""
+    key_size = spelling_size = 0
     for chunk in range(len(chunks)):
-        first, end = chunks[chunk, 0], chunks[chunk, 1]
+        prefetch(spans, words[chunks[min(chunk + 2 * AHEAD, len(chunks) - 1), 1] - 1] * spans.strides[0])
+        for start in spans[words[chunks[min(chunk + AHEAD, len(chunks) - 1), 1] - 1], :, 0]:
+            prefetch(forms, signed(start))
+        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
         for token in range(first, end):
-            span = spans[words[token], last_form if token == end - 1 else form]
-            if size + span[1] - span[0] + vocabulary.BLOCK + 2 > len(written):
+            own = spans[np.uint64(words[token])]
+            folded, shown = own[vocabulary.SINGULAR if token == end - 1 else vocabulary.FOLDED], own[vocabulary.SHOWN]
+            needed = max(key_size + folded[1] - folded[0], spelling_size + shown[1] - shown[0])
+            if needed + vocabulary.BLOCK + 2 > len(keys):
                 return False
-            if token > first and not (as_written and starts[token] == ends[token - 1]):
-                written[size] = SPACE
-                size += 1
-            for block in range(
-                0, span[1] - span[0], vocabulary.BLOCK
-            ):  # Whole blocks copy faster. The next word covers the rest.
-                _copy_block(forms, span[0] + block, written, size + block)
-            size += span[1] - span[0]
-            if as_written and data[ends[token] - 1] == DOT and forms[span[1] - 1] != DOT:  # An abbreviation's.
-                written[size] = DOT
-                size += 1
-        offsets[chunk + 1] = size
+            keys[np.uint64(key_size)] = spellings[np.uint64(spelling_size)] = SPACE
+            apart = (token > first) & (starts[token] != ends[token - 1])
+            key_size = _append(forms, folded, keys, key_size + (token > first))
+            spelling_size = _append(forms, shown, spellings, spelling_size + apart)
+            if data[ends[token] - 1] == DOT and forms[shown[1] - 1] != DOT:  # An abbreviation's.
+                spellings[spelling_size] = DOT
+                spelling_size += 1
+        offsets[0, chunk + 1], offsets[1, chunk + 1] = key_size, spelling_size
     return True
 
 

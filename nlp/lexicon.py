@@ -36,7 +36,7 @@ class Lexicon:
     def __init__(self) -> None:
         model = weights.load("lexicon")
         self.words = spelling.lines(model["words"].tobytes().decode())
-        self._lookup = Lookup(hash_texts(self.words, less=1))
+        self._lookup = Lookup.of(hash_texts(self.words, less=1))
         self.singular_rows = np.append(UNKNOWN, model["singular_rows"])
         """The row of a plural's singular, and UNKNOWN for a word that is no plural."""
         self.plural_endings = np.zeros((256, 256), np.bool_)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise, repeat
 from typing import NamedTuple, overload
 
 import numpy as np
 
 from nlp.grammar import compile_grammar
-from nlp.phrases import engine_for, find
+from nlp.phrases import chunked, engine_for, spans
 from nlp.texts import Texts
 
 
@@ -32,16 +33,24 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     if grammar is not None:
         compile_grammar(grammar)  # A bad pattern is an error even where there is no text.
     texts = Texts.of(strings)
-    continuations = np.flatnonzero(texts.data & 0xC0 == 0x80)
-    phrases: list[list[Phrase]] = [[] for _ in strings]
     with engine_for() as engine:
-        pieces = find(texts, engine, grammar, Counter())
-    for found in pieces:
-        starts, ends = found.start, found.end
-        if len(continuations):
-            origin = texts.offsets[found.text]
-            before = continuations.searchsorted(origin)
-            starts, ends = (at - continuations.searchsorted(origin + at) + before for at in (starts, ends))
-        for number, start, end in zip(found.text.tolist(), starts.tolist(), ends.tolist(), strict=True):
-            phrases[number].append(Phrase(strings[number][start:end], start, end))
+        pieces = [spans(tagged, chunks) for tagged, _, chunks in chunked(texts, engine, grammar, Counter())]
+    if not pieces:
+        return [] if isinstance(text, str) else [[] for _ in strings]
+    places = np.concatenate(pieces, axis=1)
+    firsts = places[0].searchsorted(texts.offsets).tolist()
+    origins = texts.offsets
+    if len(texts.data) != sum(map(len, strings)):
+        continuations = np.flatnonzero(texts.data & 0xC0 == 0x80)
+        places, origins = (at - continuations.searchsorted(at) for at in (places, origins))
+    phrases = [
+        _phrases(string, *(places[:, first:end] - origin).tolist())
+        for string, origin, (first, end) in zip(strings, origins.tolist(), pairwise(firsts), strict=False)
+    ]
     return phrases[0] if isinstance(text, str) else phrases
+
+
+def _phrases(text: str, starts: list[int], ends: list[int]) -> list[Phrase]:
+    """`Phrase(...)` would run Python code for each one, which takes longer than finding it."""
+    words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    return list(map(tuple.__new__, repeat(Phrase), zip(words, starts, ends, strict=True)))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.compiled import helper, kernel
+from nlp.hashing import MIXER
 from nlp.lines import Lines, copies
 
 BYTES_READ = 200
@@ -15,7 +16,6 @@ BYTES_READ = 200
 BUCKET_BITS = 17
 WEIGHT_UNIT = 1 / 16
 """What one step of an int8 word weight is worth, in log odds."""
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 COUNTED = (ascii_uppercase + digits, ascii_lowercase, digits, " \t", ".,;?!", "|/\\{}<>=_[]#@*&+")
 SEAM_SHIFT = np.uint64(8 * len(COUNTED))
 """After the classes comes the count of seams: a capital or digit right after a small letter, as in `HomeShop`."""

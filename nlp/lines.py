@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.compiled import kernel
+from nlp.compiled import LOW_BITS, eight_bytes, first_marked, helper, kernel
 from nlp.hashing import hash_spans
 from nlp.texts import Texts
 
@@ -37,11 +37,10 @@ class Lines(NamedTuple):
 
 def split(texts: Texts) -> Lines:
     """Find the lines of each text. Only a line feed ends a line."""
-    begin, end = texts.offsets[0], texts.offsets[-1]
-    breaks = np.flatnonzero(texts.data[begin:end] == LINE_FEED) + begin
-    starts, ends = np.empty((2, len(breaks) + texts.size), np.int64)
+    breaks = np.count_nonzero(texts.data[texts.offsets[0] : texts.offsets[-1]] == LINE_FEED)
+    starts, ends = np.empty((2, breaks + texts.size), np.int64)
     firsts = np.zeros(texts.size + 1, np.int64)
-    _find_lines(texts.data, texts.offsets, breaks, starts, ends, firsts)
+    _find_lines(texts.data, texts.offsets, starts, ends, firsts)
     count = firsts[-1]
     starts, ends = starts[:count], ends[:count]
     return Lines(texts.data, starts, ends, hash_spans(texts.data, starts, ends), firsts)
@@ -66,24 +65,38 @@ def join(lines: Lines, kept: NDArray[np.bool_]) -> Texts:
     return Texts.view(joined[: offsets[-1]], offsets)
 
 
+def one_a_line(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> str:
+    """Decode spans that hold no line feed, and put one after each."""
+    joined = np.full((ends - starts).sum() + len(starts), LINE_FEED, np.uint8)
+    _copy_lines(data, starts, ends, np.array([0, len(starts)]), joined, np.zeros(2, np.int64))
+    return str(joined.data, "utf-8", "replace")
+
+
+@helper
+def _line_end(data: NDArray[np.uint8], at: int, end: int) -> int:
+    """Return the place of the next line feed, or `end`."""
+    passed = 8
+    while passed == 8 and at < end:
+        differences = eight_bytes(data, at) ^ LOW_BITS * np.uint64(LINE_FEED)
+        passed = first_marked((differences - LOW_BITS) & ~differences)
+        at += passed
+    return min(at, end)
+
+
 @kernel
 def _find_lines(
     data: NDArray[np.uint8],
     offsets: NDArray[np.int64],
-    breaks: NDArray[np.int64],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     firsts: NDArray[np.int64],
 ) -> None:
-    """Fill `starts`, `ends` and `firsts`, given the position of every line feed in `breaks`."""
-    count = passed = 0
+    """Fill `starts`, `ends` and `firsts`."""
+    count = 0
     for page in range(len(offsets) - 1):
         following = offsets[page]
         while following < offsets[page + 1]:
-            start, end = following, offsets[page + 1]
-            if passed < len(breaks) and breaks[passed] < end:
-                end = breaks[passed]
-                passed += 1
+            start, end = following, _line_end(data, following, offsets[page + 1])
             following = end + 1
             while start < end and data[start] <= SPACE:
                 start += 1

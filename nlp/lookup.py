@@ -1,48 +1,80 @@
-"""Find hashes in a fixed list of them."""
+"""A hash table that gives each distinct hash a small number."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.compiled import helper, kernel, signed
+from nlp.compiled import helper, kernel, prefetch, signed
+from nlp.hashing import MIXER
 
-MIXER = np.uint64(0x9E3779B97F4A7C15)
+AHEAD, SLOT_BYTES = 16, 16
 
 
 class Lookup:
-    """A hash table of the places in `known`."""
+    """Numbers up to `capacity` hashes from 0, in the order met."""
 
-    def __init__(self, known: NDArray[Any]) -> None:
-        self._known = known.astype(np.uint64)
-        self._slots = np.zeros(2 << len(known).bit_length(), np.int32)
-        _fill(self._known, self._slots)
+    def __init__(self, capacity: int) -> None:
+        self.size = 0
+        self._slots = np.zeros((1 << (capacity + capacity // 2).bit_length(), 2), np.uint64)
+        """A hash and its number plus one, or zeros."""
+
+    @classmethod
+    def of(cls, known: NDArray[Any]) -> "Lookup":
+        lookup = cls(len(known))
+        lookup.number(known)
+        return lookup
+
+    def number(self, hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Return each hash's number, and the places of those that are met for the first time."""
+        numbers, firsts = np.empty((2, len(hashes)), np.int32)
+        new = _number(hashes.astype(np.uint64, copy=False), self._slots, self.size, numbers, firsts)
+        self.size += new
+        return numbers, firsts[:new]
 
     def find(self, hashes: NDArray[Any]) -> NDArray[np.int32]:
-        """Return each hash's place in `known`, counted from 1, or 0 for one that is not there."""
+        """Return each hash's number plus one, or 0 for one that has none."""
         places = np.empty(hashes.size, np.int32)
-        _find(hashes.astype(np.uint64, copy=False).ravel(), self._known, self._slots, places)
+        _find(hashes.astype(np.uint64, copy=False).ravel(), self._slots, places)
         return places.reshape(hashes.shape)
 
 
 @helper
-def _slot(hashed: np.uint64, known: NDArray[np.uint64], slots: NDArray[np.int32]) -> int:
+def _home(hashed: np.uint64, slots: NDArray[np.uint64]) -> int:
+    return signed(hashed * MIXER >> np.uint64(32)) & (len(slots) - 1)
+
+
+@helper
+def _slot(hashes: NDArray[np.uint64], at: int, slots: NDArray[np.uint64]) -> np.uint64:
     """Return the slot that holds a hash, or the empty one where it belongs."""
-    slot = signed(hashed * MIXER >> np.uint64(32)) & (len(slots) - 1)
-    while slots[slot] and known[slots[slot] - 1] != hashed:
-        slot = (slot + 1) & (len(slots) - 1)
+    prefetch(slots, _home(hashes[np.uint64(min(at + AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
+    slot = np.uint64(_home(hashes[at], slots))
+    while (slots[slot, 0] != hashes[at]) & (slots[slot, 1] != 0):
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot
 
 
 @kernel
-def _fill(known: NDArray[np.uint64], slots: NDArray[np.int32]) -> None:
-    for place in range(len(known)):
-        slots[_slot(known[place], known, slots)] = place + 1
+def _number(
+    hashes: NDArray[np.uint64],
+    slots: NDArray[np.uint64],
+    size: int,
+    numbers: NDArray[np.int32],
+    firsts: NDArray[np.int32],
+) -> int:
+    """Fill the last two arrays, and return how many hashes are new."""
+    new = 0
+    for at in range(len(hashes)):
+        slot = _slot(hashes, at, slots)
+        if not slots[slot, 1]:
+            firsts[new] = at
+            new += 1
+            slots[slot, 0], slots[slot, 1] = hashes[at], size + new
+        numbers[at] = signed(slots[slot, 1]) - 1
+    return new
 
 
 @kernel
-def _find(
-    hashes: NDArray[np.uint64], known: NDArray[np.uint64], slots: NDArray[np.int32], places: NDArray[np.int32]
-) -> None:
+def _find(hashes: NDArray[np.uint64], slots: NDArray[np.uint64], places: NDArray[np.int32]) -> None:
     for at in range(len(hashes)):
-        places[at] = slots[_slot(hashes[at], known, slots)]
+        places[at] = slots[_slot(hashes, at, slots), 1]

@@ -59,16 +59,28 @@ def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engi
 def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]) -> list[Found]:
     """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason)."""
     found = []
-    for tagged in engine.tag(texts):
-        places = casing.places(tagged)
-        chunks = _chunks(tagged, places, engine, grammar, drops)
-        starts, ends = tagged.starts.take(chunks[:, 0]), tagged.ends.take(chunks[:, 1] - 1)
+    for tagged, places, chunks in chunked(texts, engine, grammar, drops):
+        starts, ends = spans(tagged, chunks)
         text = texts.offsets.searchsorted(starts, "right") - 1
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
-        strings = (write(texts.data, tagged, engine.vocabulary, chunks) for write in (keys.keys, keys.spellings))
+        strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
         found.append(Found(text, *positions, sentence[2], casing.readings(tagged, places, chunks), *strings))
     return found
+
+
+def chunked(
+    texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
+) -> Iterator[tuple[Tagged, NDArray[np.uint8], NDArray[np.int32]]]:
+    """Yield each piece of tagged tokens, with where each token stands, and with the chunks that `find` describes."""
+    for tagged in engine.tag(texts):
+        places = casing.places(tagged)
+        yield tagged, places, _chunks(tagged, places, engine, grammar, drops)
+
+
+def spans(tagged: Tagged, chunks: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return where chunks start and end, in bytes from the start of all the texts."""
+    return tagged.starts.take(chunks[:, 0]), tagged.ends.take(chunks[:, 1] - 1)
 
 
 def _chunks(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import characters as sort
-from nlp.compiled import helper, kernel, signed
+from nlp.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, signed
 from nlp.texts import Texts
 
 PIECE_TOKENS = 1 << 16
@@ -21,7 +21,7 @@ LONG_RUN, LONGEST_RUN = 500, 1000
 GOES_ON, OPENS, CUT = range(3)
 
 Bytes = NDArray[np.uint8]
-DOT, COMMA, COLON, SLASH, AMPERSAND, AT, PLUS, HASH, UNDERSCORE = b".,:/&@+#_"
+SPACE, DOT, COMMA, COLON, SLASH, AMPERSAND, AT, PLUS, HASH, UNDERSCORE = b" .,:/&@+#_"
 
 
 class Tokens(NamedTuple):
@@ -144,6 +144,15 @@ def _token_end(data: Bytes, sorts: Bytes, start: int, end: int) -> int:
     return _word_end(data, sorts, start, inside, end)
 
 
+@helper
+def _plain_letters(data: Bytes, at: int) -> int:
+    """Return how many of the eight bytes from `at` are ASCII letters, before the first that is not."""
+    block = eight_bytes(data, at)
+    small = (block | LOW_BITS * np.uint64(0x20)) & ~HIGH_BITS
+    from_a, past_z = small + LOW_BITS * np.uint64(0x80 - 0x61), small + LOW_BITS * np.uint64(0x7F - 0x7A)
+    return first_marked(block | ~from_a | past_z)
+
+
 @kernel
 def _split(
     data: Bytes,
@@ -171,8 +180,12 @@ def _split(
             if count + LONGEST_RUN > len(starts):
                 break
         starts[count], openings[count] = at, opening
-        full_stop = data[at] == DOT
-        ends[count] = at = min(_token_end(data, sorts, at, end), end)
+        full_stop, letters = data[at] == DOT, _plain_letters(data, at)
+        plain_end = at + letters + (letters == 8) * _plain_letters(data, at + 8)
+        if plain_end < end and data[np.uint64(plain_end)] == SPACE:  # Most tokens need none of the rules.
+            ends[count], at = plain_end, plain_end + 1
+        else:
+            ends[count] = at = min(_token_end(data, sorts, at, end), end)
         count += 1
         run += 1
         opening = OPENS if full_stop and run >= LONG_RUN else CUT if run == LONGEST_RUN else GOES_ON

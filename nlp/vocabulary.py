@@ -7,7 +7,7 @@ from nlp import spelling, traits, wordlists
 from nlp.hashing import hash_spans, hash_texts
 from nlp.lexicon import fold, hash_words, lexicon
 from nlp.lookup import Lookup
-from nlp.numbering import Numbering
+from nlp.numbering import number_words
 from nlp.tagger import Tagger
 from nlp.texts import Texts
 from nlp.tokenizer import PIECE_TOKENS
@@ -15,7 +15,7 @@ from nlp.tokenizer import PIECE_TOKENS
 CAPACITY = 4 * PIECE_TOKENS
 """A full vocabulary starts afresh, so memory stays level. No result depends on what it held."""
 SHOWN, FOLDED, SINGULAR = range(3)
-BLOCK = 8
+BLOCK = 16
 """This many bytes can always be read from the start of a form."""
 LONGEST_ACRONYM = 5
 
@@ -31,9 +31,9 @@ class Vocabulary:
         self.spans = np.zeros((CAPACITY, 3, 2), np.int32)
         """Where its SHOWN, FOLDED and SINGULAR forms start and end in `forms`."""
         self.forms = np.empty(1 << 20, np.uint8)
-        self._listed = Lookup(hash_words(list(wordlists.TRAITS)))
+        self._listed = Lookup.of(hash_words(list(wordlists.TRAITS)))
         self._listed_traits = np.array([0, *wordlists.TRAITS.values()])
-        self._term_openers = Lookup(hash_words(lexicon().singulars([term[0] for term in wordlists.TERMS])))
+        self._term_openers = Lookup.of(hash_words(lexicon().singulars([term[0] for term in wordlists.TERMS])))
         self._clear()
 
     def number(self, data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -41,17 +41,17 @@ class Vocabulary:
         if self._numbering.size + len(starts) > CAPACITY:
             self._clear()
         first = self._numbering.size
-        numbers, new = self._numbering.number(data, starts, ends)
-        if new:
-            try:
+        try:
+            numbers, new = number_words(self._numbering, data, starts, ends)
+            if new:
                 self._describe(slice(first, self._numbering.size), new)
-            except BaseException:  # Interrupted, the words would keep their numbers and have nothing behind them.
-                self._clear()
-                raise
+        except BaseException:  # Interrupted, the words would keep their numbers and have nothing behind them.
+            self._clear()
+            raise
         return numbers
 
     def _clear(self) -> None:
-        self._numbering, self._used = Numbering(CAPACITY), 0
+        self._numbering, self._used = Lookup(CAPACITY), 0
         self._lexicon_spans = self._store(lexicon().words)
 
     def _describe(self, new: slice, words: str) -> None:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from models.training import corpora
 from models.training.teach import KEPT_TAGS, SHARD_SENTENCES
 from nlp import penn, sentences, spelling, tokenizer, wordlists
-from nlp.numbering import Numbering
+from nlp.lookup import Lookup
+from nlp.numbering import number_words
 from nlp.texts import Texts
 
 TEACHERS = ("en_core_web_md", "en_core_web_lg")
@@ -30,12 +31,12 @@ class Reader:
     """Tokenizes as the product does, and keeps every word that it meets, in its plain form."""
 
     def __init__(self) -> None:
-        self.numbering = Numbering(1 << 21)
+        self.numbering = Lookup(1 << 21)
         self.words: list[str] = []
         self.traits = np.zeros(1 << 21, np.int64)
 
     def number(self, data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int32]:
-        numbers, new = self.numbering.number(data, starts, ends)
+        numbers, new = number_words(self.numbering, data, starts, ends)
         plain = spelling.plain(spelling.shown(new))
         words = plain.split("\n")[:-1]
         listed = np.array([wordlists.TRAITS.get(word.lower(), 0) for word in words], np.int64)

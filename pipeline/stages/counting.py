@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nlp import readings
 from nlp.compiled import helper, kernel, signed
-from nlp.hashing import hash_texts
+from nlp.hashing import MIXER, hash_texts
 from pipeline import parallel
 from pipeline.items import COUNTS
 from pipeline.pages import as_texts
@@ -27,7 +27,6 @@ GROUPS, SMALLEST_GROUP = 64, 32_768
 STUFFED_USES, STUFFED_SHARE = 30, 1 / 8
 SPAM_USES, ALWAYS_SPAM = 1000, 5000
 OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def count(

@@ -127,7 +127,7 @@ def merge(
 def _merge_range(connection: Any, shared: str, counts: pa.Table) -> Iterator[pa.Table]:
     hashes = np.concatenate([np.empty(0, np.uint64), *(hash_texts(as_texts(keys)) for keys in counts["key"].chunks)])
     # Two keys with one hash only miss the short cut, and are still grouped by their text.
-    numbers = Lookup(hashes).find(hashes)
+    numbers = Lookup.of(hashes).find(hashes)
     is_alone = np.bincount(numbers)[numbers] == 1
     database.register(connection, "alone", counts.select(ALONE_COLUMNS).filter(tables.as_mask(is_alone)).to_reader)
     alone = connection.sql(ALONE).to_arrow_table()
