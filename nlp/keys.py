@@ -28,7 +28,7 @@ def keys_and_spellings(
     while True:
         written, offsets = np.empty((2, room), np.uint8), np.zeros((2, len(chunks) + 1), np.int64)
         tokens = tagged.starts, tagged.ends, tagged.words
-        if _write_chunks(data, *tokens, known.spans, known.forms, chunks, *written, offsets):
+        if _write_chunks(data, *tokens, known.spans, known.forms, chunks, written[0], written[1], offsets):
             return Texts.view(written[0, : offsets[0, -1]], offsets[0]), Texts.view(
                 written[1, : offsets[1, -1]], offsets[1]
             )

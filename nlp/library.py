@@ -35,9 +35,7 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     texts = Texts.of(strings)
     with engine_for() as engine:
         pieces = [spans(tagged, chunks) for tagged, _, chunks in chunked(texts, engine, grammar, Counter())]
-    if not pieces:
-        return [] if isinstance(text, str) else [[] for _ in strings]
-    places = np.concatenate(pieces, axis=1)
+    places = np.concatenate(pieces, axis=1) if pieces else np.empty((2, 0), np.int64)
     firsts = places[0].searchsorted(texts.offsets).tolist()
     origins = texts.offsets
     if len(texts.data) != sum(map(len, strings)):

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.compiled import LOW_BITS, eight_bytes, first_marked, helper, kernel
+from nlp.copying import LINE_FEED, gather
 from nlp.hashing import hash_spans
 from nlp.texts import Texts
 
-LINE_FEED = 10
 SPACE = 32
 
 
@@ -58,18 +58,10 @@ def copies(lines: Lines) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 def join(lines: Lines, kept: NDArray[np.bool_]) -> Texts:
     """Return each page as its kept lines, with a line feed between them."""
     chosen = np.flatnonzero(kept)
-    starts, ends = lines.starts[chosen], lines.ends[chosen]
-    joined = np.empty((ends - starts).sum() + len(chosen), np.uint8)
-    offsets = np.zeros(len(lines.firsts), np.int64)
-    _copy_lines(lines.data, starts, ends, np.searchsorted(chosen, lines.firsts), joined, offsets)
-    return Texts.view(joined[: offsets[-1]], offsets)
-
-
-def one_a_line(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> str:
-    """Decode spans that hold no line feed, and put one after each."""
-    joined = np.full((ends - starts).sum() + len(starts), LINE_FEED, np.uint8)
-    _copy_lines(data, starts, ends, np.array([0, len(starts)]), joined, np.zeros(2, np.int64))
-    return str(joined.data, "utf-8", "replace")
+    firsts, goes_on = np.searchsorted(chosen, lines.firsts), np.ones(len(chosen) + 1, np.bool_)
+    goes_on[firsts] = False
+    data, offsets = gather(lines.data, lines.starts[chosen], lines.ends[chosen], goes_on[1:])
+    return Texts.view(data, offsets[firsts])
 
 
 @helper
@@ -134,26 +126,3 @@ def _count_copies(
             originals[line] = original
             earlier[line] = total[original]
             total[original] += 1
-
-
-@kernel
-def _copy_lines(
-    data: NDArray[np.uint8],
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    firsts: NDArray[np.int64],
-    joined: NDArray[np.uint8],
-    offsets: NDArray[np.int64],
-) -> None:
-    """Write the lines into `joined`, and where each page ends into `offsets`."""
-    size = 0
-    for page in range(len(firsts) - 1):
-        for line in range(firsts[page], firsts[page + 1]):
-            if line > firsts[page]:
-                joined[size] = LINE_FEED
-                size += 1
-            start, length = starts[line], ends[line] - starts[line]
-            for step in range(length):
-                joined[np.uint64(size + step)] = data[np.uint64(start + step)]
-            size += length
-        offsets[page + 1] = size

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import spelling
+from nlp.copying import gather
 from nlp.hashing import hash_spans
-from nlp.lines import one_a_line
 from nlp.lookup import Lookup
 
 
@@ -17,4 +17,5 @@ def number_words(
     if not len(new):
         return numbers, ""
     starts = starts[new]
-    return numbers, one_a_line(data, starts, np.minimum(ends[new], starts + spelling.STORED_BYTES))
+    words = gather(data, starts, np.minimum(ends[new], starts + spelling.STORED_BYTES), line_feeds=True)
+    return numbers, str(words.data.data, "utf-8", "replace")

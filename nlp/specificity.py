@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import traits
-from nlp.hashing import hash_spans
+from nlp.key_parts import KeyWords
 from nlp.lexicon import lexicon
 from nlp.texts import Texts
 
@@ -13,7 +13,6 @@ MOST_SLOT_BITS = 23
 MOST_KEYNESS, KEYNESS_PER_USE = 1.5, 0.3
 AFTER_A_NAME = 0.3
 """The discount for a name and a plain noun, such as "NATO officials", which owes its rare word to the name."""
-SPACE = 32
 
 
 class Specificity:
@@ -24,22 +23,22 @@ class Specificity:
         self._phrases_with = np.zeros(1 << self._bits, np.float64)
         self._words = 0.0
 
-    def count(self, keys: Texts, weights: NDArray[np.float64]) -> None:
+    def count(self, words: KeyWords, weights: NDArray[np.float64]) -> None:
         """Note how many distinct phrases hold each word. The weights must be exact in binary, so sums have no order."""
-        hashes, firsts = _words(keys)
+        hashes, firsts = words.hashes, words.firsts
         weights = np.repeat(weights, np.diff(firsts))
         np.add.at(self._phrases_with, self._slots(hashes), weights)
         self._words += weights.sum()
 
     def of(
-        self, keys: Texts, spellings: Texts, is_name: NDArray[np.bool_], support: NDArray[np.float64]
+        self, words: KeyWords, spellings: Texts, is_name: NDArray[np.bool_], support: NDArray[np.float64]
     ) -> NDArray[np.float64]:
         """Return rarity squared, times topicality, times keyness. Each is a mean over the key's words.
 
         One page can put a word in any number of phrases, so a phrase gets keyness only as far as it has `support`:
         uses beyond its first.
         """
-        hashes, firsts = _words(keys)
+        hashes, firsts = words.hashes, words.firsts
         rows, lengths = lexicon().rows(hashes), np.diff(firsts)
         expected = 3 + lexicon().per_million.take(rows) * (2 * self._words / 1e6)
         keyness = np.log10(1 + (self._phrases_with[self._slots(hashes)] - 1).clip(0) / expected).clip(max=MOST_KEYNESS)
@@ -59,12 +58,3 @@ class Specificity:
 
     def _slots(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
         return (hashes >> np.uint64(64 - self._bits)).view(np.int64)
-
-
-def _words(keys: Texts) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """Return the hash of each word of each key, and where each key's words start among them."""
-    origin = keys.offsets[0]
-    spaces = np.flatnonzero(keys.data[origin : keys.offsets[-1]] == SPACE) + origin
-    starts = np.sort(np.concatenate((keys.offsets[:-1], spaces + 1)), kind="stable")
-    ends = np.sort(np.concatenate((keys.offsets[1:], spaces)), kind="stable")
-    return hash_spans(keys.data, starts, ends), np.arange(keys.size + 1) + spaces.searchsorted(keys.offsets)

@@ -39,6 +39,35 @@ COUNTS = required(
     ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
     ("occurrence", pa.int32()),  # The number, in the segment, of the occurrence in that sentence.
 )
+
+
+def _ranked_names(name: str) -> pa.DataType:
+    return pa.large_list(pa.struct([("count", pa.int64()), (name, pa.large_string())]))
+
+
+TOTALS = pa.schema(
+    [
+        *required(
+            ("phrase", pa.large_string()),  # The spelling that is shown.
+            ("key", pa.large_string()),
+            ("name", pa.uint8()),
+            ("spaced", pa.bool_()),  # Whether any of its spellings has a space.
+            *((name, pa.int64()) for name in ("count", "pages", "sites")),
+            ("uses", pa.int64()),  # The sources that hold it in different sentences.
+            ("repeats", pa.int64()),  # Those of them that come back to it.
+            ("depth", pa.float64()),  # The same, each weighted by how often it does.
+        ),
+        ("example", pa.int64()),  # Its low bits are the numbers of a segment and of an occurrence in that.
+        ("examples", pa.large_list(pa.int64())),
+        ("variants", _ranked_names("spelling")),
+        ("top_sites", _ranked_names("site")),
+        ("top_tlds", _ranked_names("tld")),
+        ("top_site", pa.large_string()),
+    ]
+)
+"""One row for each item, as the merge writes it."""
+ROW_BITS, PLACE_BITS = 32, 41
+"""The bits of an example that number the occurrence, and those that number its segment too."""
 SITES = pa.schema([("page", pa.int64()), ("url", pa.large_string()), ("site", pa.string())])
 EXAMPLE_SEGMENTS = 256
 """Examples come from this many segments, the first in a run's order."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,20 +46,6 @@ def write(
             writer.add_key_value_metadata({TALLY: tally.to_json()})
 
 
-def write_tables(path: str, pieces: Iterator[pa.Table], tally: Tally, packed: bool) -> int:
-    """Store one or more tables with the same columns as one, and return its number of rows."""
-    rows, first = 0, next(pieces)
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        nonlocal rows
-        for piece in chain([first], pieces):
-            rows += len(piece)
-            yield from piece.to_batches(max_chunksize=1 << 18)
-
-    write(path, first.schema, batches(), tally, packed)
-    return rows
-
-
 @contextmanager
 def _opened(path: str, reach: Callable[[str], AbstractContextManager[Any]]) -> Iterator[pq.ParquetFile]:
     with reach(path) as local:
@@ -82,15 +67,16 @@ def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch
 
 
 def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.RecordBatch]:
-    """Yield the rows whose `column` is from `first` up to `end`. Each row group must be in the order of that column."""
+    """Yield the rows whose `column` is from `first` up to `end`. Only the row groups that may hold some are read."""
     with _opened(path, storage.seeking) as file:
         number = file.schema_arrow.get_field_index(column)
         for group in range(file.num_row_groups):
             statistics = file.metadata.row_group(group).column(number).statistics
             if statistics.min < end and statistics.max >= first:
                 for batch in file.read_row_group(group, use_threads=False).to_batches():
-                    start, stop = as_numbers(batch[column]).searchsorted([first, end])
-                    yield batch.slice(start, stop - start)
+                    values = as_numbers(batch[column])
+                    wanted = (values >= first) & (values < end)
+                    yield batch if wanted.all() else batch.filter(as_mask(wanted))
 
 
 def read_rows(path: str, first: int, end: int) -> pa.Table:
@@ -114,6 +100,11 @@ def read_note(path: str, name: bytes) -> bytes:
         return file.metadata.metadata[name]
 
 
+def count_rows(path: str) -> int:
+    with _opened(path, storage.seeking) as file:
+        return file.metadata.num_rows
+
+
 def read_tally(path: str) -> Tally:
     return Tally.from_json(read_note(path, TALLY))
 
@@ -125,17 +116,24 @@ def read_tallies(paths: Iterable[str]) -> Tally:
     return total
 
 
-def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
-    """Join batches until each has at least this many rows, or they run out."""
+def bundled(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[list[pa.RecordBatch]]:
+    """Yield lists of batches that each have at least this many rows, or are the last."""
     waiting, size = [], 0
     for batch in batches:
         waiting.append(batch)
         size += len(batch)
         if size >= rows:
-            batch, waiting, size = pa.concat_batches(waiting), [], 0
-            yield batch
+            yield waiting
+            waiting, size = [], 0
     if size:
-        batch, waiting = pa.concat_batches(waiting), []
+        yield waiting
+
+
+def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    """Join batches until each has at least this many rows, or they run out."""
+    for bundle in bundled(batches, rows):
+        batch = pa.concat_batches(bundle) if bundle[1:] else bundle[0]
+        bundle.clear()
         yield batch
 
 

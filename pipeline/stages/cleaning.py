@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,18 @@ STRETCH_PAGES = 50_000
 """Templates are found afresh in each stretch of page numbers, which bounds memory."""
 TEMPLATES_SHOWN = 20
 CHARACTERS_SHOWN = 200
+
+
+class Judged(NamedTuple):
+    """What is remembered of a batch's lines, without their text, until the stretch's templates are known."""
+
+    places: NDArray[np.int32]
+    """A row of starts and a row of ends."""
+    hashes: NDArray[np.uint64]
+    firsts: NDArray[np.int64]
+    is_main_text: NDArray[np.bool_]
+    once: NDArray[np.bool_]
+    """Picks one copy of each line of a page."""
 
 
 class Templates:
@@ -59,8 +72,11 @@ def keep_main_text(read: Read, tally: Tally, threads: int = 1) -> Iterator[pa.Re
     """Yield every page with only its main text, which may be empty. The pages are read twice, a stretch apart."""
     _count_lines(tally, 0, 0)
     for ahead, batches in zip(_stretches(read()), _stretches(read()), strict=True):
-        templates = Templates(parallel.mapped(_once_a_page, ahead, threads))
-        for batch, lines, kept in parallel.mapped(_judged, batches, threads):
+        judged = list(parallel.mapped(_judged, ahead, threads))
+        templates = Templates(each.hashes[each.once] for each in judged)
+        for batch, (places, hashes, firsts, kept, _) in zip(batches, judged, strict=True):
+            starts, ends = places.astype(np.int64)
+            lines = Lines(as_texts(batch["text"]).data, starts, ends, hashes, firsts)
             tally.drop("lines", "boilerplate", int(np.count_nonzero(~kept)))
             spare = templates.spare_copies(lines, kept)
             kept[spare] = False
@@ -83,15 +99,11 @@ def _count_lines(tally: Tally, read: int, kept: int) -> None:
     tally.totals.update(lines_read=read, lines_kept=kept)
 
 
-def _judged(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Lines, NDArray[np.bool_]]:
-    lines = split(as_texts(batch["text"]))
-    return batch, lines, is_main_text(lines)
-
-
-def _once_a_page(batch: pa.RecordBatch) -> NDArray[np.uint64]:
+def _judged(batch: pa.RecordBatch) -> Judged:
     lines = split(as_texts(batch["text"]))
     earlier, _ = copies(lines)
-    return lines.hashes[earlier == 0]
+    places = np.array([lines.starts, lines.ends], np.int32)
+    return Judged(places, lines.hashes, lines.firsts, is_main_text(lines), earlier == 0)
 
 
 def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:

@@ -1,11 +1,11 @@
 """Count a segment's occurrences: one row for each spelling and reading of an item on a page.
 
-Nothing is added up across pages, since only the merge knows which readings of a key are one row. Rows are ordered by
-a hash of the key, so that the merge can read one range of hashes and pass over the rest.
+Nothing is added up across pages, since only the merge knows which readings of a key are one row. Each row group holds
+one range of the keys' hashes, so that the merge can read a range and pass over the rest.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -15,15 +15,19 @@ from nlp import readings
 from nlp.compiled import helper, kernel, signed
 from nlp.hashing import MIXER, hash_texts
 from pipeline import parallel
-from pipeline.items import COUNTS
+from pipeline.items import BUCKETS, COUNTS
 from pipeline.pages import as_texts
-from pipeline.tables import as_array, as_numbers, gathered
+from pipeline.stages.partitions import edges
+from pipeline.tables import as_array, as_numbers, bundled, gathered
 from pipeline.tally import Tally
 
 COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, USES, SOURCE = range(7)
 TALLIED = "count", "sure", "first_of_key", "first_of_reading", "sentences"
-SORTED_AT_ONCE = 500_000
-GROUPS, SMALLEST_GROUP = 64, 32_768
+NEEDED = ["page", "sentence", "reading", "key", "spelling"]
+"""The columns of the occurrences that are read."""
+COUNTED_AT_ONCE = 50_000
+"""The fewest occurrences that are counted together. Many more would not stay in the processor's cache."""
+SPREAD_AT_ONCE, GROUP_ROWS = 400_000, 32_768
 STUFFED_USES, STUFFED_SHARE = 30, 1 / 8
 SPAM_USES, ALWAYS_SPAM = 1000, 5000
 OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
@@ -36,20 +40,28 @@ def count(
     tally.totals["occurrences"] += 0
     pages = as_numbers(sites["page"].combine_chunks())
     names = sites["site"].combine_chunks()
-    for rows in parallel.mapped(lambda numbered: _count(*numbered, pages, chosen, names), _numbered(batches), threads):
-        tally.totals["occurrences"] += int(as_numbers(rows["count"]).sum())
-        size = max(SMALLEST_GROUP, -(-len(rows) // GROUPS))
-        yield from (rows.slice(start, size) for start in range(0, len(rows), size))
+    counted = parallel.mapped(lambda numbered: _count(*numbered, pages, chosen, names), _numbered(batches), threads)
+    for bundle in bundled(counted, SPREAD_AT_ONCE):
+        tally.totals["occurrences"] += sum(int(as_numbers(rows["count"]).sum()) for rows in bundle)
+        yield from _by_range(bundle)
     tally.drop("pages", "outside the slice", len(chosen) - chosen.sum())
     tally.note_sources(int(chosen.sum()), compress(names.to_pylist(), chosen))
 
 
 def _numbered(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, int]]:
-    """Yield as many occurrences as are sorted at once, with the number of the first."""
+    """Yield as many occurrences as are counted at once, with the number of the first."""
     first = 0
-    for batch in gathered(batches, SORTED_AT_ONCE):
+    for batch in gathered(batches, COUNTED_AT_ONCE):
         yield batch, first
         first += len(batch)
+
+
+def _by_range(bundle: list[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Yield a batch for each range of buckets, given batches that are each in the order of their buckets."""
+    ranges = edges(0, BUCKETS, -(-sum(map(len, bundle)) // GROUP_ROWS))
+    cuts = [pairwise(as_numbers(rows["bucket"]).searchsorted(ranges).tolist()) for rows in bundle]
+    for spans in zip(*cuts, strict=True):
+        yield pa.concat_batches([rows[start:end] for rows, (start, end) in zip(bundle, spans, strict=True)])
 
 
 def _count(

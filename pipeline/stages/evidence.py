@@ -7,16 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline import tables
-from pipeline.columns import firsts, joined, strings, whole
+from pipeline import items, tables
+from pipeline.columns import firsts, joined, only_where, strings, whole
 from pipeline.stages.sentences import cut_sentences, gathered, places
 from pipeline.tables import as_array, as_numbers
 from pipeline.trail import Trail
 
 LISTS = ("variants", "top_sites", "top_tlds")
 MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
-ROW_BITS, SEGMENT_BITS = 32, 9
-"""The low bits of an example, as the merge packs it."""
 
 
 def add_evidence(rows: pa.Table, trail: Trail, in_context: bool = False) -> pa.Table:
@@ -30,7 +28,7 @@ def add_evidence(rows: pa.Table, trail: Trail, in_context: bool = False) -> pa.T
         "example": pc.struct_field(first, "text"),
         "example_url": pc.struct_field(first, "url"),
         "top_site": found["top_site"],
-        "top_site_share": pc.if_else(pc.is_valid(found["top_site"]), share, pa.nulls(len(rows), pa.float64())),
+        "top_site_share": only_where(whole(share), pc.is_valid(whole(found["top_site"]))),
         "examples": examples,
     }
     return pa.table({name: rows[name] for name in rows.column_names} | added | {name: found[name] for name in LISTS})
@@ -54,7 +52,7 @@ def _examples(found: pa.Table, trail: Trail, in_context: bool) -> pa.LargeListAr
     alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
     owners = np.concatenate([as_numbers(pc.list_parent_indices(listed)), as_numbers(pc.indices_nonzero(alone))])
     packed = np.concatenate([as_numbers(pc.list_flatten(listed)), as_numbers(best.filter(alone))])
-    packed = packed[owners.argsort(kind="stable")] & (1 << ROW_BITS + SEGMENT_BITS) - 1
+    packed = packed[owners.argsort(kind="stable")] & (1 << items.PLACE_BITS) - 1
     wanted, numbers = np.unique(packed, return_inverse=True)
     offsets = np.concatenate(([0], np.bincount(owners.astype(np.int64), minlength=len(found)))).cumsum()
     texts = gathered(_sentences(wanted, trail, in_context))
@@ -62,7 +60,7 @@ def _examples(found: pa.Table, trail: Trail, in_context: bool) -> pa.LargeListAr
 
 
 def _sentences(wanted: NDArray[np.int64], trail: Trail, in_context: bool) -> Iterator[pa.StructArray]:
-    segments, rows = np.divmod(wanted, 1 << ROW_BITS)
+    segments, rows = np.divmod(wanted, 1 << items.ROW_BITS)
     for number in np.flatnonzero(np.bincount(segments)).tolist():
         occurrences, text, *_ = trail.stages[number]
         found = places(occurrences, rows[segments == number])

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from nlp import keywords
+from nlp.copying import gather
 from nlp.texts import Texts
 from pipeline import database
 from pipeline.pages import as_column, as_texts
@@ -36,8 +35,8 @@ def find_keywords(
     for batch in batches:
         texts = as_texts(batch["text"])
         numbers, starts, ends = matcher.find(texts)
-        found = _gather(keys.data, keys.offsets[numbers], keys.offsets[numbers + 1])
-        yield occurrences_at(batch, starts, ends, found, _gather(texts.data, starts, ends))
+        found = gather(keys.data, keys.offsets[numbers], keys.offsets[numbers + 1])
+        yield occurrences_at(batch, starts, ends, found, gather(texts.data, starts, ends))
 
 
 def add_unseen(connection: Any, typed: Sequence[str], match_case: bool) -> None:
@@ -52,8 +51,3 @@ def add_unseen(connection: Any, typed: Sequence[str], match_case: bool) -> None:
 def _prepared(typed: tuple[str, ...], match_case: bool) -> tuple[keywords.Matcher, Texts]:
     distinct = by_key(typed, match_case)
     return keywords.Matcher(list(distinct.values()), match_case), Texts.of(distinct)
-
-
-def _gather(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Texts:
-    offsets = np.append(0, np.cumsum(ends - starts))
-    return Texts.view(data[np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])], offsets)

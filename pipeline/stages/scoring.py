@@ -1,13 +1,14 @@
 """Score phrases, so that subjects come before filler. `docs/ranking.md` explains the score."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from nlp.hashing import hash_texts
+from nlp.key_parts import inner_runs, words_of
 from nlp.specificity import Specificity
-from pipeline import database
+from pipeline import database, items
 from pipeline.pages import as_texts
 from pipeline.tables import Read, as_array, as_numbers
 from pipeline.tally import Tally
@@ -15,59 +16,54 @@ from pipeline.tally import Tally
 FEW_PAGES = 8
 """With no more pages than this, a bare mention is evidence too. With more, it counts for less and less."""
 
-COLUMNS = ["phrase", "key", "name", "count", "pages", "sites", "uses", "repeats", "depth", "variants"]
-CONTAINED = """
-CREATE TEMPORARY TABLE contained AS
-SELECT key, name, count(*) AS longer
-FROM (
-    SELECT name, unnest(list_distinct(flatten([
-        [array_to_string(words[first:last], ' ') FOR last IN range(first, least(len(words), first + 7) + 1)
-            IF last - first + 1 < len(words)]
-        FOR first IN range(1, len(words) + 1)
-    ]))) AS key
-    FROM (SELECT name, string_split(key, ' ') AS words FROM merged WHERE uses > 1 AND contains(key, ' '))
-) GROUP BY ALL
-"""
-"""For each run of words, how many longer phrases with independent uses hold it."""
+COLUMNS = ["phrase", "key", "name", "spaced", "count", "pages", "sites", "uses", "repeats", "depth", "variants"]
+SET_UP = "CREATE TABLE runs (item UBIGINT); CREATE TYPE kinds AS ENUM ('name', 'noun', 'phrase')"
+WEIGHED = pa.schema([*map(items.TOTALS.field, COLUMNS), ("specificity", pa.float64()), ("item", pa.uint64())])
+"""An `item` is the hash of a key, plus 1 for a name."""
+
 SCORE = """
 WITH
+-- For each run of words, how many longer phrases with independent uses hold it.
+contained AS (SELECT item, count(*) AS longer FROM runs GROUP BY item),
 -- To name something is to speak of it, so a mention of a name always counts for a quarter.
 evidenced AS (
     SELECT *,
         CASE WHEN contains(key, ' ') THEN coalesce(longer, 0) ELSE least(coalesce(longer, 0), repeats) END AS nested,
         0.05 + greatest(depth - 0.9, 0) + nested + greatest({mention}, name / 4) * (uses - 1) AS evidence,
         (repeats + 4) / (uses + 16) AS focus
-    FROM weighed LEFT JOIN contained USING (key, name)
+    FROM weighed LEFT JOIN contained USING (item)
 )
 -- Casts round several times faster than `round`.
-SELECT phrase, (1e5 * evidence * focus * specificity)::BIGINT / 1e4 AS score, count, pages, sites, {kind} AS kind, key,
-    variants, evidence::FLOAT AS evidence, focus::FLOAT AS focus, specificity::FLOAT AS specificity
+SELECT phrase, (1e5 * evidence * focus * specificity)::BIGINT / 1e4 AS score, count, pages, sites,
+    CASE WHEN name = 1 THEN 'name'::kinds WHEN spaced THEN 'phrase'::kinds ELSE 'noun'::kinds END AS kind,
+    key, variants, evidence::FLOAT AS evidence, focus::FLOAT AS focus, specificity::FLOAT AS specificity
 FROM evidenced
 """
 
 
-def score_phrases(connection: Any, read: Read, tally: Tally, kind: str) -> str:
+def score_phrases(connection: Any, read: Read, tally: Tally) -> str:
     """Return the SQL that scores the merged rows, which `read` yields."""
     mention = min(1.0, FEW_PAGES / max(tally.totals["pages_mined"], 1))
+    # Among many pages, the phrases of any one of them say little about which words matter.
+    lone = np.ceil(min(1.0, 8 * mention) * 64) / 64
     specificity = Specificity(connection.execute("SELECT count(*) FROM merged").fetchall()[0][0])
-    for batch in read(["key", "uses"]):
-        # Among many pages, the phrases of any one of them say little about which words matter.
-        lone = np.ceil(min(1.0, 8 * mention) * 64) / 64
-        specificity.count(as_texts(batch["key"]), np.where(as_numbers(batch["uses"]) > 1, 1.0, lone))
+    connection.execute(SET_UP)
+    for batch in read(["key", "name", "uses"]):
+        words, independent = words_of(as_texts(batch["key"])), as_numbers(batch["uses"]) > 1
+        specificity.count(words, np.where(independent, 1.0, lone))
+        runs, owners = inner_runs(words, independent)
+        database.register(
+            connection, "more", pa.table({"item": as_array(runs + as_numbers(batch["name"])[owners])}).to_reader
+        )
+        connection.execute("INSERT INTO runs FROM more")
 
-    def weighed() -> Iterator[pa.RecordBatch]:
-        for batch in read(COLUMNS):
-            support = as_numbers(batch["uses"]) - 1 + as_numbers(batch["depth"])
-            found = specificity.of(
-                as_texts(batch["key"]), as_texts(batch["phrase"]), as_numbers(batch["name"]) == 1, support
-            )
-            yield batch.append_column("specificity", as_array(found))
+    def weighed(batch: pa.RecordBatch) -> pa.RecordBatch:
+        keys, name = as_texts(batch["key"]), as_numbers(batch["name"])
+        support = as_numbers(batch["uses"]) - 1 + as_numbers(batch["depth"])
+        found = specificity.of(words_of(keys), as_texts(batch["phrase"]), name == 1, support)
+        return pa.record_batch([*batch.columns, as_array(found), as_array(hash_texts(keys) + name)], schema=WEIGHED)
 
-    schema = (
-        connection.sql(f"SELECT {', '.join(COLUMNS)} FROM merged LIMIT 0")
-        .to_arrow_table()
-        .schema.append(pa.field("specificity", pa.float64()))
+    database.register(
+        connection, "weighed", lambda: pa.RecordBatchReader.from_batches(WEIGHED, map(weighed, read(COLUMNS)))
     )
-    database.register(connection, "weighed", lambda: pa.RecordBatchReader.from_batches(schema, weighed()))
-    connection.execute(CONTAINED)
-    return SCORE.format(kind=kind, mention=f"{mention!r}::DOUBLE")
+    return SCORE.format(mention=f"{mention!r}::DOUBLE")

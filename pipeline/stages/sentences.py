@@ -7,10 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.texts import Texts
 from pipeline import tables
-from pipeline.columns import joined, mended, whole
-from pipeline.pages import as_column, as_texts
+from pipeline.columns import cut_out, joined, mended, whole
+from pipeline.pages import as_texts
 from pipeline.tables import as_array, as_mask, as_numbers
 
 AROUND = 240
@@ -78,7 +77,7 @@ def _cut(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
     # A short side leaves its share to the other.
     first = _at_character(data, np.maximum(opening, start - np.maximum(AROUND // 2, AROUND - (closing - end))))
     last = _at_character(data, np.minimum(closing, end + AROUND - (start - first)))
-    texts = _spans(data, first, last)
+    texts = cut_out(data, first, last)
     columns = [texts, as_array(start - first), as_array(end - first)]
     # Most sentences can be shown as they stand.
     needs_work = pc.or_(pc.match_substring_regex(texts, UNTIDY), as_mask((first > opening) | (last < closing)))
@@ -92,7 +91,7 @@ def _cut(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
 def _tidied(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
     """As `_cut`. The text before and after the item is tidied apart, since that moves the item."""
     opening, first, start, end, last, closing = edges
-    before, item, after = (readable(_spans(data, *span)) for span in ((first, start), (start, end), (end, last)))
+    before, item, after = (readable(cut_out(data, *span)) for span in ((first, start), (start, end), (end, last)))
     before = mended(before, as_mask(first > opening), lambda cut: _ending(cut, r"^(?:\S{0,24} )?", "…"))
     after = mended(after, as_mask(last < closing), lambda cut: _ending(cut, r"(?: \S{0,24})?$", "…"))
     before, after = pc.ascii_ltrim_whitespace(before), pc.ascii_rtrim_whitespace(after)
@@ -109,10 +108,3 @@ def _at_character(data: NDArray[np.uint8], positions: NDArray[np.int64]) -> NDAr
     for _ in range(3 if len(data) else 0):
         positions = positions - ((data.take(positions, mode="clip") & 0xC0 == 0x80) & (positions < len(data)))
     return positions
-
-
-def _spans(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> pa.LargeStringArray:
-    sizes = np.maximum(ends - starts, 0)
-    copied = pa.LargeListViewArray.from_arrays(as_array(starts), as_array(sizes), as_array(data)).flatten()
-    offsets = np.concatenate(([copied.offset], sizes)).cumsum()
-    return as_column(Texts.view(copied.buffers()[1] or b"", offsets))

@@ -47,12 +47,12 @@ class CountItems(SegmentStage):
         return self.clone(segments=(segment,), finder=self.finder.clone(segments=(segment,)))
 
     def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.counting import count
+        from pipeline.stages.counting import NEEDED, count
 
         pages = items.pages_beside(source)
         text = self.finder.requires().target(segment).path if self.pages.words else pages
         chosen = np.concatenate([np.empty(0, np.bool_), *map(self.pages.holds, tables.read(text))])
-        return count(tables.read(source), tables.read_whole(pages), chosen, tally, self.threads)
+        return count(tables.read(source, NEEDED), tables.read_whole(pages), chosen, tally, self.threads)
 
     def rehearse(self) -> None:
         from pipeline.stages.counting import count

@@ -17,6 +17,7 @@ class MergeCounts(CachedTask):
     """A small run reads the range from each segment's counts, and a large one from each batch's piece."""
 
     folder = "merged"
+    version = 2
     counts: tuple[CountItems, ...] = held()
     gathered: GatherBatches | None = held(default=None)
     inputs: str = held()
@@ -54,9 +55,8 @@ class MergeCounts(CachedTask):
         else:
             paths = [target.path for task in self.counts for target in task.output()]
             rows, tally = partitions.read_counts(paths, 0, first, end), tables.read_tallies(paths)
-        self.report(
-            f"{merge(rows, first, end, tally, self.memory, self.threads, self.output().path):,} distinct items", 1
-        )
+        merge(rows, first, end, tally, self.memory, self.threads, self.output().path)
+        self.report(f"{tables.count_rows(self.output().path):,} distinct items", 1)
 
     def _read_pieces(self, gathered: GatherBatches) -> tuple[Iterator[pa.RecordBatch], Tally]:
         from pipeline.stages.partitions import Piece, read_piece

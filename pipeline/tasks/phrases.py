@@ -52,17 +52,13 @@ class CountPhrases(CountItems):
 class RankPhrases(RankItems):
     """Score every phrase, and rank the three kinds apart."""
 
-    kind = """CASE WHEN name = 1 THEN 'name'
-        WHEN contains(phrase, ' ') OR list_bool_or([contains(one.spelling, ' ') FOR one IN variants]) THEN 'phrase'
-        ELSE 'noun' END"""
-
     def settings(self) -> object:
         return super().settings(), weights.checksum("lexicon")
 
     def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
         from pipeline.stages.scoring import score_phrases
 
-        return score_phrases(connection, read, tally, self.kind)
+        return score_phrases(connection, read, tally)
 
 
 class PhraseRanking(PhraseFlags, ItemJob):

@@ -18,8 +18,6 @@ class RankItems(CachedTask):
     rank_by = luigi.Parameter(default="count")
     memory = luigi.IntParameter(significant=False)
     threads = luigi.IntParameter(significant=False)
-    kind = "'item'"
-    """The SQL that gives a merged row's kind. Each kind is ranked apart."""
 
     def settings(self) -> object:
         return self.rank_by
@@ -34,8 +32,8 @@ class RankItems(CachedTask):
         return StoredFile(f"{self.cache}/{self.folder}/{self.key}.parquet")
 
     def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
-        """Return the SQL that makes the rows to rank from the view `merged`."""
-        return f"SELECT phrase, count, pages, sites, {self.kind} AS kind, key, variants FROM merged"
+        """Return the SQL that makes the rows to rank from the view `merged`. Each `kind` is ranked apart."""
+        return "SELECT phrase, count, pages, sites, 'item' AS kind, key, variants FROM merged"
 
     def run(self) -> None:
         from pipeline.stages.ranking import rank

@@ -108,7 +108,7 @@ class RankRelated(RankItems):
         lists, listed = self.requires()[-1].output()
         relate(connection, lists.path, listed.path, {phrase: keys_of(phrase) for phrase in self.given})
         connection.execute("CREATE OR REPLACE VIEW merged AS FROM related")
-        return f"SELECT *, {self.kind} AS kind FROM merged"
+        return "SELECT *, 'item' AS kind FROM merged"
 
 
 class ExportRelated(ExportTables):

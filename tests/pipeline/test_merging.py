@@ -41,8 +41,9 @@ def merged(folder, segments, parts=1):
 
 @pytest.mark.parametrize(("seed", "site_count", "parts"), [(0, 3, 1), (1, 60, 1), (2, 60, 3), (3, 8, 5)])
 def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, seed, site_count, parts):
-    monkeypatch.setattr(counting, "SORTED_AT_ONCE", 50)
-    monkeypatch.setattr(counting, "SMALLEST_GROUP", 7)
+    monkeypatch.setattr(counting, "COUNTED_AT_ONCE", 50)
+    monkeypatch.setattr(counting, "SPREAD_AT_ONCE", 120)
+    monkeypatch.setattr(counting, "GROUP_ROWS", 7)
     monkeypatch.setattr(merging, "ROWS_PER_MEGABYTE", 1)
     monkeypatch.setattr(partitions, "ROWS_AT_ONCE", 100)
     generator = random.Random(seed)
