@@ -96,4 +96,4 @@ def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     return numba.void(array, numba.int64), emit
 
 
-prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
+prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))

@@ -13,6 +13,8 @@ MOST_SEPARATE = 48
 """Up to this many segments, each stage of each is a task that the scheduler's UI shows."""
 MOST_BATCHES, MOST_PARTS = 2000, 512
 """Luigi's cost grows with the square of the number of tasks."""
+PART_BYTES, SHARED_PARTS = 6 << 20, 16
+"""Even a small run's merge is split, to keep cores busy. A power of two fits the row groups of the counts."""
 CRAWL_FILE_BYTES = 65_000_000
 """What a file of unknown size is taken to hold: a recent WET file."""
 SMALLEST_BATCH_BYTES = 4 << 20
@@ -29,8 +31,10 @@ def in_units(gigabytes: float) -> str:
 
 
 def parts(segments: Sequence[Segment]) -> int:
-    """Return how many tasks the merge takes."""
-    return min(max(int(1.6 * math.sqrt(size_of(segments) / CRAWL_FILE_BYTES)), 1), MOST_PARTS)
+    """Return how many tasks the merge takes. It does not depend on the workers, so neither does the cache."""
+    size = size_of(segments)
+    to_share = min(1 << max(size // PART_BYTES, 1).bit_length() - 1, SHARED_PARTS)
+    return min(max(int(1.6 * math.sqrt(size / CRAWL_FILE_BYTES)), to_share), MOST_PARTS)
 
 
 def batches(segments: Sequence[Segment], fewest_in_each: int = 1) -> list[tuple[Segment, ...]]:

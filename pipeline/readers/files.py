@@ -13,7 +13,7 @@ from pipeline.readers.streams import BUFFER_BYTES, unpacked
 
 def read_file(stored: IO[bytes], name: str, reading: Reading) -> Iterator[Document]:
     found = identify(stored, name, reading.text_field)
-    stream = unpacked(stored)
+    stream = unpacked(stored, reading.threads)
     match found.kind:
         case "warc" | "arc":
             from pipeline.readers import warc

@@ -46,6 +46,7 @@ class Reading:
     english_only: bool = False
     text_field: str = ""
     url_field: str = ""
+    threads: int = 1
     unit: str = ""
     """What the format is made of: records, lines, rows or blocks."""
     number: int = 0

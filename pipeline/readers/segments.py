@@ -43,14 +43,22 @@ def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
 
 
 def read_documents(
-    segment: "Segment", fetched: str | None, tally: Tally, english_only: bool, *, skip_damaged: bool = False
+    segment: "Segment",
+    fetched: str | None,
+    tally: Tally,
+    english_only: bool,
+    *,
+    skip_damaged: bool = False,
+    threads: int = 1,
 ) -> Iterator[Document]:
     """As `read_pages`, but a page that is stored as HTML is given as HTML."""
     reading = partial(Reading, english_only=english_only, text_field=segment.text_field, url_field=segment.url_field)
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            yield from _documents(openers[0], segment.name, segment.files[0].must_hold_pages, reading(tally))
+            yield from _documents(
+                openers[0], segment.name, segment.files[0].must_hold_pages, reading(tally, threads=threads)
+            )
             return
         for file, opener in zip(segment.files, openers, strict=True):
             own = Tally()

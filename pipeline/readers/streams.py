@@ -1,12 +1,15 @@
 """A file's content as a stream of bytes, whether it is plain, gzip or zstd."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from pipeline import parallel
 from pipeline.readers.reading import Damage
 
 BUFFER_BYTES = 1 << 17
+AHEAD_BYTES = 4 << 20
+"""What a spare thread unpacks at a time."""
 CHUNK_BYTES = 1 << 14
 """Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
 BOMB_RATIO = 100
@@ -20,8 +23,9 @@ _ZSTD_SKIPPABLE = b"\x2a\x4d\x18"
 """Follows the first byte in a frame of metadata, which pzstd writes first."""
 
 
-def unpacked(stored: IO[bytes]) -> IO[bytes]:
+def unpacked(stored: IO[bytes], threads: int = 1) -> IO[bytes]:
     """Read a seekable file from its start. A cut or corrupt packing raises `Damage`, and never reads short."""
+    size = stored.seek(0, io.SEEK_END) if threads > 1 else 0
     stored.seek(0)
     magic = stored.read(4)
     stored.seek(0)
@@ -35,7 +39,10 @@ def unpacked(stored: IO[bytes]) -> IO[bytes]:
         members = _Members(stored, zstd.ZstdDecompressor, zstd.ZstdError)
     else:
         return stored
-    return io.BufferedReader(members, BUFFER_BYTES)
+    stretches: Iterator[bytes | bytearray] = iter(members.next_stretch, b"")
+    if size > AHEAD_BYTES:
+        stretches = parallel.ahead(_joined(stretches), threads)
+    return io.BufferedReader(_Stream(stretches), BUFFER_BYTES)
 
 
 def head(stored: IO[bytes], size: int) -> bytes:
@@ -78,7 +85,38 @@ def _bomb() -> Damage:
     return Damage(cause, "If you trust it, store it unpacked")
 
 
-class _Members(io.RawIOBase):
+def _joined(stretches: Iterator[bytes | bytearray]) -> Iterator[bytearray]:
+    """Yield the same bytes in larger stretches. Those before a fault come before it does."""
+    joined = bytearray()
+    try:
+        for stretch in stretches:
+            joined += stretch
+            if len(joined) >= AHEAD_BYTES:
+                yield joined
+                joined = bytearray()
+    except Damage:
+        if joined:
+            yield joined
+        raise
+    yield joined
+
+
+class _Stream(io.RawIOBase):
+    def __init__(self, stretches: Iterator[bytes | bytearray]) -> None:
+        self._stretches, self._ready = stretches, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._ready:
+            self._ready = memoryview(next(self._stretches, b""))
+        size = min(len(buffer), len(self._ready))
+        buffer[:size], self._ready = self._ready[:size], self._ready[size:]
+        return size
+
+
+class _Members:
     """The content of gzip members or zstd frames, one after another.
 
     The libraries' own file objects lose the last good bytes before a fault, and with them the fault's place.
@@ -87,21 +125,10 @@ class _Members(io.RawIOBase):
     def __init__(self, stored: IO[bytes], decompressor: Callable[[], Any], error: Any) -> None:
         self._stored, self._decompressor, self._error = stored, decompressor, error
         self._member = decompressor()
-        self._ready = memoryview(b"")
         self._credit = 0
         """How much content the packed bytes that were read lately can account for."""
 
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not self._ready:
-            self._ready = memoryview(self._next_stretch())
-        size = min(len(buffer), len(self._ready))
-        buffer[:size], self._ready = self._ready[:size], self._ready[size:]
-        return size
-
-    def _next_stretch(self) -> bytes:
+    def next_stretch(self) -> bytes:
         """Hold back content that packs too well, so that a bomb is refused before any time goes on parsing it."""
         parts, size = [], 0
         while part := self._unpack_some():

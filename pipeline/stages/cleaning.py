@@ -74,16 +74,7 @@ def keep_main_text(read: Read, tally: Tally, threads: int = 1) -> Iterator[pa.Re
     for ahead, batches in zip(_stretches(read()), _stretches(read()), strict=True):
         judged = list(parallel.mapped(_judged, ahead, threads))
         templates = Templates(each.hashes[each.once] for each in judged)
-        for batch, (places, hashes, firsts, kept, _) in zip(batches, judged, strict=True):
-            starts, ends = places.astype(np.int64)
-            lines = Lines(as_texts(batch["text"]).data, starts, ends, hashes, firsts)
-            tally.drop("lines", "boilerplate", int(np.count_nonzero(~kept)))
-            spare = templates.spare_copies(lines, kept)
-            kept[spare] = False
-            tally.drop("lines", "copy of a template", len(spare))
-            templates.report(lines, tally)
-            _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
-            yield pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
+        yield from parallel.mapped(_kept_lines, _less_templates(batches, judged, templates, tally), threads)
 
 
 def keep_all_lines(read: Read, tally: Tally) -> Iterator[pa.RecordBatch]:
@@ -104,6 +95,27 @@ def _judged(batch: pa.RecordBatch) -> Judged:
     earlier, _ = copies(lines)
     places = np.array([lines.starts, lines.ends], np.int32)
     return Judged(places, lines.hashes, lines.firsts, is_main_text(lines), earlier == 0)
+
+
+def _less_templates(
+    batches: Iterable[pa.RecordBatch], judged: list[Judged], templates: Templates, tally: Tally
+) -> Iterator[tuple[pa.RecordBatch, Lines, NDArray[np.bool_]]]:
+    """Yield each batch with its lines, and which of them are kept."""
+    for batch, (places, hashes, firsts, kept, _) in zip(batches, judged, strict=True):
+        starts, ends = places.astype(np.int64)
+        lines = Lines(as_texts(batch["text"]).data, starts, ends, hashes, firsts)
+        tally.drop("lines", "boilerplate", int(np.count_nonzero(~kept)))
+        spare = templates.spare_copies(lines, kept)
+        kept[spare] = False
+        tally.drop("lines", "copy of a template", len(spare))
+        templates.report(lines, tally)
+        _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
+        yield batch, lines, kept
+
+
+def _kept_lines(chosen: tuple[pa.RecordBatch, Lines, NDArray[np.bool_]]) -> pa.RecordBatch:
+    batch, lines, kept = chosen
+    return pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
 
 
 def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:

@@ -27,7 +27,7 @@ NEEDED = ["page", "sentence", "reading", "key", "spelling"]
 """The columns of the occurrences that are read."""
 COUNTED_AT_ONCE = 50_000
 """The fewest occurrences that are counted together. Many more would not stay in the processor's cache."""
-SPREAD_AT_ONCE, GROUP_ROWS = 400_000, 32_768
+SPREAD_AT_ONCE, GROUP_ROWS = 400_000, 40_000
 STUFFED_USES, STUFFED_SHARE = 30, 1 / 8
 SPAM_USES, ALWAYS_SPAM = 1000, 5000
 OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
@@ -41,7 +41,7 @@ def count(
     pages = as_numbers(sites["page"].combine_chunks())
     names = sites["site"].combine_chunks()
     counted = parallel.mapped(lambda numbered: _count(*numbered, pages, chosen, names), _numbered(batches), threads)
-    for bundle in bundled(counted, SPREAD_AT_ONCE):
+    for bundle in parallel.ahead(bundled(counted, SPREAD_AT_ONCE), threads):
         tally.totals["occurrences"] += sum(int(as_numbers(rows["count"]).sum()) for rows in bundle)
         yield from _by_range(bundle)
     tally.drop("pages", "outside the slice", len(chosen) - chosen.sum())
@@ -58,7 +58,7 @@ def _numbered(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatc
 
 def _by_range(bundle: list[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Yield a batch for each range of buckets, given batches that are each in the order of their buckets."""
-    ranges = edges(0, BUCKETS, -(-sum(map(len, bundle)) // GROUP_ROWS))
+    ranges = edges(0, BUCKETS, 1 << (sum(map(len, bundle)) // GROUP_ROWS).bit_length())
     cuts = [pairwise(as_numbers(rows["bucket"]).searchsorted(ranges).tolist()) for rows in bundle]
     for spans in zip(*cuts, strict=True):
         yield pa.concat_batches([rows[start:end] for rows, (start, end) in zip(bundle, spans, strict=True)])

@@ -1,8 +1,9 @@
 """The task that turns a ranking into the files that users open."""
 
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from itertools import islice
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 from luigi.task import flatten
 
-from pipeline import tables
+from pipeline import parallel, tables
 from pipeline.items import EXAMPLE_SEGMENTS
 from pipeline.report import REPORT, Chart, Tab
 from pipeline.slices import RowFilter
@@ -119,7 +120,7 @@ class ExportTables(Export):
         """Return rows with their spellings, sites and sentences, which are found by `key` and `kind`."""
         from pipeline.stages.evidence import add_evidence
 
-        return add_evidence(rows, self.trail)
+        return add_evidence(rows, self.trail, threads=self.ranked.threads)
 
     def extras(self, rows: pa.Table) -> Extras:
         """Write each of `extra_names` in `place`, as `stages.export.write_csv` can. `rows` have their evidence."""
@@ -142,8 +143,6 @@ class ExportTables(Export):
             Tab(name.removesuffix(".csv").capitalize(), name, rows_of_kind(rows, kind), sizes.get(kind, 0))
             for name, kind in layout.tables.items()
         ]
-        for tab in tabs:
-            export.write_csv(f"{self.place}/{tab.file}", [tab.rows], columns)
         run = {
             "task": request.task,
             **export.describe(tally, request.sources, request.flags),
@@ -156,7 +155,9 @@ class ExportTables(Export):
         }
         *others, last = (tab.title for tab in tabs)
         title = layout.title or (f"{', '.join(others)} and {last}" if others else last).capitalize()
-        write_report(f"{self.place}/{REPORT}", "ranking.html", title, run, tabs, columns, extras.charts, extras.figures)
+        report = f"{self.place}/{REPORT}", "ranking.html", title, run, tabs, columns, extras.charts, extras.figures
+        csvs = (partial(export.write_csv, f"{self.place}/{tab.file}", [tab.rows], columns) for tab in tabs)
+        list(parallel.mapped(operator.call, [partial(write_report, *report), *csvs], self.ranked.threads))
         self.trail.write(self.cache, self.place)
         return run
 

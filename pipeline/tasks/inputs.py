@@ -124,7 +124,9 @@ class ReadingStage(SegmentTask):
 
     def _read(self, segment: Segment, fetched: str | None, path: str, skip_damaged: bool) -> str:
         tally = Tally()
-        documents = read_documents(segment, fetched, tally, self.english_only, skip_damaged=skip_damaged)
+        documents = read_documents(
+            segment, fetched, tally, self.english_only, skip_damaged=skip_damaged, threads=self.threads
+        )
         found = self.pages_of(documents, segment, tally)
         return self.store(
             path, pages.PAGES, self.transform(parallel.ahead(pages.batches(found), self.threads), tally), tally
