@@ -7,8 +7,9 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
+from nlp import casing
 from nlp.grammar import compile_grammar
-from nlp.phrases import chunked, engine_for, spans
+from nlp.phrases import chunks_of, engine_for, spans
 from nlp.texts import Texts
 
 
@@ -34,7 +35,10 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
         compile_grammar(grammar)  # A bad pattern is an error even where there is no text.
     texts = Texts.of(strings)
     with engine_for() as engine:
-        pieces = [spans(tagged, chunks) for tagged, _, chunks in chunked(texts, engine, grammar, Counter())]
+        pieces = [
+            spans(tagged, chunks_of(tagged, casing.places(tagged), engine, grammar, Counter()))
+            for tagged in engine.tag(texts)
+        ]
     places = np.concatenate(pieces, axis=1) if pieces else np.empty((2, 0), np.int64)
     firsts = places[0].searchsorted(texts.offsets).tolist()
     origins = texts.offsets

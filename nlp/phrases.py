@@ -59,7 +59,9 @@ def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engi
 def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]) -> list[Found]:
     """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason)."""
     found = []
-    for tagged, places, chunks in chunked(texts, engine, grammar, drops):
+    for tagged in engine.tag(texts):
+        places = casing.places(tagged)
+        chunks = chunks_of(tagged, places, engine, grammar, drops)
         starts, ends = spans(tagged, chunks)
         text = texts.offsets.searchsorted(starts, "right") - 1
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
@@ -69,23 +71,15 @@ def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple
     return found
 
 
-def chunked(
-    texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
-) -> Iterator[tuple[Tagged, NDArray[np.uint8], NDArray[np.int32]]]:
-    """Yield each piece of tagged tokens, with where each token stands, and with the chunks that `find` describes."""
-    for tagged in engine.tag(texts):
-        places = casing.places(tagged)
-        yield tagged, places, _chunks(tagged, places, engine, grammar, drops)
-
-
 def spans(tagged: Tagged, chunks: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return where chunks start and end, in bytes from the start of all the texts."""
     return tagged.starts.take(chunks[:, 0]), tagged.ends.take(chunks[:, 1] - 1)
 
 
-def _chunks(
+def chunks_of(
     tagged: Tagged, places: NDArray[np.uint8], engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
 ) -> NDArray[np.int32]:
+    """Return the phrases among some tokens, as rows of first token and the token after the last."""
     drops["tokens", "oversize"] += int(np.count_nonzero(tagged.traits & traits.OVERSIZE))
     drops["sentences", "cut for length"] += int(np.count_nonzero(tagged.openings == tokenizer.CUT))
     if grammar is not None:

@@ -50,7 +50,7 @@ class FindLists(FindItems):
     """Find the lists in sentences, between bullets and in runs of short lines."""
 
     folder = "lists"
-    version = FindItems.version + 1
+    version = FindItems.version + 2
 
     def settings(self) -> object:
         return installed.engine_version("fast", ""), weights.checksum("lexicon")

@@ -26,6 +26,7 @@ def lists(*pages):
         ("Size\nSmall (12)\n- Medium\nprint(x)\n42\nExtra large", [["Size", "Small", "Medium", "Extra large"]]),
         ("Tea\nCoffee\nMilk\n\nBread\nRice", []),
         ("Tea\nCoffee\nThis line is far too long to be an item\nBread\nRice", []),
+        ("Stack:\n.NET\nJava.\n...Go", [["Stack", ".NET", "Java", "Go"]]),
         ("", []),
     ],
 )
