@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp import casing, chunker, keys, refining, tokenizer, traits
+from nlp import casing, chunker, keys, objections, refining, tokenizer, traits
 from nlp.engines import Engine, FastEngine, Tagged
 from nlp.grammar import DEFAULT, compile_grammar
 from nlp.texts import Texts
@@ -87,7 +87,7 @@ def chunks_of(
         broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))
         return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
     chunks = chunker.chunk(*refining.refine(tagged, places, engine.vocabulary.stems), compile_grammar(DEFAULT))
-    objections = refining.objections(tagged, chunks)
-    for reason, count in zip(refining.REASONS[1:], np.bincount(objections)[1:].tolist(), strict=False):
+    reasons = objections.to(tagged, chunks)
+    for reason, count in zip(objections.REASONS[1:], np.bincount(reasons)[1:].tolist(), strict=False):
         drops["phrases", reason] += count
-    return chunks.compress(objections == refining.KEPT, axis=0)
+    return chunks.compress(reasons == objections.KEPT, axis=0)

@@ -9,14 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp import casing, penn, traits, wordlists
+from nlp import casing, organisations, penn, traits, wordlists
 from nlp.compiled import helper, kernel, signed
 from nlp.engines import Tagged
 from nlp.lexicon import hash_words, lexicon
 
-MOST_WORDS = 8
-REASONS = ("kept", "code or damaged text", "single letter", "bare title", "quantity", "too many words")
-KEPT, NOT_PROSE, ONE_LETTER, BARE_TITLE, QUANTITY, TOO_LONG = range(len(REASONS))
 ONE = np.uint64(1)
 
 
@@ -33,14 +30,8 @@ def refine(
     """Return the tags and the barriers to chunk by."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
     _refine(tagged.traits, tagged.tags, tagged.openings, places, tagged.words, word_stems, _terms(), tags, barriers)
+    organisations.join(tagged, places, tags, barriers)
     return tags, barriers
-
-
-def objections(tagged: Tagged, chunks: NDArray[np.int32]) -> NDArray[np.uint8]:
-    """Return, for each chunk, KEPT or the reason why it is no phrase."""
-    found = np.empty(len(chunks), np.uint8)
-    _object(tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.tags, chunks, found)
-    return found
 
 
 @cache
@@ -204,49 +195,3 @@ def _refine(
             tags[token] = _possessive_tag(before, after)
         elif word.tag >= penn.SYM and word.traits & (traits.ALL_CAPITALS | traits.NOT_A_WORD) == traits.ALL_CAPITALS:
             tags[token] = penn.NNP  # ".NET"
-
-
-@helper
-def _is_prose(token_traits: NDArray[np.int64], first: int, end: int) -> bool:
-    """Say whether a sentence is neither code nor damaged: each takes two signs, and one in eight tokens."""
-    signs = 0
-    for token in range(first, end):
-        signs += token_traits[token] & (traits.CODE_SYMBOL | traits.DAMAGED) != 0
-    return signs < 2 or signs * 8 < end - first
-
-
-@kernel
-def _object(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    openings: NDArray[np.uint8],
-    token_traits: NDArray[np.int64],
-    tags: NDArray[np.uint8],
-    chunks: NDArray[np.int32],
-    found: NDArray[np.uint8],
-) -> None:
-    sentence_end, prose = 0, True
-    for chunk in range(len(chunks)):
-        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
-        while sentence_end < end:
-            sentence_start = sentence_end
-            sentence_end += 1
-            while sentence_end < len(openings) and not openings[sentence_end]:
-                sentence_end += 1
-            prose = _is_prose(token_traits, sentence_start, sentence_end)
-        shared = -1
-        for token in range(first, end):
-            shared &= token_traits[token] if token_traits[token] & traits.LETTER else -1
-        following = token_traits[end] if end < sentence_end else 0
-        called = following & traits.CALL_SYMBOL != 0 and starts[end] == ends[end - 1]
-        counted = token_traits[end - 1] & traits.QUANTITY != 0 and following & traits.OF != 0
-        if called or not prose:
-            found[chunk] = NOT_PROSE
-        elif shared & traits.SINGLE_LETTER:
-            found[chunk] = ONE_LETTER
-        elif shared & traits.TITLE and shared & (traits.CAPITALISED | traits.LEADS_ON | traits.ABBREVIATION):
-            found[chunk] = BARE_TITLE
-        elif counted and (end - first == 1 or tags[end - 2] > penn.NNPS):
-            found[chunk] = QUANTITY
-        else:
-            found[chunk] = TOO_LONG if end - first > MOST_WORDS else KEPT

@@ -15,9 +15,10 @@ LONGEST_WORD = 48
 STORED_BYTES = LONGEST_WORD + 4
 
 _INVISIBLE = re.compile(f"[{characters.INVISIBLE}]")
-_PLAIN = {"'": characters.APOSTROPHES[1:] + "‘", '"': "“”„", "-": characters.HYPHENS[1:], "--": "—"}
+_PLAIN = {"'": characters.APOSTROPHES[1:] + "‘", '"': "“”„", "-": characters.HYPHENS[1:], "--": "—", "®": "™℠"}
+"""NFKC would make letters of a trade mark sign."""
 _MISDECODED = re.compile(
-    f"[{characters.DAMAGE}ÃÂâ](?:(?<![ÃÂâ])|(?<=[ÃÂ])(?=[\n\x80-\xbf])|(?<=[a-z][ÃÂ])|(?<=â)(?=€))"
+    f"[{characters.DAMAGE}ÃÂâ](?:(?<![ÃÂâ])|(?<=[ÃÂ])(?=[\n\x80-\xbf])|(?<=[a-z][ÃÂ])|(?<=â)(?=[€\n]))"
 )
 """A sign of damage, or the first byte of a UTF-8 sequence that was read as Latin-1."""
 DOT, HYPHEN, AT, SLASH, COLON, UNDERSCORE, HASH = b".-@/:_#"

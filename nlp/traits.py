@@ -63,3 +63,7 @@ FOREIGN_PARTICLE = 1 << 42
 HAVE = 1 << 43
 NAMED_AFTER = 1 << 44
 """A noun that takes the name of a person, as in "Ohm's law"."""
+AND = 1 << 45
+FOR = 1 << 46
+BODY = 1 << 47
+"""A noun that heads the name of an organisation or a law."""

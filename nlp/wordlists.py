@@ -14,6 +14,8 @@ _LISTS = {
     traits.HAVE: "have has had having 've 'd",
     traits.NAMED_AFTER: "disease syndrome palsy lymphoma sarcoma law theorem equation principle razor test day eve",
     traits.OF: "of",
+    traits.AND: "and",
+    traits.FOR: "for",
     traits.AMPERSAND: "&",
     traits.CODE_SYMBOL: "{ } {{ }} = == === < > << >> \\ \\\\ ` ``` ^ && || :: //",
     traits.LEADS_ON: """mr mrs ms messrs dr prof st mt ft gen sen rep gov rev lt col sgt capt hon vs v cf e.g i.e
@@ -59,6 +61,9 @@ _LISTS = {
         made taken done seen been being having got gone become required needed known located related associated""",
     traits.INSTITUTION: """bank university department ministry institute college school museum church house court city
         state states republic kingdom board council bureau office academy society gulf bay sea isle library""",
+    traits.BODY: """academy act administration agency association authority board bureau center centers centre
+        commission committee council department federation foundation institute ministry office organisation
+        organization society""",
 }
 
 TRAITS: dict[str, int] = defaultdict(int)

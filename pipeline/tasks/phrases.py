@@ -31,6 +31,7 @@ class ChunkPhrases(PhraseFlags, FindItems):
     """Split the main text into sentences, tag them, and find their phrases."""
 
     folder = "phrases"
+    version = 2
 
     def settings(self) -> object:
         return self.grammar, installed.engine_version(self.engine, self.spacy_model), weights.checksum("lexicon")

@@ -55,6 +55,15 @@ def described(text, engine=None):
         ("We love the _heat pump_ and the real–time data.", ["heat pump", "real–time data"]),
         ("We added 5 mg/ml aprotinin to 50 mM buffer.", ["aprotinin", "buffer"]),
         ("They love beautiful Paris.", ["Paris"]),
+        ("We asked the Food and Drug Administration.", ["Food and Drug Administration"]),
+        ("We asked the Centers for Disease Control and Prevention.", ["Centers for Disease Control and Prevention"]),
+        ("We asked the Police Department and Fire Department.", ["Police Department", "Fire Department"]),
+        (
+            "We asked the Department of Energy and National Science Foundation.",
+            ["Department of Energy", "National Science Foundation"],
+        ),
+        ("We asked the Ministry of Trade and France.", ["Ministry of Trade", "France"]),
+        ("We like Android™ and the &nbsp; oven.", ["Android", "oven"]),
     ],
 )
 def test_phrases(text, expected):
@@ -69,6 +78,7 @@ def test_phrases(text, expected):
         "Write to help@mill.example or see https://mill.example/docs or www.mill.example.",
         "if (user_name == null) { return getElementById(row); }",
         "The cafÃ© and the caf\ufffd and the ca\x01fe.",
+        "We saw the worldâ€™s.",
         "He saw the " + "z" * 200 + ".",
     ],
 )

@@ -1,0 +1,52 @@
+"""The small kernels that read spans of bytes, against plain Python."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nlp.copying import gather
+from nlp.hashing import hash_texts
+from nlp.key_parts import inner_runs, words_of
+from nlp.lookup import Lookup
+from nlp.texts import Texts
+from pipeline.columns import cut_out
+
+quickly = settings(derandomize=True, deadline=None)
+
+
+@quickly
+@given(st.lists(st.text("ab\0", max_size=20), max_size=12))
+def test_a_hash_depends_on_its_own_bytes_alone(strings):
+    together = hash_texts(Texts.of(strings)).tolist()
+    assert together == [hash_texts(Texts.of([string])).item() for string in strings]
+    assert len(set(together)) == len(set(strings))
+
+
+@quickly
+@given(st.lists(st.lists(st.integers(0, 30)), max_size=3))
+def test_hashes_are_numbered_in_the_order_met(rounds):
+    lookup, known = Lookup(31), {}
+    for hashes in rounds:
+        before = len(known)
+        numbers, firsts = lookup.number(np.array(hashes, np.uint64))
+        assert numbers.tolist() == [known.setdefault(each, len(known)) for each in hashes]
+        assert firsts.tolist() == [hashes.index(each) for each in list(known)[before:]]
+    assert lookup.find(np.arange(40)).tolist() == [known.get(each, -1) + 1 for each in range(40)]
+
+
+@quickly
+@given(st.text("abcdef", max_size=40), st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40))))
+def test_spans_are_copied_alike_by_the_kernel_and_by_arrow(text, spans):
+    spans = [sorted(min(place, len(text)) for place in span) for span in spans]
+    starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+    data, wanted = Texts.of([text]).data, [text[start:end] for start, end in spans]
+    assert gather(data, starts, ends).strings() == wanted
+    assert cut_out(data, starts, ends).to_pylist() == wanted
+
+
+def test_each_shorter_run_of_a_chosen_key_is_listed_once():
+    keys = Texts.of(["car", "day to day", "steel beam", "wind farm"])
+    hashes, owners = inner_runs(words_of(keys), np.array([True, True, False, True]))
+    runs = {"day": 1, "to": 1, "day to": 1, "to day": 1, "wind": 3, "farm": 3}
+    wanted = zip(hash_texts(Texts.of(runs)).tolist(), runs.values(), strict=True)
+    assert sorted(zip(hashes.tolist(), owners.tolist(), strict=True)) == sorted(wanted)
