@@ -18,6 +18,8 @@ HEADER_ROWS = 50
 """How far down the header may lie."""
 
 _COLUMN_NAME = re.compile(r"[\w.:-]*( [\w.:-]+)?")
+_PROSE = re.compile(r"(?: [^\s,;|]{1,40}){5}")
+"""Six words in a row."""
 _REQUOTE = "Save it with quotes around each cell that holds a separator, a quote or a line break"
 
 
@@ -45,7 +47,9 @@ def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]
     header = _find_header(start, plain(wanted))
     if header is None:
         widest = max((found.names for found in _first_rows(start, 5)), key=len, default=[])
-        raise no_such_field(wanted, "--text-field", widest)
+        fault = no_such_field(wanted, "--text-field", widest)
+        # A table of names or figures may be passed over. One with prose under another heading must not be.
+        raise Damage(fault.cause, fault.cure) if _PROSE.search(start) else fault
     if [plain(name) for name in header.names].count(plain(wanted)) > 1:
         raise Damage(f"has two columns named {wanted!r}", "Rename one")
     lines, width = _Lines(text), len(header.names)

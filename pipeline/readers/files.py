@@ -53,6 +53,10 @@ def _read_text(stream: IO[bytes], found: Format, reading: Reading) -> Iterator[D
     with io.TextIOWrapper(stream, found.encoding) as text:
         if found.kind == "text":
             yield from plain_text.read(text, reading)
+        elif found.kind == "markdown":
+            from pipeline.readers.markdown import rendered
+
+            yield from (rendered(page, reading) for page in plain_text.read(text, reading))
         else:
             rows = json_lines.rows if found.kind == "json" else delimited.rows
             yield from fields.documents(rows(text, found.start, reading), reading)

@@ -6,7 +6,8 @@ import re
 PACKINGS = re.compile(r"(\.(gz|gzip|zst|zstd|bz2|xz))+$")
 TABLES = {".csv", ".tsv"}
 HTML = {".html", ".htm", ".xhtml"}
-ONE_PAGE = HTML | {".txt", ".text", ".md", ".markdown", ".rst"}
+MARKDOWN = {".md", ".markdown", ".mdx"}
+ONE_PAGE = HTML | MARKDOWN | {".txt", ".text", ".rst"}
 JSON_LINES = {".jsonl", ".ndjson"}
 MANY_PAGES = TABLES | JSON_LINES | {".wet", ".warc", ".arc", ".seq", ".parquet"}
 _NOT_TEXT = """

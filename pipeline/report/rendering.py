@@ -75,7 +75,7 @@ def _funnel(run: Mapping[str, Any]) -> list[tuple[str, list[tuple[str, int]], li
     """Return each unit in the order of the stages, with how many were kept, and how many went for each reason."""
     kept = {"pages": "pages_mined", "lines": "lines_kept", "phrases": "occurrences"}
     drops = run.get("drops", {})
-    units = dict.fromkeys(["files", "records", "pages", "lines", "sentences", "tokens", *drops, "phrases"])
+    units = dict.fromkeys(["files", "records", "pages", "blocks", "lines", "sentences", "tokens", *drops, "phrases"])
     return [
         (
             "occurrences" if unit == "phrases" else unit,

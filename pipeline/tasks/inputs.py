@@ -93,6 +93,7 @@ class FetchSegment(SegmentTask):
 class ReadingStage(SegmentTask):
     """A stage that makes its table from a segment's own files."""
 
+    version = 2
     english_only: ClassVar[bool] = False
 
     def requires(self) -> FetchSegment:

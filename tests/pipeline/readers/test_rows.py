@@ -107,3 +107,15 @@ def test_a_lone_column_needs_no_quotes(tmp_path):
 def test_an_ambiguous_file_is_refused_with_the_place_and_the_cause(tmp_path, name, content, cause):
     with pytest.raises(DamagedFile, match=cause):
         read(saved(tmp_path, name, content))
+
+
+def test_a_table_of_figures_in_a_folder_is_passed_over_but_one_with_prose_is_an_error(tmp_path):
+    saved(tmp_path, "notes.txt", "Words.")
+    budget, tally = saved(tmp_path, "budget.csv", "item,cost\nsteel beam,40\n"), Tally()
+    assert read(tmp_path, tally) == [(None, "Words.")]
+    assert tally.drops["files"] == {"no field of text (see --text-field)": 1}
+    with pytest.raises(DamagedFile, match="no field 'text', only 'item', 'cost'"):
+        read(budget)
+    saved(tmp_path, "reviews.csv", "id,body\n1,The harbour crane lifted a steel beam.\n")
+    with pytest.raises(DamagedFile, match="no field 'text', only 'id', 'body'"):
+        read(tmp_path)
