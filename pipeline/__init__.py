@@ -33,6 +33,6 @@ def __getattr__(name: str) -> Any:
 # command imports only the task that it names.
 _is_command = "luigi" in sys.argv[0].removesuffix(".exe").split(os.sep)[-2:]
 _named = [name for name in _TASKS if _is_command and name in sys.argv]
-_imported = [__getattr__(name) for name in _named or _TASKS]
-if _named and "--help" in sys.argv:
-    import_module("pipeline.helping").show_help(_imported[0])
+_imported = {name: __getattr__(name) for name in _named or _TASKS}
+if _is_command and {"pipeline", "--module=pipeline"}.intersection(sys.argv):
+    import_module("pipeline.usage").look_over(sys.argv[1:], _imported)

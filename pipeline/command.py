@@ -50,7 +50,11 @@ def refuse(error: UserError) -> NoReturn:
     """End the command with a message. A program gets the exception."""
     if not is_running():
         raise error
-    print(f"Error: {error}", file=sys.stderr)
+    end_with(str(error))
+
+
+def end_with(mistake: str) -> NoReturn:
+    print(f"Error: {mistake}", file=sys.stderr)
     raise SystemExit(USAGE_EXIT_CODE)
 
 

@@ -64,7 +64,7 @@ class Extras:
 class ExportTables(Export):
     """Write the top rows of each kind as CSV, with their evidence and a report, and say what the run did."""
 
-    version = 4
+    version = 5
     ranked: RankItems = held()
     request: Request = held()
     extra_names: tuple[str, ...] = ()
@@ -143,7 +143,7 @@ class ExportTables(Export):
             Tab(name.removesuffix(".csv").capitalize(), name, rows_of_kind(rows, kind), sizes.get(kind, 0))
             for name, kind in layout.tables.items()
         ]
-        run = {
+        run: dict[str, Any] = {
             "task": request.task,
             **export.describe(tally, request.sources, request.flags),
             **extras.figures,
@@ -153,6 +153,8 @@ class ExportTables(Export):
             "tables": {tab.file: tab.total for tab in tabs},
             "shown": [layout.label, "count"],
         }
+        if run["distinct"] and not len(rows):
+            run["notes"].append("the tables are empty, since no row passes the filters. all.parquet holds every row.")
         *others, last = (tab.title for tab in tabs)
         title = layout.title or (f"{', '.join(others)} and {last}" if others else last).capitalize()
         report = f"{self.place}/{REPORT}", "ranking.html", title, run, tabs, columns, extras.charts, extras.figures

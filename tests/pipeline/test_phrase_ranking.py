@@ -137,6 +137,9 @@ def test_glued_chrome_gives_nothing(luigi, corpus):
         (["--rank-by", "size"], "--rank-by takes one of score, count, pages, sites"),
         (["--source", "a", "--source=b"], "--source is given twice"),
         (["--source", ""], "--source is empty"),
+        (["--source", "a.txt", "b.txt"], "No flag takes 'b.txt'. Put quotes around a glob"),
+        (["--sorce", "a.txt"], "no flag --sorce. Did you mean --source?"),
+        (["--top"], "--top: expected one argument"),
         (["--grammar", "<JJ><NN"], "  <JJ><NN\n      ^"),
         (["--engine", "spacy", "--spacy-model", "en_core_web_xx"], "python -m spacy download en_core_web_xx"),
         (["--cache", "/dev/null/cache"], "--cache cannot be used"),
@@ -148,6 +151,16 @@ def test_a_mistake_gets_one_message_before_any_work(luigi, tmp_path, flags, mess
     run = luigi(*flags, fails=True)
     assert message in run.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_mistyped_task_gets_a_guess_and_the_list_of_tasks(luigi):
+    run = luigi(task="phraserank", fails=True)
+    assert "Did you mean PhraseRanking?" in run.stderr
+    assert "KeywordSearch" in run.stderr
+
+
+def test_a_filter_that_no_row_passes_is_named_as_the_cause(luigi):
+    assert "no row passes the filters" in luigi("--head", "zzz").stdout
 
 
 def test_missing_nltk_data_stops_the_run_with_the_command_that_installs_it(luigi, tmp_path):
