@@ -1,4 +1,6 @@
-"""The forms that a list takes on a page. They are apart from the finder, so that scoring loads no tagger."""
+"""A list, and the forms that it takes on a page. They are apart from the finders, so that scoring loads no tagger."""
+
+from typing import NamedTuple
 
 JOINED = "joined"
 """In a sentence, with a conjunction: "A, B and C"."""
@@ -7,3 +9,16 @@ COMMAS_ONLY = "commas"
 BULLETS = "bullets"
 LINES = "lines"
 """A run of short lines. It may be several menus, with nothing to show where each ends."""
+
+MOST_ITEMS = 300
+BULLET = "•"
+
+
+class Enumeration(NamedTuple):
+    """A list of two or more different items. Its place is in bytes from the start of all the texts."""
+
+    start: int
+    end: int
+    form: str
+    items: dict[str, str]
+    """The spelling of each key, in the list's order."""

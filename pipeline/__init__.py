@@ -19,7 +19,7 @@ _TASKS = {
     "CacheSize": "housekeeping",
     "CleanCache": "housekeeping",
 }
-_FOR_FINDERS = {"FindSpans": "spans", "Layout": "exporting", "MatchJob": "match_job", "results_in": "match_job"}
+_FOR_FINDERS = {"FindSpans": "spans", "Layout": "exporting", "MatchJob": "match_job", "results_in": "parameters"}
 __all__ = [*_TASKS, *_FOR_FINDERS]
 
 

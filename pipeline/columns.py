@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nlp.texts import Texts
-from pipeline.pages import as_column
-from pipeline.tables import as_array, as_mask, as_numbers
+from pipeline.arrays import as_array, as_column, as_mask, as_numbers
 
 
 def strings(values: Iterable[str]) -> pa.LargeStringArray:

@@ -125,39 +125,3 @@ def check_flags(parameters: Iterable[str], arguments: list[str]) -> None:
                 )
             if (value if equals else following) == "":
                 raise UserError(f"{flag} is empty. Give it a value, or leave it out.")
-
-
-class Whole(luigi.IntParameter):
-    """A flag that takes a whole number, and says so if it gets anything else."""
-
-    def __init__(self, least: int = 1, **options: Any) -> None:
-        super().__init__(**options)
-        self.least = least
-
-    def parse(self, text: str) -> int:
-        digits = str(text).replace(",", "").replace("_", "")
-        if not digits.isdecimal() or int(digits) < self.least:
-            refuse(UserError(f"{_flag(self)} takes a whole number from {self.least} up, and got {text!r}."))
-        return int(digits)
-
-    def normalize(self, value: Any) -> Any:
-        return value if value is self._default else self.parse(value)
-
-
-class Choice(luigi.Parameter):
-    """A flag that takes one of a few words. The first is the default."""
-
-    def __init__(self, *choices: str, description: str, significant: bool = True) -> None:
-        super().__init__(
-            default=choices[0], description=f"{description}: {', '.join(choices)}", significant=significant
-        )
-        self.choices = choices
-
-    def normalize(self, text: Any) -> str:
-        if str(text).lower() not in self.choices:
-            refuse(UserError(f"{_flag(self)} takes one of {', '.join(self.choices)}, and got {text!r}."))
-        return str(text).lower()
-
-
-def _flag(parameter: luigi.Parameter[Any]) -> str:
-    return f"--{str(parameter._attribute_name).replace('_', '-')}"

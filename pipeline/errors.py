@@ -18,3 +18,7 @@ class DamagedFile(UserError):
 
 class Refused(UserError):
     """A service turned us away, or the disk is full. No further task starts, since it would fare no better."""
+
+
+class Missing(UserError):
+    """There is no file at a path or an address."""

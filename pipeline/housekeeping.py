@@ -16,7 +16,7 @@ DRAFT_SECONDS = 24 * 3600
 """An unfinished file this old was left by a process that was killed."""
 _KEY, _SEGMENT = "[0-9a-f]{20}", "[0-9a-f]{32}"
 _OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY}|downloads)/({_SEGMENT})(?:(?:\.partial)?(?:\.pages)?\.parquet)?")
-_OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})\.(?:parquet|json|pieces)")
+_OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})\.(?:(?:lists\.|listed\.)?parquet|json|pieces)")
 _EXPORTED = re.compile(rf"(exports/{_KEY})/([^/]+)")
 _DRAFT = re.compile(r"[\w/-]+/\.[^/]+\.[0-9a-f]{32}\.tmp")
 

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from nlp.texts import Texts
-from pipeline.pages import as_column
+from pipeline.arrays import as_array, as_column
 from pipeline.sites import site_of
-from pipeline.tables import as_array, required
+from pipeline.tables import required
 
 OCCURRENCES = required(
     ("page", pa.int64()),

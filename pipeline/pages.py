@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from nlp.texts import Texts
-from pipeline.tables import as_array
+from pipeline.arrays import as_array, as_column
 
 BATCH_BYTES = 4 << 20
 BATCH_PAGES = 10_000
@@ -42,14 +42,3 @@ def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
     urls = as_column(Texts.of(page.url or "" for page in pages))
     texts = as_column(Texts.of_bytes([page.text for page in pages]))
     return pa.record_batch([numbers, urls, texts], schema=PAGES)
-
-
-def as_texts(column: pa.LargeStringArray) -> Texts:
-    """View a string column as the arrays that `nlp` works on."""
-    _, offsets, data = column.buffers()
-    return Texts.view(data or b"", offsets.slice(column.offset * 8, (len(column) + 1) * 8))
-
-
-def as_column(texts: Texts) -> pa.LargeStringArray:
-    """View texts as a string column."""
-    return pa.LargeStringArray.from_buffers(texts.size, pa.py_buffer(texts.offsets), pa.py_buffer(texts.data))

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pipeline import storage
+from pipeline import s3, storage
 from pipeline.errors import UserError
 
 RUN = "run.json"
@@ -23,7 +23,7 @@ def read_start(path: str, most: int | None = None) -> bytes:
     if not (size := min(size, most or size)):
         return b""
     if storage.is_s3(path):
-        return storage.read_range(path, 0, size)
+        return s3.read_range(path, 0, size)
     with open(path, "rb") as file:
         return file.read(size)
 

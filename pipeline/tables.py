@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
 from pipeline import storage
+from pipeline.arrays import as_mask, as_numbers
 from pipeline.errors import UserError
 from pipeline.tally import Tally
 
@@ -147,22 +147,3 @@ def in_groups(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.Recor
             rest = rest.slice(rows)
     if rest:
         yield rest
-
-
-def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
-    """View numbers as a column. `pyarrow.array` would import pandas where it is installed, which takes 0.3 s."""
-    if kind is not None:
-        numbers = numbers.astype(str(kind), copy=False)
-    buffer = pa.py_buffer(np.ascontiguousarray(numbers))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
-
-
-def as_mask(chosen: NDArray[np.bool_]) -> pa.BooleanArray:
-    return pa.Array.from_buffers(pa.bool_(), len(chosen), [None, pa.py_buffer(np.packbits(chosen, bitorder="little"))])
-
-
-def as_numbers(column: pa.Array) -> NDArray[Any]:
-    """View a column with no nulls as a read-only array."""
-    numbers = np.from_dlpack(column)
-    numbers.flags.writeable = False
-    return numbers

@@ -10,6 +10,10 @@ ENOUGH_SITES = 20
 TEMPLATES_KEPT = 200
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 @dataclass
 class Tally:
     """Counts that add up across stages and segments."""

@@ -22,7 +22,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 import tenacity
 
-from pipeline import storage
+from pipeline import s3, storage
 from pipeline.sources import fetching, sites, web
 
 CRAWL = "CC-MAIN-2026-08"
@@ -171,7 +171,7 @@ def point_aws_at(url: str, monkeypatch: pytest.MonkeyPatch) -> None:
     }
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
-    storage._client.cache_clear()
+    s3._client.cache_clear()
 
 
 @pytest.fixture(scope="session")

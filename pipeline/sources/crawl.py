@@ -5,14 +5,13 @@ import re
 from functools import partial
 from pathlib import Path
 
-from pipeline.errors import UserError
+from pipeline.errors import Missing, UserError
 from pipeline.readers import names
 from pipeline.sources import path_lists
 from pipeline.sources.addresses import is_remote, shown
 from pipeline.sources.fetching import local_copy, remembered
 from pipeline.sources.segment import File
 from pipeline.sources.selection import DATA_URL, Selection
-from pipeline.storage import Missing
 
 BUCKET = "s3://commoncrawl"
 WITHOUT_WET = {"CC-MAIN-2008-2009", "CC-MAIN-2009-2010", "CC-MAIN-2012"}

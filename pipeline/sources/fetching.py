@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from pipeline import storage
+from pipeline import s3, storage
 from pipeline.errors import UserError
 from pipeline.sources.segment import File, Segment, digest
 from pipeline.sources.selection import Selection
@@ -64,7 +64,7 @@ def remembered(url: str, parse: Callable[[Path], T], selection: Selection, pause
 
 def _download(file: File, destination: Path, patience: float, first_contact: bool = False) -> None:
     if storage.is_s3(file.location):
-        storage.download(file.location, destination)
+        s3.download(file.location, destination)
     else:
         from pipeline.sources import web
 
@@ -78,7 +78,7 @@ def _read_range(file: File, patience: float) -> bytes:
 
     assert file.offset is not None and file.size is not None
     if storage.is_s3(file.location):
-        data = storage.read_range(file.location, file.offset, file.size)
+        data = s3.read_range(file.location, file.offset, file.size)
     else:
         time.sleep(RANGE_PAUSE_SECONDS)
         data = web.read_range(file.location, file.offset, file.size, patience)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from pipeline import storage
+from pipeline import s3, storage
 from pipeline.errors import UserError
 from pipeline.readers import names
 from pipeline.readers.reading import NOT_TEXT
@@ -69,11 +69,11 @@ class Finder:
     def _on_s3(self, source: str) -> Iterator[Found]:
         folder = _fixed_folder(source) if _WILDCARD.search(source) else _as_folder(source)
         self._refuse_own(source, folder)
-        if source.count("/") > 2 and not source.endswith("/") and (stored := storage.describe(source)):
+        if source.count("/") > 2 and not source.endswith("/") and (stored := s3.describe(source)):
             yield Found(File(*stored), _as_folder(posixpath.dirname(source)))
             return
         pattern = source.removeprefix(folder).rstrip("/").split("/") if _WILDCARD.search(source) else []
-        for stored in storage.listing(folder + (_WILDCARD.split(pattern[0])[0] if pattern else "")):
+        for stored in s3.listing(folder + (_WILDCARD.split(pattern[0])[0] if pattern else "")):
             parts = stored.path.removeprefix(folder).split("/")
             if parts[-1] and _matches(parts, pattern) and self._wanted(stored.path, parts):
                 yield Found(crawl.file_at(stored.path, self.selection) or File(*stored, named=False), folder)

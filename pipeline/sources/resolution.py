@@ -16,7 +16,7 @@ from pipeline.sources.finding import Finder, Found
 from pipeline.sources.gate import Gate
 from pipeline.sources.segment import File, Segment
 from pipeline.sources.selection import Selection
-from pipeline.tally import Tally
+from pipeline.tally import Tally, counted
 
 CRAWL_FILES = 4
 LONG_LIST = 100
@@ -114,8 +114,8 @@ class _Search:
             if not pages:
                 raise UserError(f"{self.crawl_id} has no pages of {site}. Check the name, or try another --crawl.")
             name = f"{site} in {self.crawl_id}"
-            capped = f"the first {_count(most, 'page')} of {name} (raise --site-pages for more)"
-            self.notes.append(capped if len(pages) > most else f"{_count(len(pages), 'page')} of {name}")
+            capped = f"the first {counted(most, 'page')} of {name} (raise --site-pages for more)"
+            self.notes.append(capped if len(pages) > most else f"{counted(len(pages), 'page')} of {name}")
             yield from grouping.in_parts(name, pages[:most], SITE_SEGMENT_PAGES, loose=False)
 
     def _sources(self) -> list[Found]:
@@ -130,7 +130,7 @@ class _Search:
                 self.finder.passed_over |= {one.file.location: "a path list" for one in set(found) - set(pages)}
             direct += pages
         if direct := grouping.distinct(direct):
-            self.notes.append(_count(len(direct), "file"))
+            self.notes.append(counted(len(direct), "file"))
         return direct + [found for file, _ in grouping.distinct(lists) for found in self._listed(file)]
 
     def _listed(self, path_list: File) -> Iterator[Found]:
@@ -153,9 +153,5 @@ class _Search:
     def _choose(self, entries: Sequence[str], name: str, default: float) -> list[str]:
         self.limit_used = True
         chosen = path_lists.spread(entries, self.limit or default)
-        self.notes.append(f"{len(chosen):,} of {_count(len(entries), 'file')} of {shown(name)}")
+        self.notes.append(f"{len(chosen):,} of {counted(len(entries), 'file')} of {shown(name)}")
         return chosen
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

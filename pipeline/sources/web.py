@@ -12,9 +12,8 @@ import requests
 import tenacity
 import urllib3
 
-from pipeline.errors import UserError
+from pipeline.errors import Missing, UserError
 from pipeline.sources.addresses import shown
-from pipeline.storage import Missing
 
 BUSY = {408, 429, 500, 502, 503, 504, 509}
 WAIT = tenacity.wait_fixed(1) + tenacity.wait_random_exponential(multiplier=0.25, max=30)

@@ -7,8 +7,7 @@ import pyarrow as pa
 
 from nlp.phrases import engine_for, find
 from pipeline import items, parallel
-from pipeline.pages import as_texts
-from pipeline.tables import as_numbers
+from pipeline.arrays import as_numbers, as_texts
 from pipeline.tally import Tally
 
 

@@ -15,10 +15,10 @@ from nlp import readings
 from nlp.compiled import helper, kernel, signed
 from nlp.hashing import MIXER, hash_texts
 from pipeline import parallel
+from pipeline.arrays import as_array, as_numbers, as_texts
 from pipeline.items import BUCKETS, COUNTS
-from pipeline.pages import as_texts
 from pipeline.stages.partitions import edges
-from pipeline.tables import as_array, as_numbers, bundled, gathered
+from pipeline.tables import bundled, gathered
 from pipeline.tally import Tally
 
 COUNT, SURE, FIRST_OF_KEY, FIRST_OF_READING, SENTENCES, USES, SOURCE = range(7)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from nlp.language import Verdict, judge, judge_with_langdetect
-from pipeline.pages import as_texts
+from pipeline.arrays import as_texts
 from pipeline.tally import Tally
 
 DETECTORS = {"fast": judge, "langdetect": judge_with_langdetect}

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from nlp import enumerations
-from nlp.enumerations import BULLET
+from nlp.list_forms import BULLET
 from nlp.phrases import engine_for
 from nlp.texts import Texts
-from pipeline.pages import Page, as_texts
+from pipeline.arrays import as_texts
+from pipeline.pages import Page
 from pipeline.readers import Document, as_pages
 from pipeline.stages.related import BETWEEN
 from pipeline.stages.spans import occurrences_at

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline import items, parallel, tables
+from pipeline.arrays import as_array, as_numbers
 from pipeline.columns import firsts, joined, only_where, strings, whole
 from pipeline.stages.sentences import cut_sentences, gathered, places
-from pipeline.tables import as_array, as_numbers
 from pipeline.trail import Trail
 
 LISTS = ("variants", "top_sites", "top_tlds")

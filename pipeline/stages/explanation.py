@@ -10,6 +10,7 @@ from nlp.lexicon import possible_keys
 from pipeline import database, storage
 from pipeline.stages.evidence import add_evidence
 from pipeline.stages.tracing import Trace, trace
+from pipeline.tally import counted
 from pipeline.trail import Trail
 
 WIDTH, LISTED = 100, 8
@@ -66,18 +67,20 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
         flags = (f"--{name.replace('_', '-')}" for name, idle in ROW_FLAGS.items() if settings[name] != idle)
         yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
     elif row["place"] > settings["top"]:
-        yield f"It is under the cut: {table} holds {_some(settings['top'], 'row')}. --top {row['place']} would list it."
+        held = counted(settings["top"], "row")
+        yield f"It is under the cut: {table} holds {held}. --top {row['place']} would list it."
     else:
         yield f"It is row {row['place']:,} of {table}."
-    yield f"Found {_some(row['count'], 'time')}, on {_some(row['pages'], 'page')} of {_some(row['sites'], 'site')}."
+    times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
+    yield f"Found {times}, on {pages} of {sites}."
     yield from ("", f"Score {row['score']:,.2f} = 10 x {' x '.join(PARTS)}")
     yield from (f"  {part:<12}{row[part]:9,.3f}  {meaning}" for part, meaning in PARTS.items())
     yield ""
     variants = [(entry["spelling"], entry["count"]) for entry in row["variants"] or ()]
     yield from _listed("Variants", variants or [(row["phrase"], row["count"])])
     if row["top_site"]:
-        sites = [(entry["site"], entry["count"]) for entry in row["top_sites"] or ()]
-        yield from _listed("Top sites", sites or [(row["top_site"], row["count"])])
+        top_sites = [(entry["site"], entry["count"]) for entry in row["top_sites"] or ()]
+        yield from _listed("Top sites", top_sites or [(row["top_site"], row["count"])])
     for sentence in row["examples"]:
         yield from _quoted(sentence)
     if not row["examples"]:
@@ -86,14 +89,14 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
 
 def _missing(typed: str, found: Trace, run: Mapping[str, Any]) -> Iterator[str]:
     yield from ("", f'"{typed}" is in no table.')
-    yield from (LOST[stage].format(pages=_some(count, "page")) for stage, count in found.pages.items())
+    yield from (LOST[stage].format(pages=counted(count, "page")) for stage, count in found.pages.items())
     segments = len(run["sources"]["segments"])
     if not found.pages:
         yield f"It was never seen{'' if found.searched - found.unread == segments else ' in the text searched'}."
     if found.searched < segments:
         yield f"This looked at the text of only the first {found.searched} of {segments:,} files."
     if found.unread:
-        yield f"{_some(found.unread, 'file')} could not be read again, so only part of the text there was searched."
+        yield f"{counted(found.unread, 'file')} could not be read again, so only part of the text there was searched."
     for mention in {mention.sentence["text"]: mention for mention in found.mentions}.values():
         yield from _quoted(mention.sentence)
         if "tagging" in found.pages:
@@ -110,7 +113,3 @@ def _quoted(sentence: Mapping[str, Any]) -> list[str]:
 def _listed(title: str, counts: list[tuple[str, int]]) -> list[str]:
     entries = ", ".join(f"{name} ({count:,})" for name, count in counts[:LISTED])
     return textwrap.wrap(f"{title}: {entries}", WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-
-
-def _some(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

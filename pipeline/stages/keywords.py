@@ -10,7 +10,7 @@ from nlp import keywords
 from nlp.copying import gather
 from nlp.texts import Texts
 from pipeline import database
-from pipeline.pages import as_column, as_texts
+from pipeline.arrays import as_column, as_texts
 from pipeline.stages.spans import occurrences_at
 
 EVERY_KEYWORD = """

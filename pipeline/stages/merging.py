@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from nlp.hashing import hash_texts
 from pipeline import database, items, tables
+from pipeline.arrays import as_array, as_mask, as_texts
 from pipeline.columns import has_space, numbers_of, only_where
-from pipeline.pages import as_texts
 from pipeline.stages import partitions
 from pipeline.stages.totals import DEPTH_UNITS, add_up
-from pipeline.tables import as_array, as_mask
 from pipeline.tally import ENOUGH_SITES, Tally
 
 ROWS_PER_MEGABYTE = 800

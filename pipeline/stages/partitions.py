@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline import items, storage, tables
+from pipeline.arrays import as_array, as_numbers
 
 NUMBERED = items.COUNTS.append(pa.field("segment", pa.int32()))
 """Counts, with the number of their segment in the run."""
@@ -32,11 +33,15 @@ def edges(first: int, end: int, shares: int) -> list[int]:
     return [first + (end - first) * share // shares for share in range(shares + 1)]
 
 
+def with_segment(batch: pa.RecordBatch, number: int) -> pa.RecordBatch:
+    return batch.append_column("segment", as_array(np.full(len(batch), number, np.int32)))
+
+
 def read_counts(paths: Sequence[str], first_segment: int, first: int, end: int) -> Iterator[pa.RecordBatch]:
     """Yield some segments' rows for a range of buckets."""
     for number, path in enumerate(paths, first_segment):
         for batch in tables.read_range(path, "bucket", first, end):
-            yield batch.append_column("segment", tables.as_array(np.full(len(batch), number, np.int32)))
+            yield with_segment(batch, number)
 
 
 def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
@@ -56,8 +61,8 @@ def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int], codec
         for file in files:
             file.touch()
         for batch in tables.gathered(batches, ROWS_AT_ONCE):
-            shares = np.searchsorted(range_edges[1:], tables.as_numbers(batch["bucket"]), "right").astype(np.uint16)
-            ordered, first = batch.take(tables.as_array(np.argsort(shares, kind="stable"))), 0
+            shares = np.searchsorted(range_edges[1:], as_numbers(batch["bucket"]), "right").astype(np.uint16)
+            ordered, first = batch.take(as_array(np.argsort(shares, kind="stable"))), 0
             for file, size in zip(files, np.bincount(shares).tolist(), strict=False):
                 if size:
                     message = ordered.slice(first, size).serialize()

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline import database, storage, tables
+from pipeline.arrays import as_array
 from pipeline.slices import RowFilter
 from pipeline.tally import Tally
 
@@ -53,7 +54,7 @@ def _write(ordered: pa.RecordBatchReader, path: str) -> int:
             for kind, size in (pair.values() for pair in batch["kind"].value_counts().to_pylist()):
                 ranks.append(np.arange(kinds[kind], kinds[kind] + size) + 1)
                 kinds[kind] += size
-            writer.write_batch(batch.add_column(0, "rank", tables.as_array(np.concatenate(ranks))))
+            writer.write_batch(batch.add_column(0, "rank", as_array(np.concatenate(ranks))))
         writer.add_key_value_metadata({KINDS: json.dumps(kinds)})
     return kinds.total()
 

@@ -9,8 +9,8 @@ from nlp.hashing import hash_texts
 from nlp.key_parts import inner_runs, words_of
 from nlp.specificity import Specificity
 from pipeline import database, items
-from pipeline.pages import as_texts
-from pipeline.tables import Read, as_array, as_numbers
+from pipeline.arrays import as_array, as_numbers, as_texts
+from pipeline.tables import Read
 from pipeline.tally import Tally
 
 FEW_PAGES = 8

@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline import tables
+from pipeline.arrays import as_array, as_mask, as_numbers, as_texts
 from pipeline.columns import cut_out, joined, mended, whole
-from pipeline.pages import as_texts
-from pipeline.tables import as_array, as_mask, as_numbers
 
 AROUND = 240
 """The most bytes of a sentence that are shown besides the item."""

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from nlp import surroundings
 from nlp.texts import Texts
 from pipeline import items
-from pipeline.pages import as_texts
-from pipeline.tables import as_numbers
+from pipeline.arrays import as_numbers, as_texts
 
 LONGEST_ITEM = 500
 """In characters. A longer item is cut, and ends in a hash of the whole, so that different ones are counted apart."""

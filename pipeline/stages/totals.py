@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline import database, items
+from pipeline.arrays import as_array, as_numbers
 from pipeline.columns import firsts, has_space, numbers_of, strings, whole
 from pipeline.sites import TLD
-from pipeline.tables import as_array, as_numbers
 
 DEPTH_UNITS = 64
 """Depth is counted in whole 64ths, so that a sum does not depend on its order."""

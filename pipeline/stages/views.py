@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from pipeline import database, sites, tables
+from pipeline.stages.partitions import with_segment
 
 TLD = f"regexp_extract(site, '{sites.TLD}', 1)"
 """The SQL for the last label of the column `site`. It is empty for an IP address, and for a page with no address."""
@@ -19,6 +19,6 @@ def register_segments(connection: Any, name: str, paths: Sequence[str], schema: 
     def batches() -> Iterator[pa.RecordBatch]:
         for number, path in enumerate(paths):
             for batch in tables.read(path):
-                yield batch.append_column("segment", tables.as_array(np.full(len(batch), number, np.int32)))
+                yield with_segment(batch, number)
 
     database.register(connection, name, lambda: pa.RecordBatchReader.from_batches(numbered, batches()))

@@ -5,25 +5,19 @@ import functools
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import luigi
-import pyarrow as pa
 from luigi.task import flatten
 from luigi.task_register import Register
 
-from pipeline import cluster, parallel, planning, progress, storage, tables, warming
-from pipeline.sources import Segment
+from pipeline import cluster, progress, storage, warming
 from pipeline.sources.segment import digest as long_digest
-from pipeline.tally import Tally
 
-Item = TypeVar("Item")
-SMALL_BYTES = 32 << 20
-"""The tables of a smaller input take little room, so no time is spent on compressing them."""
 PARTIAL = ".partial.parquet"
 
 
@@ -48,35 +42,6 @@ class Uncached(Register):
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         return abc.ABCMeta.__call__(cls, *args, **kwargs)
-
-
-class Several(tuple[Item, ...]):
-    """A tuple with a short `repr`. Luigi writes out every argument of each task that it makes, in case of an error."""
-
-    def __repr__(self) -> str:
-        return f"<{len(self)}>"
-
-
-class _Held(luigi.Parameter):
-    def __init__(self, show: Callable[[Any], str] | None = None, **options: Any) -> None:
-        visibility = luigi.parameter.ParameterVisibility
-        super().__init__(visibility=visibility.PUBLIC if show else visibility.PRIVATE, **options)
-        self.show = show
-
-    def normalize(self, value: Any) -> Any:
-        return Several(value) if type(value) is tuple else value
-
-    def serialize(self, value: Any) -> str:
-        return self.show(value) if self.show else ""
-
-
-def held(show: Callable[[Any], str] | None = None, **options: Any) -> Any:
-    """Declare an object that one task hands to another. It is never a flag, and `show` is what the UI displays."""
-    return _Held(show, **options)
-
-
-def name_segments(segments: tuple[Segment, ...]) -> str:
-    return segments[0].name + (f" and {len(segments) - 1:,} more" if segments[1:] else "")
 
 
 class StoredFile(luigi.Target):
@@ -160,88 +125,3 @@ class CachedTask(luigi.Task, metaclass=Uncached):
                 progress.send(self.task_id, fraction=fraction)
                 self.set_status_message(message)
                 self.set_progress_percentage(round(100 * fraction))
-
-
-class SegmentTask(CachedTask):
-    """A task with one target for each of its segments. How segments are shared among tasks changes no target."""
-
-    segments: tuple[Segment, ...] = held(name_segments)
-    skip_damaged = luigi.BoolParameter()
-    threads = luigi.IntParameter(default=1, significant=False)
-
-    def identity(self) -> object:
-        return [segment.key for segment in self.segments]
-
-    @property
-    def subfolder(self) -> str:
-        """Where in the cache the targets lie."""
-        return f"{self.folder}/{self.recipe}"
-
-    def target(self, segment: Segment) -> StoredFile:
-        return StoredFile(f"{self.cache}/{self.subfolder}/{segment.key}.parquet", self.skip_damaged)
-
-    def output(self) -> list[StoredFile]:
-        return [self.target(segment) for segment in self.segments]
-
-    def is_built(self, segment: Segment) -> bool:
-        return self.target(segment).exists()
-
-    def complete(self) -> bool:
-        return all(map(self.is_built, self.segments))
-
-    @abc.abstractmethod
-    def build(self, segment: Segment) -> str:
-        """Write one segment's target, and return a line that says what is in it."""
-
-    def run(self) -> None:
-        for done, segment in enumerate(self.segments):
-            if not self.is_built(segment):
-                self.report(f"{segment.name}: {self.build(segment)}", (done + 1) / len(self.segments))
-
-    def store(self, path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally) -> str:
-        """Write a target, showing the counts as they grow and adding the time taken to the tally."""
-
-        def watched() -> Iterator[pa.RecordBatch]:
-            started, pages = time.process_time(), tally.totals["pages_read"]
-            for batch in batches:
-                yield batch
-                if pages and batch.num_rows and len(self.segments) == 1:
-                    self.report(str(tally), batch["page"][-1].as_py() / pages, always=False)
-                elif not pages:
-                    self.report(str(tally), 0, always=False)
-            tally.seconds[self.task_family] += time.process_time() - started
-
-        tables.write(
-            path,
-            schema,
-            parallel.ahead(watched(), self.threads),
-            tally,
-            planning.size_of(self.segments) > SMALL_BYTES,
-        )
-        return str(tally)
-
-
-class SegmentStage(SegmentTask):
-    """A stage that makes its table from the table of the stage before."""
-
-    schema: ClassVar[pa.Schema]
-
-    def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        """Yield this stage's rows, given those of the table before."""
-        raise NotImplementedError
-
-    def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
-        """Yield this stage's rows, given the path of the table before."""
-        return self.transform(partial(tables.read, source), tally)
-
-    def rehearse(self) -> None:
-        list(self.transform(warming.example_pages, Tally()))
-
-    def path_after(self, source: str, segment: Segment) -> str:
-        """Return where to write a target. What is made from a partial table is partial."""
-        return self.target(segment).partial if source.endswith(PARTIAL) else self.target(segment).whole
-
-    def build(self, segment: Segment) -> str:
-        source = self.requires().target(segment).path
-        tally = tables.read_tally(source)
-        return self.store(self.path_after(source, segment), self.schema, self.rows(segment, source, tally), tally)

@@ -10,8 +10,10 @@ from pipeline import items, storage, tables
 from pipeline.errors import Refused, UserError, combined
 from pipeline.sources import Segment
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, SegmentTask, StoredFile, held, name_segments
+from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.counting import CountItems
+from pipeline.tasks.parameters import held
+from pipeline.tasks.segments import SegmentTask, name_segments
 
 
 def stages_of(last: SegmentTask) -> list[SegmentTask]:

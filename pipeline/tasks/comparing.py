@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import luigi
 
 from pipeline import publishing, storage
-from pipeline.command import Choice, Whole
 from pipeline.errors import UserError
 from pipeline.report import REPORT, Chart, Tab
-from pipeline.tasks.base import held
 from pipeline.tasks.job import MAIN_TASK, Export, Job
+from pipeline.tasks.parameters import Choice, Whole, held
 
 TABLE, RANKED = "comparison.csv", "all.parquet"
 PHRASE_SETTINGS = ("engine", "spacy_model", "grammar", "detector", "keep_boilerplate")

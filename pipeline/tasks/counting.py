@@ -9,7 +9,8 @@ from pipeline import items, sites, tables
 from pipeline.slices import PageSlice
 from pipeline.sources import Segment
 from pipeline.tally import Tally
-from pipeline.tasks.base import SegmentStage, held
+from pipeline.tasks.parameters import held
+from pipeline.tasks.segments import SegmentStage
 from pipeline.warming import example_pages
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import luigi
 
 from pipeline import publishing, storage
-from pipeline.errors import UserError
+from pipeline.errors import Missing, UserError
 from pipeline.summary import printable
-from pipeline.tasks.base import held
 from pipeline.tasks.job import MAIN_TASK, Export
+from pipeline.tasks.parameters import held
 from pipeline.tasks.phrases import PhraseRanking
 from pipeline.trail import TRAIL, Trail
 
@@ -39,7 +39,7 @@ class TracePhrase(Export):
         place = f"{self.cache}/{self.folder}/{self.run_hash}"
         try:
             lines = list(explain(self.phrase, publishing.read_run(place) or {}, Trail.read(self.cache, place)))
-        except (FileNotFoundError, storage.Missing):
+        except (FileNotFoundError, Missing):
             raise _not_cached(self.cache) from None
         with storage.writing(self.files()[EXPLANATION]) as draft:
             draft.write_text("\n".join(map(printable, lines)), "utf-8")

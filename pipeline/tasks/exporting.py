@@ -16,9 +16,11 @@ from pipeline.items import EXAMPLE_SEGMENTS
 from pipeline.report import REPORT, Chart, Tab
 from pipeline.slices import RowFilter
 from pipeline.sources import Segment, Sources
-from pipeline.tasks.base import CachedTask, SegmentTask, held
+from pipeline.tasks.base import CachedTask
 from pipeline.tasks.job import Export
+from pipeline.tasks.parameters import held
 from pipeline.tasks.ranking import RankItems
+from pipeline.tasks.segments import SegmentTask
 from pipeline.trail import TRACED_SEGMENTS, Trail, source_of
 
 EVIDENCE = ("example", "example_url", "top_site", "top_site_share")

@@ -11,14 +11,14 @@ from typing import Any
 import luigi
 
 from pipeline import planning, storage, tables
-from pipeline.command import Whole, usable_cores
+from pipeline.command import usable_cores
 from pipeline.errors import UserError
 from pipeline.slices import RowFilter
 from pipeline.sources import Segment, resolve
 from pipeline.stages import forecasting
-from pipeline.tasks.base import held
 from pipeline.tasks.batches import stages_of
 from pipeline.tasks.job import Export
+from pipeline.tasks.parameters import Whole, held
 from pipeline.tasks.phrases import PhraseRanking
 from pipeline.tasks.ranking import RankItems
 

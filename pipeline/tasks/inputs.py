@@ -8,25 +8,14 @@ import luigi
 import pyarrow as pa
 
 from pipeline import pages, parallel, storage
-from pipeline.command import Whole
 from pipeline.errors import DamagedFile
 from pipeline.readers import Document, as_pages, read_documents
 from pipeline.sources import Segment, Selection
-from pipeline.sources.addresses import shown_flag
 from pipeline.sources.fetching import fetch
 from pipeline.tally import Tally
-from pipeline.tasks.base import SegmentTask, StoredFile
-
-
-class Addresses(luigi.Parameter):
-    """A flag that may hold passwords or signed links. Luigi shows it, in logs and in its UI, without them."""
-
-    def serialize(self, value: str) -> str:
-        return shown_flag(value)
-
-    def normalize(self, value: object) -> str:
-        """A program may give a path, or a list of them."""
-        return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+from pipeline.tasks.base import StoredFile
+from pipeline.tasks.parameters import Addresses, Whole
+from pipeline.tasks.segments import SegmentTask
 
 
 class SourceFlags(luigi.Task):

@@ -9,18 +9,18 @@ from typing import Any, ClassVar
 import luigi
 
 from pipeline import database, planning, storage
-from pipeline.command import Choice, Whole
 from pipeline.errors import UserError
 from pipeline.remote import Lithops
 from pipeline.slices import PageSlice
 from pipeline.sources import Segment, resolve
-from pipeline.tasks.base import Several, digest
+from pipeline.tasks.base import digest
 from pipeline.tasks.batches import GatherBatches, MineBatch
 from pipeline.tasks.counting import CountItems, FindItems
 from pipeline.tasks.exporting import ExportTables, Layout, Request
 from pipeline.tasks.inputs import SourceFlags
 from pipeline.tasks.job import Export, Job
 from pipeline.tasks.merging import MergeCounts
+from pipeline.tasks.parameters import Choice, Several, Whole
 from pipeline.tasks.ranking import RankItems
 from pipeline.tasks.slicing import SliceFlags
 

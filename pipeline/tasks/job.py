@@ -14,8 +14,9 @@ from pipeline import command, housekeeping, progress, publishing, storage
 from pipeline.errors import Refused, UserError
 from pipeline.report import REPORT
 from pipeline.summary import printable, summary
-from pipeline.tasks.base import CachedTask, SegmentTask, StoredFile, Uncached
+from pipeline.tasks.base import CachedTask, StoredFile, Uncached
 from pipeline.tasks.batches import MineBatch, stages_of
+from pipeline.tasks.segments import SegmentTask
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
 _watcher: progress.Watcher | None = None

@@ -9,15 +9,16 @@ import luigi
 import pyarrow as pa
 
 from pipeline import tables
-from pipeline.command import Choice, Whole
 from pipeline.errors import UserError
 from pipeline.lists import entries
 from pipeline.tally import Tally
-from pipeline.tasks.base import SegmentTask, digest, held
+from pipeline.tasks.base import digest
 from pipeline.tasks.counting import FindItems
 from pipeline.tasks.exporting import Layout
-from pipeline.tasks.match_job import MatchJob, results_in
+from pipeline.tasks.match_job import MatchJob
+from pipeline.tasks.parameters import Choice, Whole, held, results_in
 from pipeline.tasks.ranking import RankItems
+from pipeline.tasks.segments import SegmentTask
 from pipeline.tasks.text import StripBoilerplate
 from pipeline.tasks.whole_pages import ReadText
 

@@ -3,21 +3,15 @@
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import luigi
 import pyarrow as pa
 
 from pipeline import items
-from pipeline.command import Choice
 from pipeline.report import Chart
 from pipeline.sources import Selection
 from pipeline.tasks.exporting import ExportTables, Extras
 from pipeline.tasks.item_job import ItemJob
+from pipeline.tasks.parameters import Choice, results_in
 from pipeline.tasks.whole_pages import ReadHtml, without_html
-
-
-def results_in(folder: str) -> Any:
-    """Declare the --out of a job whose results go in a folder of their own."""
-    return luigi.Parameter(default=f"results/{folder}", description="The folder, or s3:// prefix, for the results")
 
 
 class ExportMatches(ExportTables):

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from pipeline import items, storage, tables
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, StoredFile, held
+from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.batches import GatherBatches
 from pipeline.tasks.counting import CountItems
+from pipeline.tasks.parameters import held
 
 
 class MergeCounts(CachedTask):

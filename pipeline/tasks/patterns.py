@@ -6,10 +6,11 @@ import luigi
 
 from pipeline.errors import UserError
 from pipeline.readers import names
-from pipeline.tasks.base import SegmentTask
 from pipeline.tasks.exporting import Layout
 from pipeline.tasks.job import Export
-from pipeline.tasks.match_job import MatchJob, results_in
+from pipeline.tasks.match_job import MatchJob
+from pipeline.tasks.parameters import results_in
+from pipeline.tasks.segments import SegmentTask
 from pipeline.tasks.spans import FindSpans
 from pipeline.tasks.whole_pages import ReadHtml, ReadText, without_html
 

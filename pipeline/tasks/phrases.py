@@ -9,12 +9,12 @@ import pyarrow as pa
 from nlp import installed, weights
 from nlp.grammar import GrammarError, compile_grammar
 from pipeline import tables
-from pipeline.command import Choice
 from pipeline.errors import UserError
 from pipeline.tally import Tally
 from pipeline.tasks.counting import CountItems, FindItems
 from pipeline.tasks.exporting import Layout
 from pipeline.tasks.item_job import ItemJob
+from pipeline.tasks.parameters import Choice
 from pipeline.tasks.ranking import RankItems
 from pipeline.tasks.text import MainTextFlags, StripBoilerplate
 

@@ -6,8 +6,9 @@ import luigi
 
 from pipeline import tables
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, StoredFile, held
+from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.merging import MergeCounts
+from pipeline.tasks.parameters import held
 
 
 class RankItems(CachedTask):

@@ -9,19 +9,18 @@ import pyarrow as pa
 
 from nlp import installed, weights
 from pipeline import tables
-from pipeline.command import Choice
 from pipeline.errors import UserError
 from pipeline.lists import entries
 from pipeline.pages import Page
 from pipeline.readers import Document
 from pipeline.sources import Segment
 from pipeline.tally import Tally
-from pipeline.tasks.base import CachedTask, StoredFile, held
+from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.counting import FindItems
 from pipeline.tasks.exporting import ExportTables, Layout
 from pipeline.tasks.item_job import ItemJob
-from pipeline.tasks.match_job import results_in
 from pipeline.tasks.merging import MergeCounts
+from pipeline.tasks.parameters import Choice, held, results_in
 from pipeline.tasks.ranking import RankItems
 from pipeline.tasks.text import FilterEnglish
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 import luigi
 
 from pipeline import slices
-from pipeline.command import Whole
 from pipeline.errors import UserError
 from pipeline.lists import entries
+from pipeline.tasks.parameters import Whole
 
 
 class SliceFlags(luigi.Task):

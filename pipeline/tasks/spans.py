@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from pipeline import sites, tables
 from pipeline.tally import Tally
-from pipeline.tasks.base import SegmentTask, digest
+from pipeline.tasks.base import digest
 from pipeline.tasks.counting import FindItems
+from pipeline.tasks.segments import SegmentTask
 from pipeline.tasks.whole_pages import ReadText
 from pipeline.warming import example_pages
 

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from nlp import weights
 from pipeline import pages, tables
-from pipeline.command import Choice
 from pipeline.tally import Tally
-from pipeline.tasks.base import SegmentStage
 from pipeline.tasks.inputs import ReadingStage
+from pipeline.tasks.parameters import Choice
+from pipeline.tasks.segments import SegmentStage
 from pipeline.warming import example_pages
 
 

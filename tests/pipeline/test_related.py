@@ -79,3 +79,11 @@ def test_html_lists_leave_out_navigation_scripts_and_sentences():
         <ol><li> Crème\n <b>brûlée</b><script>x()</script><li>{"word " * 20}<li>Tea<ul><li>Green<li>Black</ul></ol>"""
     assert list(lists_of(html.encode())) == [["Crème brûlée"], ["Green", "Black"]]
     assert list(lists_of(b"<!-- nothing -->")) == []
+
+
+def test_cleaning_removes_the_index_of_lists_too(luigi, tmp_path):
+    luigi("--to", "France, Germany", task="RelatedPhrases")
+    luigi("--keep", "results", task="CleanCache")
+    assert len(list((tmp_path / "cache/list-index").iterdir())) == 2
+    luigi("--keep", "none", task="CleanCache")
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
