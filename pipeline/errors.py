@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+OR_SKIP = ", or pass --skip-damaged to go on without it."
+
 
 class UserError(Exception):
     """The message names the thing, the cause and the next step."""

@@ -14,7 +14,13 @@ FILE_ENDINGS = (".txt", ".csv", ".tsv", ".list", ".xlsx", ".xls")
 SEPARATORS = ",;\t"
 NO_SEPARATOR = "\x1f"
 HEADINGS = ("keyword", "phrase", "term", "match")
-HEADINGS_BY_FLAG = {"--only-sites": ("site", "domain"), "--only-tlds": ("tld",)}
+NAME_HEADINGS = (*HEADINGS, "search term", "brand", "brand name", "competitor", "company", "company name", "name")
+"""For the flags that list names. In a list of words to leave out, "company" is an entry."""
+HEADINGS_BY_FLAG = {
+    "--only-sites": ("site", "domain", "website"),
+    "--only-tlds": ("tld",),
+    **dict.fromkeys(("--keywords", "--mentioning", "--to"), NAME_HEADINGS),
+}
 TITLE_LINES = 5
 """A table's headings are looked for among this many lines."""
 
@@ -78,11 +84,11 @@ def _headed_column(text: str, headings: tuple[str, ...]) -> list[str] | None:
     lines = text.split("\n", TITLE_LINES)
     for number, line in enumerate(islice(lines, TITLE_LINES)):
         separator = _separator(line)
-        cells = [cell.strip(' "').lower().removesuffix("s") for cell in line.split(separator)]
+        cells = [re.sub("ies$", "y", cell.strip(' "').lower()).removesuffix("s") for cell in line.split(separator)]
         # In a plain list, "term" is an entry like any other.
         stands_out = number == 0 or len(cells) > 1 or _ENDS_TITLE.match(lines[number - 1])
         is_whole_list = len(lines) == 1 and ", " in line
-        if stands_out and not is_whole_list and (columns := [at for at, cell in enumerate(cells) if cell in headings]):
+        if stands_out and not is_whole_list and (columns := [cells.index(name) for name in headings if name in cells]):
             return [row[columns[0]] for row in _rows("\n".join(lines[number + 1 :]), separator) if row[columns[0] :]]
     return None
 

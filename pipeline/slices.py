@@ -37,6 +37,12 @@ class PageSlice:
             except pa.ArrowInvalid as error:
                 raise UserError(f"--url-pattern is no regular expression that RE2 takes. {error}") from None
 
+    def domains_among(self, pages: pa.Table) -> list[str]:
+        """Return the listed domains that some of these pages are from."""
+        hosts = {host_of(url) for url in pages["url"].to_pylist()} if self.domains else ()
+        endings = {host.split(".", dots)[-1] for host in hosts for dots in range(host.count(".") + 1)}
+        return sorted(endings.intersection(self.domains))
+
     def holds(self, pages: pa.RecordBatch) -> NDArray[np.bool_]:
         """Say which of some pages are in the slice. Only `words` needs their text."""
         chosen = np.ones(len(pages), np.bool_)

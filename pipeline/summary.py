@@ -14,9 +14,16 @@ FUNNEL = {
     "pages_read": "pages",
     "pages_english": "in English",
     "lines_kept": "lines kept",
+    "pages_mined": "pages in the slice",
     "occurrences": "occurrences",
 }
-SINGULAR = {"pages": "page", "lines kept": "line kept", "occurrences": "occurrence", "distinct phrases": "phrase"}
+SINGULAR = {
+    "pages": "page",
+    "pages in the slice": "page in the slice",
+    "lines kept": "line kept",
+    "occurrences": "occurrence",
+    "distinct phrases": "phrase",
+}
 
 
 def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
@@ -35,6 +42,8 @@ def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
 def steps(run: Mapping[str, Any]) -> list[tuple[str, int]]:
     """Return what a run had left after each stage."""
     labels = FUNNEL | {"distinct": run.get("items", "")}
+    if "outside the slice" not in run.get("drops", {}).get("pages", ()):
+        del labels["pages_mined"]
     return [
         (SINGULAR.get(label, label) if run[name] == 1 else label, run[name])
         for name, label in labels.items()

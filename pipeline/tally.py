@@ -30,6 +30,8 @@ class Tally:
     """The CPU time of each task."""
     some_sites: list[str] = field(default_factory=list)
     """The first ENOUGH_SITES of the sites that were mined, in order: all that it takes to know if there are few."""
+    listed_domains: list[str] = field(default_factory=list)
+    """Those that a slice lists, and that some page is from."""
 
     def __str__(self) -> str:
         return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.totals.items())
@@ -49,6 +51,7 @@ class Tally:
         self.totals.update(other.totals)
         self.templates = Counter(dict((self.templates + other.templates).most_common(TEMPLATES_KEPT)))
         self.note_sources(0, other.some_sites)
+        self.listed_domains = sorted({*self.listed_domains, *other.listed_domains})
         self.skipped += other.skipped
         for unit, reasons in other.drops.items():
             self.drops[unit].update(reasons)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from importlib import import_module
 from typing import IO
 
 from pipeline.readers import delimited, fields, json_lines, plain_text
@@ -53,9 +54,8 @@ def _read_text(stream: IO[bytes], found: Format, reading: Reading) -> Iterator[D
     with io.TextIOWrapper(stream, found.encoding) as text:
         if found.kind == "text":
             yield from plain_text.read(text, reading)
-        elif found.kind == "markdown":
-            from pipeline.readers.markdown import rendered
-
+        elif found.kind in ("markdown", "rst"):
+            rendered = import_module(f"pipeline.readers.{found.kind}").rendered
             yield from (rendered(page, reading) for page in plain_text.read(text, reading))
         else:
             rows = json_lines.rows if found.kind == "json" else delimited.rows

@@ -27,14 +27,14 @@ _CONVERT = "Convert it to text, HTML, JSON Lines, CSV, Parquet, WET or WARC"
 
 class Format(NamedTuple):
     kind: str
-    """One of the keys of `_MAGIC`, or "json", "csv", "html", "markdown" or "text"."""
+    """One of the keys of `_MAGIC`, or "json", "csv", "html", "markdown", "rst" or "text"."""
     encoding: str = ""
     start: str = ""
     """The first lines, in a format that is text throughout."""
 
     @property
     def many_pages(self) -> bool:
-        return self.kind not in ("html", "markdown", "text")
+        return self.kind not in ("html", "text", *names.MARKUP.values())
 
 
 def identify(stored: IO[bytes], name: str, text_field: str = "") -> Format:
@@ -77,7 +77,7 @@ def _text_kind(start: str, name: str, text_field: str) -> str:
         raise _unlike_its_name(suffix, repr(start[:40]))
     if suffix == ".json" or _OTHER_MARKUP.match(start):
         raise NotPages("is markup or data of a kind that holds no pages", _CONVERT)
-    return "markdown" if suffix in names.MARKDOWN else "text"
+    return names.MARKUP.get(suffix, "text")
 
 
 def _error_page(title: str) -> Damage:

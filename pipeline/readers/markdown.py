@@ -17,6 +17,6 @@ def rendered(page: Document, reading: Reading) -> Document:
     """Return a page without its marks, link targets, front matter and blocks of code."""
     markup = github_flavored_markdown_to_html(_FRONT_MATTER.sub("", page.content.decode()), OPTIONS)
     markup, blocks = _CODE_BLOCK.subn("<br>", markup)
-    reading.tally.drop("blocks", "code in Markdown", blocks)
+    reading.tally.drop("blocks", "code in a document", blocks)
     text = html.to_text(markup.encode())
     return page if text is None else Document(page.url, text)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING
 
 from pipeline import storage
-from pipeline.errors import DamagedFile
+from pipeline.errors import OR_SKIP, DamagedFile
 from pipeline.pages import Page
 from pipeline.readers.files import read_file
 from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading
@@ -116,4 +116,4 @@ def _documents(opener: Opener, name: str, must_hold_pages: bool, reading: Readin
 
 
 def _explained(name: str, cause: str, cure: str) -> DamagedFile:
-    return DamagedFile(f"{name} {cause}. {cure}, or pass --skip-damaged to go on without it.")
+    return DamagedFile(f"{name} {cause}. {cure}{OR_SKIP}")

@@ -21,6 +21,7 @@ from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
 
 _WILDCARD = re.compile(r"[*?\[]")
+TO_CONVERT = "a PDF or office document, which must first be converted to text"
 _CACHED = re.compile(r"/(downloads|lists|runs|batches|merged|ranked|exports|[0-9a-f]{20})/[0-9a-f]{20,32}[.\w]*$")
 """A target in some other run's cache. Its pages would be counted twice."""
 
@@ -54,7 +55,8 @@ class Finder:
             raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
         found = list(self._on_s3(source) if storage.is_s3(source) else self._here(source))
         if not found:
-            raise UserError(f"{shown(source)} holds or matches no file of pages. Check the path.")
+            cause = f"One is {TO_CONVERT}" if TO_CONVERT in self.passed_over.values() else "Check the path"
+            raise UserError(f"{shown(source)} holds or matches no file of pages. {cause}.")
         return found
 
     def _on_the_web(self, url: str) -> Found:
@@ -124,6 +126,8 @@ class Finder:
             self.passed_over[path] = "written by an earlier run"
         elif by_suffix and names.suffix(path) in names.NOT_TEXT:
             self.passed_over[path] = NOT_TEXT
+        elif by_suffix and names.suffix(path) in names.OFFICE:
+            self.passed_over[path] = TO_CONVERT
         else:
             return True
         return False

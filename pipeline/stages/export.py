@@ -13,6 +13,7 @@ import pyarrow.csv
 from nlp import weights
 from pipeline import storage
 from pipeline.columns import is_text, mended, whole
+from pipeline.errors import OR_SKIP
 from pipeline.sources import Sources
 from pipeline.tally import ENOUGH_SITES, Tally
 
@@ -20,6 +21,8 @@ FORMAT = 1
 """Of run.json and all.parquet."""
 FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
+NAMED = 10
+"""The most files or domains that the notes name."""
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
 MODELS = ("language", "boilerplate", "tagger", "lexicon")
 
@@ -57,11 +60,20 @@ def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[s
         "templates": dict(tally.templates.most_common(20)),
         "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
         "notes": [
-            *(f"skipped as damaged: {error}" for error in tally.skipped[:10]),
+            *(f"skipped as damaged: {error.removesuffix(OR_SKIP)}." for error in tally.skipped[:NAMED]),
             *_passed_over(tally),
             *_why_empty(tally),
         ],
     }
+
+
+def slice_notes(tally: Tally, domains: Iterable[str], filtered_out: bool) -> list[str]:
+    """Say which of --only-sites had no page, and whether the filters on rows left none."""
+    notes = ["the tables are empty, since no row passes the filters. all.parquet holds every row."] * filtered_out
+    if unseen := sorted(set(domains).difference(tally.listed_domains)):
+        more = f" and {len(unseen) - NAMED:,} more" if unseen[NAMED:] else ""
+        notes.append(f"no page that was mined is from {', '.join(unseen[:NAMED])}{more}. Check --only-sites.")
+    return notes
 
 
 def _passed_over(tally: Tally) -> list[str]:

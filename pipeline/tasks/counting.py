@@ -34,6 +34,7 @@ class CountItems(SegmentStage):
     """Count the items that a finder found."""
 
     folder = "counts"
+    version = 2
     schema = items.COUNTS
     finder: FindItems = held()
     pages: PageSlice = held(default=PageSlice())
@@ -53,7 +54,9 @@ class CountItems(SegmentStage):
         pages = items.pages_beside(source)
         text = self.finder.requires().target(segment).path if self.pages.words else pages
         chosen = np.concatenate([np.empty(0, np.bool_), *map(self.pages.holds, tables.read(text))])
-        return count(tables.read(source, NEEDED), tables.read_whole(pages), chosen, tally, self.threads)
+        addresses = tables.read_whole(pages)
+        tally.listed_domains = self.pages.domains_among(addresses)
+        return count(tables.read(source, NEEDED), addresses, chosen, tally, self.threads)
 
     def rehearse(self) -> None:
         from pipeline.stages.counting import count

@@ -155,8 +155,8 @@ class ExportTables(Export):
             "tables": {tab.file: tab.total for tab in tabs},
             "shown": [layout.label, "count"],
         }
-        if run["distinct"] and not len(rows):
-            run["notes"].append("the tables are empty, since no row passes the filters. all.parquet holds every row.")
+        listed = self.ranked.merges[0].counts[0].pages.domains
+        run["notes"] += export.slice_notes(tally, listed, filtered_out=bool(sizes) and not len(rows))
         *others, last = (tab.title for tab in tabs)
         title = layout.title or (f"{', '.join(others)} and {last}" if others else last).capitalize()
         report = f"{self.place}/{REPORT}", "ranking.html", title, run, tabs, columns, extras.charts, extras.figures

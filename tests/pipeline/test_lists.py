@@ -46,7 +46,7 @@ def test_headings_are_told_from_entries(tmp_path, flag, text, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"brand,volume\nNike,3\n", "Head the column to use `keyword`"),
+        (b"maker,volume\nNike,3\n", "Head the column to use `keyword`"),
         (b'Nike\n"Adidas\nPuma\n', "Double quotes"),
         (b"keyword,count\n", "lists nothing"),
         (b"\x1b[32mNike\x1b[0m\n", "control character|not text"),
@@ -63,3 +63,11 @@ def test_a_missing_file_is_not_taken_for_an_entry():
     with pytest.raises(UserError, match="there is no file brands"):
         entries("--keywords", "brands.txt")
     assert entries("--keywords", "robots.txt,") == ("robots.txt",)
+
+
+@pytest.mark.parametrize(
+    "content", ["Brand\r\nNike\r\nSony\r\n", "Companies\nNike\nSony", "Company;Brand name\nN;Nike\nS;Sony"]
+)
+def test_the_heading_of_a_column_of_brands_is_no_keyword(tmp_path, content):
+    (tmp_path / "brands.csv").write_text(content)
+    assert entries("--keywords", str(tmp_path / "brands.csv")) == ("Nike", "Sony")

@@ -163,6 +163,13 @@ def test_a_filter_that_no_row_passes_is_named_as_the_cause(luigi):
     assert "no row passes the filters" in luigi("--head", "zzz").stdout
 
 
+def test_a_listed_site_with_no_page_is_named_and_the_slice_is_in_the_funnel(luigi, corpus):
+    pages = [(f"https://www.{site}/", "The harbour crane lifted a steel beam.") for site in ("a.org", "b.org")]
+    said = luigi("--source", corpus(pages), "--only-sites", "a.org,typo.org").stdout
+    assert "> 1 page in the slice >" in said
+    assert "no page that was mined is from typo.org." in said
+
+
 def test_missing_nltk_data_stops_the_run_with_the_command_that_installs_it(luigi, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import nltk\nnltk.data.path.clear()\n")
     run = luigi("--engine", "nltk", fails=True, env={"PYTHONPATH": str(tmp_path)})

@@ -37,9 +37,46 @@ def test_markdown_gives_what_a_reader_sees_less_its_code(tmp_path, line_end, enc
     tally = Tally()
     path = saved(tmp_path, "guide.MD", GUIDE.replace("\n", line_end).encode(encoding))
     assert read(path, tally) == [(None, f"{SEEN}\nPart\nPrice\nfilter 4")]
-    assert tally.drops == {"blocks": {"code in Markdown": 2}}
+    assert tally.drops == {"blocks": {"code in a document": 2}}
 
 
 def test_wrapped_markdown_is_joined(tmp_path):
     paragraph = " ".join(["The old harbour crane lifted a steel beam onto the deck of the cargo ship."] * 4)
     assert read(saved(tmp_path, "a.md", textwrap.fill(paragraph, 60))) == [(None, paragraph)]
+
+
+RST = """.. _install:
+
+Use the :ref:`outdoor unit <unit-page>` and a `service valve <https://parts.example/>`_. Then run::
+
+    python -m pip install pump
+
+    pump start
+
+.. note:: Wear ``thick`` gloves.
+
+   .. code-block:: shell
+      :linenos:
+
+      pump stop
+
+   The pipes are hot.
+
+>>> pump.state
+3
+
+The end.
+"""
+
+
+def test_restructured_text_gives_its_prose(tmp_path):
+    tally = Tally()
+    [(_, text)] = read(saved(tmp_path, "guide.rst", RST), tally)
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    assert lines == [
+        "Use the outdoor unit and a service valve. Then run:",
+        "Wear thick gloves.",
+        "The pipes are hot.",
+        "The end.",
+    ]
+    assert tally.drops == {"blocks": {"code in a document": 3}}
