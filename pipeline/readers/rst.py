@@ -6,7 +6,7 @@ from pipeline.readers.reading import Document, Reading
 
 _NO_PROSE = "code|code-block|sourcecode|doctest|testcode|math|raw|toctree|literalinclude|parsed-literal|image"
 _CODE_BLOCK = re.compile(
-    rf"^( *+)(?:\.\. (?:{_NO_PROSE})::.*|>>> .*(?:\n\1\S.*)*|(?!\.\. )(.*:):)$(?:\n(?:\1 .*)?$)*", re.MULTILINE
+    rf"^( *+)(?:\.\. (?:{_NO_PROSE})::.*|>>> .*(?:\n\1\S.*)*|(?!\.\. )(.*:): *+)$(?:\n(?:\1 .*| *+)$)*", re.MULTILINE
 )
 """A directive, a session or a line that ends in `::`, and all that is indented below it."""
 _MARKS = re.compile(

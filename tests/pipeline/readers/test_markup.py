@@ -69,9 +69,10 @@ The end.
 """
 
 
-def test_restructured_text_gives_its_prose(tmp_path):
+@pytest.mark.parametrize("line_end", ["\n", " \r\n"])
+def test_restructured_text_gives_its_prose(tmp_path, line_end):
     tally = Tally()
-    [(_, text)] = read(saved(tmp_path, "guide.rst", RST), tally)
+    [(_, text)] = read(saved(tmp_path, "guide.rst", RST.replace("\n", line_end)), tally)
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     assert lines == [
         "Use the outdoor unit and a service valve. Then run:",
