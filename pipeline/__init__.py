@@ -7,6 +7,8 @@ from typing import Any
 
 # Nothing here multiplies matrices, and OpenBLAS's idle threads would only spin. This must precede NumPy's import.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if sys.platform == "linux":  # Arrow then reuses what NumPy has freed, where its own allocator would take new pages.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 _TASKS = {
     "PhraseRanking": "phrases",

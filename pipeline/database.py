@@ -3,9 +3,13 @@
 import errno
 import glob
 import os
+import shutil
 import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -19,33 +23,47 @@ OUR_SHARE = 0.4
 """DuckDB's share of that. The rest is for Python, the models, and rows on their way in and out."""
 
 
-@contextmanager
-def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
-    """Give a connection that spills to disk past its memory limit, and downloads nothing."""
+@lru_cache(maxsize=1)
+def _engine(process: int, memory: int, threads: int) -> tuple[Any, Path]:
+    """Start DuckDB once for all the tasks of a process. Return it with the place of the folder that it spills to."""
     import duckdb
 
-    with tempfile.TemporaryDirectory(prefix="phrasemill-") as spill:
-        settings: dict[str, Any] = {
-            "threads": threads,
-            "memory_limit": f"{int(memory * OUR_SHARE)}MB",
-            "temp_directory": spill,
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            # DuckDB takes an Arrow stream to be tiny, and would build a join's hash table from it.
-            "disabled_optimizers": "join_order,build_side_probe_side",
-            "arrow_large_buffer_size": True,
-        }
-        with duckdb.connect(config=settings) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            try:
-                yield connection
-            except duckdb.OutOfMemoryException as error:
-                cause = str(error).partition("\n")[0]
-                raise UserError(f"{cause}. Raise --memory, or set TMPDIR to a folder with more room.") from None
-            except duckdb.IOException as error:
-                if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EFBIG) in str(error):
-                    raise storage.disk_full("a table") from None
-                raise
+    spill = Path(tempfile.gettempdir(), f"phrasemill-{uuid.uuid4().hex}")
+    settings: dict[str, Any] = {
+        "threads": threads,
+        "memory_limit": f"{int(memory * OUR_SHARE)}MB",
+        "temp_directory": str(spill),
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        # DuckDB takes an Arrow stream to be tiny, and would build a join's hash table from it.
+        "disabled_optimizers": "join_order,build_side_probe_side",
+        "arrow_large_buffer_size": True,
+    }
+    return duckdb.connect(config=settings), spill
+
+
+@contextmanager
+def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
+    """Give an empty database that spills to disk past its memory limit, and downloads nothing."""
+    import duckdb
+
+    engine, spill = _engine(os.getpid(), memory, threads)
+    with ExitStack() as stack:
+        spill.mkdir(mode=0o700)
+        stack.callback(shutil.rmtree, spill)
+        engine.execute("ATTACH ':memory:' AS work")
+        stack.callback(engine.execute, "DETACH work")
+        connection = stack.enter_context(engine.cursor())
+        connection.execute("USE work; SET enable_progress_bar = false")
+        try:
+            yield connection
+        except duckdb.OutOfMemoryException as error:
+            cause = str(error).partition("\n")[0]
+            raise UserError(f"{cause}. Raise --memory, or set TMPDIR to a folder with more room.") from None
+        except duckdb.IOException as error:
+            if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EFBIG) in str(error):
+                raise storage.disk_full("a table") from None
+            raise
 
 
 class _Stream:
