@@ -27,7 +27,6 @@ signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Casts to the type that Numba gives to an `int`. Numba's own `int()` would leave an unsigned number so."""
 LOW_BITS, HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 """One bit of each of eight bytes, for testing them all at once."""
-CACHE_LINE = 64
 _OWN_CHECKSUM = zlib.crc32(Path(__file__).read_bytes())
 
 

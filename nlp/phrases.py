@@ -63,7 +63,7 @@ def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple
         places = casing.places(tagged)
         chunks = chunks_of(tagged, places, engine, grammar, drops)
         starts, ends = spans(tagged, chunks)
-        text = texts.offsets.searchsorted(starts, "right") - 1
+        text = np.repeat(np.arange(texts.size), np.diff(starts.searchsorted(texts.offsets)))
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import features, weights
-from nlp.compiled import CACHE_LINE, helper, kernel, prefetch, signed
+from nlp.compiled import helper, kernel, prefetch, signed
 from nlp.texts import Texts
 
 WIDTH, HIDDEN = 64, 96
@@ -19,7 +19,7 @@ REACH = 2
 WINDOW = 2 * REACH + 1
 SHIFT = 16
 """A layer's sums are scaled by a multiplier and then shifted right by this much."""
-AHEAD = 16
+AHEAD = 8
 """Words' rows lie far apart in memory, so they are asked for this many tokens before they are needed."""
 
 Bytes = NDArray[np.int8]
@@ -52,10 +52,10 @@ class Tagger:
         """Return each token's tag."""
         tags, padded = np.empty(len(words), np.uint8), np.empty((REACH + 1) * len(words) + REACH, np.int32)
         undecided, choices = np.empty((len(words), 2), np.int32), self._model["choices"]
-        count, size = _lay_out(words, openings, self._choice, choices, padded, undecided, tags)
+        count = _lay_out(words, openings, self._choice, choices, padded, undecided, tags)
         layers = (self._model[name] for name in ("hidden_bias", "output", "output_scales"))
         _tag(
-            padded[:size],
+            padded,
             undecided[:count],
             self._parts,
             self._choice,
@@ -131,10 +131,10 @@ def _lay_out(
     padded: NDArray[np.int32],
     undecided: NDArray[np.int32],
     tags: NDArray[np.uint8],
-) -> tuple[int, int]:
+) -> int:
     """Give each token its first possible tag, and write the words to `padded` with padding around each sentence.
 
-    A row of `undecided` is a token that has a choice, and its place in `padded`. Return how far the two are filled.
+    A row of `undecided` is a token that has a choice, and its place in `padded`. Return how many there are.
     """
     count, size, padding = 0, 0, len(choice)
     for token in range(len(words)):
@@ -146,7 +146,7 @@ def _lay_out(
         count += allowed[0] > 1
         size += 1
     padded[size] = padded[size + 1] = padding
-    return count, size + REACH
+    return count
 
 
 @helper
@@ -175,13 +175,13 @@ def _tag(
     scales: Sums,
 ) -> None:
     """Fill in the `tags` of the undecided tokens. `hidden` is room to work in."""
-    fetched = 0
     for number in range(len(undecided)):
         token, place = undecided[number, 0], signed(undecided[number, 1])
-        while fetched < min(place + AHEAD, len(padded)):
-            for offset in range(0, WINDOW * HIDDEN, CACHE_LINE):
-                prefetch(parts, signed(padded[np.uint64(fetched)]) * WINDOW * HIDDEN + offset)
-            fetched += 1
+        coming = signed(undecided[min(number + AHEAD, len(undecided) - 1), 1])
+        for offset in range(WINDOW):
+            part = (signed(padded[np.uint64(coming - REACH + offset)]) * WINDOW + offset) * HIDDEN
+            prefetch(parts, part)
+            prefetch(parts, part + HIDDEN - 1)
         _fill_hidden(padded, place, parts, bias, hidden)
         allowed, best = choices[choice[np.uint64(padded[np.uint64(place)])]], -(1 << 62)
         for option in range(1, allowed[0] + 1):

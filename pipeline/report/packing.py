@@ -27,7 +27,7 @@ def pack(rows: pa.Table) -> tuple[dict[str, Any], bytes]:
 
 class _Arrays:
     def __init__(self) -> None:
-        self.deflater = isal_zlib.compressobj(1)
+        self.deflater = isal_zlib.compressobj(0)  # ISA-L's fastest level, which still deflates.
         self.deflated: list[bytes] = []
         self._size = 0
 

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from nlp.hashing import hash_texts
 from pipeline import database, items, tables
 from pipeline.arrays import as_array, as_mask, as_texts
-from pipeline.columns import has_space, numbers_of, only_where
+from pipeline.columns import has_space, numbers_of, only_where, whole
 from pipeline.stages import partitions
 from pipeline.stages.totals import DEPTH_UNITS, add_up
 from pipeline.tally import ENOUGH_SITES, Tally
 
 ROWS_PER_MEGABYTE = 800
 ALONE_COLUMNS = ["key", "spelling", "site", "name", "count", "depth", "example"]
-GROUP_ROWS = 50_000
+GROUP_ROWS = 1 << 17
 FULL_DEPTH_PAGES = 64
 """Among this many pages, a source that repeats an item counts once. Among fewer, it counts more for each repeat."""
 
@@ -44,21 +44,21 @@ def merge(
 def _merge_range(connection: Any, rows: Iterable[pa.RecordBatch], tally: Tally) -> Iterator[pa.RecordBatch]:
     """Yield the totals of all the rows of some keys. Each table is let go as soon as the next is made."""
     by_page = len(tally.some_sites) < ENOUGH_SITES
-    counts = pa.Table.from_batches(rows, partitions.NUMBERED)
+    counts = pa.Table.from_batches(rows, partitions.NUMBERED).combine_chunks()
     counts = counts.append_column("depth", as_array(_depths(counts, tally))).append_column("example", _examples(counts))
     counts = counts.drop_columns(["bucket", "sentences", "occurrence", *(() if by_page else ("segment", "page"))])
-    alone, shared = _alone_and_shared(counts["key"])
-    yield from map(_as_totals, tables.gathered(counts.select(ALONE_COLUMNS).filter(alone).to_batches(), GROUP_ROWS))
+    alone, shared = _alone_and_shared(whole(counts["key"]))
+    yield from map(_as_totals, counts.select(ALONE_COLUMNS).filter(alone).to_batches(GROUP_ROWS))
     counts = counts.take(shared)
     yield from add_up(connection, counts, by_page).combine_chunks().to_batches(GROUP_ROWS)
 
 
-def _alone_and_shared(keys: pa.ChunkedArray) -> tuple[pa.BooleanArray, pa.Array]:
+def _alone_and_shared(keys: pa.LargeStringArray) -> tuple[pa.BooleanArray, pa.Array]:
     """Say which rows have a key to themselves, and list the others, with each key's rows together.
 
     Two keys with one hash only miss the short cut, and are still grouped by their text.
     """
-    hashes = np.concatenate([np.empty(0, np.uint64), *(hash_texts(as_texts(chunk)) for chunk in keys.chunks)])
+    hashes = hash_texts(as_texts(keys))
     row_bits = len(hashes).bit_length()
     # Sorting hashes that end in their row's number is several times faster than `argsort`.
     hashes, rows = np.divmod(
