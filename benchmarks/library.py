@@ -6,6 +6,7 @@ python -m benchmarks.library DATA
 import argparse
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 import langdetect
@@ -13,7 +14,13 @@ import spacy
 
 import nlp
 from models.training.corpora import records
+from nlp.phrases import engine_for
+from pipeline.pages import Page
+from pipeline.pages import batches as as_batches
+from pipeline.stages.chunking import chunk_phrases
+from pipeline.tally import Tally
 
+ENGINE = "fast", "en_core_web_sm"
 SENTENCE = "Last year, Microsoft bought Wind River for $884 million."
 
 
@@ -42,8 +49,17 @@ def main() -> None:
         short = seconds(lambda: function(SENTENCE), 300)  # noqa: B023
         rate = sum(map(len, pages[:count])) / 1e6 / seconds(lambda: list(map(function, pages[:count])))  # noqa: B023
         print(f"{name:22} {short * 1e6:7.0f} µs a sentence {rate:7.2f} MB/s a page at a time")
-    rate = sum(map(len, unseen)) / 1e6 / seconds(lambda: nlp.noun_phrases(unseen))
-    print(f"nlp.noun_phrases on a list: {rate:.2f} MB/s")
+    batches = list(as_batches(Page(None, text.encode()) for text in unseen))
+    on_lists: dict[str, Callable[[], object]] = {
+        "nlp.noun_phrases on a list": lambda: nlp.noun_phrases(unseen),
+        "the stage ChunkPhrases, without its files": lambda: list(chunk_phrases(batches, ENGINE, None, Tally())),
+    }
+    list(chunk_phrases(batches[:1], ENGINE, None, Tally()))
+    with ExitStack() as lent:
+        for name, call in on_lists.items():
+            lent.enter_context(engine_for(*ENGINE))  # So each call gets a new engine, which knows no word yet.
+            nlp.noun_phrases(SENTENCE)
+            print(f"{name}: {sum(map(len, unseen)) / 1e6 / seconds(call):.2f} MB/s")
 
 
 if __name__ == "__main__":

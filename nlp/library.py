@@ -1,7 +1,9 @@
 """Noun phrases as Python objects, for callers outside the pipeline."""
 
+import gc
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise, repeat
 from typing import NamedTuple, overload
 
@@ -45,10 +47,11 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     if len(texts.data) != sum(map(len, strings)):
         continuations = np.flatnonzero(texts.data & 0xC0 == 0x80)
         places, origins = (at - continuations.searchsorted(at) for at in (places, origins))
-    phrases = [
-        _phrases(string, *(places[:, first:end] - origin).tolist())
-        for string, origin, (first, end) in zip(strings, origins.tolist(), pairwise(firsts), strict=False)
-    ]
+    with _collector_paused():
+        phrases = [
+            _phrases(string, *(places[:, first:end] - origin).tolist())
+            for string, origin, (first, end) in zip(strings, origins.tolist(), pairwise(firsts), strict=False)
+        ]
     return phrases[0] if isinstance(text, str) else phrases
 
 
@@ -56,3 +59,15 @@ def _phrases(text: str, starts: list[int], ends: list[int]) -> list[Phrase]:
     """`Phrase(...)` would run Python code for each one, which takes longer than finding it."""
     words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     return list(map(tuple.__new__, repeat(Phrase), zip(words, starts, ends, strict=True)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Phrases hold no cycles. Searching for some, again and again as they are made, takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,3 +1,4 @@
+import gc
 import random
 import string
 from collections import Counter
@@ -173,3 +174,13 @@ def test_a_huge_line_loses_no_phrase_and_a_huge_token_is_counted():
         "steel beam": 31_000,
     }
     assert drops["tokens", "oversize"] == 1
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_the_garbage_collector_is_left_as_it_was(enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        assert texts_of("The harbour crane is old.") == ["harbour crane"]
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()
