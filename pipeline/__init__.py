@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 # Nothing here multiplies matrices, and OpenBLAS's idle threads would only spin. This must precede NumPy's import.
@@ -36,5 +37,5 @@ def __getattr__(name: str) -> Any:
 _is_command = "luigi" in sys.argv[0].removesuffix(".exe").split(os.sep)[-2:]
 _named = [name for name in _TASKS if _is_command and name in sys.argv]
 _imported = {name: __getattr__(name) for name in _named or _TASKS}
-if _is_command and {"pipeline", "--module=pipeline"}.intersection(sys.argv):
+if _is_command and (("--module", "pipeline") in pairwise(sys.argv) or "--module=pipeline" in sys.argv):
     import_module("pipeline.usage").look_over(sys.argv[1:], _imported)

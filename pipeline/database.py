@@ -8,7 +8,6 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +21,12 @@ MEMORY = 1500
 OUR_SHARE = 0.4
 """DuckDB's share of that. The rest is for Python, the models, and rows on their way in and out."""
 
+_idle: dict[tuple[int, int, int], tuple[Any, Path]] = {}
+"""A DuckDB that is kept for the next task of the same process, which then finds its memory ready."""
 
-@lru_cache(maxsize=1)
-def _engine(process: int, memory: int, threads: int) -> tuple[Any, Path]:
-    """Start DuckDB once for all the tasks of a process. Return it with the place of the folder that it spills to."""
+
+def _start(memory: int, threads: int) -> tuple[Any, Path]:
+    """Return a new DuckDB, and the place of the folder that it spills to."""
     import duckdb
 
     spill = Path(tempfile.gettempdir(), f"phrasemill-{uuid.uuid4().hex}")
@@ -47,7 +48,8 @@ def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
     """Give an empty database that spills to disk past its memory limit, and downloads nothing."""
     import duckdb
 
-    engine, spill = _engine(os.getpid(), memory, threads)
+    settings = os.getpid(), memory, threads
+    engine, spill = _idle.pop(settings, None) or _start(memory, threads)
     with ExitStack() as stack:
         spill.mkdir(mode=0o700)
         stack.callback(shutil.rmtree, spill)
@@ -64,6 +66,7 @@ def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
             if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EFBIG) in str(error):
                 raise storage.disk_full("a table") from None
             raise
+    _idle[settings] = engine, spill
 
 
 class _Stream:
