@@ -13,7 +13,7 @@ MOST_SEPARATE = 48
 """Up to this many segments, each stage of each is a task that the scheduler's UI shows."""
 MOST_BATCHES, MOST_PARTS = 2000, 512
 """Luigi's cost grows with the square of the number of tasks."""
-PART_BYTES, SHARED_PARTS = 6 << 20, 8
+PART_BYTES, SHARED_PARTS = 6 << 20, 16
 """Even a small run's merge is split, to keep cores busy. A power of two fits the row groups of the counts."""
 CRAWL_FILE_BYTES = 65_000_000
 """What a file of unknown size is taken to hold: a recent WET file."""
