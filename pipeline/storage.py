@@ -89,9 +89,10 @@ def seeking(path: str) -> Iterator[str | BinaryIO]:
 
 @contextmanager
 def reading_part(path: str, offset: int, size: int) -> Iterator[Any]:
-    """Give a stream of some of a file's bytes."""
+    """Give a file that stands at the first of some bytes. From S3, only those bytes are fetched."""
     with pa.BufferReader(s3.read_range(path, offset, size)) if is_s3(path) else pa.OSFile(path) as file:
-        yield file if is_s3(path) else file.get_stream(offset, size)
+        file.seek(0 if is_s3(path) else offset)
+        yield file
 
 
 def read_json(path: str) -> Any:

@@ -35,7 +35,9 @@ def merge(
         connection = stack.enter_context(database.connect(memory, threads))
         shares: Iterable[Iterable[pa.RecordBatch]] = [rows]
         if steps > 1:
-            pieces = stack.enter_context(partitions.partitioned(rows, partitions.edges(first, end, steps), None))
+            pieces = stack.enter_context(
+                partitions.partitioned(rows, partitions.edges(first, end, steps), packed=False)
+            )
             shares = map(partitions.read_piece, pieces)
         merged = chain.from_iterable(_merge_range(connection, share, tally) for share in shares)
         tables.write(path, items.TOTALS, merged, tally, packed=steps > 1)

@@ -48,6 +48,7 @@ class MineBatch(CachedTask):
     """Count a batch of segments, one after another, and store their counts in one file of pieces."""
 
     folder = "batches"
+    version = 2
     counter: CountItems = held(lambda counter: name_segments(counter.segments))
     first = luigi.IntParameter()
     """The number, in the run, of the batch's first segment."""
@@ -85,7 +86,8 @@ class MineBatch(CachedTask):
         else:
             self.executor.run(mine_segment, calls)
         paths = [target.path for target in self.counter.output()]
-        sizes, tally = combine(paths, self.first, self.parts, self.pieces_path()), tables.read_tallies(paths)
+        sizes = combine(paths, self.first, self.parts, self.pieces_path(), packed=self.lean)
+        tally = tables.read_tallies(paths)
         with storage.writing(self.output().path) as draft:
             draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
         self.report(str(tally), 1)

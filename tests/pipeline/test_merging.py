@@ -46,6 +46,7 @@ def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, m
     monkeypatch.setattr(counting, "GROUP_ROWS", 7)
     monkeypatch.setattr(merging, "ROWS_PER_MEGABYTE", 1)
     monkeypatch.setattr(partitions, "ROWS_AT_ONCE", 100)
+    monkeypatch.setattr(partitions, "FEWEST_IN_STREAM", 5)
     generator = random.Random(seed)
     segments, uses = [[] for _ in range(3)], defaultdict(list)
     for page in range(250):
