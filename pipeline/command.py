@@ -1,6 +1,7 @@
 """Make the plain `luigi` command behave well with no luigi.cfg. A user's own settings and flags still win."""
 
 import atexit
+import ctypes
 import gc
 import logging
 import os
@@ -67,6 +68,7 @@ def configure(alone: bool = False) -> str | None:
     gc.freeze()  # What is imported lives on, and would be scanned again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # Likewise on the way out.
+    _keep_freed_memory()
     sys.excepthook = _hide_interrupt
     if hasattr(os, "register_at_fork"):  # Ctrl-C ends a forked task without a word.
         os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
@@ -85,6 +87,14 @@ def configure(alone: bool = False) -> str | None:
             _default("worker", option, value)
         cluster.join(scheduler)
     return scheduler and shown(scheduler)
+
+
+def _keep_freed_memory() -> None:
+    """Have glibc reuse a batch's memory for the next. It would hand it back, and each new page costs a fault."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        set_option(trim_threshold, 128 << 20)
+        set_option(mmap_threshold, 32 << 20)
 
 
 def _hide_interrupt(kind: type[BaseException], *details: Any) -> None:
