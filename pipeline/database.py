@@ -49,7 +49,7 @@ def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
     import duckdb
 
     settings = os.getpid(), memory, threads
-    engine, spill = _idle.pop(settings, None) or _start(memory, threads)
+    engine, spill = _idle.pop(settings) if settings in _idle else _start(memory, threads)
     with ExitStack() as stack:
         spill.mkdir(mode=0o700)
         stack.callback(shutil.rmtree, spill)
