@@ -1,37 +1,25 @@
 """The words of keys, and the shorter runs of words inside them, as hashes."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp.compiled import kernel
 from nlp.hashing import MIXER, hash_spans
-from nlp.texts import Texts
+from nlp.texts import Parts, Texts
 
 LONGEST_RUN = 8
 SPACE = 32
 
 
-class KeyWords(NamedTuple):
-    """Key number `k` has the words from `firsts[k]` up to `firsts[k + 1]`."""
-
-    data: NDArray[np.uint8]
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    hashes: NDArray[np.uint64]
-    firsts: NDArray[np.int64]
-
-
-def words_of(keys: Texts) -> KeyWords:
+def words_of(keys: Texts) -> Parts:
     """Split keys at their spaces."""
     count = keys.size + np.count_nonzero(keys.data[keys.offsets[0] : keys.offsets[-1]] == SPACE)
     (starts, ends), firsts = np.empty((2, count), np.int64), np.zeros(keys.size + 1, np.int64)
     _split(keys.data, keys.offsets, starts, ends, firsts)
-    return KeyWords(keys.data, starts, ends, hash_spans(keys.data, starts, ends), firsts)
+    return Parts(keys.data, starts, ends, hash_spans(keys.data, starts, ends), firsts)
 
 
-def inner_runs(words: KeyWords, chosen: NDArray[np.bool_]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+def inner_runs(words: Parts, chosen: NDArray[np.bool_]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     """Return each distinct run of words inside each chosen key, hashed as a key would be, and that key's number."""
     sizes = np.diff(words.firsts)
     firsts = np.flatnonzero(np.repeat(chosen, sizes))

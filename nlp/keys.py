@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import traits, vocabulary
-from nlp.compiled import helper, kernel, prefetch, signed
+from nlp.compiled import eight_bytes, helper, kernel, prefetch, signed
 from nlp.engines import Tagged
 from nlp.hashing import MIXER
 from nlp.texts import Texts
@@ -51,9 +51,7 @@ def sentences(tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> N
 @helper
 def _copy_block(source: NDArray[np.uint8], start: int, destination: NDArray[np.uint8], at: int) -> None:
     """Copy eight bytes. They compile to one load and one store."""
-    block = np.uint64(0)
-    for byte in range(8):
-        block |= np.uint64(source[np.uint64(start + byte)]) << np.uint64(8 * byte)
+    block = eight_bytes(source, start)
     for byte in range(8):
         destination[np.uint64(at + byte)] = block >> np.uint64(8 * byte)
 

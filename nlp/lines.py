@@ -1,38 +1,18 @@
 """Split texts into lines, hash the lines, and join the chosen ones again, with no Python object per line."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp.compiled import LOW_BITS, eight_bytes, first_marked, helper, kernel
 from nlp.copying import LINE_FEED, gather
 from nlp.hashing import hash_spans
-from nlp.texts import Texts
+from nlp.texts import Parts, Texts
 
 SPACE = 32
 
 
-class Lines(NamedTuple):
-    """The lines of some pages, without blank lines and without the white space around each line."""
-
-    data: NDArray[np.uint8]
-    starts: NDArray[np.int64]
-    """Line number `i` is `data[starts[i] : ends[i]]`."""
-    ends: NDArray[np.int64]
-    hashes: NDArray[np.uint64]
-    """Equal for equal lines, on any machine."""
-    firsts: NDArray[np.int64]
-    """Page number `p` holds lines `firsts[p]` up to `firsts[p + 1]`."""
-
-    @property
-    def size(self) -> int:
-        """How many lines there are."""
-        return len(self.starts)
-
-    def string(self, line: int) -> str:
-        """Decode one line."""
-        return self.data[self.starts[line] : self.ends[line]].tobytes().decode()
+Lines = Parts
+"""The lines of some pages, without blank lines and without the white space around each line."""
 
 
 def split(texts: Texts) -> Lines:

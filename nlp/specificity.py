@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import traits
-from nlp.key_parts import KeyWords
 from nlp.lexicon import lexicon
-from nlp.texts import Texts
+from nlp.texts import Parts, Texts
 
 MOST_SLOT_BITS = 23
 """Words are counted by hash in a table of bounded size, so memory does not grow with the corpus."""
@@ -23,7 +22,7 @@ class Specificity:
         self._phrases_with = np.zeros(1 << self._bits, np.float64)
         self._words = 0.0
 
-    def count(self, words: KeyWords, weights: NDArray[np.float64]) -> None:
+    def count(self, words: Parts, weights: NDArray[np.float64]) -> None:
         """Note how many distinct phrases hold each word. The weights must be exact in binary, so sums have no order."""
         hashes, firsts = words.hashes, words.firsts
         weights = np.repeat(weights, np.diff(firsts))
@@ -31,7 +30,7 @@ class Specificity:
         self._words += weights.sum()
 
     def of(
-        self, words: KeyWords, spellings: Texts, is_name: NDArray[np.bool_], support: NDArray[np.float64]
+        self, words: Parts, spellings: Texts, is_name: NDArray[np.bool_], support: NDArray[np.float64]
     ) -> NDArray[np.float64]:
         """Return rarity squared, times topicality, times keyness. Each is a mean over the key's words.
 

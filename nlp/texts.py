@@ -42,3 +42,25 @@ class Texts(NamedTuple):
         """Decode every text."""
         data, offsets = self.data.data, self.offsets.tolist()
         return [str(data[offsets[number] : offsets[number + 1]], "utf-8") for number in range(self.size)]
+
+
+class Parts(NamedTuple):
+    """Some texts, each split into parts such as lines or words."""
+
+    data: NDArray[np.uint8]
+    starts: NDArray[np.int64]
+    """Part number `i` is `data[starts[i] : ends[i]]`."""
+    ends: NDArray[np.int64]
+    hashes: NDArray[np.uint64]
+    """Equal for equal parts, on any machine."""
+    firsts: NDArray[np.int64]
+    """Text number `t` holds parts `firsts[t]` up to `firsts[t + 1]`."""
+
+    @property
+    def size(self) -> int:
+        """How many parts there are."""
+        return len(self.starts)
+
+    def string(self, part: int) -> str:
+        """Decode one part."""
+        return self.data[self.starts[part] : self.ends[part]].tobytes().decode()

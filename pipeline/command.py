@@ -17,7 +17,7 @@ import luigi
 from luigi.cmdline_parser import CmdlineParser
 
 from pipeline import cluster
-from pipeline.errors import UserError
+from pipeline.errors import UserError, as_flag
 from pipeline.sources.addresses import shown
 
 USUAL_SCHEDULER = "http://localhost:8082"
@@ -122,7 +122,7 @@ def _find_scheduler(core: Any) -> str | None:
 
 def check_flags(parameters: Iterable[str], arguments: list[str]) -> None:
     """Refuse what Luigi would pass over in silence: a flag given twice, or given an empty value."""
-    flags = [f"--{name.replace('_', '-')}" for name in parameters]
+    flags = [as_flag(name) for name in parameters]
     given: Counter[str] = Counter()
     for argument, following in zip(arguments, [*arguments[1:], None], strict=True):
         typed, equals, value = argument.partition("=")

@@ -5,6 +5,11 @@ from collections.abc import Iterable
 OR_SKIP = ", or pass --skip-damaged to go on without it."
 
 
+def as_flag(parameter: str) -> str:
+    """Return a parameter's name as users type it."""
+    return f"--{parameter.replace('_', '-')}"
+
+
 class UserError(Exception):
     """The message names the thing, the cause and the next step."""
 

@@ -39,16 +39,14 @@ class PageSlice:
 
     def domains_among(self, pages: pa.Table) -> list[str]:
         """Return the listed domains that some of these pages are from."""
-        hosts = {host_of(url) for url in pages["url"].to_pylist()} if self.domains else ()
-        endings = {host.split(".", dots)[-1] for host in hosts for dots in range(host.count(".") + 1)}
-        return sorted(endings.intersection(self.domains))
+        urls = pages["url"].to_pylist() if self.domains else []
+        return sorted({ending for url in urls for ending in _endings(url)}.intersection(self.domains))
 
     def holds(self, pages: pa.RecordBatch) -> NDArray[np.bool_]:
         """Say which of some pages are in the slice. Only `words` needs their text."""
         chosen = np.ones(len(pages), np.bool_)
-        for listed in filter(None, (self.domains, self.tlds)):
-            endings = tuple(f".{name}" for name in listed)
-            chosen &= [f".{host_of(url)}".endswith(endings) for url in pages["url"].to_pylist()]
+        for listed in map(set, filter(None, (self.domains, self.tlds))):
+            chosen &= [not listed.isdisjoint(_endings(url)) for url in pages["url"].to_pylist()]
         if self.half is not None:
             sites = [site_of(url) for url in pages["url"].to_pylist()]
             numbered, several = zip(sites, pages["page"].to_pylist(), strict=True), len(set(sites)) > 1
@@ -103,6 +101,12 @@ class RowFilter:
 
 def keys(typed: Iterable[str], keys_of: Callable[[str], Iterable[str]]) -> tuple[str, ...]:
     return tuple(sorted({key for entry in typed for key in keys_of(entry)}))
+
+
+def _endings(url: str) -> list[str]:
+    """Return an address's host and each domain above it: www.a.org, a.org and org."""
+    labels = host_of(url).split(".")
+    return [".".join(labels[first:]) for first in range(len(labels))]
 
 
 def _padded(key: str) -> str:

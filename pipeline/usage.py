@@ -12,6 +12,7 @@ from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
 from pipeline.command import end_with
+from pipeline.errors import as_flag
 from pipeline.sources.addresses import shown
 
 LUIGI_FLAGS = {
@@ -40,7 +41,7 @@ def look_over(arguments: list[str], tasks: Mapping[str, type[luigi.Task]]) -> No
     if known.core_help:
         _show_help(tasks[named])
     if unknown and unknown[0].startswith("--"):
-        flags = [f"--{name.replace('_', '-')}" for name, _ in tasks[named].get_params()]
+        flags = [as_flag(name) for name, _ in tasks[named].get_params()]
         flag = unknown[0].partition("=")[0]
         end_with(f"{named} has no flag {flag}.{_guess(flag, [*flags, '--workers'])} --help lists its flags.")
     if unknown:
@@ -67,7 +68,7 @@ def _show_help(task: type[luigi.Task]) -> NoReturn:
         takes_value = not isinstance(parameter, luigi.BoolParameter)
         default = f" (default: {parameter._default})" if takes_value and parameter._default else ""
         value = "N" if isinstance(parameter, luigi.IntParameter) else "TEXT"
-        flag = f"--{name.replace('_', '-')}" + f" {value}" * takes_value
+        flag = as_flag(name) + f" {value}" * takes_value
         _add(groups[vars(owner).get("help_group", "Results")], flag, f"{parameter.description}{default}")
     for flag, description in LUIGI_FLAGS.items():
         _add(groups["Luigi"], flag, description)

@@ -39,7 +39,7 @@ def keep_main_text(read: Read, tally: Tally, threads: int = 1) -> Iterator[pa.Re
     for ahead, batches in zip(_stretches(read()), _stretches(read()), strict=True):
         judged = list(parallel.mapped(_judged, ahead, threads))
         templates = Templates(each.hashes[each.once] for each in judged)
-        yield from parallel.mapped(_kept_lines, _less_templates(batches, judged, templates, tally), threads)
+        yield from _less_templates(batches, judged, templates, tally)
 
 
 def keep_all_lines(read: Read, tally: Tally) -> Iterator[pa.RecordBatch]:
@@ -64,8 +64,8 @@ def _judged(batch: pa.RecordBatch) -> Judged:
 
 def _less_templates(
     batches: Iterable[pa.RecordBatch], judged: list[Judged], templates: Templates, tally: Tally
-) -> Iterator[tuple[pa.RecordBatch, Lines, NDArray[np.bool_]]]:
-    """Yield each batch with its lines, and which of them are kept."""
+) -> Iterator[pa.RecordBatch]:
+    """Yield each batch with its main text, less the spare copies of templates."""
     for batch, (places, hashes, firsts, kept, _) in zip(batches, judged, strict=True):
         starts, ends = places.astype(np.int64)
         lines = Lines(as_texts(batch["text"]).data, starts, ends, hashes, firsts)
@@ -75,12 +75,7 @@ def _less_templates(
         tally.drop("lines", "copy of a template", len(spare))
         templates.report(lines, tally)
         _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
-        yield batch, lines, kept
-
-
-def _kept_lines(chosen: tuple[pa.RecordBatch, Lines, NDArray[np.bool_]]) -> pa.RecordBatch:
-    batch, lines, kept = chosen
-    return pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
+        yield pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
 
 
 def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from nlp.lexicon import possible_keys
 from pipeline import database, storage
+from pipeline.errors import as_flag
 from pipeline.stages.evidence import add_evidence
 from pipeline.stages.tracing import Trace, trace
 from pipeline.tally import counted
@@ -64,7 +65,7 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
     rank = f"rank {row['rank']:,} of {run['tables'][table]:,} {row['kind']}s, by {settings['rank_by']}"
     yield from ("", f'"{row["phrase"]}" has {rank}.')
     if row["place"] is None:
-        flags = (f"--{name.replace('_', '-')}" for name, idle in ROW_FLAGS.items() if settings[name] != idle)
+        flags = (as_flag(name) for name, idle in ROW_FLAGS.items() if settings[name] != idle)
         yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
     elif row["place"] > settings["top"]:
         held = counted(settings["top"], "row")

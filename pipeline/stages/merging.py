@@ -66,8 +66,8 @@ def _alone_and_shared(keys: pa.LargeStringArray) -> tuple[pa.BooleanArray, pa.Ar
     hashes, rows = np.divmod(
         np.sort(hashes >> row_bits << row_bits | np.arange(len(hashes), dtype=np.uint64)), 1 << row_bits
     )
-    as_before = np.append(hashes[1:] == hashes[:-1], False)
-    shared = rows[(as_before | np.roll(as_before, 1))[: len(rows)]]
+    as_next = np.append(hashes[1:] == hashes[:-1], False)
+    shared = rows[(as_next | np.roll(as_next, 1))[: len(rows)]]
     alone = np.ones(len(rows), np.bool_)
     alone[shared] = False
     return as_mask(alone), as_array(shared)
@@ -102,6 +102,5 @@ def _as_totals(rows: pa.RecordBatch) -> pa.RecordBatch:
         "example": rows["example"],
         "top_site": only_where(site, pc.invert(pc.starts_with(site, items.NO_ADDRESS))).cast(pa.large_string()),
     }
-    return pa.record_batch(
-        [columns.get(each.name, pa.nulls(len(rows), each.type)) for each in items.TOTALS], schema=items.TOTALS
-    )
+    columns |= {each.name: pa.nulls(len(rows), each.type) for each in items.TOTALS if each.name not in columns}
+    return pa.record_batch([columns[name] for name in items.TOTALS.names], schema=items.TOTALS)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import luigi
 
 from pipeline import publishing, storage
-from pipeline.errors import UserError
+from pipeline.errors import UserError, as_flag
 from pipeline.report import REPORT, Chart, Tab
 from pipeline.tasks.job import MAIN_TASK, Export, Job
 from pipeline.tasks.parameters import Choice, Whole, held
@@ -117,7 +117,7 @@ def _check_alike(focus: dict[str, Any], reference: dict[str, Any]) -> None:
         if (one := focus["settings"][name]) != (other := reference["settings"][name]):
             one, other = ({True: "on", False: "off", "": "not given"}.get(value, value) for value in (one, other))
             raise UserError(
-                f"The runs cannot be compared, since --{name.replace('_', '-')} is {one} in the focus and {other} in "
+                f"The runs cannot be compared, since {as_flag(name)} is {one} in the focus and {other} in "
                 "the reference. Run one again with the other's setting."
             )
     if any("finder" not in run for run in (focus, reference)) or any(

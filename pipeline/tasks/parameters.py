@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import luigi
 
 from pipeline.command import refuse
-from pipeline.errors import UserError
+from pipeline.errors import UserError, as_flag
 from pipeline.sources.addresses import shown_flag
 
 
@@ -43,7 +43,7 @@ class Choice(luigi.Parameter):
 
 
 def _flag(parameter: luigi.Parameter[Any]) -> str:
-    return f"--{str(parameter._attribute_name).replace('_', '-')}"
+    return as_flag(str(parameter._attribute_name))
 
 
 Item = TypeVar("Item")

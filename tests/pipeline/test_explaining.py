@@ -1,6 +1,5 @@
 """ExplainPhrase."""
 
-import json
 import shutil
 
 import pytest
@@ -8,6 +7,7 @@ from luigi import build
 
 from pipeline import ExplainPhrase, PhraseRanking
 from pipeline.trail import TRACED_SEGMENTS
+from tests.pipeline.readers.builders import as_json_lines, saved
 
 PROSE = "It was a long day for all of us, and we were glad when it was over and we could go back to the house."
 PAGES = [
@@ -22,7 +22,7 @@ PAGES = [
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("explained")
-    (folder / "pages.jsonl").write_text("\n".join(json.dumps({"url": url, "text": text}) for url, text in PAGES))
+    saved(folder, "pages.jsonl", as_json_lines([{"url": url, "text": text} for url, text in PAGES]))
     flags = {"top": 1, "rank_by": "count", "only_tlds": "org", "exclude": "old brass lamp"}
     run(
         PhraseRanking(source=str(folder / "pages.jsonl"), out=str(folder / "out"), cache=str(folder / "cache"), **flags)

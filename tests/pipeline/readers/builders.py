@@ -162,3 +162,7 @@ FORMATS: dict[str, Callable[[Pages], bytes]] = {
     "textData-00000": sequence_file,
 }
 """Each format that holds text and addresses, by a name that tells the truth."""
+
+
+def as_json_lines(rows) -> str:
+    return "".join(json.dumps(row) + "\n" for row in rows)

@@ -6,15 +6,11 @@ import pytest
 
 from pipeline.errors import DamagedFile
 from pipeline.tally import Tally
-from tests.pipeline.readers.builders import PAGES, json_lines, parquet_of, read, saved, table
+from tests.pipeline.readers.builders import PAGES, as_json_lines, json_lines, parquet_of, read, saved, table
 
 URL = "https://a.example/1"
 ROWS = [{"url": url, "text": text} for url, text in PAGES]
 CSV = table().decode()
-
-
-def as_json_lines(rows) -> str:
-    return "".join(json.dumps(row) + "\n" for row in rows)
 
 
 BUILDERS = {"a.jsonl": as_json_lines, "a.parquet": parquet_of}

@@ -1,13 +1,13 @@
 """report.html, in a real browser."""
 
 import csv
-import json
 
 import pytest
 from luigi import build
 
 from pipeline import ComparePhrases, KeywordSearch, PhraseRanking
 from tests.browser import chromium, installed_browser
+from tests.pipeline.readers.builders import as_json_lines, saved
 
 pytestmark = pytest.mark.skipif(not installed_browser(), reason="Chromium is not installed")
 
@@ -27,7 +27,7 @@ PAGES = [
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
-    (folder / "pages.jsonl").write_text("\n".join(json.dumps({"url": url, "text": text}) for url, text in PAGES))
+    saved(folder, "pages.jsonl", as_json_lines([{"url": url, "text": text} for url, text in PAGES]))
     own = {"source": str(folder / "pages.jsonl")}
     for out, job, flags in [
         ("sample", PhraseRanking, {}),
