@@ -13,12 +13,12 @@ from benchmarks.language import crawled_pages
 from models.training import corpora
 from models.training.boilerplate import train
 from models.training.labelled_pages import FOLDS, NOTICE, Page, clean_documents, made_up_pages, real_pages, words
-from nlp.boilerplate import Model, is_main_text
-from nlp.lines import join, split
-from nlp.texts import Texts
+from nlp.arrays.lines import join, split
+from nlp.arrays.texts import Texts
+from nlp.boilerplate.line_model import Model, is_main_text
 from pipeline import pages
-from pipeline.stages.cleaning import keep_main_text
-from pipeline.stages.english import keep_english
+from pipeline.steps.english import keep_english
+from pipeline.steps.main_text import keep_main_text
 from pipeline.tally import Tally
 
 RULES: dict[str, Callable[[str], bool]] = {

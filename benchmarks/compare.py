@@ -14,7 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from benchmarks.running import luigi
 from benchmarks.terms import CORPORA, hits
-from pipeline.sites import site_of
+from pipeline.steps.sites import site_of
 
 SPLITS = 3
 COMMON = 10

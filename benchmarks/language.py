@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from warcio import ArchiveIterator
 
 from models.training import corpora
-from nlp.language import Verdict, judge, judge_with_langdetect
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.language.detection import Verdict, judge, judge_with_langdetect
 
 
 def plain_langdetect(texts: Texts) -> NDArray[np.uint8]:

@@ -14,10 +14,10 @@ import spacy
 
 import nlp
 from models.training.corpora import records
-from nlp.phrases import engine_for
+from nlp.chunking.phrases import engine_for
+from pipeline.jobs.phrases.chunking import chunk_phrases
 from pipeline.pages import Page
 from pipeline.pages import batches as as_batches
-from pipeline.stages.chunking import chunk_phrases
 from pipeline.tally import Tally
 
 ENGINE = "fast", "en_core_web_sm"

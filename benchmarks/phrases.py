@@ -8,9 +8,9 @@ from collections import Counter
 from pathlib import Path
 
 from models.training.corpora import records
-from nlp.grammar import DEFAULT
-from nlp.phrases import find, load_engine
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.chunking.grammar import DEFAULT
+from nlp.chunking.phrases import find, load_engine
 
 
 def phrase_f1(engine: str, path: Path) -> float:

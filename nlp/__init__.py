@@ -4,13 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nlp.boilerplate import strip_boilerplate
-    from nlp.grammar import GrammarError
-    from nlp.language import is_english
-    from nlp.library import Phrase, noun_phrases
+    from nlp.api import Phrase, noun_phrases
+    from nlp.boilerplate.line_model import strip_boilerplate
+    from nlp.chunking.grammar import GrammarError
+    from nlp.language.detection import is_english
 
 __all__ = ["GrammarError", "Phrase", "is_english", "noun_phrases", "strip_boilerplate"]
-_MODULES = dict(zip(__all__, ("grammar", "library", "language", "library", "boilerplate"), strict=True))
+_MODULES = {
+    "GrammarError": "chunking.grammar",
+    "Phrase": "api",
+    "is_english": "language.detection",
+    "noun_phrases": "api",
+    "strip_boilerplate": "boilerplate.line_model",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -13,9 +13,9 @@ import numpy as np
 from ahocorasick_rs import BytesAhoCorasick
 from numpy.typing import NDArray
 
-from nlp.characters import BREAKS, TABLE_SIZE
-from nlp.compiled import kernel, signed
-from nlp.texts import Texts
+from nlp.arrays.compiled import kernel, signed
+from nlp.arrays.texts import Texts
+from nlp.tagging.characters import BREAKS, TABLE_SIZE
 
 EDGE, TEXT_END, SPACE = 0xFF, 0xFE, 0x20
 LAST_IDEOGRAPH = 0x3FFFF

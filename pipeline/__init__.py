@@ -38,4 +38,4 @@ _is_command = "luigi" in sys.argv[0].removesuffix(".exe").split(os.sep)[-2:]
 _named = [name for name in _TASKS if _is_command and name in sys.argv]
 _imported = {name: __getattr__(name) for name in _named or _TASKS}
 if _is_command and (("--module", "pipeline") in pairwise(sys.argv) or "--module=pipeline" in sys.argv):
-    import_module("pipeline.usage").look_over(sys.argv[1:], _imported)
+    import_module("pipeline.cli.usage").look_over(sys.argv[1:], _imported)

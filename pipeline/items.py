@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from nlp.texts import Texts
-from pipeline.arrays import as_array, as_column
-from pipeline.sites import site_of
-from pipeline.tables import required
+from nlp.arrays.texts import Texts
+from pipeline.steps.sites import site_of
+from pipeline.store.arrays import as_array, as_column
+from pipeline.store.tables import required
 
 OCCURRENCES = required(
     ("page", pa.int64()),
@@ -18,7 +18,7 @@ OCCURRENCES = required(
     ("sentence_start", pa.int32()),
     ("sentence_end", pa.int32()),
     ("sentence", pa.int64()),  # A hash that copies of the sentence share, from 0 up. The lowest is the example.
-    ("reading", pa.uint8()),  # The bits NAME and SURE of `nlp.readings`.
+    ("reading", pa.uint8()),  # The bits NAME and SURE of `nlp.names.use_bits`.
     ("key", pa.large_string()),
     ("spelling", pa.large_string()),
 )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from nlp.texts import Texts
-from pipeline.arrays import as_array, as_column
+from nlp.arrays.texts import Texts
+from pipeline.store.arrays import as_array, as_column
 
 BATCH_BYTES = 4 << 20
 BATCH_PAGES = 10_000

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline import storage
 from pipeline.errors import UserError
 from pipeline.sources import Segment
+from pipeline.store import storage
 
 MOST_SEPARATE = 48
 """Up to this many segments, each stage of each is a task that the scheduler's UI shows."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from pipeline import storage
 from pipeline.sources.segment import File, Segment
+from pipeline.store import storage
 
 TRAIL = "trail.json"
 TRACED_SEGMENTS = 16

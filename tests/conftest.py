@@ -76,7 +76,7 @@ def corpus(tmp_path):
 @pytest.fixture(scope="session")
 def borrowed_models():
     """Skip a test that needs spaCy's and NLTK's models if they are missing, except where they are required."""
-    from nlp import installed
+    from nlp.tagging import installed
 
     try:
         for engine in "spacy", "nltk":

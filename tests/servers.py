@@ -22,8 +22,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 import tenacity
 
-from pipeline import s3, storage
-from pipeline.sources import fetching, sites, web
+from pipeline.sources import fetching, site_index, web
+from pipeline.store import s3, storage
 
 CRAWL = "CC-MAIN-2026-08"
 NO_SUCH_KEY = b'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>NoSuchKey</Code></Error>'
@@ -147,7 +147,7 @@ def server(monkeypatch: pytest.MonkeyPatch) -> Iterator[WebServer]:
     """A web server. Code in this process does not pause between its requests."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(web, "WAIT", tenacity.wait_fixed(0.01))
-    monkeypatch.setattr(sites, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(site_index, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(fetching, "RANGE_PAUSE_SECONDS", 0)
     with WebServer() as running:
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()

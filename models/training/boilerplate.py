@@ -8,11 +8,11 @@ import torch
 from numpy.typing import NDArray
 
 from models.training.labelled_pages import Page, made_up_pages, real_pages, words
-from nlp.boilerplate import Model, portions
-from nlp.compiled import kernel
-from nlp.line_features import BUCKET_BITS, WEIGHT_UNIT, Cue, describe, read_words, score_words
-from nlp.lines import Lines, split
-from nlp.texts import Texts
+from nlp.arrays.compiled import kernel
+from nlp.arrays.lines import Lines, split
+from nlp.arrays.texts import Texts
+from nlp.boilerplate.line_features import BUCKET_BITS, WEIGHT_UNIT, Cue, describe, read_words, score_words
+from nlp.boilerplate.line_model import Model, portions
 
 WORD_EPOCHS, WORD_RATE = 3, 0.3
 HIDDEN_UNITS, STEPS, DECAY = 16, 3000, 0.03

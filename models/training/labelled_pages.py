@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 from publicsuffixlist import PublicSuffixList
 
 from models.training import corpora, written_lines
-from nlp.lines import split
-from nlp.texts import Texts
+from nlp.arrays.lines import split
+from nlp.arrays.texts import Texts
 
 FOLDS = 5
 MADE_UP_PAGES = 6000

@@ -15,7 +15,7 @@ from langdetect.utils.ngram import NGram
 from numpy.typing import NDArray
 
 from models.training import corpora
-from nlp import language
+from nlp.language import detection
 
 UNLISTED_LETTER = 2
 """The number of every Latin letter that no profile holds."""
@@ -55,13 +55,13 @@ def latin_profiles() -> list[Counter[str]]:
 
 def build_alphabet(numbers: dict[str, int]) -> NDArray[np.uint8]:
     """Give a number to each character of the Basic Multilingual Plane."""
-    alphabet = np.full(1 << 16, language.NO_LETTER, np.uint8)
+    alphabet = np.full(1 << 16, detection.NO_LETTER, np.uint8)
     for point in range(len(alphabet)):
         character = chr(point)
         if character.isalpha() and is_latin(character):
             alphabet[point] = numbers.get(lower(NGram.normalize(character)), UNLISTED_LETTER)
         elif unicodedata.category(character) in ("Ll", "Lu", "Lo", "Mc") and point > 0xFF:
-            alphabet[point] = language.OTHER_SCRIPT
+            alphabet[point] = detection.OTHER_SCRIPT
     return alphabet
 
 
@@ -69,12 +69,12 @@ def build_costs(profiles: list[Counter[str]], numbers: dict[str, int]) -> dict[s
     """Return tables in which `costs[rows[contexts[a, b], c]]` is the summed cost of the n-grams abc, bc and c."""
     grams = sorted({gram for profile in profiles for gram in profile}, key=lambda gram: (len(gram), gram))
     row_of = {gram: row for row, gram in enumerate(grams, 1)}
-    padded = profiles + profiles[-1:] * (language.LANGUAGES - len(profiles))
+    padded = profiles + profiles[-1:] * (detection.LANGUAGES - len(profiles))
     own = -np.log(np.array([[profile[gram] for profile in padded] for gram in grams]) + SMOOTHING)
-    costs = np.zeros((len(grams) + 1, language.LANGUAGES))
+    costs = np.zeros((len(grams) + 1, detection.LANGUAGES))
     for gram, row in row_of.items():
         costs[row] = sum(own[row_of[gram[cut:]] - 1] for cut in range(len(gram)) if gram[cut:] in row_of)
-    costs = np.round((costs - costs.min(axis=1, keepdims=True)) / language.COST_UNIT)
+    costs = np.round((costs - costs.min(axis=1, keepdims=True)) / detection.COST_UNIT)
 
     letters = {number: letter for letter, number in numbers.items()}
     alphabet = [letters.get(number, "?") for number in range(max(letters) + 1)]
@@ -109,11 +109,11 @@ def english_words(data: Path) -> list[str]:
 
 def build_word_table(known: list[str], numbers: dict[str, int]) -> NDArray[np.uint8]:
     """Return a hash table of word kinds, four slots to a byte."""
-    table = np.zeros(1 << language.WORD_BITS - 2, np.uint8)
-    for kind, words in ((language.KNOWN_WORD, known), (language.FUNCTION_WORD, FUNCTION_WORDS.split())):
+    table = np.zeros(1 << detection.WORD_BITS - 2, np.uint8)
+    for kind, words in ((detection.KNOWN_WORD, known), (detection.FUNCTION_WORD, FUNCTION_WORDS.split())):
         for word in words:
-            key = sum(numbers[letter] * language.WORD_BASE**place for place, letter in enumerate(reversed(word)))
-            slot = language.word_slot.py_func(key)  # type: ignore[attr-defined]
+            key = sum(numbers[letter] * detection.WORD_BASE**place for place, letter in enumerate(reversed(word)))
+            slot = detection.word_slot.py_func(key)  # type: ignore[attr-defined]
             table[slot >> 2] |= kind << (slot & 3) * 2
     return table
 
@@ -123,7 +123,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of corpora")
     profiles, known = latin_profiles(), english_words(parser.parse_args().data)
     letters = sorted({letter for profile in profiles for gram in profile for letter in gram} - {" "})
-    numbers = {" ": language.NO_LETTER} | {letter: number for number, letter in enumerate(letters, UNLISTED_LETTER + 1)}
+    numbers = {" ": detection.NO_LETTER} | {
+        letter: number for number, letter in enumerate(letters, UNLISTED_LETTER + 1)
+    }
     tables = {"alphabet": build_alphabet(numbers), "words": build_word_table(known, numbers)}
     np.savez(Path(__file__).parents[1] / "language.npz", allow_pickle=False, **tables, **build_costs(profiles, numbers))
     print(f"{len(profiles)} languages, {len(letters)} letters, {len(known):,} English words")

@@ -1,4 +1,4 @@
-"""Count words for `nlp.lexicon`, in the text that `models.training.teach` has tagged.
+"""Count words for `nlp.english.lexicon`, in the text that `models.training.teach` has tagged.
 
 python -m models.training.lexicon DATA WORK models/lexicon.npz
 """
@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from models.training import corpora
 from models.training.examples import Reader
-from nlp import lexicon, penn, spelling, traits
+from nlp.english import lexicon, spelling, traits
+from nlp.tagging import penn
 
 FEWEST_USES = 4
 PASSAGE_WORDS = 600

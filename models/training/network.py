@@ -1,4 +1,4 @@
-"""The tagger's network as PyTorch trains it, and its conversion to the integers that `nlp.tagger` runs."""
+"""The tagger's network as PyTorch trains it, and its conversion to the integers that `nlp.tagging.tagger` runs."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nlp import features, penn
-from nlp.tagger import HIDDEN, REACH, SHIFT, WIDTH, WINDOW
+from nlp.tagging import features, penn
+from nlp.tagging.tagger import HIDDEN, REACH, SHIFT, WIDTH, WINDOW
 
 VECTOR_STEP, LOGIT_STEP = 40.0, 256.0
 """The integers that stand for 1 in a word's vector and in a tag's score."""

@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 
 from models.training.examples import Examples, Reader
 from models.training.network import Network
-from nlp import features, penn, spelling, traits
-from nlp.tagger import REACH
+from nlp.english import spelling, traits
+from nlp.tagging import features, penn
+from nlp.tagging.tagger import REACH
 
 WORDS_WITH_VECTORS = 92_000
 FEWEST_USES = 12

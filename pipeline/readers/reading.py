@@ -22,6 +22,13 @@ class Document(NamedTuple):
     content: bytes
     """Valid UTF-8."""
     is_html: bool = False
+    id: str = ""
+    place: str = ""
+    """Where in its file it lies, as that follows the file's path in a page's name: ", row 12" or "/a.pdf, page 3"."""
+    date: str = ""
+    """As the file gives it."""
+    crawled: bool = False
+    """Whether it is known to be a web page as it was fetched, with its menus and footers."""
 
 
 class Damage(Exception):

@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from functools import partial
 from typing import IO, TYPE_CHECKING
 
-from pipeline import storage
 from pipeline.errors import OR_SKIP, DamagedFile
 from pipeline.pages import Page
 from pipeline.readers.files import read_file
 from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading
+from pipeline.store import storage
 from pipeline.tally import Tally
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def read_pages(
 
 def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
     """Give the text of each document that has any."""
-    for url, content, is_html in documents:
+    for url, content, is_html, *_ in documents:
         text = _lines_of(content) if is_html else content
         if text is None:
             tally.drop("pages", "HTML nested too deeply")

@@ -4,8 +4,8 @@ import io
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from pipeline import parallel
 from pipeline.readers.reading import Damage
+from pipeline.store import parallel
 
 BUFFER_BYTES = 1 << 17
 AHEAD_BYTES = 4 << 20

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from pipeline.arrays import as_array, as_numbers, as_texts
-from pipeline.columns import is_text, whole
+from pipeline.store.arrays import as_array, as_numbers, as_texts
+from pipeline.store.columns import is_text, whole
 
 ALIGNMENT = 8
 

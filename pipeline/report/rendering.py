@@ -10,11 +10,11 @@ import jinja2
 import pyarrow as pa
 from markupsafe import Markup
 
-from pipeline import storage
+from pipeline.cli.summary import steps
 from pipeline.report import Chart, Tab
 from pipeline.report.packing import pack
-from pipeline.stages.export import FORMULA
-from pipeline.summary import steps
+from pipeline.steps.export import FORMULA
+from pipeline.store import storage
 
 MOST_ROWS = 20_000
 """Of each table. With more, the report would be slow to open and too large to send."""

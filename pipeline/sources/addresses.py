@@ -3,7 +3,7 @@
 import os
 import re
 
-from pipeline.storage import is_s3
+from pipeline.store.storage import is_s3
 
 _WEB = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)", re.IGNORECASE)
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from pipeline import s3, storage
 from pipeline.errors import UserError
 from pipeline.sources.segment import File, Segment, digest
 from pipeline.sources.selection import Selection
+from pipeline.store import s3, storage
 
 RANGE_PAUSE_SECONDS = 0.05
 """Many small requests are what sets off Common Crawl's rate limit."""

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from pipeline import s3, storage
 from pipeline.errors import UserError
 from pipeline.readers import names
 from pipeline.readers.reading import NOT_TEXT
@@ -19,6 +18,7 @@ from pipeline.sources import crawl
 from pipeline.sources.addresses import is_web, shown
 from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
+from pipeline.store import s3, storage
 
 _WILDCARD = re.compile(r"[*?\[]")
 TO_CONVERT = "a PDF or office document, which must first be converted to text"

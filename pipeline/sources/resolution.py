@@ -9,11 +9,11 @@ from importlib.resources import files
 from itertools import islice
 
 from pipeline.errors import UserError
-from pipeline.sources import crawl, grouping, path_lists, sites
+from pipeline.sources import crawl, grouping, path_lists, site_index
 from pipeline.sources.addresses import is_remote, shown, split_sources
+from pipeline.sources.download_slots import Gate
 from pipeline.sources.fetching import local_copy
 from pipeline.sources.finding import Finder, Found
-from pipeline.sources.gate import Gate
 from pipeline.sources.segment import File, Segment
 from pipeline.sources.selection import Selection
 from pipeline.tally import Tally, counted
@@ -109,8 +109,8 @@ class _Search:
 
     def _sites(self) -> Iterator[Segment]:
         most = self.selection.site_pages
-        for site in sites.parse_sites(self.selection.site):
-            pages = list(islice(sites.pages(site, self.crawl_id, self.selection), most + 1))
+        for site in site_index.parse_sites(self.selection.site):
+            pages = list(islice(site_index.pages(site, self.crawl_id, self.selection), most + 1))
             if not pages:
                 raise UserError(f"{self.crawl_id} has no pages of {site}. Check the name, or try another --crawl.")
             name = f"{site} in {self.crawl_id}"

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pipeline.readers import names
 from pipeline.sources.addresses import is_remote, shown
-from pipeline.sources.gate import Gate
+from pipeline.sources.download_slots import Gate
 
 
 @dataclass(frozen=True)

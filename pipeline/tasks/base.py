@@ -15,8 +15,9 @@ import luigi
 from luigi.task import flatten
 from luigi.task_register import Register
 
-from pipeline import cluster, progress, storage, warming
+from pipeline.cli import cluster, preload, progress
 from pipeline.sources.segment import digest as long_digest
+from pipeline.store import storage
 
 PARTIAL = ".partial.parquet"
 
@@ -97,7 +98,7 @@ class CachedTask(luigi.Task, metaclass=Uncached):
 
     def warm_up(self) -> None:
         if type(self).rehearse is not CachedTask.rehearse:
-            warming.warm_up(self.recipe, self.rehearse)
+            preload.warm_up(self.recipe, self.rehearse)
 
     @cached_property
     def recipe(self) -> str:

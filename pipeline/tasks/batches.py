@@ -6,9 +6,10 @@ from typing import Any
 
 import luigi
 
-from pipeline import items, storage, tables
+from pipeline import items
 from pipeline.errors import Refused, UserError, combined
 from pipeline.sources import Segment
+from pipeline.store import storage, tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.counting import CountItems
@@ -74,7 +75,7 @@ class MineBatch(CachedTask):
         return StoredFile(f"{self.cache}/{self.folder}/{self.key}.json")
 
     def run(self) -> None:
-        from pipeline.stages.partitions import combine
+        from pipeline.steps.partitions import combine
 
         segments = self.counter.segments
         calls = [

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import luigi
 
-from pipeline import publishing, storage
 from pipeline.errors import UserError, as_flag
 from pipeline.report import REPORT, Chart, Tab
+from pipeline.store import results, storage
 from pipeline.tasks.job import MAIN_TASK, Export, Job
 from pipeline.tasks.parameters import Choice, Whole, held
 
@@ -43,9 +43,9 @@ class ExportComparison(Export):
         return self.sides
 
     def write(self) -> dict[str, Any]:
+        from pipeline.jobs.compare.log_odds import COLUMNS, compare
         from pipeline.report.rendering import write_report
-        from pipeline.stages.comparison import COLUMNS, compare
-        from pipeline.stages.export import write_csv
+        from pipeline.steps.export import write_csv
 
         focus, reference = (f"{side.folder}/{RANKED}" for side in self.sides)
         with compare(focus, reference, self.by, self.min_count) as compared:
@@ -102,7 +102,7 @@ class ComparePhrases(Job):
 
 
 def _read(folder: str) -> dict[str, Any]:
-    run = publishing.read_finished(folder, MAIN_TASK, required=True)
+    run = results.read_finished(folder, MAIN_TASK, required=True)
     assert run is not None
     if storage.size(f"{folder}/{RANKED}") != run["files"][RANKED]["bytes"]:
         raise UserError(f"{folder}/{RANKED} is missing or has been changed. Run its command again to restore it.")

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from pipeline import items, sites, tables
-from pipeline.slices import PageSlice
+from pipeline import items
+from pipeline.cli.preload import example_pages
 from pipeline.sources import Segment
+from pipeline.steps import sites
+from pipeline.steps.slices import PageSlice
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.parameters import held
 from pipeline.tasks.segments import SegmentStage
-from pipeline.warming import example_pages
 
 
 class FindItems(SegmentStage):
@@ -49,7 +51,7 @@ class CountItems(SegmentStage):
         return self.clone(segments=(segment,), finder=self.finder.clone(segments=(segment,)))
 
     def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.counting import NEEDED, count
+        from pipeline.steps.counting import NEEDED, count
 
         pages = items.pages_beside(source)
         text = self.finder.requires().target(segment).path if self.pages.words else pages
@@ -59,7 +61,7 @@ class CountItems(SegmentStage):
         return count(tables.read(source, NEEDED), addresses, chosen, tally, self.threads)
 
     def rehearse(self) -> None:
-        from pipeline.stages.counting import count
+        from pipeline.steps.counting import count
 
         pages = pa.Table.from_batches(items.with_sites(example_pages(), ""))
         list(count([items.EXAMPLE], pages, np.ones(len(pages), np.bool_), Tally()))

@@ -6,9 +6,9 @@ from typing import Any
 
 import luigi
 
-from pipeline import publishing, storage
+from pipeline.cli.summary import printable
 from pipeline.errors import Missing, UserError
-from pipeline.summary import printable
+from pipeline.store import results, storage
 from pipeline.tasks.job import MAIN_TASK, Export
 from pipeline.tasks.parameters import held
 from pipeline.tasks.phrases import PhraseRanking
@@ -34,11 +34,11 @@ class TracePhrase(Export):
         return [self.maker] if self.maker else []
 
     def write(self) -> dict[str, Any]:
-        from pipeline.stages.explanation import explain
+        from pipeline.jobs.explain.explanation import explain
 
         place = f"{self.cache}/{self.folder}/{self.run_hash}"
         try:
-            lines = list(explain(self.phrase, publishing.read_run(place) or {}, Trail.read(self.cache, place)))
+            lines = list(explain(self.phrase, results.read_run(place) or {}, Trail.read(self.cache, place)))
         except (FileNotFoundError, Missing):
             raise _not_cached(self.cache) from None
         with storage.writing(self.files()[EXPLANATION]) as draft:
@@ -62,7 +62,7 @@ class ExplainPhrase(PhraseRanking):
         given = {
             name for name, flag in self.get_params() if flag.significant and self.param_kwargs[name] != flag._default
         }
-        run = None if given - OWN_FLAGS else publishing.read_finished(self.out, MAIN_TASK, required="out" in given)
+        run = None if given - OWN_FLAGS else results.read_finished(self.out, MAIN_TASK, required="out" in given)
         if run is None:
             job = self.clone(PhraseRanking)
             self._subject = job.sources.summary
@@ -89,7 +89,7 @@ class ExplainPhrase(PhraseRanking):
         return "\n".join(self.outcome())
 
     def outcome(self) -> Iterable[str]:
-        return publishing.read_start(self.export.files()[EXPLANATION]).decode().splitlines()
+        return results.read_start(self.export.files()[EXPLANATION]).decode().splitlines()
 
 
 def _not_cached(cache: str) -> UserError:

@@ -11,11 +11,11 @@ from typing import Any
 import pyarrow as pa
 from luigi.task import flatten
 
-from pipeline import parallel, tables
 from pipeline.items import EXAMPLE_SEGMENTS
 from pipeline.report import REPORT, Chart, Tab
-from pipeline.slices import RowFilter
 from pipeline.sources import Segment, Sources
+from pipeline.steps.slices import RowFilter
+from pipeline.store import parallel, tables
 from pipeline.tasks.base import CachedTask
 from pipeline.tasks.job import Export
 from pipeline.tasks.parameters import held
@@ -112,7 +112,7 @@ class ExportTables(Export):
 
     def top_rows(self) -> pa.Table:
         """Return the rows to export, with the columns of all.parquet. Each kind's lie together, in order."""
-        from pipeline.stages.ranking import top_rows
+        from pipeline.steps.ranking import top_rows
 
         ranked = self.ranked.output().path
         tops = top_rows(ranked, self.request.top, self.request.rows)
@@ -120,7 +120,7 @@ class ExportTables(Export):
 
     def with_evidence(self, rows: pa.Table) -> pa.Table:
         """Return rows with their spellings, sites and sentences, which are found by `key` and `kind`."""
-        from pipeline.stages.evidence import add_evidence
+        from pipeline.steps.evidence import add_evidence
 
         return add_evidence(rows, self.trail, threads=self.ranked.threads)
 
@@ -129,9 +129,9 @@ class ExportTables(Export):
         return Extras()
 
     def write(self) -> dict[str, Any]:
-        from pipeline.columns import rows_of_kind
         from pipeline.report.rendering import write_report
-        from pipeline.stages import export, ranking
+        from pipeline.steps import export, ranking
+        from pipeline.store.columns import rows_of_kind
 
         request, layout = self.request, self.request.layout
         tally = tables.read_tally(self.ranked.merges[0].output().path)

@@ -10,12 +10,13 @@ from typing import Any
 
 import luigi
 
-from pipeline import planning, storage, tables
-from pipeline.command import usable_cores
+from pipeline import planning
+from pipeline.cli.startup import usable_cores
 from pipeline.errors import UserError
-from pipeline.slices import RowFilter
+from pipeline.jobs.forecast import projection
 from pipeline.sources import Segment, resolve
-from pipeline.stages import forecasting
+from pipeline.steps.slices import RowFilter
+from pipeline.store import storage, tables
 from pipeline.tasks.batches import stages_of
 from pipeline.tasks.job import Export
 from pipeline.tasks.parameters import Whole, held
@@ -50,12 +51,12 @@ class WriteForecast(Export):
         sample, (whole, *halves) = self._sample(), map(self._trial, self.rankings)
         sizes = [segment.size for segment in self.segments]
         scale = len(sizes) / sample.files if None in sizes else planning.size_of(self.segments) / max(sample.size, 1)
-        forecast = forecasting.project(sample, whole, halves, len(sizes), scale, self.lean)
+        forecast = projection.project(sample, whole, halves, len(sizes), scale, self.lean)
         with storage.writing(self.files()[FORECAST]) as draft:
-            draft.write_text(json.dumps(forecasting.priced(forecast, self.cores, self.price_per_hour), indent=2))
+            draft.write_text(json.dumps(projection.priced(forecast, self.cores, self.price_per_hour), indent=2))
         return {"task": "Forecast"}
 
-    def _sample(self) -> forecasting.Sample:
+    def _sample(self) -> projection.Sample:
         counts = self.rankings[0].merges[0].counts
         stored = [
             sum(storage.size(target.path) or 0 for stage in stages for target in stage.output())
@@ -63,10 +64,10 @@ class WriteForecast(Export):
         ]
         seconds = sum(tables.read_tallies(task.output()[0].path for task in counts).seconds.values())
         size = planning.size_of([task.segments[0] for task in counts])
-        return forecasting.Sample(len(counts), size, seconds, stored[0], stored[1], sum(stored[2:-1]), stored[-1])
+        return projection.Sample(len(counts), size, seconds, stored[0], stored[1], sum(stored[2:-1]), stored[-1])
 
-    def _trial(self, ranking: RankItems) -> forecasting.Trial:
-        from pipeline.stages.ranking import sizes, top_rows
+    def _trial(self, ranking: RankItems) -> projection.Trial:
+        from pipeline.steps.ranking import sizes, top_rows
 
         with tempfile.TemporaryDirectory(prefix="phrasemill-") as scratch:
             merges = tuple(merge.clone(cache=scratch, threads=1) for merge in ranking.merges)
@@ -76,12 +77,10 @@ class WriteForecast(Export):
                     task.run()
                 times.append(time.process_time())
             ranked = ranking.output().path
-            top = top_rows(ranked, forecasting.AGREEMENT_ROWS, RowFilter()).get("phrase")
+            top = top_rows(ranked, projection.AGREEMENT_ROWS, RowFilter()).get("phrase")
             stored = sum(storage.size(task.output().path) or 0 for task in (*merges, ranking))
             keys = set(top["key"].to_pylist()) if top else set()
-            return forecasting.Trial(
-                times[1] - times[0], times[2] - times[1], stored, sum(sizes(ranked).values()), keys
-            )
+            return projection.Trial(times[1] - times[0], times[2] - times[1], stored, sum(sizes(ranked).values()), keys)
 
 
 class Forecast(PhraseRanking):
@@ -103,7 +102,7 @@ class Forecast(PhraseRanking):
         return self.clone(WriteForecast, rankings=rankings, segments=segments, price_per_hour=price)
 
     def outcome(self) -> Iterable[str]:
-        return forecasting.lines(storage.read_json(f"{self.out}/{FORECAST}"))
+        return projection.lines(storage.read_json(f"{self.out}/{FORECAST}"))
 
     def on_success(self) -> str:
         return f"The forecast is in {self.out}/{FORECAST}."

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 import luigi
 
-from pipeline import command, housekeeping, storage
+from pipeline.cli import startup
 from pipeline.errors import UserError
+from pipeline.store import cache_entries, storage
 from pipeline.tasks.base import Uncached
 
 
@@ -24,12 +25,12 @@ class CacheSize(luigi.Task, metaclass=Uncached):
         super().__init__(*args, **kwargs)
         self._done, self.cache = False, storage.folder(self.cache)
         try:
-            if command.is_running():
-                command.check_flags(self.param_kwargs, sys.argv[1:])
-                command.configure(alone=True)
-            self._entries = list(housekeeping.entries(self.cache, self._kept()))
+            if startup.is_running():
+                startup.check_flags(self.param_kwargs, sys.argv[1:])
+                startup.configure(alone=True)
+            self._entries = list(cache_entries.entries(self.cache, self._kept()))
         except UserError as error:
-            command.refuse(error)
+            startup.refuse(error)
 
     def complete(self) -> bool:
         return self._done
@@ -50,7 +51,7 @@ class CacheSize(luigi.Task, metaclass=Uncached):
 
     def _kept(self) -> Iterator[str]:
         for folder in [] if self.keep == "none" else (self.keep or self.out).split(","):
-            notes = housekeeping.kept_runs(self.cache, folder.strip())
+            notes = cache_entries.kept_runs(self.cache, folder.strip())
             if not notes and (self.keep or self.removes):
                 raise UserError(
                     f"{folder} holds no results that were made with the cache {self.cache}. "

@@ -7,11 +7,12 @@ from typing import ClassVar
 import luigi
 import pyarrow as pa
 
-from pipeline import pages, parallel, storage
+from pipeline import pages
 from pipeline.errors import DamagedFile
 from pipeline.readers import Document, as_pages, read_documents
 from pipeline.sources import Segment, Selection
 from pipeline.sources.fetching import fetch
+from pipeline.store import parallel, storage
 from pipeline.tally import Tally
 from pipeline.tasks.base import StoredFile
 from pipeline.tasks.parameters import Addresses, Whole

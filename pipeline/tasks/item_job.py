@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 import luigi
 
-from pipeline import database, planning, storage
+from pipeline import planning
 from pipeline.errors import UserError
-from pipeline.remote import Lithops
-from pipeline.slices import PageSlice
+from pipeline.executors.lithops import Lithops
 from pipeline.sources import Segment, resolve
+from pipeline.steps.slices import PageSlice
+from pipeline.store import database, storage
 from pipeline.tasks.base import digest
 from pipeline.tasks.batches import GatherBatches, MineBatch
 from pipeline.tasks.counting import CountItems, FindItems

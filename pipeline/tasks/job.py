@@ -10,10 +10,11 @@ from typing import Any, ClassVar
 
 import luigi
 
-from pipeline import command, housekeeping, progress, publishing, storage
+from pipeline.cli import progress, startup
+from pipeline.cli.summary import printable, summary
 from pipeline.errors import Refused, UserError
 from pipeline.report import REPORT
-from pipeline.summary import printable, summary
+from pipeline.store import cache_entries, results, storage
 from pipeline.tasks.base import CachedTask, StoredFile, Uncached
 from pipeline.tasks.batches import MineBatch, stages_of
 from pipeline.tasks.segments import SegmentTask
@@ -46,13 +47,13 @@ class Export(CachedTask):
         """Write the files, and return what run.json says besides their names."""
 
     def output(self) -> list[StoredFile]:
-        return [StoredFile(path) for path in (f"{self.place}/{publishing.RUN}", *self.files().values())]
+        return [StoredFile(path) for path in (f"{self.place}/{results.RUN}", *self.files().values())]
 
     def run(self) -> None:
         self._note_needs()
         described = self.write()
-        files = {name: publishing.fingerprint(path) for name, path in self.files().items()}
-        publishing.write_run(self.place, {"hash": self.key, **described, "files": files})
+        files = {name: results.fingerprint(path) for name, path in self.files().items()}
+        results.write_run(self.place, {"hash": self.key, **described, "files": files})
 
     def _note_needs(self) -> None:
         """Record every target that the files are made from, so that cleaning can spare them."""
@@ -66,7 +67,7 @@ class Export(CachedTask):
             elif (stem := f"{task.folder}/{task.key}") not in stems:
                 stems.add(stem)
                 waiting += [task.counter] if isinstance(task, MineBatch) else task.deps()
-        housekeeping.note_needs(self.cache, self.key, folders, segments, stems)
+        cache_entries.note_needs(self.cache, self.key, folders, segments, stems)
 
 
 class Job(luigi.Task, metaclass=Uncached):
@@ -87,18 +88,18 @@ class Job(luigi.Task, metaclass=Uncached):
         super().__init__(*args, **kwargs)
         self.out_as_typed = (self.out or self._default_out()).rstrip("/") or "/"
         self.out, self.cache = (storage.folder(path) for path in (self.out_as_typed, self.cache))
-        is_command = command.is_running() and not _has_command  # A job may make another as it plans.
+        is_command = startup.is_running() and not _has_command  # A job may make another as it plans.
         _has_command |= is_command
         try:
             if is_command:
-                command.check_flags(self.param_kwargs, sys.argv[1:])
-                scheduler = command.configure()
+                startup.check_flags(self.param_kwargs, sys.argv[1:])
+                scheduler = startup.configure()
             for flag, path in ("--out", self.out), ("--cache", self.cache):
                 storage.check_writable(path, flag)
             self.export = self.plan()
             self.check_room()
         except UserError as error:
-            command.refuse(error)
+            startup.refuse(error)
         if is_command:
             self._open_terminal(scheduler)
 
@@ -107,7 +108,7 @@ class Job(luigi.Task, metaclass=Uncached):
         """Check the flags, and return the task that writes the files."""
 
     def check_room(self) -> None:
-        publishing.check_room(self.out, self.task_family, self.export.names)
+        results.check_room(self.out, self.task_family, self.export.names)
 
     def headline(self) -> str:
         """Return the first line that the terminal shows."""
@@ -115,7 +116,7 @@ class Job(luigi.Task, metaclass=Uncached):
 
     def outcome(self) -> Iterable[str]:
         """Return the last lines that the terminal shows, once the job is complete."""
-        return summary(self.out, publishing.read_run(self.out) or {}, self.out_as_typed)
+        return summary(self.out, results.read_run(self.out) or {}, self.out_as_typed)
 
     def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
         # Each command fills its own --out, and luigid will not run a task again just after it is done.
@@ -125,12 +126,12 @@ class Job(luigi.Task, metaclass=Uncached):
         return self.export
 
     def complete(self) -> bool:
-        return publishing.is_published(self.out, self.export.key)
+        return results.is_published(self.out, self.export.key)
 
     def run(self) -> None:
-        run = publishing.read_run(self.export.place)
+        run = results.read_run(self.export.place)
         assert run is not None
-        for name in publishing.publish(self.out, run | {"cache": self.cache}, self.export.files()):
+        for name in results.publish(self.out, run | {"cache": self.cache}, self.export.files()):
             progress.send(self.task_id, error=f"Note: a file had been changed since its run. It is kept as {name}.")
         if self.set_status_message:
             self.set_status_message(self.on_success())

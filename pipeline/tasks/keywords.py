@@ -8,9 +8,9 @@ from typing import Any
 import luigi
 import pyarrow as pa
 
-from pipeline import tables
 from pipeline.errors import UserError
-from pipeline.lists import entries
+from pipeline.list_flags import entries
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import digest
 from pipeline.tasks.counting import FindItems
@@ -44,7 +44,7 @@ class FindKeywords(KeywordFlags, FindItems):
         return self.clone(StripBoilerplate if self.main_text else ReadText)
 
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.keywords import find_keywords
+        from pipeline.jobs.keywords.search import find_keywords
 
         return find_keywords(read(), self.typed, self.match_case)
 
@@ -55,7 +55,7 @@ class RankKeywords(KeywordFlags, RankItems):
     typed: tuple[str, ...] = held()
 
     def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
-        from pipeline.stages.keywords import add_unseen
+        from pipeline.jobs.keywords.search import add_unseen
 
         add_unseen(connection, self.typed, self.match_case)
         return super().query(connection, read, tally)

@@ -20,7 +20,7 @@ class ExportMatches(ExportTables):
     extra_names = ("addresses.csv", "tlds.csv")
 
     def extras(self, rows: pa.Table) -> Extras:
-        from pipeline.stages.whereabouts import write_whereabouts
+        from pipeline.steps.matching_pages import write_matching_pages
 
         counts, pages = [], []
         for task in self.ranked.merges[0].counts:
@@ -28,7 +28,9 @@ class ExportMatches(ExportTables):
                 counts.append(task.target(segment).path)
                 pages.append(items.pages_beside(task.finder.path_after(counts[-1], segment)))
         by_page, by_tld = (f"{self.place}/{name}" for name in self.extra_names)
-        reach = write_whereabouts(by_page, by_tld, counts, pages, rows, self.request.layout.label, self.ranked.memory)
+        reach = write_matching_pages(
+            by_page, by_tld, counts, pages, rows, self.request.layout.label, self.ranked.memory
+        )
         chart = Chart("Top-level domains", reach.top_tlds, "Pages with any match")
         return Extras([chart] if chart.bars else [], {"pages_matched": reach.pages, "sites_matched": reach.sites})
 

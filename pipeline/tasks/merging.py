@@ -6,7 +6,8 @@ from importlib import import_module
 import luigi
 import pyarrow as pa
 
-from pipeline import items, storage, tables
+from pipeline import items
+from pipeline.store import storage, tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.batches import GatherBatches
@@ -40,15 +41,15 @@ class MergeCounts(CachedTask):
 
     def rehearse(self) -> None:
         """DuckDB may be imported before a fork, though not used."""
-        for module in "duckdb", "pipeline.stages.merging", "pipeline.stages.evidence", "pipeline.report.rendering":
+        for module in "duckdb", "pipeline.steps.merging", "pipeline.steps.evidence", "pipeline.report.rendering":
             import_module(module)
 
     def output(self) -> StoredFile:
         return StoredFile(f"{self.cache}/{self.folder}/{self.key}.parquet")
 
     def run(self) -> None:
-        from pipeline.stages import partitions
-        from pipeline.stages.merging import merge
+        from pipeline.steps import partitions
+        from pipeline.steps.merging import merge
 
         first, end = partitions.edges(0, items.BUCKETS, self.parts)[self.part : self.part + 2]
         if self.gathered:
@@ -60,7 +61,7 @@ class MergeCounts(CachedTask):
         self.report(f"{tables.count_rows(self.output().path):,} distinct items", 1)
 
     def _read_pieces(self, gathered: GatherBatches) -> tuple[Iterator[pa.RecordBatch], Tally]:
-        from pipeline.stages.partitions import Piece, read_piece
+        from pipeline.steps.partitions import Piece, read_piece
 
         described = storage.read_json(gathered.output().path)
         spans = {

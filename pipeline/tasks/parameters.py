@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import luigi
 
-from pipeline.command import refuse
+from pipeline.cli.startup import refuse
 from pipeline.errors import UserError, as_flag
 from pipeline.sources.addresses import shown_flag
 

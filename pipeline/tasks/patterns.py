@@ -32,7 +32,7 @@ class FindMatches(PatternFlags, FindSpans):
         return self.clone(ReadHtml if self.html else ReadText)
 
     def byte_spans(self, page: bytes) -> Iterable[tuple[int, int]]:
-        from pipeline.stages.patterns import captures, compiled
+        from pipeline.jobs.patterns.search import captures, compiled
 
         return captures(compiled(self.pattern, self.ignore_case), page)
 
@@ -48,7 +48,7 @@ class PatternCount(PatternFlags, MatchJob):
     layout = Layout("distinct matches", {"matches.csv": "item"}, ("rank", "match", "count", "pages", "sites"), "match")
 
     def check(self) -> None:
-        from pipeline.stages.patterns import compiled
+        from pipeline.jobs.patterns.search import compiled
 
         if not self.pattern:
             raise UserError("Say what to count, as in --pattern 'wp-content/themes/([^/]+)/' --html.")

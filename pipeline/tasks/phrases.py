@@ -6,10 +6,11 @@ from typing import Any
 import luigi
 import pyarrow as pa
 
-from nlp import installed, weights
-from nlp.grammar import GrammarError, compile_grammar
-from pipeline import tables
+from nlp import weights
+from nlp.chunking.grammar import GrammarError, compile_grammar
+from nlp.tagging import installed
 from pipeline.errors import UserError
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.counting import CountItems, FindItems
 from pipeline.tasks.exporting import Layout
@@ -40,7 +41,7 @@ class ChunkPhrases(PhraseFlags, FindItems):
         return self.clone(StripBoilerplate)
 
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.chunking import chunk_phrases
+        from pipeline.jobs.phrases.chunking import chunk_phrases
 
         threads = self.threads if self.engine == "fast" else 1  # The others hold Python's lock.
         return chunk_phrases(read(), (self.engine, self.spacy_model), self.grammar or None, tally, threads)
@@ -57,7 +58,7 @@ class RankPhrases(RankItems):
         return super().settings(), weights.checksum("lexicon")
 
     def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
-        from pipeline.stages.scoring import score_phrases
+        from pipeline.jobs.phrases.scoring import score_phrases
 
         return score_phrases(connection, read, tally)
 
@@ -74,7 +75,7 @@ class PhraseRanking(PhraseFlags, ItemJob):
     )
 
     def keys_of(self, typed: str) -> Iterable[str]:
-        from nlp.lexicon import possible_keys
+        from nlp.english.lexicon import possible_keys
 
         return possible_keys(typed)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import luigi
 
-from pipeline import tables
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.merging import MergeCounts
@@ -37,7 +37,7 @@ class RankItems(CachedTask):
         return "SELECT phrase, count, pages, sites, 'item' AS kind, key, variants FROM merged"
 
     def run(self) -> None:
-        from pipeline.stages.ranking import rank
+        from pipeline.steps.ranking import rank
 
         merged = [merge.output().path for merge in self.merges]
         rows = rank(merged, self.query, self.rank_by, self.memory, self.threads, self.output().path)

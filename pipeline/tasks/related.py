@@ -7,13 +7,14 @@ from typing import Any
 import luigi
 import pyarrow as pa
 
-from nlp import installed, weights
-from pipeline import tables
+from nlp import weights
+from nlp.tagging import installed
 from pipeline.errors import UserError
-from pipeline.lists import entries
+from pipeline.list_flags import entries
 from pipeline.pages import Page
 from pipeline.readers import Document
 from pipeline.sources import Segment
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import CachedTask, StoredFile
 from pipeline.tasks.counting import FindItems
@@ -28,7 +29,7 @@ MOST_GIVEN = 100
 
 
 def keys_of(typed: str) -> Iterable[str]:
-    from nlp.lexicon import possible_keys
+    from nlp.english.lexicon import possible_keys
 
     return possible_keys(typed) | possible_keys(re.sub(r"(?i)^the ", "", typed))
 
@@ -40,7 +41,7 @@ class ReadLists(FilterEnglish):
     version = FilterEnglish.version + 1
 
     def pages_of(self, documents: Iterator[Document], segment: Segment, tally: Tally) -> Iterator[Page]:
-        from pipeline.stages.enumerating import with_list_lines
+        from pipeline.jobs.related.list_finding import with_list_lines
 
         return with_list_lines(documents, tally)
 
@@ -58,7 +59,7 @@ class FindLists(FindItems):
         return self.clone(ReadLists)
 
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.enumerating import find_lists
+        from pipeline.jobs.related.list_finding import find_lists
 
         return find_lists(read())
 
@@ -82,7 +83,7 @@ class IndexLists(CachedTask):
         return [StoredFile(f"{self.cache}/{self.folder}/{self.key}.{name}.parquet") for name in ("lists", "listed")]
 
     def run(self) -> None:
-        from pipeline.stages.related import index
+        from pipeline.jobs.related.list_votes import index
 
         lists, listed = self.output()
         counts = [target.path for task in self.merges[0].counts for target in task.output()]
@@ -102,7 +103,7 @@ class RankRelated(RankItems):
         return *self.merges, self.clone(IndexLists)
 
     def query(self, connection: Any, read: tables.Read, tally: Tally) -> str:
-        from pipeline.stages.related import relate
+        from pipeline.jobs.related.list_votes import relate
 
         lists, listed = self.requires()[-1].output()
         relate(connection, lists.path, listed.path, {phrase: keys_of(phrase) for phrase in self.given})

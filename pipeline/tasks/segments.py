@@ -9,8 +9,10 @@ from typing import ClassVar
 import luigi
 import pyarrow as pa
 
-from pipeline import parallel, planning, tables, warming
+from pipeline import planning
+from pipeline.cli import preload
 from pipeline.sources import Segment
+from pipeline.store import parallel, tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import PARTIAL, CachedTask, StoredFile
 from pipeline.tasks.parameters import held
@@ -96,7 +98,7 @@ class SegmentStage(SegmentTask):
         return self.transform(partial(tables.read, source), tally)
 
     def rehearse(self) -> None:
-        list(self.transform(warming.example_pages, Tally()))
+        list(self.transform(preload.example_pages, Tally()))
 
     def path_after(self, source: str, segment: Segment) -> str:
         """Return where to write a target. What is made from a partial table is partial."""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import luigi
 
-from pipeline import slices
 from pipeline.errors import UserError
-from pipeline.lists import entries
+from pipeline.list_flags import entries
+from pipeline.steps import slices
 from pipeline.tasks.parameters import Whole
 
 

@@ -9,13 +9,14 @@ from typing import ClassVar
 
 import pyarrow as pa
 
-from pipeline import sites, tables
+from pipeline.cli.preload import example_pages
+from pipeline.steps import sites
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.base import digest
 from pipeline.tasks.counting import FindItems
 from pipeline.tasks.segments import SegmentTask
 from pipeline.tasks.whole_pages import ReadText
-from pipeline.warming import example_pages
 
 
 class FindSpans(FindItems):
@@ -35,7 +36,7 @@ class FindSpans(FindItems):
 
     def byte_spans(self, page: bytes) -> Iterable[tuple[int, int]]:
         """As `spans`, for a finder that works on UTF-8."""
-        from pipeline.stages.spans import in_bytes
+        from pipeline.steps.spans import in_bytes
 
         return in_bytes(page, self.spans)
 
@@ -49,13 +50,13 @@ class FindSpans(FindItems):
         return self.clone(self.reads)
 
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.spans import find_spans
+        from pipeline.steps.spans import find_spans
 
         return find_spans(read(), self.byte_spans, self.group)
 
     def rehearse(self) -> None:
         """Load what every finder needs. A user's own code first runs in its task, where Luigi reports a failure."""
-        from pipeline.stages.spans import find_spans
+        from pipeline.steps.spans import find_spans
 
         sites.suffix_list()
         list(find_spans(example_pages(), lambda page: [(0, 1)], str))

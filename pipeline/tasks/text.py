@@ -6,12 +6,13 @@ import luigi
 import pyarrow as pa
 
 from nlp import weights
-from pipeline import pages, tables
+from pipeline import pages
+from pipeline.cli.preload import example_pages
+from pipeline.store import tables
 from pipeline.tally import Tally
 from pipeline.tasks.inputs import ReadingStage
 from pipeline.tasks.parameters import Choice
 from pipeline.tasks.segments import SegmentStage
-from pipeline.warming import example_pages
 
 
 class LanguageFlags(luigi.Task):
@@ -32,7 +33,7 @@ class FilterEnglish(LanguageFlags, ReadingStage):
         return self.detector, weights.checksum("language")
 
     def transform(self, batches: Iterator[pa.RecordBatch], tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.english import keep_english
+        from pipeline.steps.english import keep_english
 
         return keep_english(batches, self.detector, tally)
 
@@ -53,6 +54,6 @@ class StripBoilerplate(MainTextFlags, SegmentStage):
         return self.clone(FilterEnglish)
 
     def transform(self, read: tables.Read, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.stages.cleaning import keep_all_lines, keep_main_text
+        from pipeline.steps.main_text import keep_all_lines, keep_main_text
 
         return keep_all_lines(read, tally) if self.keep_boilerplate else keep_main_text(read, tally, self.threads)

@@ -25,7 +25,7 @@ class ReadHtml(ReadingStage):
 
     def pages_of(self, documents: Iterator[Document], segment: Segment, tally: Tally) -> Iterator[Page]:
         tally.totals["pages_html"] += 0
-        for url, content, is_html in documents:
+        for url, content, is_html, *_ in documents:
             if is_html:
                 tally.totals["pages_html"] += 1
                 yield Page(url, content)

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.training.corpora import records
-from nlp.boilerplate import LINES_AT_ONCE, is_main_text, shipped_model, strip_boilerplate
-from nlp.line_features import describe, read_words, score_words
-from nlp.lines import join, split
-from nlp.texts import Texts
+from nlp.arrays.lines import join, split
+from nlp.arrays.texts import Texts
+from nlp.boilerplate.line_features import describe, read_words, score_words
+from nlp.boilerplate.line_model import LINES_AT_ONCE, is_main_text, shipped_model, strip_boilerplate
 
 REPORTS = Path(__file__).parents[3] / "shared/data/terms"
 PROSE = [

@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp.copying import gather
-from nlp.hashing import hash_texts
-from nlp.key_parts import inner_runs, words_of
-from nlp.lookup import Lookup
-from nlp.texts import Texts
-from pipeline.columns import cut_out
+from nlp.arrays.copying import gather
+from nlp.arrays.hashing import hash_texts
+from nlp.arrays.lookup import Lookup
+from nlp.arrays.texts import Texts
+from nlp.chunking.key_parts import inner_runs, words_of
+from pipeline.store.columns import cut_out
 
 quickly = settings(derandomize=True, deadline=None)
 

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from nlp.phrases import find, load_engine
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.chunking.phrases import find, load_engine
 
 pytestmark = [pytest.mark.usefixtures("borrowed_models"), pytest.mark.parametrize("engine", ["spacy", "nltk"])]
 

@@ -1,12 +1,12 @@
 import pytest
 
-from nlp import enumerations
-from nlp.phrases import load_engine
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.chunking.phrases import load_engine
+from nlp.lists import in_sentences
 
 
 def lists(*pages):
-    return [list(each.items.values()) for each in enumerations.find(Texts.of(pages), load_engine())]
+    return [list(each.items.values()) for each in in_sentences.find(Texts.of(pages), load_engine())]
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_lists_are_found(text, expected):
 
 def test_each_list_has_its_form_and_its_place():
     pages = ["Oslo\nRome\nBern\nKöln\n", "She keeps cats and dogs.", "They grow apples, pears, plums.", "• Go • Rust"]
-    found = enumerations.find(Texts.of(pages), load_engine())
+    found = in_sentences.find(Texts.of(pages), load_engine())
     assert [(each.form, "".join(pages).encode()[each.start : each.end].decode()) for each in found] == [
         ("lines", "Oslo\nRome\nBern\nKöln"),
         ("joined", "cats and dogs"),
@@ -55,5 +55,5 @@ def test_no_list_runs_from_one_page_into_the_next():
 
 def test_bullets_and_sentences_give_the_same_keys():
     pages = Texts.of(["We use solar panels, AWS and batteries.", "• Solar Panels • AWS • Battery"])
-    sentence, bullets = enumerations.find(pages, load_engine())
+    sentence, bullets = in_sentences.find(pages, load_engine())
     assert list(sentence.items) == list(bullets.items) == ["solar panel", "aws", "battery"]

@@ -5,9 +5,9 @@ import nltk
 import numpy as np
 import pytest
 
-from nlp import penn
-from nlp.chunker import chunk
-from nlp.grammar import GrammarError, compile_grammar
+from nlp.chunking.chunker import chunk
+from nlp.chunking.grammar import GrammarError, compile_grammar
+from nlp.tagging import penn
 
 TAGS = ["NN", "NNS", "NNP", "JJ", "JJR", "DT", "IN", "VBG", "PRP$", ","]
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nlp.arrays.texts import Texts
 from nlp.keywords import Matcher, keys
-from nlp.texts import Texts
 
 LETTERS = "abAéÉжЖ𝐚1_+#. -"
 

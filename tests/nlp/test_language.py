@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.training.corpora import records
-from nlp.language import Verdict, is_english, judge, judge_with_langdetect
-from nlp.prose_sample import prose_sample
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.language.detection import Verdict, is_english, judge, judge_with_langdetect
+from nlp.language.prose_sample import prose_sample
 
 PARAGRAPHS = Path(__file__).parents[3] / "shared/data/language/paragraphs.jsonl.gz"
 ENGLISH = "The ferry leaves the harbour at dawn, and most of the passengers sleep until it reaches the island."
@@ -107,7 +107,7 @@ def test_any_text_gives_a_valid_sample_and_the_same_verdict_alone_as_in_a_batch(
 
 
 def test_the_fast_detector_does_not_import_langdetect():
-    code = "import sys, nlp.language; assert 'langdetect' not in sys.modules"
+    code = "import sys, nlp.language.detection; assert 'langdetect' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

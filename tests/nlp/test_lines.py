@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp.lines import copies, join, split
-from nlp.texts import Texts
+from nlp.arrays.lines import copies, join, split
+from nlp.arrays.texts import Texts
 
 BLANKS = "".join(map(chr, range(33)))
 PAGES = st.lists(st.text(st.sampled_from("ab \n\n\t\r\0é😀\u2028"), max_size=40), max_size=6)

@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nlp
-from nlp import readings, vocabulary
-from nlp.engines import FastEngine
-from nlp.lexicon import possible_keys
-from nlp.phrases import find, load_engine
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.chunking.phrases import find, load_engine
+from nlp.english.lexicon import possible_keys
+from nlp.names import use_bits
+from nlp.tagging import vocabulary
+from nlp.tagging.engines import FastEngine
 
 
 def texts_of(text, **options):
@@ -130,8 +131,8 @@ def test_the_spelling_is_nfc_with_plain_spaces_and_nothing_invisible():
 
 
 def test_capitals_make_a_sure_name_only_in_prose():
-    assert described("We bought it from Apple.")["Apple"][1] == readings.NAME | readings.SURE
-    assert described("We ate an apple.")["apple"][1] == readings.SURE
+    assert described("We bought it from Apple.")["Apple"][1] == use_bits.NAME | use_bits.SURE
+    assert described("We ate an apple.")["apple"][1] == use_bits.SURE
     assert described("How To Improve Your Battery Life")["Battery Life"][1] == 0
 
 

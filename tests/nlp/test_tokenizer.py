@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp import tokenizer
-from nlp.phrases import load_engine
-from nlp.texts import Texts
+from nlp.arrays.texts import Texts
+from nlp.chunking.phrases import load_engine
+from nlp.tagging import tokenizer
 
 AWKWARD = st.text(st.sampled_from([*"aAn't.-:/&+#@1 \n’é\u200b\u0301\ufffd😀中", "\U000e0001"]), max_size=40)
 

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from pipeline.pages import PAGES
-from pipeline.stages.cleaning import keep_all_lines, keep_main_text
+from pipeline.steps.main_text import keep_all_lines, keep_main_text
 from pipeline.tally import Tally
 
 MENU = "Home | About | Contact"

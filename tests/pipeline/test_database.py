@@ -2,8 +2,8 @@ import tempfile
 
 import pytest
 
-from pipeline import database
 from pipeline.errors import UserError
+from pipeline.store import database
 
 
 def test_each_connection_starts_empty_and_can_spill_and_leaves_no_file(tmp_path, monkeypatch):

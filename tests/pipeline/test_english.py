@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.pages import PAGES, Page, batches
-from pipeline.stages.english import keep_english
+from pipeline.steps.english import keep_english
 from pipeline.tally import Tally
 
 ENGLISH = "The ferry leaves the harbour at dawn, and most of the passengers sleep."

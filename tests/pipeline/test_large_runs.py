@@ -13,8 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import planning, storage
+from pipeline import planning
 from pipeline.sources import File, Segment
+from pipeline.store import storage
 from tests.servers import CRAWL
 
 pytest_plugins = ["tests.servers"]
@@ -97,7 +98,7 @@ def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, bucke
     (tmp_path / "sitecustomize.py").write_text(
         "import os, sys\n"
         "def crash_once(event, details):\n"
-        "    tagging = event == 'import' and details[0] == 'pipeline.stages.chunking'\n"
+        "    tagging = event == 'import' and details[0] == 'pipeline.jobs.phrases.chunking'\n"
         f"    if tagging and not os.path.exists('{tmp_path}/crashed'):\n"
         f"        os.mkdir('{tmp_path}/crashed')\n"
         "        os.kill(os.getpid(), 9)\n"

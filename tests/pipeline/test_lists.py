@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.lists import entries
+from pipeline.list_flags import entries
 
 MEANT = ("Café Nero", "Washington, D.C.", "C++")
 

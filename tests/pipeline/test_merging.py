@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from nlp.readings import NAME, SURE
-from nlp.texts import Texts
-from pipeline import items, pages, tables
-from pipeline.stages import counting, merging, partitions
+from nlp.arrays.texts import Texts
+from nlp.names.use_bits import NAME, SURE
+from pipeline import items, pages
+from pipeline.steps import counting, merging, partitions
+from pipeline.store import tables
 from pipeline.tally import Tally
 
 

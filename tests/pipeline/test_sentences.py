@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import pages
-from pipeline.stages.sentences import cut_sentences, gathered
+from pipeline.steps.example_sentences import cut_sentences, gathered
 
 
 def cut(before, item, after, in_context=False):

@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline import storage
 from pipeline.errors import UserError
 from pipeline.sources import Selection, resolve
+from pipeline.store import storage
 from tests.pipeline.readers.builders import PAGES, json_lines, read, wet
 from tests.servers import Refuse, point_aws_at, put
 

@@ -1,0 +1,80 @@
+"""A hash table that gives each distinct hash a small number."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.hashing import MIXER
+
+AHEAD, SLOT_BYTES = 16, 16
+
+
+class Lookup:
+    """Numbers up to `capacity` hashes from 0, in the order met."""
+
+    def __init__(self, capacity: int) -> None:
+        self.size = 0
+        self._slots = np.zeros((1 << (capacity + capacity // 2).bit_length(), 2), np.uint64)
+        """A hash and its number plus one, or zeros."""
+
+    @classmethod
+    def of(cls, known: NDArray[Any]) -> "Lookup":
+        lookup = cls(len(known))
+        lookup.number(known)
+        return lookup
+
+    def number(self, hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Return each hash's number, and the places of those that are met for the first time."""
+        numbers, firsts = np.empty((2, len(hashes)), np.int32)
+        new = _number(hashes.astype(np.uint64, copy=False), self._slots, self.size, numbers, firsts)
+        self.size += new
+        return numbers, firsts[:new]
+
+    def find(self, hashes: NDArray[Any]) -> NDArray[np.int32]:
+        """Return each hash's number plus one, or 0 for one that has none."""
+        places = np.empty(hashes.size, np.int32)
+        _find(hashes.astype(np.uint64, copy=False).ravel(), self._slots, places)
+        return places.reshape(hashes.shape)
+
+
+@helper
+def _home(hashed: np.uint64, slots: NDArray[np.uint64]) -> int:
+    return signed(hashed * MIXER >> np.uint64(32)) & (len(slots) - 1)
+
+
+@helper
+def _slot(hashes: NDArray[np.uint64], at: int, slots: NDArray[np.uint64]) -> np.uint64:
+    """Return the slot that holds a hash, or the empty one where it belongs."""
+    prefetch(slots, _home(hashes[np.uint64(min(at + AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
+    slot = np.uint64(_home(hashes[at], slots))
+    while (slots[slot, 0] != hashes[at]) & (slots[slot, 1] != 0):
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@kernel
+def _number(
+    hashes: NDArray[np.uint64],
+    slots: NDArray[np.uint64],
+    size: int,
+    numbers: NDArray[np.int32],
+    firsts: NDArray[np.int32],
+) -> int:
+    """Fill the last two arrays, and return how many hashes are new."""
+    new = 0
+    for at in range(len(hashes)):
+        slot = _slot(hashes, at, slots)
+        if not slots[slot, 1]:
+            firsts[new] = at
+            new += 1
+            slots[slot, 0], slots[slot, 1] = hashes[at], size + new
+        numbers[at] = signed(slots[slot, 1]) - 1
+    return new
+
+
+@kernel
+def _find(hashes: NDArray[np.uint64], slots: NDArray[np.uint64], places: NDArray[np.int32]) -> None:
+    for at in range(len(hashes)):
+        places[at] = slots[_slot(hashes, at, slots), 1]

@@ -1,0 +1,1 @@
+"""Tell a page's main text from its menus, notices and footers."""

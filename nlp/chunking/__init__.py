@@ -1,0 +1,1 @@
+"""From tagged tokens to noun phrases."""

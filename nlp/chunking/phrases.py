@@ -1,0 +1,96 @@
+"""Find the noun phrases of texts. The pipeline and the library both come through here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.texts import Texts
+from nlp.chunking import chunker, keys, rejection, retagging
+from nlp.chunking.grammar import DEFAULT, compile_grammar
+from nlp.english import traits
+from nlp.names import capitals
+from nlp.tagging import tokenizer
+from nlp.tagging.engines import Engine, FastEngine, Tagged
+
+_idle: defaultdict[tuple[str, str], list[Engine]] = defaultdict(list)
+
+
+class Found(NamedTuple):
+    """Some phrases, in the order of the text. Positions are bytes from the start of the phrase's own text."""
+
+    text: NDArray[np.int64]
+    """The number of that text."""
+    start: NDArray[np.int64]
+    end: NDArray[np.int64]
+    sentence_start: NDArray[np.int64]
+    sentence_end: NDArray[np.int64]
+    sentence: NDArray[np.int64]
+    """A hash that copies of the sentence share."""
+    reading: NDArray[np.uint8]
+    """The bits of `nlp.names.use_bits`."""
+    key: Texts
+    spelling: Texts
+
+
+@contextmanager
+def engine_for(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Iterator[Engine]:
+    """Lend an engine. Its vocabulary changes as it reads, so each thread needs its own, and it is kept for the next."""
+    idle = _idle[name, spacy_model]
+    try:
+        engine = idle.pop()
+    except IndexError:
+        engine = load_engine(name, spacy_model)
+    try:
+        yield engine
+    finally:
+        idle.append(engine)
+
+
+def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engine:
+    """Return a new engine: `fast`, `spacy` or `nltk`."""
+    if name == "fast":
+        return FastEngine()
+    from nlp.tagging import spacy_nltk
+
+    return spacy_nltk.SpacyEngine(spacy_model) if name == "spacy" else spacy_nltk.NltkEngine()
+
+
+def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]) -> list[Found]:
+    """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason)."""
+    found = []
+    for tagged in engine.tag(texts):
+        places = capitals.places(tagged)
+        chunks = chunks_of(tagged, places, engine, grammar, drops)
+        starts, ends = spans(tagged, chunks)
+        text = np.repeat(np.arange(texts.size), np.diff(starts.searchsorted(texts.offsets)))
+        origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
+        positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
+        strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
+        found.append(Found(text, *positions, sentence[2], capitals.readings(tagged, places, chunks), *strings))
+    return found
+
+
+def spans(tagged: Tagged, chunks: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return where chunks start and end, in bytes from the start of all the texts."""
+    return tagged.starts.take(chunks[:, 0]), tagged.ends.take(chunks[:, 1] - 1)
+
+
+def chunks_of(
+    tagged: Tagged, places: NDArray[np.uint8], engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
+) -> NDArray[np.int32]:
+    """Return the phrases among some tokens, as rows of first token and the token after the last."""
+    drops["tokens", "oversize"] += int(np.count_nonzero(tagged.traits & traits.OVERSIZE))
+    drops["sentences", "cut for length"] += int(np.count_nonzero(tagged.openings == tokenizer.CUT))
+    if grammar is not None:
+        chunks = chunker.chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
+        broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))
+        return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
+    chunks = chunker.chunk(*retagging.retag(tagged, places, engine.vocabulary.stems), compile_grammar(DEFAULT))
+    reasons = rejection.reasons_for(tagged, chunks)
+    for reason, count in zip(rejection.REASONS[1:], np.bincount(reasons)[1:].tolist(), strict=False):
+        drops["phrases", reason] += count
+    return chunks.compress(reasons == rejection.KEPT, axis=0)

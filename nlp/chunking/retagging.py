@@ -1,0 +1,201 @@
+"""The project's own grammar: adjectives and nouns, after these rules have said which words may stand in a phrase.
+
+A rule takes a word out by tagging it XX, and lets one in by tagging it as a noun or an adjective.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.compiled import helper, kernel, signed
+from nlp.chunking import organisations
+from nlp.english import traits, wordlists
+from nlp.english.lexicon import hash_words, lexicon
+from nlp.names import capitals
+from nlp.tagging import penn
+from nlp.tagging.engines import Tagged
+
+ONE = np.uint64(1)
+
+
+class Word(NamedTuple):
+    """A token as a rule sees it."""
+
+    traits: int
+    tag: int
+
+
+def retag(
+    tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.uint64]
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Return the tags and the barriers to chunk by."""
+    tags, barriers = tagged.tags.copy(), tagged.openings.copy()
+    _retag(tagged.traits, tagged.tags, tagged.openings, places, tagged.words, word_stems, _terms(), tags, barriers)
+    organisations.join(tagged, places, tags, barriers)
+    return tags, barriers
+
+
+@cache
+def _terms() -> NDArray[np.uint64]:
+    """Return the fixed expressions, each as the hashes of its first and last word in one number, in order."""
+    firsts, lasts = (hash_words(lexicon().singulars([term[end] for term in wordlists.TERMS])) for end in (0, -1))
+    return np.sort(firsts << ONE ^ lasts)
+
+
+@helper
+def _is_term(terms: NDArray[np.uint64], first_stem: np.uint64, last_stem: np.uint64) -> bool:
+    wanted, low, high = first_stem << ONE ^ last_stem, 0, len(terms) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if terms[middle] < wanted else (low, middle)
+    return terms[low] == wanted
+
+
+@helper
+def _is_name(word: Word) -> bool:
+    """Say whether a word is a proper noun that is written as one, and is no date."""
+    written = word.traits & (traits.CAPITALISED | traits.CALENDAR | traits.NOT_A_WORD) == traits.CAPITALISED
+    return written and penn.NNP <= word.tag <= penn.NNPS
+
+
+@helper
+def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
+    """Say whether a noun or an adjective is no part of a phrase."""
+    capital = word.traits & traits.CAPITALISED != 0
+    if word.traits & (traits.NOT_A_WORD | traits.DAMAGED):
+        return True
+    if word.traits & traits.CALENDAR and (
+        capital or word.tag >= penn.NNP or (before.traits | after.traits) & traits.DIGIT
+    ):
+        # "Black Friday" and "Sunday Times" are names, but "Updated March 3" is a date.
+        named = place != capitals.HEADING and (_is_name(after) or (_is_name(before) and after.tag != penn.CD))
+        return not named or before.tag == penn.CD or word.traits & traits.ALL_CAPITALS != 0
+    if word.traits & (traits.QUANTIFIER | traits.ORDINAL | traits.PRONOUN):
+        # "Last Supper", "Capital One"
+        raised = place == capitals.PROSE or (place == capitals.FIRST_WORD and word.traits & traits.ORDINAL != 0)
+        return not (capital and raised and (_is_name(after) or _is_name(before)))
+    if word.traits & traits.FUNCTION_WORD:  # "IT" and "US" are not.
+        return word.tag != penn.NNP and not (capital and place == capitals.PROSE)
+    if word.traits & traits.SINGLE_LETTER and not capital and after.tag > penn.JJS:  # "radius r", unlike "p value"
+        return not before.traits & traits.CLASSIFIER
+    if word.traits & traits.UNIT and before.tag in (penn.CD, penn.SYM):  # "10 mm bolt", "5 mg/ml solution"
+        return True
+    if before.tag == penn.CD and not capital:  # "30 day trial"
+        return word.traits & traits.MEASURE != 0 and after.tag <= penn.JJS
+    if word.traits & traits.DIGIT:  # "Figure 3A"
+        return before.traits & traits.POINTER != 0 and word.traits & traits.ALL_CAPITALS != 0
+    numbered = (
+        after.tag == penn.CD
+        or after.traits & (traits.DIGIT | traits.ALL_CAPITALS) == traits.DIGIT | traits.ALL_CAPITALS
+    )
+    return word.traits & traits.POINTER != 0 and numbered and before.tag > penn.JJS
+
+
+@helper
+def _modifies(before: Word, word: Word, after: Word) -> bool:
+    """Say whether a participle describes the noun after it, as in "fried chicken" and "the rising tide"."""
+    if after.tag > penn.JJS or word.traits & (traits.LINKING_PARTICIPLE | traits.SELDOM_MODIFIES) or _is_name(after):
+        return False
+    if before.tag in (penn.DT, penn.POSSESSIVE, penn.POS):
+        return word.tag != penn.VBD or word.traits & traits.OFTEN_MODIFIES != 0
+    if before.tag in (penn.CC, penn.COMMA) or before.traits & traits.AUXILIARY:
+        return word.traits & traits.OFTEN_MODIFIES != 0 and not before.traits & traits.HAVE
+    if penn.VB <= before.tag <= penn.VBZ or before.tag in (penn.IN, penn.JJ, penn.XX):
+        return word.tag != penn.VBG or word.traits & traits.OFTEN_MODIFIES != 0
+    return False
+
+
+@helper
+def _number_tag(before: Word, word: Word, after: Word) -> int:
+    """Return the tag of a number: a modifier in "type 2 diabetes", and a name's end in "Windows 11"."""
+    if word.traits & traits.DIGIT_AND_CAPITALS:  # "5G", but not "$5M" or "Figure 3A"
+        return penn.CD if before.tag in (penn.CD, penn.DOLLAR) or before.traits & traits.POINTER else penn.NNP
+    if not word.traits & traits.SHORT_NUMBER or after.traits & (traits.UNIT | traits.MEASURE | traits.CALENDAR):
+        return penn.CD
+    if before.traits & traits.CLASSIFIER and before.tag <= penn.NNP and after.tag <= penn.JJS:
+        return penn.JJ
+    return penn.NNP if _is_name(before) and not before.traits & traits.POINTER and after.tag != penn.CD else penn.CD
+
+
+@helper
+def _joins_names(before: Word, word: Word, after: Word, place: int) -> bool:
+    """Say whether "of" or "&" lies inside a name: "Bank of England", but not "Smith of Microsoft"."""
+    if not (_is_name(before) and _is_name(after)) or before.traits & (traits.TITLE | traits.QUANTITY):
+        return False
+    if word.traits & traits.AMPERSAND:
+        return place != capitals.HEADING
+    if before.traits & traits.INSTITUTION:
+        return True
+    return (
+        place != capitals.HEADING
+        and before.traits & (traits.USUALLY_LOWER | traits.ALL_CAPITALS) == traits.USUALLY_LOWER
+    )
+
+
+@helper
+def _possessive_tag(before: Word, after: Word) -> int:
+    """Return the tag of "'s": it is inside "Parkinson's disease", and ends "McDonald's" if that owns nothing."""
+    if not before.traits & traits.CAPITALISED or before.tag > penn.NNPS:
+        return penn.POS
+    if after.traits & traits.NAMED_AFTER or (after.traits & traits.INSTITUTION and after.traits & traits.CAPITALISED):
+        return penn.JJ
+    owns_nothing = after.tag in (penn.VBZ, penn.IN, penn.COMMA) or after.traits & traits.SENTENCE_END != 0
+    return penn.NNP if owns_nothing and _is_name(before) else penn.POS
+
+
+@kernel
+def _retag(
+    token_traits: NDArray[np.int64],
+    given: NDArray[np.uint8],
+    openings: NDArray[np.uint8],
+    places: NDArray[np.uint8],
+    words: NDArray[np.int32],
+    word_stems: NDArray[np.uint64],
+    terms: NDArray[np.uint64],
+    tags: NDArray[np.uint8],
+    barriers: NDArray[np.uint8],
+) -> None:
+    """Change `tags` and `barriers`, which start as copies of `given` and `openings`."""
+    edge = Word(signed(0), signed(penn.XX))
+    for token in range(len(tags)):
+        word = Word(token_traits[token], signed(given[token]))
+        if (
+            word.tag > penn.CD
+            and word.tag != penn.POS
+            and not word.traits & (traits.OF | traits.OPENS_TERM | traits.ALL_CAPITALS)
+        ):
+            continue
+        before = edge if openings[token] else Word(token_traits[token - 1], signed(given[token - 1]))
+        last = token + 1 == len(tags) or openings[token + 1] != 0
+        after = edge if last else Word(token_traits[token + 1], signed(given[token + 1]))
+        inner = (word.traits & traits.OF != 0 or word.tag == penn.POS) and before.traits & traits.OPENS_TERM != 0
+        may_be_term = not last and (inner or word.traits & traits.OPENS_TERM != 0)
+        if may_be_term and _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
+            tags[token], tags[token + 1] = penn.JJ, penn.NN
+            if inner:
+                tags[token - 1] = penn.NN
+        elif word.tag <= penn.JJS:
+            if _is_left_out(before, word, after, places[token]):
+                tags[token] = penn.XX
+            elif _is_name(word) and not word.traits & traits.ALL_CAPITALS and after.tag > penn.NNS:
+                # "software giant Microsoft" is a phrase and a name.
+                barriers[token] |= before.tag <= penn.JJS and not before.traits & (
+                    traits.CAPITALISED | traits.FOREIGN_PARTICLE
+                )
+        elif penn.VBD <= word.tag <= penn.VBN:
+            if _modifies(before, word, after):
+                tags[token] = penn.JJ
+        elif word.tag == penn.CD:
+            tags[token] = _number_tag(before, word, after)
+            if tags[token] == penn.NNP and not (
+                last or word.traits & traits.LETTER or after.traits & traits.CAPITALISED
+            ):
+                barriers[token + 1] = True  # Taggers take any word after a number for a noun: "Windows 11 runs".
+        elif word.traits & (traits.OF | traits.AMPERSAND) and _joins_names(before, word, after, places[token]):
+            tags[token] = penn.JJ
+        elif word.tag == penn.POS and word.traits & traits.LETTER:
+            tags[token] = _possessive_tag(before, after)
+        elif word.tag >= penn.SYM and word.traits & (traits.ALL_CAPITALS | traits.NOT_A_WORD) == traits.ALL_CAPITALS:
+            tags[token] = penn.NNP  # ".NET"

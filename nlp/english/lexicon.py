@@ -1,0 +1,89 @@
+"""What the training text shows of each word: how common it is, its usual case, and its singular."""
+
+import re
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import weights
+from nlp.arrays.hashing import hash_texts
+from nlp.arrays.lookup import Lookup
+from nlp.english import spelling, traits
+
+UNKNOWN = 0
+_INNER_DOT = re.compile(r"\.(?<=\b[a-z]\.)(?=[a-z]\b)")
+_PLURAL_ENDING = re.compile(r"(?<=\w[^aeiou])ies$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\w\w[^siu\W])s$")
+
+
+def fold(plain_words: str) -> str:
+    """Return words as keys hold them: in lower case, with spaces for hyphens, and "U.S" as "us"."""
+    return _INNER_DOT.sub("", plain_words.casefold().replace("-", " "))
+
+
+def guess_singular(word: str) -> str:
+    """Return the singular of a folded word, by the regular rules."""
+    ending = _PLURAL_ENDING.search(word, max(len(word) - 3, 0))
+    return word[: ending.start()] + "y" * (ending[0] == "ies") if ending else word
+
+
+def hash_words(words: list[str]) -> NDArray[np.uint64]:
+    return hash_texts(spelling.lines("\n".join([*words, ""])), less=1)
+
+
+class Lexicon:
+    """Each array has a row for each known word, folded, after the row UNKNOWN for all the others."""
+
+    def __init__(self) -> None:
+        model = weights.load("lexicon")
+        self.words = spelling.lines(model["words"].tobytes().decode())
+        self._lookup = Lookup.of(hash_texts(self.words, less=1))
+        self.singular_rows = np.append(UNKNOWN, model["singular_rows"])
+        """The row of a plural's singular, and UNKNOWN for a word that is no plural."""
+        self.plural_endings = np.zeros((256, 256), np.bool_)
+        """Whether a plural can end in these two bytes."""
+        ends = self.words.offsets[np.flatnonzero(self.singular_rows)]
+        self.plural_endings[self.words.data[ends - 3], self.words.data[ends - 2]] = self.plural_endings[:, ord("s")] = (
+            True
+        )
+        share = np.append(0.25, model["lower_share"])
+        self.traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
+        share = np.append(0.1, model["modifier_share"])
+        self.traits |= (share >= 0.2) * traits.OFTEN_MODIFIES | (share < 0.02) * traits.SELDOM_MODIFIES
+        self.per_million = np.append(0.0, model["per_million"].astype(float))
+        """Uses in a million words of prose, singular and plural together."""
+        self.rarity = np.log10(10_000 / (self.per_million + 30)).clip(0.05)
+        self.topicality = np.append(0.5, model["topicality"].astype(float).clip(0.05))
+        """How far a word keeps to the pages that are about it: from 0, spread evenly, to 1."""
+
+    def rows(self, hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+        """Return the row of each word, given its hash."""
+        return self._lookup.find(hashes)
+
+    def singulars(self, words: list[str]) -> list[str]:
+        """Return the singular of each folded word, or the word itself. In a compound, only the last part changes."""
+        parts = [word.rpartition(" ") for word in words]
+        rows = self.rows(hash_words([last for _, _, last in parts]))
+        return [
+            start + space + (self._word(singular) if singular else last if row else guess_singular(last))
+            for (start, space, last), row, singular in zip(
+                parts, rows.tolist(), self.singular_rows[rows].tolist(), strict=True
+            )
+        ]
+
+    def _word(self, row: int) -> str:
+        return self.words.data[self.words.offsets[row - 1] : self.words.offsets[row] - 1].tobytes().decode()
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon()
+
+
+def possible_keys(phrase: str) -> set[str]:
+    """Return the key of a phrase as someone typed it, and the key that it has if it ends in an acronym ("HTTPS")."""
+    folded = " ".join(
+        word.rstrip(".") or word
+        for word in re.sub(r"(?='s\b)", " ", fold(spelling.plain(spelling.shown(phrase)))).split()
+    )
+    return {folded, *lexicon().singulars([folded])}

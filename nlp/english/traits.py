@@ -1,0 +1,69 @@
+"""What is known of a word apart from its context: one bit for each trait."""
+
+# From its spelling.
+LETTER = 1 << 0
+DIGIT = 1 << 1
+CAPITALISED = 1 << 2
+"""It starts with a capital, or has one inside as "iPhone" does."""
+ALL_CAPITALS = 1 << 3
+SINGLE_LETTER = 1 << 4
+NOT_A_WORD = 1 << 5
+"""An address, an identifier from code, a number with its unit, or another script."""
+DAMAGED = 1 << 6
+OVERSIZE = 1 << 7
+DOTTED = 1 << 8
+"""Letters with full stops between them, as in "U.S" and "Ph.D"."""
+SHORT_NUMBER = 1 << 9
+"""A number that can be a version or a model: "11" or "3.5", but no year."""
+DIGIT_AND_CAPITALS = 1 << 10
+"""One digit and a capital or two, as in "5G" and "2FA"."""
+HYPHENATED = 1 << 11
+BLANK = 1 << 12
+"""Nothing but invisible characters."""
+
+# From the shipped word counts.
+USUALLY_LOWER = 1 << 13
+"""In the middle of a sentence, it is mostly written in lower case."""
+HARDLY_EVER_LOWER = 1 << 14
+OFTEN_MODIFIES = 1 << 15
+SELDOM_MODIFIES = 1 << 16
+
+# From the lists in `nlp.english.wordlists`.
+FULL_STOP = 1 << 17
+SENTENCE_END = 1 << 18
+CLOSER = 1 << 19
+ABBREVIATION = 1 << 20
+LEADS_ON = 1 << 21
+"""An abbreviation that ends no sentence, such as "Mr"."""
+FUNCTION_WORD = 1 << 22
+QUANTIFIER = 1 << 23
+ORDINAL = 1 << 24
+PRONOUN = 1 << 25
+CALENDAR = 1 << 26
+TITLE = 1 << 27
+UNIT = 1 << 28
+MEASURE = 1 << 29
+QUANTITY = 1 << 30
+POINTER = 1 << 31
+CLASSIFIER = 1 << 32
+AUXILIARY = 1 << 33
+LINKING_PARTICIPLE = 1 << 34
+OF = 1 << 35
+AMPERSAND = 1 << 36
+CODE_SYMBOL = 1 << 37
+OPENS_TERM = 1 << 38
+"""It is the first word of one of the fixed expressions."""
+INSTITUTION = 1 << 39
+DIVIDER = 1 << 40
+"""A mark that sets a label apart from what follows, as in "Battery Life: it lasts two days"."""
+CALL_SYMBOL = 1 << 41
+"""Straight after a word, with no space, it shows that the word is code."""
+FOREIGN_PARTICLE = 1 << 42
+"""A small word inside names, as in "Rio de Janeiro"."""
+HAVE = 1 << 43
+NAMED_AFTER = 1 << 44
+"""A noun that takes the name of a person, as in "Ohm's law"."""
+AND = 1 << 45
+FOR = 1 << 46
+BODY = 1 << 47
+"""A noun that heads the name of an organisation or a law."""

@@ -1,0 +1,1 @@
+"""Tell English from other languages."""

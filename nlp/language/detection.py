@@ -1,0 +1,195 @@
+"""Decide which texts are English, from langdetect's profiles and a list of English words. See `models/language.md`."""
+
+from enum import IntEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import weights
+from nlp.arrays.compiled import helper, kernel
+from nlp.arrays.texts import Texts
+from nlp.language.prose_sample import prose_sample
+
+NO_LETTER, OTHER_SCRIPT = 0, 1
+"""Numbers in the model's alphabet. All higher ones are Latin letters."""
+LANGUAGES = 32
+"""Columns in the table of costs. English is the first."""
+COST_UNIT = 1 / 8
+"""What one step of cost is worth, in log probability."""
+WORD_BITS = 21
+WORD_BASE = 131
+KNOWN_WORD, FUNCTION_WORD = 1, 2
+FEWEST_LETTERS = 2
+
+
+class Verdict(IntEnum):
+    """What `judge` says of a text."""
+
+    ENGLISH = 0
+    OTHER = 1
+    UNDETERMINED = 2
+    """Nothing to go by: only digits, signs, emoji or addresses."""
+
+
+class Evidence(NamedTuple):
+    """What the sample of each text holds."""
+
+    letters: NDArray[np.int64]
+    """Latin letters."""
+    other_script: NDArray[np.int64]
+    """Bytes in the letters of other scripts."""
+    known: NDArray[np.float64]
+    """The share of the Latin letters that are in English words."""
+    function_words: NDArray[np.float64]
+    """The share of the words that are English function words."""
+    lead: NDArray[np.float64]
+    """The log probability of English less that of the likeliest other language."""
+
+
+def is_english(text: str) -> bool:
+    """Say whether a text is mainly English."""
+    return bool(judge(Texts.of([text]))[0] == Verdict.ENGLISH)
+
+
+def judge(texts: Texts) -> NDArray[np.uint8]:
+    """Return a `Verdict` for each text."""
+    letters, other_script, known, function_words, lead = weigh(texts)
+    # The profiles call Irish and Latin English, and are noise on a few words. The word list covers both faults.
+    likeliest = (lead > 0) & ((known >= 0.5) | ((known >= 0.3) & (function_words >= 0.12)))
+    english_grammar = (lead > -40) & (known >= 0.45) & (function_words >= 0.2)
+    # The more of a text's words are English, the further the profiles may lean away: up to 1.5 for each letter.
+    english_words = (known >= 0.7) & (lead > 5 * (0.7 - known) * letters)
+    verdicts = np.full(texts.size, Verdict.OTHER, np.uint8)
+    verdicts[(likeliest | english_grammar | english_words) & (letters > other_script)] = Verdict.ENGLISH
+    verdicts[letters + other_script < FEWEST_LETTERS] = Verdict.UNDETERMINED
+    return verdicts
+
+
+def judge_with_langdetect(texts: Texts) -> NDArray[np.uint8]:
+    """Return a `Verdict` for each text from langdetect itself, on the same sample that `judge` reads."""
+    from langdetect import LangDetectException
+
+    verdicts = np.full(texts.size, Verdict.UNDETERMINED, np.uint8)
+    for number, sample in enumerate(prose_sample(texts).strings()):
+        detector = _langdetect_factory().create()
+        detector.append(sample.lower())  # langdetect skips words in capitals.
+        try:
+            verdicts[number] = Verdict.ENGLISH if detector.detect() == "en" else Verdict.OTHER
+        except LangDetectException:
+            continue
+    return verdicts
+
+
+@cache
+def _langdetect_factory() -> Any:
+    """Load langdetect with a seed of its own, and its profiles in an order that no file system decides."""
+    from pathlib import Path
+
+    from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
+
+    factory = DetectorFactory()
+    factory.load_json_profile([path.read_text("utf-8") for path in sorted(Path(PROFILES_DIRECTORY).iterdir())])
+    factory.set_seed(0)
+    return factory
+
+
+@cache
+def _model() -> dict[str, NDArray[Any]]:
+    return weights.load("language")
+
+
+def weigh(texts: Texts) -> Evidence:
+    """Read a sample of each text."""
+    sample, model = prose_sample(texts), _model()
+    spelled, ends = np.empty(len(sample.data), np.uint8), np.zeros(texts.size + 1, np.int64)
+    other_script, letters, known, words, function_words = np.zeros((5, texts.size), np.int64)
+    costs = np.zeros((texts.size, LANGUAGES), np.uint32)
+    _spell(sample.data, sample.offsets, model["alphabet"], spelled, ends, other_script)
+    _add_costs(spelled, ends, model["contexts"], model["rows"], model["costs"], costs)
+    _count_words(spelled, ends, model["words"], letters, known, words, function_words)
+    lead = (costs[:, 1:].min(axis=1).astype(np.int64) - costs[:, 0]) * COST_UNIT
+    return Evidence(letters, other_script, known / np.maximum(letters, 1), function_words / np.maximum(words, 1), lead)
+
+
+@kernel
+def _spell(
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    alphabet: NDArray[np.uint8],
+    spelled: NDArray[np.uint8],
+    ends: NDArray[np.int64],
+    other_script: NDArray[np.int64],
+) -> None:
+    """Write each character's number in the alphabet to `spelled`. Other scripts are counted, and become `NO_LETTER`."""
+    size = 0
+    for text in range(len(offsets) - 1):
+        at, end = offsets[text], offsets[text + 1]
+        while at < end:
+            point, width = np.int64(data[at]), 1
+            if point >= 0xC0:
+                point &= 0x1F
+                while at + width < end and data[at + width] & 0xC0 == 0x80:
+                    point = point << 6 | data[at + width] & 0x3F
+                    width += 1
+            letter = alphabet[point & 0xFFFF if width < 4 else 0]
+            if letter == OTHER_SCRIPT:
+                other_script[text] += width
+            spelled[size] = NO_LETTER if letter == OTHER_SCRIPT else letter
+            size += 1
+            at += width
+        ends[text + 1] = size
+
+
+@kernel
+def _add_costs(
+    spelled: NDArray[np.uint8],
+    ends: NDArray[np.int64],
+    contexts: NDArray[np.uint16],
+    rows: NDArray[np.uint16],
+    costs: NDArray[np.uint8],
+    totals: NDArray[np.uint32],
+) -> None:
+    """Sum each language's cost of each text. One row of `costs` covers all the n-grams that end at one letter."""
+    for text in range(len(ends) - 1):
+        older = old = np.uint8(NO_LETTER)
+        for at in range(ends[text], ends[text + 1]):
+            letter = spelled[at]
+            row = rows[contexts[older, old], letter]
+            for language in range(totals.shape[1]):
+                totals[text, language] += costs[row, language]
+            older, old = old, letter
+
+
+@helper
+def word_slot(word: int) -> int:
+    """Return where the table of word kinds holds a word, given its letters as a number in base `WORD_BASE`."""
+    return (word * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - WORD_BITS)
+
+
+@kernel
+def _count_words(
+    spelled: NDArray[np.uint8],
+    ends: NDArray[np.int64],
+    kinds: NDArray[np.uint8],
+    letters: NDArray[np.int64],
+    known: NDArray[np.int64],
+    words: NDArray[np.int64],
+    function_words: NDArray[np.int64],
+) -> None:
+    """Count each text's letters, those in known words, its words and its function words. `kinds` is a hash table."""
+    for text in range(len(ends) - 1):
+        word = length = 0
+        for at in range(ends[text], ends[text + 1]):
+            if spelled[at] != NO_LETTER:
+                word = word * WORD_BASE + spelled[at]
+                length += 1
+            elif length:
+                slot = word_slot(word)
+                kind = kinds[slot >> 2] >> (slot & 3) * 2
+                letters[text] += length
+                known[text] += length * (kind & KNOWN_WORD)
+                words[text] += 1
+                function_words[text] += (kind & FUNCTION_WORD) != 0
+                word = length = 0

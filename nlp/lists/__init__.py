@@ -1,0 +1,1 @@
+"""Find the lists in a text."""

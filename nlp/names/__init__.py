@@ -1,0 +1,1 @@
+"""Tell names from common nouns."""

@@ -1,0 +1,1 @@
+"""What the `luigi` command does around a run."""

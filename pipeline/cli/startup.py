@@ -1,0 +1,137 @@
+"""Make the plain `luigi` command behave well with no luigi.cfg. A user's own settings and flags still win."""
+
+import atexit
+import ctypes
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NoReturn
+from urllib.parse import urlsplit
+
+import luigi
+from luigi.cmdline_parser import CmdlineParser
+
+from pipeline.cli import cluster
+from pipeline.errors import UserError, as_flag
+from pipeline.sources.addresses import shown
+
+USUAL_SCHEDULER = "http://localhost:8082"
+USAGE_EXIT_CODE = 2
+EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_error": 35, "unhandled_exception": 40}
+"""Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
+
+
+def _default(section: str, option: str, value: object) -> None:
+    config = luigi.configuration.get_config()
+    if not config.has_option(section, option):
+        config.set(section, option, str(value))
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], UserError))
+
+
+# Luigi reads the exit codes straight after it imports this package, and a spawned task runs only what import runs.
+for _name, _code in EXIT_CODES.items():
+    _default("retcode", _name, _code)
+logging.getLogger("luigi-interface").addFilter(_is_unexpected)
+
+
+def is_running() -> bool:
+    """Say whether the `luigi` command is at work, and not a program that calls `luigi.build`."""
+    return CmdlineParser.get_instance() is not None
+
+
+def refuse(error: UserError) -> NoReturn:
+    """End the command with a message. A program gets the exception."""
+    if not is_running():
+        raise error
+    end_with(str(error))
+
+
+def end_with(mistake: str) -> NoReturn:
+    print(f"Error: {mistake}", file=sys.stderr)
+    raise SystemExit(USAGE_EXIT_CODE)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def configure(alone: bool = False) -> str | None:
+    """Set the defaults of a run, and return the scheduler's address if there is one. A task run `alone` needs none."""
+    gc.freeze()  # What is imported lives on, and would be scanned again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Likewise on the way out.
+    _keep_freed_memory()
+    sys.excepthook = _hide_interrupt
+    if hasattr(os, "register_at_fork"):  # Ctrl-C ends a forked task without a word.
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    _default("core", "workers", 1 if alone else usable_cores())
+    _default("core", "log_level", "WARNING")
+    _default("core", "no_lock", True)  # The lock ignores the working folder, and every write is atomic anyway.
+    _default("worker", "check_complete_on_run", True)
+    core = luigi.interface.core()
+    if core.workers < 1:
+        raise UserError(f"--workers is {core.workers}. It must be 1 or more.")
+    scheduler = None if core.local_scheduler or alone else _find_scheduler(core)
+    if scheduler is None:
+        _default("core", "local_scheduler", True)
+    elif cluster.is_supported():
+        for option, value in cluster.SETTINGS.items():
+            _default("worker", option, value)
+        cluster.join(scheduler)
+    return scheduler and shown(scheduler)
+
+
+def _keep_freed_memory() -> None:
+    """Have glibc reuse a batch's memory for the next. It would hand it back, and each new page costs a fault."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        set_option(trim_threshold, 128 << 20)
+        set_option(mmap_threshold, 32 << 20)
+
+
+def _hide_interrupt(kind: type[BaseException], *details: Any) -> None:
+    if not issubclass(kind, KeyboardInterrupt):
+        sys.__excepthook__(kind, *details)
+
+
+def _find_scheduler(core: Any) -> str | None:
+    """Return the address of the luigid that was asked for or, if none was, of one at the usual place."""
+    address = core.scheduler_url or f"http://{core.scheduler_host}:{core.scheduler_port}"
+    parts = urlsplit(address)
+    if parts.scheme not in ("http", "https"):
+        return address
+    try:
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        socket.create_connection((parts.hostname, port), timeout=0.3 if address == USUAL_SCHEDULER else 10).close()
+    except (OSError, ValueError) as error:
+        if core.scheduler_url or address != USUAL_SCHEDULER:
+            raise UserError(
+                f"No luigid answers at {shown(address)}: {error}. Start it, or pass --local-scheduler."
+            ) from None
+        return None
+    return address
+
+
+def check_flags(parameters: Iterable[str], arguments: list[str]) -> None:
+    """Refuse what Luigi would pass over in silence: a flag given twice, or given an empty value."""
+    flags = [as_flag(name) for name in parameters]
+    given: Counter[str] = Counter()
+    for argument, following in zip(arguments, [*arguments[1:], None], strict=True):
+        typed, equals, value = argument.partition("=")
+        meant = [typed] if typed in flags else [flag for flag in flags if len(typed) > 2 and flag.startswith(typed)]
+        if len(meant) == 1:
+            given[flag := meant[0]] += 1
+            if given[flag] > 1:
+                raise UserError(
+                    f"{flag} is given twice, and only the last would count. Give it once; a list has commas."
+                )
+            if (value if equals else following) == "":
+                raise UserError(f"{flag} is empty. Give it a value, or leave it out.")

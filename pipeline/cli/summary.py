@@ -1,0 +1,70 @@
+"""What the terminal shows when a run is done: the funnel, the top of each table, and where the files are."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from itertools import islice, zip_longest
+from typing import Any
+
+from pipeline.store.results import read_start
+
+ROWS, WIDTH = 10, 26
+ENOUGH_BYTES = 100_000
+FUNNEL = {
+    "pages_read": "pages",
+    "pages_english": "in English",
+    "lines_kept": "lines kept",
+    "pages_mined": "pages in the slice",
+    "occurrences": "occurrences",
+}
+SINGULAR = {
+    "pages": "page",
+    "pages in the slice": "page in the slice",
+    "lines kept": "line kept",
+    "occurrences": "occurrence",
+    "distinct phrases": "phrase",
+}
+
+
+def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
+    """Yield the lines that describe a results folder. `run` is its run.json."""
+    yield from (" > ".join(f"{count:,} {label}" for label, count in steps(run)), "")
+    columns = [_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]]
+    for cells in zip_longest(*columns, fillvalue=""):
+        yield "   ".join(
+            cell.ljust(max(map(len, column))) for cell, column in zip(cells, columns, strict=True)
+        ).rstrip()
+    yield ""
+    yield from (f"Note: {printable(note)}" for note in run["notes"])
+    yield f"Results in {out_as_typed}: {', '.join([*run['files'], 'run.json'])}"
+
+
+def steps(run: Mapping[str, Any]) -> list[tuple[str, int]]:
+    """Return what a run had left after each stage."""
+    labels = FUNNEL | {"distinct": run.get("items", "")}
+    if "outside the slice" not in run.get("drops", {}).get("pages", ()):
+        del labels["pages_mined"]
+    return [
+        (SINGULAR.get(label, label) if run[name] == 1 else label, run[name])
+        for name, label in labels.items()
+        if name in run
+    ]
+
+
+def printable(text: str) -> str:
+    """Return page text that cannot steer a terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
+
+
+def _top(path: str, name: str, shown: list[str]) -> list[str]:
+    label, number = shown
+    start = io.StringIO(read_start(path, ENOUGH_BYTES).decode("utf-8-sig", "replace"), newline="")
+    rows = [
+        (printable(" ".join(row[label].splitlines())), row[number])
+        for row in islice(csv.DictReader(start, restval=""), ROWS)
+    ]
+    rows = [
+        (text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in [(name, number), *rows]
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [f"{text:<{widths[0]}} {value:>{widths[1]}}" for text, value in rows]

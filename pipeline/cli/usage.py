@@ -1,0 +1,82 @@
+"""Help, and mistakes in the command line. Luigi answers both with a traceback or a usage line a page long."""
+
+import argparse
+import difflib
+import inspect
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+import luigi
+from luigi.cmdline_parser import CmdlineParser
+from luigi.task_register import Register
+
+from pipeline.cli.startup import end_with
+from pipeline.errors import as_flag
+from pipeline.sources.addresses import shown
+
+LUIGI_FLAGS = {
+    "--workers N": "How many tasks run at once (default: one for each core)",
+    "--scheduler-url URL": "The luigid to use (default: one on this machine's port 8082, if it is running)",
+    "--local-scheduler": "Use no luigid",
+    "--help-all": "Show all of Luigi's flags",
+}
+
+
+def look_over(arguments: list[str], tasks: Mapping[str, type[luigi.Task]]) -> None:
+    """End the command if it asks for help, or holds what Luigi would not know. `tasks` are those it may mean."""
+    named = next((name for name in arguments if name in tasks), None)
+    parser = CmdlineParser._build_parser(root_task=named)
+    parser.error = end_with
+    known, unknown = parser.parse_known_args(arguments)
+    if known.core_help_all or (not named and known.root_task in Register.task_names()):
+        return
+    if not named:
+        listed = "".join(f"\n  {name:16}{str(task.__doc__).splitlines()[0]}" for name, task in tasks.items())
+        if known.core_help:
+            print(f"usage: luigi --module pipeline TASK [flags]\n{listed}\n\nTASK --help lists a task's flags.")
+            sys.exit()
+        typed = f"There is no task {known.root_task}.{_guess(known.root_task, tasks)} " if known.root_task else ""
+        end_with(f"{typed}Name one of these tasks:{listed}")
+    if known.core_help:
+        _show_help(tasks[named])
+    if unknown and unknown[0].startswith("--"):
+        flags = [as_flag(name) for name, _ in tasks[named].get_params()]
+        flag = unknown[0].partition("=")[0]
+        end_with(f"{named} has no flag {flag}.{_guess(flag, [*flags, '--workers'])} --help lists its flags.")
+    if unknown:
+        end_with(
+            f"No flag takes {shown(unknown[0])!r}. Put quotes around a glob or a value with spaces, and commas "
+            "between the entries of a list, as in --source 'pages/*.gz,my notes/'."
+        )
+
+
+def _guess(typed: str, names: Iterable[str]) -> str:
+    by_case = {name.lower(): name for name in names}
+    return "".join(f" Did you mean {by_case[name]}?" for name in difflib.get_close_matches(typed.lower(), by_case, 1))
+
+
+def _show_help(task: type[luigi.Task]) -> NoReturn:
+    """Print a task's flags in groups, and end the command."""
+    usage = f"luigi --module pipeline {task.get_task_family()} [flags]"
+    parser = argparse.ArgumentParser(usage=usage, description=inspect.getdoc(task), add_help=False)
+    groups = {
+        title: parser.add_argument_group(title) for title in ("Results", "Pages", "Slices", "Large runs", "Luigi")
+    }
+    for name, parameter in task.get_params():
+        owner = next(each for each in task.__mro__ if name in vars(each))
+        takes_value = not isinstance(parameter, luigi.BoolParameter)
+        default = f" (default: {parameter._default})" if takes_value and parameter._default else ""
+        value = "N" if isinstance(parameter, luigi.IntParameter) else "TEXT"
+        flag = as_flag(name) + f" {value}" * takes_value
+        _add(groups[vars(owner).get("help_group", "Results")], flag, f"{parameter.description}{default}")
+    for flag, description in LUIGI_FLAGS.items():
+        _add(groups["Luigi"], flag, description)
+    parser.print_help()
+    sys.exit()
+
+
+def _add(group: argparse._ArgumentGroup, flag: str, description: str) -> None:
+    name, _, value = flag.partition(" ")
+    options: dict[str, Any] = {"metavar": value} if value else {"action": "store_true"}
+    group.add_argument(name, help=description.replace("%", "%%"), **options)

@@ -1,0 +1,93 @@
+"""Compare the phrases of two runs by log-odds with a Dirichlet prior. `docs/comparing.md` explains the figures."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.store import database, storage
+
+SIDES = ("focus", "reference")
+COLUMNS = (
+    "phrase",
+    "z",
+    "ratio",
+    *(f"{side}_{unit}" for unit in ("count", "pages", "sites") for side in SIDES),
+    "kind",
+)
+COMPARE = """
+CREATE TABLE compared AS
+WITH
+-- Apple and apple stay apart. Several words that one side reads as a name, and the other does not, are one row.
+read_both_ways AS (SELECT key, true AS apart FROM both_sides GROUP BY key HAVING count(*) > count(DISTINCT in_focus)),
+paired AS (
+    SELECT arg_max(phrase, (in_focus, count)) AS phrase, arg_max(kind, (in_focus, count)) AS kind, key, {sums}
+    FROM both_sides LEFT JOIN read_both_ways USING (key)
+    GROUP BY key, kind = 'name' AND (apart IS NOT NULL OR NOT contains(key, ' '))
+    HAVING sum(count) >= {least:d}
+),
+-- Each side's prior is as large as the side itself, and is shared among the phrases as both sides together are.
+smoothed AS (
+    SELECT *, (focus_{unit} + reference_{unit}) / ({focus} + {reference}) AS pooled,
+        focus_{unit} + pooled * {focus} AS in_focus, reference_{unit} + pooled * {reference} AS in_reference,
+        -- Where there is just one phrase, nothing is left for the others.
+        ln(in_focus / greatest(2 * {focus} - in_focus, 0.5)) AS focus_odds,
+        ln(in_reference / greatest(2 * {reference} - in_reference, 0.5)) AS reference_odds,
+        1 / ({focus} + {reference}) AS one_more
+    FROM paired
+)
+SELECT *, round((focus_odds - reference_odds) / sqrt(1 / in_focus + 1 / in_reference), 3) + 0 AS z,
+    round((focus_{unit} / {focus} + one_more) / (reference_{unit} / {reference} + one_more), 4) AS ratio
+FROM smoothed
+"""
+TOWARD_FOCUS = "z DESC, focus_count - reference_count DESC, phrase, kind, key"
+TOWARD_REFERENCE = "z, focus_count - reference_count, phrase, kind, key"
+VIEWS = {
+    "focus": ("z > 0", TOWARD_FOCUS),
+    "reference": ("z < 0", TOWARD_REFERENCE),
+    "new": ("reference_count = 0", TOWARD_FOCUS),
+    "gone": ("focus_count = 0", TOWARD_REFERENCE),
+}
+
+
+class Comparison:
+    """The tested phrases, in a database that spills to disk."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    def rows(self) -> Iterator[pa.RecordBatch]:
+        """Yield every row, the highest z first."""
+        yield from self._select("true", TOWARD_FOCUS).to_arrow_reader(100_000)
+
+    def top(self, view: str, rows: int) -> pa.Table:
+        """Return the first rows of one of VIEWS."""
+        return self._select(*VIEWS[view]).limit(rows).to_arrow_table()
+
+    def size(self, view: str = "") -> int:
+        condition = VIEWS[view][0] if view else "true"
+        return self._connection.execute(f"SELECT count(*) FROM compared WHERE {condition}").fetchall()[0][0]
+
+    def _select(self, condition: str, order: str) -> Any:
+        return self._connection.sql(f"SELECT {', '.join(COLUMNS)} FROM compared WHERE {condition} ORDER BY {order}")
+
+
+@contextmanager
+def compare(focus: str, reference: str, unit: str, least: int) -> Iterator[Comparison]:
+    """Compare two all.parquet files over `unit`, sites or pages. A phrase needs a count of `least` in all."""
+    with storage.reading(focus) as first, storage.reading(reference) as second, database.connect() as connection:
+        sides = (
+            f"SELECT phrase, key, kind, count, pages, sites, {in_focus} AS in_focus {database.parquet([path])}"
+            for path, in_focus in ((first, True), (second, False))
+        )
+        connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL '.join(sides)}")
+        sizes = dict(connection.sql(f"SELECT in_focus, sum({unit}) FROM both_sides GROUP BY ALL").fetchall())
+        sums = ", ".join(
+            f"sum(if(in_focus = {side == 'focus'}, {name}, 0))::BIGINT AS {side}_{name}"
+            for side in SIDES
+            for name in ("count", "pages", "sites")
+        )
+        totals = {side: f"{sizes[side == 'focus']}::DOUBLE" for side in SIDES}
+        connection.execute(COMPARE.format(sums=sums, unit=unit, least=least, **totals))
+        yield Comparison(connection)

@@ -1,0 +1,116 @@
+"""Say in words what a run made of one phrase."""
+
+import textwrap
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from nlp.english.lexicon import possible_keys
+from pipeline.errors import as_flag
+from pipeline.jobs.explain.tracing import Trace, trace
+from pipeline.steps.evidence import add_evidence
+from pipeline.store import database, storage
+from pipeline.tally import counted
+from pipeline.trail import Trail
+
+WIDTH, LISTED = 100, 8
+PARTS = {
+    "evidence": "sources that dwell on it, and longer phrases built on it",
+    "focus": "how often a source that mentions it comes back to it",
+    "specificity": "how rare and topical its words are",
+}
+ROW_FLAGS = {"min_count": 1, "min_sites": 1, "min_words": 1, "max_words": 0, "head": "", "exclude": ""}
+LOST = {
+    "slice": "It was found only on pages outside the slice.",
+    "tagging": "In the main text of {pages}, its words were tagged as something else, or as part of a longer phrase.",
+    "boilerplate": "On {pages}, it is only in boilerplate. --keep-boilerplate mines those lines too.",
+    "language": "It is only on non-English pages: {pages}.",
+    "either": "On {pages}, it is in boilerplate or not in English text. A run without --lean can tell which.",
+}
+
+
+def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
+    """Yield the lines that explain a phrase. `run` is the run.json of a PhraseRanking."""
+    keys = possible_keys(typed)
+    rows, longer = _look_up(trail.ranked, keys, trail.condition)
+    if len(rows):
+        for row in add_evidence(rows, trail, in_context=True).to_pylist():
+            yield from _found(row, run, len(trail.stages))
+    else:
+        yield from _missing(typed, trace(trail, typed, keys), run)
+    if longer:
+        yield from ("", *_listed("Longer phrases", longer))
+
+
+def _look_up(ranked: str, keys: Collection[str], condition: str) -> tuple[pa.Table, list[tuple[str, int]]]:
+    """Return the rows with one of the keys, each with its `place` among the exported rows, and the longer phrases."""
+    listed = ", ".join(map(database.literal, sorted(keys)))
+    within = " OR ".join(f"contains(' ' || key || ' ', {database.literal(f' {key} ')})" for key in keys)
+    passes = condition or "true"
+    place = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {passes})"
+    with storage.reading(ranked) as local, database.connect() as connection:
+        connection.execute(f"CREATE VIEW ranked AS {database.parquet([local])}")
+        rows = f"""
+            SELECT *, if({passes}, {place if condition else "rank"}, NULL) AS place
+            FROM ranked AS own WHERE key IN ({listed}) ORDER BY count DESC, kind"""
+        longer = f"""
+            SELECT phrase, count FROM ranked WHERE ({within}) AND key NOT IN ({listed})
+            ORDER BY count DESC, phrase LIMIT {LISTED}"""
+        return connection.sql(rows).to_arrow_table(), connection.sql(longer).fetchall()
+
+
+def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int) -> Iterator[str]:
+    table, settings = f"{row['kind']}s.csv", run["settings"]
+    rank = f"rank {row['rank']:,} of {run['tables'][table]:,} {row['kind']}s, by {settings['rank_by']}"
+    yield from ("", f'"{row["phrase"]}" has {rank}.')
+    if row["place"] is None:
+        flags = (as_flag(name) for name, idle in ROW_FLAGS.items() if settings[name] != idle)
+        yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
+    elif row["place"] > settings["top"]:
+        held = counted(settings["top"], "row")
+        yield f"It is under the cut: {table} holds {held}. --top {row['place']} would list it."
+    else:
+        yield f"It is row {row['place']:,} of {table}."
+    times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
+    yield f"Found {times}, on {pages} of {sites}."
+    yield from ("", f"Score {row['score']:,.2f} = 10 x {' x '.join(PARTS)}")
+    yield from (f"  {part:<12}{row[part]:9,.3f}  {meaning}" for part, meaning in PARTS.items())
+    yield ""
+    variants = [(entry["spelling"], entry["count"]) for entry in row["variants"] or ()]
+    yield from _listed("Variants", variants or [(row["phrase"], row["count"])])
+    if row["top_site"]:
+        top_sites = [(entry["site"], entry["count"]) for entry in row["top_sites"] or ()]
+        yield from _listed("Top sites", top_sites or [(row["top_site"], row["count"])])
+    for sentence in row["examples"]:
+        yield from _quoted(sentence)
+    if not row["examples"]:
+        yield f"It has no sentence to show. Those are taken from only the first {example_segments} files."
+
+
+def _missing(typed: str, found: Trace, run: Mapping[str, Any]) -> Iterator[str]:
+    yield from ("", f'"{typed}" is in no table.')
+    yield from (LOST[stage].format(pages=counted(count, "page")) for stage, count in found.pages.items())
+    segments = len(run["sources"]["segments"])
+    if not found.pages:
+        yield f"It was never seen{'' if found.searched - found.unread == segments else ' in the text searched'}."
+    if found.searched < segments:
+        yield f"This looked at the text of only the first {found.searched} of {segments:,} files."
+    if found.unread:
+        yield f"{counted(found.unread, 'file')} could not be read again, so only part of the text there was searched."
+    for mention in {mention.sentence["text"]: mention for mention in found.mentions}.values():
+        yield from _quoted(mention.sentence)
+        if "tagging" in found.pages:
+            yield f"  Found there: {', '.join(mention.phrases) or 'no noun phrase'}"
+
+
+def _quoted(sentence: Mapping[str, Any]) -> list[str]:
+    text, start, end = sentence["text"].encode(), sentence["start"], sentence["end"]
+    marked = (b"%s[[%s]]%s" % (text[:start], text[start:end], text[end:])).decode()
+    lines = textwrap.wrap(marked, WIDTH - 2, break_on_hyphens=False)
+    return ["", *(f"  {line}" for line in [*lines, sentence["url"]] if line)]
+
+
+def _listed(title: str, counts: list[tuple[str, int]]) -> list[str]:
+    entries = ", ".join(f"{name} ({count:,})" for name, count in counts[:LISTED])
+    return textwrap.wrap(f"{title}: {entries}", WIDTH, subsequent_indent="  ", break_on_hyphens=False)

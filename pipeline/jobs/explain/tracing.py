@@ -1,0 +1,133 @@
+"""Find out at which stage a phrase that is in no table was lost, from the cached text. Nothing is tagged again."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline import pages
+from pipeline.errors import DamagedFile
+from pipeline.readers import read_pages
+from pipeline.steps.example_sentences import cut_sentences
+from pipeline.store import storage, tables
+from pipeline.store.columns import strings
+from pipeline.tally import Tally
+from pipeline.trail import Trail
+
+SHOWN = 3
+BETWEEN_WORDS = "[ \u00a0\u2010\u2011-]+"
+
+
+class Mention(NamedTuple):
+    """A place where the words of a phrase stand. The positions are bytes of the page's text."""
+
+    page: int
+    start: int
+    end: int
+    sentence: dict[str, object]
+    phrases: tuple[str, ...] = ()
+    """What was found there instead."""
+
+
+@dataclass
+class Trace:
+    """Where the words of a phrase were."""
+
+    searched: int
+    """How many segments were looked at."""
+    unread: int = 0
+    """How many of those have lost their source file."""
+    pages: Counter[str] = field(default_factory=Counter)
+    """The pages that lost it at each stage, the last first: `slice` or `tagging`, `boilerplate`, `language`.
+
+    It is `either` of the last two where the English text was not kept.
+    """
+    mentions: list[Mention] = field(default_factory=list)
+    """A few, from the last of those stages."""
+
+
+def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
+    """Search the main text and all English text. Only if neither holds the words are the sources read again."""
+    pattern, segments = _pattern([typed, *sorted(keys)]), trail.stages[: len(trail.sources)]
+    found = Trace(len(segments))
+    in_main_text = in_english = 0
+    was_found = False
+    for occurrences, main_text, *_ in segments:
+        count, mentions = _search(tables.read(main_text), pattern, SHOWN - len(found.mentions))
+        in_main_text += count
+        found.mentions += _with_phrases(mentions, occurrences)
+        was_found |= any(pc.is_in(rows["key"], strings(keys)).true_count for rows in tables.read(occurrences, ["key"]))
+    if in_main_text or was_found:
+        found.pages["slice" if was_found else "tagging"] = in_main_text
+    for _, _, english, _ in segments:
+        if storage.exists(english):
+            count, mentions = _search(tables.read(english), pattern, 0 if in_main_text else SHOWN - len(found.mentions))
+            in_english += count
+            found.mentions += mentions
+    if in_english > in_main_text:
+        found.pages["boilerplate"] = in_english - in_main_text
+    if not found.pages:
+        _search_sources(trail, pattern, found)
+    return found
+
+
+def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
+    for number, (*_, english, download) in enumerate(trail.stages[: len(trail.sources)]):
+        segment = trail.segment(number)
+        if segment.remote and not storage.exists(download):
+            found.unread += 1
+            continue
+        every_page = read_pages(segment, download if segment.remote else None, Tally(), english_only=False)
+        try:
+            count, mentions = _search(pages.batches(every_page), pattern, SHOWN - len(found.mentions))
+        except DamagedFile:
+            found.unread += 1
+        else:
+            found.pages += Counter({"language" if storage.exists(english) else "either": count})
+            found.mentions += mentions
+
+
+def _pattern(spellings: Iterable[str]) -> str:
+    """Return what matches the words in either number, with spaces or hyphens. Both RE2 and `re` can run it."""
+    patterns = (
+        BETWEEN_WORDS.join(re.sub("['’]", "['’]", re.escape(word)) for word in re.split(r"[\s-]+", spelling) if word)
+        for spelling in spellings
+    )
+    return f"(?:{'|'.join(re.sub('y$', '(?:y|ie)', pattern) for pattern in patterns if pattern)})(?:e?s)?"
+
+
+def _search(batches: Iterable[pa.RecordBatch], pattern: str, wanted: int) -> tuple[int, list[Mention]]:
+    """Return how many pages hold the pattern as whole words, and a mention from each of the first `wanted`."""
+    count = 0
+    mentions: list[Mention] = []
+    for page, match in _matches(batches, pattern):
+        count += 1
+        if count <= wanted:
+            text = match.string
+            line = text.rfind("\n", 0, match.start()) + 1, (text + "\n").find("\n", match.end())
+            edges = [len(text[:at].encode()) for at in (line[0], *match.span(), line[1])]
+            number = page["page"][0].as_py()
+            [sentence] = cut_sentences([page], np.array([[value] for value in (number, *edges)]))
+            mentions.append(Mention(number, edges[1], edges[2], sentence[0].as_py()))
+    return count, mentions
+
+
+def _matches(batches: Iterable[pa.RecordBatch], pattern: str) -> Iterator[tuple[pa.RecordBatch, re.Match[str]]]:
+    whole_words = re.compile(rf"(?<!\w){pattern}(?!\w)", re.IGNORECASE)
+    for batch in batches:
+        for row in pc.indices_nonzero(pc.match_substring_regex(batch["text"], pattern, ignore_case=True)).to_pylist():
+            if match := whole_words.search(batch["text"][row].as_py()):
+                yield batch.slice(row, 1), match
+
+
+def _with_phrases(mentions: list[Mention], occurrences: str) -> Iterator[Mention]:
+    for mention in mentions:
+        on_page = tables.read_range(occurrences, "page", mention.page, mention.page + 1)
+        rows = (row for batch in on_page for row in batch.select(["start", "end", "spelling"]).to_pylist())
+        overlapping = (row["spelling"] for row in rows if row["start"] < mention.end and row["end"] > mention.start)
+        yield mention._replace(phrases=tuple(overlapping))

@@ -1,0 +1,30 @@
+"""Find the noun phrases on pages."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from nlp.chunking.phrases import engine_for, find
+from pipeline import items
+from pipeline.store import parallel
+from pipeline.store.arrays import as_numbers, as_texts
+from pipeline.tally import Tally
+
+
+def chunk_phrases(
+    batches: Iterable[pa.RecordBatch], engine: tuple[str, str], grammar: str | None, tally: Tally, threads: int = 1
+) -> Iterator[pa.RecordBatch]:
+    """Yield the occurrences in each batch of pages. `engine` is its name and spaCy's model."""
+
+    def chunk(batch: pa.RecordBatch) -> tuple[list[pa.RecordBatch], Counter[tuple[str, str]]]:
+        drops: Counter[tuple[str, str]] = Counter()
+        with engine_for(*engine) as lent:
+            pieces, pages = find(as_texts(batch["text"]), lent, grammar, drops), as_numbers(batch["page"])
+        return [items.occurrences(pages[found.text], *found[1:]) for found in pieces], drops
+
+    for occurrences, drops in parallel.mapped(chunk, batches, threads):
+        for (unit, reason), count in drops.items():
+            tally.drop(unit, reason, count)
+        if occurrences:
+            yield pa.concat_batches(occurrences)

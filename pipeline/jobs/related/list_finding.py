@@ -1,0 +1,46 @@
+"""Find the lists on pages. A whole list is one item, so it is counted and merged as any other is."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from nlp.arrays.texts import Texts
+from nlp.chunking.phrases import engine_for
+from nlp.lists import in_sentences
+from nlp.lists.forms import BULLET
+from pipeline.jobs.related.list_votes import BETWEEN
+from pipeline.pages import Page
+from pipeline.readers import Document, as_pages
+from pipeline.steps.spans import occurrences_at
+from pipeline.store.arrays import as_texts
+from pipeline.tally import Tally
+
+_BREAK_BEFORE_NO_BULLET = re.compile(f"\n(?!{BULLET})".encode())
+
+
+def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
+    """Yield each page's text and, after it, a line of bullets for each list in its HTML."""
+    for document in documents:
+        for page in as_pages([document], tally):
+            if document.is_html:
+                from pipeline.readers.html_lists import lists_of
+
+                lists = (items for items in lists_of(document.content) if len(items) > 1)
+                lines = (" ".join(f"{BULLET} {item}" for item in items).encode() for items in lists)
+                # The markup says where lists begin and end, so blank lines keep short lines from being read as one.
+                parted = _BREAK_BEFORE_NO_BULLET.sub(b"\n\n", page.text)
+                page = Page(page.url, b"\n\n".join([parted, *lines]))
+            yield page
+
+
+def find_lists(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Yield an occurrence for each list. Its key is its form and its items' keys, and its spelling has theirs."""
+    for batch in batches:
+        with engine_for() as engine:
+            found = in_sentences.find(as_texts(batch["text"]), engine)
+        starts, ends = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T.copy()
+        keys = Texts.of(BETWEEN.join([each.form, *each.items]) for each in found)
+        spellings = Texts.of(BETWEEN.join(each.items.values()) for each in found)
+        yield occurrences_at(batch, starts, ends, keys, spellings)

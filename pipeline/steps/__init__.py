@@ -1,0 +1,1 @@
+"""The work that jobs share. None of it knows Luigi."""

@@ -1,0 +1,98 @@
+"""The CSV tables, and what run.json says of a run."""
+
+import platform
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from nlp import weights
+from pipeline.errors import OR_SKIP
+from pipeline.sources import Sources
+from pipeline.store import storage
+from pipeline.store.columns import is_text, mended, whole
+from pipeline.tally import ENOUGH_SITES, Tally
+
+FORMAT = 1
+"""Of run.json and all.parquet."""
+FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
+"""Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
+NAMED = 10
+"""The most files or domains that the notes name."""
+LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
+MODELS = ("language", "boilerplate", "tagger", "lexicon")
+
+
+def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: Sequence[str]) -> None:
+    """Write rows by RFC 4180. The byte order mark is what makes Excel read it as UTF-8."""
+    options = pyarrow.csv.WriteOptions(include_header=False, eol="\r\n")
+    with storage.writing(path) as draft, draft.open("wb") as file:
+        file.write(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
+        for rows in pieces:
+            pyarrow.csv.write_csv(pa.table({name: _cells(whole(rows[name])) for name in columns}), file, options)
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    """Return a column with a quote before any text that a spreadsheet would run as a formula."""
+    if not is_text(column):
+        return column
+    risky = pc.match_substring_regex(column, FORMULA)
+    return mended(column, risky, lambda cells: pc.replace_substring_regex(cells, FORMULA, r"\1'\2\3"))
+
+
+def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings, versions, sources and counts of a run."""
+    return {
+        "format": FORMAT,
+        "settings": flags,
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+        "models": {name: weights.checksum(name) for name in MODELS},
+        "sources": sources.record,
+        "pages_read": 0,
+        **tally.totals,
+        "few_sites": len(tally.some_sites) < ENOUGH_SITES,
+        "drops": {unit: dict(reasons.most_common()) for unit, reasons in sorted(tally.drops.items())},
+        "skipped": tally.skipped,
+        "templates": dict(tally.templates.most_common(20)),
+        "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
+        "notes": [
+            *(f"skipped as damaged: {error.removesuffix(OR_SKIP)}." for error in tally.skipped[:NAMED]),
+            *_passed_over(tally),
+            *_why_empty(tally),
+        ],
+    }
+
+
+def slice_notes(tally: Tally, domains: Iterable[str], filtered_out: bool) -> list[str]:
+    """Say which of --only-sites had no page, and whether the filters on rows left none."""
+    notes = ["the tables are empty, since no row passes the filters. all.parquet holds every row."] * filtered_out
+    if unseen := sorted(set(domains).difference(tally.listed_domains)):
+        more = f" and {len(unseen) - NAMED:,} more" if unseen[NAMED:] else ""
+        notes.append(f"no page that was mined is from {', '.join(unseen[:NAMED])}{more}. Check --only-sites.")
+    return notes
+
+
+def _passed_over(tally: Tally) -> list[str]:
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in tally.drops.get("files", {}).items())
+    return [f"some files were passed over ({reasons})."] if reasons and tally.totals["pages_read"] else []
+
+
+def _why_empty(tally: Tally) -> list[str]:
+    def reasons(*units: str) -> str:
+        counts = sum((tally.drops.get(unit, Counter()) for unit in units), Counter())
+        return "; ".join(f"{reason}: {count:,}" for reason, count in counts.most_common()) or "there was no text"
+
+    totals = tally.totals
+    if not totals["pages_read"]:
+        return [f"the tables are empty, since the sources hold no pages ({reasons('files', 'records')})."]
+    if totals.get("pages_english") == 0:
+        return [f"the tables are empty, since no page is in English ({reasons('pages')})."]
+    if totals.get("lines_kept") == 0:
+        return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
+    if totals.get("pages_mined") == 0:
+        return [f"the tables are empty, since no page is in the slice ({reasons('pages')})."]
+    return [] if totals["occurrences"] else ["nothing was found on the pages."]

@@ -1,0 +1,123 @@
+"""Slices: which pages are counted, and which rows are exported. Neither has any text tagged again."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pipeline.errors import UserError
+from pipeline.steps.sites import host_of, site_of
+from pipeline.store import database
+
+NOT_IN_A_WORD = r"[^\pL\pN\pM_]"
+
+
+@dataclass(frozen=True)
+class PageSlice:
+    """A page is in the slice if it passes each test that is given."""
+
+    domains: tuple[str, ...] = ()
+    tlds: tuple[str, ...] = ()
+    url_pattern: str = ""
+    words: tuple[str, ...] = ()
+    half: int | None = None
+    """0 or 1, for that half of the sites or, if there is just one site, of the pages."""
+
+    def __bool__(self) -> bool:
+        return self != PageSlice()
+
+    def check(self) -> None:
+        if self.url_pattern:
+            try:
+                _matching(pa.nulls(1, pa.string()), self.url_pattern)
+            except pa.ArrowInvalid as error:
+                raise UserError(f"--url-pattern is no regular expression that RE2 takes. {error}") from None
+
+    def domains_among(self, pages: pa.Table) -> list[str]:
+        """Return the listed domains that some of these pages are from."""
+        urls = pages["url"].to_pylist() if self.domains else []
+        return sorted({ending for url in urls for ending in _endings(url)}.intersection(self.domains))
+
+    def holds(self, pages: pa.RecordBatch) -> NDArray[np.bool_]:
+        """Say which of some pages are in the slice. Only `words` needs their text."""
+        chosen = np.ones(len(pages), np.bool_)
+        for listed in map(set, filter(None, (self.domains, self.tlds))):
+            chosen &= [not listed.isdisjoint(_endings(url)) for url in pages["url"].to_pylist()]
+        if self.half is not None:
+            sites = [site_of(url) for url in pages["url"].to_pylist()]
+            numbered, several = zip(sites, pages["page"].to_pylist(), strict=True), len(set(sites)) > 1
+            chosen &= [
+                (zlib.crc32(site.encode()) if site and several else page) % 2 == self.half for site, page in numbered
+            ]
+        if self.url_pattern:
+            chosen &= _matching(pages["url"], self.url_pattern)
+        if self.words:
+            words = "|".join(r"\s+".join(map(_escaped, word.split())) for word in self.words)
+            chosen &= _matching(pages["text"], f"(?i)(?:^|{NOT_IN_A_WORD})(?:{words})(?:$|{NOT_IN_A_WORD})")
+        return chosen
+
+
+def domains(flag: str, typed: Iterable[str]) -> tuple[str, ...]:
+    """Return domains as hosts end, from the ways that people write them: `.org`, `*.a.org`, `https://www.a.org/`."""
+    hosts = {entry: host_of(entry if "//" in entry else f"//{entry.lstrip('*.')}") for entry in typed}
+    for entry, host in hosts.items():
+        if not host or " " in host:
+            raise UserError(f"{flag} takes domains such as example.org, with commas between them, and got {entry!r}.")
+    return tuple(sorted({host.removeprefix("www.") for host in hosts.values()}))
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    """A row is exported if it passes each test. `heads` and `excluded` hold keys."""
+
+    min_count: int = 1
+    min_sites: int = 1
+    min_words: int = 1
+    max_words: int = 0
+    heads: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+
+    def condition(self) -> str:
+        """Return the tests as SQL over the ranked rows, or nothing if there are none."""
+        words = "greatest(len(string_split(phrase, ' ')), 2 * (kind = 'phrase')::INTEGER)"
+        # In "cost of living", the head comes before "of".
+        head = "' ' || key || ' '"
+        heads = (f"ends_with({head}, {_padded(key)}) AND NOT contains(key, ' of ')" for key in self.heads)
+        heads_before_of = (f"contains({head}, {_padded(key + ' of')})" for key in self.heads)
+        tests = {
+            f"count >= {self.min_count:d}": self.min_count > 1,
+            f"sites >= {self.min_sites:d}": self.min_sites > 1,
+            f"{words} >= {self.min_words:d}": self.min_words > 1,
+            f"{words} <= {self.max_words:d}": self.max_words,
+            " OR ".join([*heads, *heads_before_of]): self.heads,
+            f"key NOT IN (SELECT unnest([{', '.join(map(database.literal, self.excluded))}]))": self.excluded,
+        }
+        return " AND ".join(f"({test})" for test, wanted in tests.items() if wanted)
+
+
+def keys(typed: Iterable[str], keys_of: Callable[[str], Iterable[str]]) -> tuple[str, ...]:
+    return tuple(sorted({key for entry in typed for key in keys_of(entry)}))
+
+
+def _endings(url: str) -> list[str]:
+    """Return an address's host and each domain above it: www.a.org, a.org and org."""
+    labels = host_of(url).split(".")
+    return [".".join(labels[first:]) for first in range(len(labels))]
+
+
+def _padded(key: str) -> str:
+    return database.literal(f" {key} ")
+
+
+def _escaped(word: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word).replace("\\'", "['’]")
+
+
+def _matching(column: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    import pyarrow.compute as pc
+
+    return np.array(pc.match_substring_regex(column, pattern).to_pylist(), np.bool_)

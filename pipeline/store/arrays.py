@@ -1,0 +1,39 @@
+"""View Arrow's columns as NumPy's arrays, and the other way round, with no copy and no `pyarrow.compute`."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from nlp.arrays.texts import Texts
+
+
+def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
+    """View numbers as a column. `pyarrow.array` would import pandas where it is installed, which takes 0.3 s."""
+    if kind is not None:
+        numbers = numbers.astype(str(kind), copy=False)
+    buffer = pa.py_buffer(np.ascontiguousarray(numbers))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
+
+
+def as_mask(chosen: NDArray[np.bool_]) -> pa.BooleanArray:
+    return pa.Array.from_buffers(pa.bool_(), len(chosen), [None, pa.py_buffer(np.packbits(chosen, bitorder="little"))])
+
+
+def as_numbers(column: pa.Array) -> NDArray[Any]:
+    """View a column with no nulls as a read-only array."""
+    numbers = np.from_dlpack(column)
+    numbers.flags.writeable = False
+    return numbers
+
+
+def as_texts(column: pa.LargeStringArray) -> Texts:
+    """View a string column as the arrays that `nlp` works on."""
+    _, offsets, data = column.buffers()
+    return Texts.view(data or b"", offsets.slice(column.offset * 8, (len(column) + 1) * 8))
+
+
+def as_column(texts: Texts) -> pa.LargeStringArray:
+    """View texts as a string column."""
+    return pa.LargeStringArray.from_buffers(texts.size, pa.py_buffer(texts.offsets), pa.py_buffer(texts.data))

@@ -1,0 +1,151 @@
+"""Every read and write of a target. A path is a string, local or `s3://`, and a file appears whole or not at all."""
+
+import errno
+import json
+import os
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from pipeline.errors import Missing, Refused, UserError
+from pipeline.store import s3
+
+_surveyed: dict[str, bool] = {}
+
+
+def is_s3(path: str) -> bool:
+    return path.startswith("s3://")
+
+
+def survey(paths: Iterable[str]) -> None:
+    """Find out which of many paths exist, with a few listings and no request for each.
+
+    `exists` uses each answer once.
+    """
+    remote = set(filter(is_s3, paths))
+    found = {
+        stored.path for folder in {path.rpartition("/")[0] for path in remote} for stored in s3.listing(f"{folder}/")
+    }
+    _surveyed.update({path: path in found for path in remote})
+
+
+def exists(path: str) -> bool:
+    if path in _surveyed:
+        return _surveyed.pop(path)
+    return s3.describe(path) is not None if is_s3(path) else os.path.isfile(path)
+
+
+def size(path: str) -> int | None:
+    """The size of a file, if it is there."""
+    if is_s3(path):
+        return stored.size if (stored := s3.describe(path)) else None
+    return os.path.getsize(path) if os.path.isfile(path) else None
+
+
+def folder(path: str) -> str:
+    """The path of a folder in full, with no slash at its end."""
+    return path.rstrip("/") if "://" in path else os.path.abspath(os.path.expanduser(path))
+
+
+def check_writable(path: str, flag: str) -> None:
+    """Refuse a folder that cannot be written or made."""
+    if is_s3(path):
+        next(s3.listing(f"{path}/"), None)
+        return
+    if "://" in path:
+        raise UserError(f"{flag} takes a folder or an s3:// prefix, and got another kind of address.")
+    nearest = next(place for place in (Path(path), *Path(path).parents) if os.path.lexists(place))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise UserError(f"{flag} cannot be used, since {nearest} is not a folder that you can write to.")
+
+
+@contextmanager
+def reading(path: str) -> Iterator[Path]:
+    """Give a local file with the content of `path`, for as long as the block lasts."""
+    if not is_s3(path):
+        yield Path(path)
+        return
+    with _scratch_file() as copy:
+        s3.download(path, copy)
+        yield copy
+
+
+@contextmanager
+def seeking(path: str) -> Iterator[str | BinaryIO]:
+    """Give something to open for reading a few parts of a file. From S3, only those parts are fetched."""
+    if not is_s3(path):
+        yield path
+        return
+    if (stored := s3.describe(path)) is None:
+        raise Missing(f"{path} does not exist. If the cache was cleaned during the run, run again.")
+    with s3.opened(stored) as file:
+        yield file
+
+
+@contextmanager
+def reading_part(path: str, offset: int, size: int) -> Iterator[Any]:
+    """Give a file that stands at the first of some bytes. From S3, only those bytes are fetched."""
+    with pa.BufferReader(s3.read_range(path, offset, size)) if is_s3(path) else pa.OSFile(path) as file:
+        file.seek(0 if is_s3(path) else offset)
+        yield file
+
+
+def read_json(path: str) -> Any:
+    with reading(path) as local:
+        return json.loads(local.read_bytes())
+
+
+@contextmanager
+def writing(path: str) -> Iterator[Path]:
+    """Give a local file to write. It becomes `path` when the block ends, and is removed if the block fails."""
+    if is_s3(path):
+        with _scratch_file() as draft:
+            yield draft
+            s3.upload(draft, path)
+        return
+    final = Path(path)
+    draft = final.with_name(f".{final.name}.{uuid.uuid4().hex}.tmp")
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        draft.replace(final)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise disk_full(path) from None
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def disk_full(path: str) -> Refused:
+    return Refused(f"The disk filled up while {path} was written. Free some room, and run again to go on from there.")
+
+
+def remove(path: str) -> None:
+    """Remove a file, if it is there."""
+    if is_s3(path):
+        s3.delete(path)
+    else:
+        Path(path).unlink(missing_ok=True)
+
+
+def walk(root: str) -> Iterator[tuple[str, int]]:
+    """The path inside `root`, and the size, of each file under it. Links are not followed."""
+    if is_s3(root):
+        yield from ((stored.path[len(root) + 1 :], stored.size) for stored in s3.listing(f"{root}/"))
+        return
+    for parent, _, names in os.walk(root):
+        for path in (Path(parent, name) for name in names):
+            if not path.is_symlink():
+                yield path.relative_to(root).as_posix(), path.stat().st_size
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="phrasemill-") as folder:
+        yield Path(folder, "file")
