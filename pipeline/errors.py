@@ -29,3 +29,10 @@ class Refused(UserError):
 
 class Missing(UserError):
     """There is no file at a path or an address."""
+
+
+def without_html(name: str) -> UserError:
+    return UserError(
+        f"{name} holds no HTML. WET files, like the bundled sample, keep only the text of pages. "
+        "Give WARC or HTML files to --source, or use --crawl. To search the text, leave out --html."
+    )

@@ -12,9 +12,9 @@ from typing import Any
 import luigi
 from luigi.retcodes import retcode
 from luigi.rpc import RemoteScheduler, RPCError
-from luigi.worker import fork_lock
 
 from pipeline.cli import progress
+from pipeline.executors.luigi.private import fork_lock
 
 POLL_SECONDS = 3.0
 SHARING = "PHRASEMILL_SHARING"

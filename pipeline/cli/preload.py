@@ -1,28 +1,58 @@
 """Load models and machine code in the main process, so that forked tasks find them loaded."""
 
+import json
 import sys
-from collections.abc import Callable, Iterator
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from importlib import import_module
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
+from pipeline.errors import UserError
+from pipeline.plan import running
+from pipeline.plan.stages import Chain
+from pipeline.plan.steps import Step
+from pipeline.sources import File, Segment
 
-from pipeline import pages
-
-EXAMPLE = b"Home\nThe old mill by the river grinds fresh flour for the bakers of Paris."
+EXAMPLE = "Home\nThe old mill by the river grinds fresh flour for the bakers of Paris."
 _rehearsed: set[str] = set()
 
 
-def example_pages() -> Iterator[pa.RecordBatch]:
-    return pages.batches([pages.Page("https://mill.example/", EXAMPLE)] * 3)
-
-
-def warm_up(recipe: str, rehearse: Callable[[], None]) -> None:
-    """Run a stage on a few words, once for each recipe."""
-    if recipe not in _rehearsed:
-        _rehearsed.add(recipe)
+def prepare(step: Step, forks: bool) -> None:
+    """Get ready for a step that will run."""
+    if (chain := _chain_run_by(step)) is not None:
         _announce_compiling()
-        rehearse()
+    if not forks:
+        return
+    if chain is None:
+        running.function(step.work)
+        import_module("duckdb")  # It may be imported before a fork, though not used.
+    elif step.arguments.get("number") == len(chain.recipes) - 1:  # A new slice needs no model.
+        running.function(chain.recipes[-1].stage.work)
+    elif chain.recipes[-1].key not in _rehearsed:
+        _rehearsed.add(chain.recipes[-1].key)
+        _rehearse(chain)
+
+
+def _chain_run_by(step: Step) -> Chain | None:
+    """Return the stages that a step, or the batches that it gathers, will run on this machine."""
+    if step.needs and (batch := step.needs[0].arguments.get("batch")):
+        return None if step.needs[0].arguments["lithops"] else batch.chain
+    return step.arguments.get("chain")
+
+
+def _rehearse(chain: Chain) -> None:
+    """Run the stages on a few words, in a folder of their own."""
+    with tempfile.TemporaryDirectory(prefix="phrasemill-") as folder, suppress(UserError):
+        file = Path(folder, "example.jsonl")
+        file.write_text(json.dumps({"url": "https://mill.example/", "text": EXAMPLE}))
+        ours = tuple(takewhile(lambda recipe: not recipe.stage.is_users, chain.recipes))
+        steps = replace(chain, cache=folder, recipes=ours).steps(Segment("", (File(str(file), 1),)))
+        for step in steps[1:]:
+            running.function(step.work)(**step.arguments)
 
 
 @cache

@@ -12,7 +12,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from luigi.worker import fork_lock
+from pipeline.executors.luigi.private import fork_lock
 
 CHANNEL = "PHRASEMILL_PROGRESS"
 """The environment variable that holds the command's process id and the file's path."""
@@ -20,7 +20,7 @@ BAR = "{desc:16} {percentage:3.0f}%|{bar:30}| {elapsed}<{remaining}"
 
 
 def send(task_id: str, **news: Any) -> None:
-    """Tell the command of a task's `fraction` done, or of its `error`."""
+    """Tell the command of a task's `fraction` done or its `error`, or that the job has `finished`."""
     if CHANNEL in os.environ:
         with open(os.environ[CHANNEL].partition(":")[2], "a", encoding="ascii") as file:
             file.write(json.dumps({"task": task_id, **news}) + "\n")
@@ -43,6 +43,7 @@ class Watcher:
 
     def __init__(self) -> None:
         self.errors: dict[str, None] = {}
+        self.finished = False
         self._fractions: dict[str, float] = {}
         self._bar: Any = None
         self._unread = ""
@@ -77,13 +78,15 @@ class Watcher:
 
     def _read(self) -> None:
         *lines, self._unread = (self._unread + self._file.read()).split("\n")
+        stage = ""
         for news in map(json.loads, lines):
+            self.finished |= "finished" in news
             if "error" in news:
                 self.errors[news["error"]] = None
-            else:
-                self._fractions[news["task"]] = news["fraction"]
-        if lines and self._fractions:
-            self._draw(news["task"].partition("_")[0])
+            elif "fraction" in news:
+                self._fractions[news["task"]], stage = news["fraction"], news["task"].partition("_")[0]
+        if stage:
+            self._draw(stage)
 
     def _draw(self, stage: str) -> None:
         if self._bar is None:

@@ -15,15 +15,19 @@ from urllib.parse import urlsplit
 
 import luigi
 from luigi.cmdline_parser import CmdlineParser
+from luigi.retcodes import retcode
 
-from pipeline.cli import cluster
+from pipeline.cli import cluster, progress
 from pipeline.errors import UserError, as_flag
 from pipeline.sources.addresses import shown
+from pipeline.tasks.scale import usable_cores
 
 USUAL_SCHEDULER = "http://localhost:8082"
 USAGE_EXIT_CODE = 2
 EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_error": 35, "unhandled_exception": 40}
 """Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
+
+_claimed = False
 
 
 def _default(section: str, option: str, value: object) -> None:
@@ -36,10 +40,20 @@ def _is_unexpected(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], UserError))
 
 
-# Luigi reads the exit codes straight after it imports this package, and a spawned task runs only what import runs.
-for _name, _code in EXIT_CODES.items():
-    _default("retcode", _name, _code)
-logging.getLogger("luigi-interface").addFilter(_is_unexpected)
+def hide_tracebacks_of_mistakes() -> None:
+    """In a process of the command, leave a user's error to the terminal. A spawned task has to be told again."""
+    if progress.CHANNEL in os.environ:
+        logging.getLogger("luigi-interface").addFilter(_is_unexpected)
+
+
+def claim_command(task: str) -> bool:
+    """Say whether a task that is being made is the one that the `luigi` command names."""
+    global _claimed
+    parser = CmdlineParser.get_instance()
+    if _claimed or parser is None or parser.known_args.root_task != task:
+        return False
+    _claimed = True
+    return True
 
 
 def is_running() -> bool:
@@ -59,10 +73,6 @@ def end_with(mistake: str) -> NoReturn:
     raise SystemExit(USAGE_EXIT_CODE)
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def configure(alone: bool = False) -> str | None:
     """Set the defaults of a run, and return the scheduler's address if there is one. A task run `alone` needs none."""
     gc.freeze()  # What is imported lives on, and would be scanned again and again.
@@ -75,7 +85,8 @@ def configure(alone: bool = False) -> str | None:
     _default("core", "workers", 1 if alone else usable_cores())
     _default("core", "log_level", "WARNING")
     _default("core", "no_lock", True)  # The lock ignores the working folder, and every write is atomic anyway.
-    _default("worker", "check_complete_on_run", True)
+    _default("worker", "check_unfulfilled_deps", False)  # A step remakes what it finds lost.
+    _set_exit_codes()
     core = luigi.interface.core()
     if core.workers < 1:
         raise UserError(f"--workers is {core.workers}. It must be 1 or more.")
@@ -87,6 +98,15 @@ def configure(alone: bool = False) -> str | None:
             _default("worker", option, value)
         cluster.join(scheduler)
     return scheduler and shown(scheduler)
+
+
+def _set_exit_codes() -> None:
+    """Luigi has already read them, into an object that it hands back for as long as its settings stay the same."""
+    codes, config = retcode(), luigi.configuration.get_config()
+    for name, code in EXIT_CODES.items():
+        is_typed = any(word.startswith(as_flag(f"retcode_{name}")) for word in sys.argv)
+        if not (is_typed or config.has_option("retcode", name)):
+            setattr(codes, name, code)
 
 
 def _keep_freed_memory() -> None:

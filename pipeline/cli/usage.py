@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
-import luigi
-from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
 from pipeline.cli.startup import end_with
 from pipeline.errors import as_flag
+from pipeline.executors.luigi.private import argument_parser
+from pipeline.jobs.base import Job
 from pipeline.sources.addresses import shown
 
 LUIGI_FLAGS = {
@@ -23,11 +23,11 @@ LUIGI_FLAGS = {
 }
 
 
-def look_over(arguments: list[str], tasks: Mapping[str, type[luigi.Task]]) -> None:
+def look_over(arguments: list[str], tasks: Mapping[str, type[Job]]) -> None:
     """End the command if it asks for help, or holds what Luigi would not know. `tasks` are those it may mean."""
     named = next((name for name in arguments if name in tasks), None)
-    parser = CmdlineParser._build_parser(root_task=named)
-    parser.error = end_with
+    parser = argument_parser(named)
+    parser.error = end_with  # type: ignore[method-assign, assignment]
     known, unknown = parser.parse_known_args(arguments)
     if known.core_help_all or (not named and known.root_task in Register.task_names()):
         return
@@ -41,7 +41,7 @@ def look_over(arguments: list[str], tasks: Mapping[str, type[luigi.Task]]) -> No
     if known.core_help:
         _show_help(tasks[named])
     if unknown and unknown[0].startswith("--"):
-        flags = [as_flag(name) for name, _ in tasks[named].get_params()]
+        flags = list(map(as_flag, tasks[named].flags()))
         flag = unknown[0].partition("=")[0]
         end_with(f"{named} has no flag {flag}.{_guess(flag, [*flags, '--workers'])} --help lists its flags.")
     if unknown:
@@ -56,20 +56,17 @@ def _guess(typed: str, names: Iterable[str]) -> str:
     return "".join(f" Did you mean {by_case[name]}?" for name in difflib.get_close_matches(typed.lower(), by_case, 1))
 
 
-def _show_help(task: type[luigi.Task]) -> NoReturn:
+def _show_help(task: type[Job]) -> NoReturn:
     """Print a task's flags in groups, and end the command."""
-    usage = f"luigi --module pipeline {task.get_task_family()} [flags]"
+    usage = f"luigi --module pipeline {task.__name__} [flags]"
     parser = argparse.ArgumentParser(usage=usage, description=inspect.getdoc(task), add_help=False)
     groups = {
         title: parser.add_argument_group(title) for title in ("Results", "Pages", "Slices", "Large runs", "Luigi")
     }
-    for name, parameter in task.get_params():
-        owner = next(each for each in task.__mro__ if name in vars(each))
-        takes_value = not isinstance(parameter, luigi.BoolParameter)
-        default = f" (default: {parameter._default})" if takes_value and parameter._default else ""
-        value = "N" if isinstance(parameter, luigi.IntParameter) else "TEXT"
-        flag = as_flag(name) + f" {value}" * takes_value
-        _add(groups[vars(owner).get("help_group", "Results")], flag, f"{parameter.description}{default}")
+    for name, declared in task.flags().items():
+        value = {bool: "", int: " N", str: " TEXT"}[type(declared.default)]
+        default = f" (default: {declared.default})" if declared.default else ""
+        _add(groups[declared.group], as_flag(name) + value, declared.help + default)
     for flag, description in LUIGI_FLAGS.items():
         _add(groups["Luigi"], flag, description)
     parser.print_help()

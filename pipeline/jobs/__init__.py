@@ -1,1 +1,24 @@
-"""One folder for each thing that users can ask for."""
+"""One folder for each thing that users can ask for. Its `job.py` holds the job's options and makes its plan."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pipeline.jobs.base import Job
+
+JOBS = {
+    "PhraseRanking": ("phrases", "rank"),
+    "ExplainPhrase": ("explain", "explain"),
+    "ComparePhrases": ("compare", "compare"),
+    "KeywordSearch": ("keywords", "keywords"),
+    "PatternCount": ("patterns", "patterns"),
+    "RelatedPhrases": ("related", "related"),
+    "Forecast": ("forecast", "forecast"),
+    "CacheSize": ("cache", "cache_size"),
+    "CleanCache": ("cache", "clean_cache"),
+}
+"""Each task's name, with its folder here and its function in `phrasemill`."""
+
+
+def job_class(name: str) -> type["Job"]:
+    return getattr(import_module(f"pipeline.jobs.{JOBS[name][0]}.job"), name)

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from pipeline.errors import UserError
@@ -18,12 +19,12 @@ from pipeline.sources import crawl
 from pipeline.sources.addresses import is_web, shown
 from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
-from pipeline.store import s3, storage
+from pipeline.store import cache_entries, s3, storage
 
 _WILDCARD = re.compile(r"[*?\[]")
 TO_CONVERT = "a PDF or office document, which must first be converted to text"
-_CACHED = re.compile(r"/(downloads|lists|runs|batches|merged|ranked|exports|[0-9a-f]{20})/[0-9a-f]{20,32}[.\w]*$")
-"""A target in some other run's cache. Its pages would be counted twice."""
+_CACHED = re.compile(r"(.*?)/[\w-]+/(?:[0-9a-f]{20}/)?[0-9a-f]{20,32}[.\w]*")
+"""A path that may be that of a target in some other run's cache, whose pages would be counted twice."""
 
 
 class Found(NamedTuple):
@@ -43,6 +44,7 @@ class Finder:
 
     def __post_init__(self) -> None:
         own = (folder if storage.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
+        self._is_cache = cache(cache_entries.is_cache)
         self._own = tuple(_as_folder(folder) for folder in own)
 
     def find(self, source: str) -> list[Found]:
@@ -66,7 +68,10 @@ class Finder:
             raise UserError(f"{shown(url)} is a glob, but HTTP cannot list files. Use a path list, or s3://.")
         size, version = web.probe(url, self.selection.retry_seconds)
         # With no version, nothing shows that the file is the same as last time, so it is read again.
-        return Found(File(url, size, version or uuid.uuid4().hex), _as_folder(posixpath.dirname(shown(url))))
+        return Found(
+            File(url, size, version or self.selection.run or uuid.uuid4().hex),
+            _as_folder(posixpath.dirname(shown(url))),
+        )
 
     def _on_s3(self, source: str) -> Iterator[Found]:
         folder = _fixed_folder(source) if _WILDCARD.search(source) else _as_folder(source)
@@ -122,7 +127,7 @@ class Finder:
             return False
         if any(part.startswith((".", "~$")) or part.endswith("~") or part == "_SUCCESS" for part in parts):
             self.passed_over[path] = "hidden, or a backup"
-        elif _CACHED.search(path):
+        elif (cached := _CACHED.fullmatch(path)) and self._is_cache(cached[1]):
             self.passed_over[path] = "written by an earlier run"
         elif by_suffix and names.suffix(path) in names.NOT_TEXT:
             self.passed_over[path] = NOT_TEXT

@@ -1,6 +1,8 @@
 """The source flags, as users gave them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from pipeline.options import flag
 
 DATA_URL = "https://data.commoncrawl.org"
 INDEX_URL = "https://index.commoncrawl.org"
@@ -10,19 +12,28 @@ INDEX_URL = "https://index.commoncrawl.org"
 class Selection:
     """Which pages to read, and how to fetch them. An empty string is a flag that was not given."""
 
-    source: str = field(default="", repr=False)
-    crawl: str = ""
-    crawl_segment: str = ""
-    limit: str = ""
+    HEADING = "Pages"
+    source: str = flag(
+        "",
+        "Files, folders, globs, path lists, and https:// or s3:// addresses, with commas between them. "
+        "With no source and no crawl, the bundled sample is read",
+        is_address=True,
+    )
+    crawl: str = flag("", "A crawl of Common Crawl, such as CC-MAIN-2026-08, or `latest`")
+    crawl_segment: str = flag("", "Take files from only this segment of the crawl, by its id")
+    limit: str = flag("", "How many files of a crawl or a path list to read, or `all`. 4 of a crawl if not given")
+    site: str = flag("", "Fetch only the pages of these domains from the crawl, with commas between them")
+    site_pages: int = flag(1000, "The most pages to fetch of each --site")
+    data_url: str = flag(DATA_URL, "Where Common Crawl's files are: a mirror, or s3://commoncrawl", is_address=True)
+    index_url: str = flag(INDEX_URL, "Where Common Crawl's URL index is", is_address=True)
+    text_field: str = flag("", "The field or column of JSON, CSV or Parquet that holds the text, if not `text`")
+    url_field: str = flag("", "The field or column that holds the address, if not `url`. A nested one is `meta.link`")
+    skip_damaged: bool = flag(False, "Go on without files that are cut, corrupt or of no known format")
+    downloads: int = flag(4, "The most files to download at once", changes_results=False)
+    retry_seconds: int = flag(600, "How long to keep trying a busy web server", least=0, changes_results=False)
     html: bool = False
     """Take a crawl's WARC files, which hold the HTML, in place of its WET files."""
-    site: str = ""
-    site_pages: int = 1000
-    data_url: str = field(default=DATA_URL, repr=False)
-    index_url: str = field(default=INDEX_URL, repr=False)
-    text_field: str = ""
-    url_field: str = ""
-    downloads: int = 4
-    retry_seconds: int = 600
+    run: str = ""
+    """Tells this run from the next. A file with no version is read once in each."""
     cache: str = ""
     """Where to keep Common Crawl's lists and index pages, which never change, so that a rerun asks for none."""

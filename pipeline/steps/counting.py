@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.hashing import MIXER, hash_texts
 from nlp.names import use_bits
-from pipeline.items import BUCKETS, COUNTS
+from pipeline.items import BUCKETS, COUNTS, pages_beside
 from pipeline.steps.partitions import edges
-from pipeline.store import parallel
+from pipeline.steps.slices import PageSlice
+from pipeline.steps.stage_run import StageRun
+from pipeline.store import parallel, tables
 from pipeline.store.arrays import as_array, as_numbers, as_texts
 from pipeline.store.tables import bundled, gathered
 from pipeline.tally import Tally
@@ -31,6 +33,16 @@ SPREAD_AT_ONCE, GROUP_ROWS = 400_000, 40_000
 STUFFED_USES, STUFFED_SHARE = 30, 1 / 8
 SPAM_USES, ALWAYS_SPAM = 1000, 5000
 OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
+
+
+def count_segment(run: StageRun, pages: PageSlice) -> None:
+    """Count the items that a finder found on the pages of a slice."""
+    *_, text, occurrences = run.before
+    listed = pages_beside(occurrences)
+    chosen = np.concatenate([np.empty(0, np.bool_), *map(pages.holds, tables.read(text if pages.words else listed))])
+    addresses = tables.read_whole(listed)
+    run.tally.listed_domains = pages.domains_among(addresses)
+    run.store(COUNTS, count(run.read(NEEDED), addresses, chosen, run.tally, run.threads))
 
 
 def count(

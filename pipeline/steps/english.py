@@ -6,10 +6,19 @@ import numpy as np
 import pyarrow as pa
 
 from nlp.language.detection import Verdict, judge, judge_with_langdetect
+from pipeline import pages
+from pipeline.readers import as_pages
+from pipeline.steps import reading
+from pipeline.steps.stage_run import StageRun
 from pipeline.store.arrays import as_texts
 from pipeline.tally import Tally
 
 DETECTORS = {"fast": judge, "langdetect": judge_with_langdetect}
+
+
+def filter_english(run: StageRun, detector: str) -> None:
+    found = as_pages(reading.documents(run, english_only=True), run.tally)
+    run.store(pages.PAGES, keep_english(reading.in_batches(run, found), detector, run.tally))
 
 
 def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally) -> Iterator[pa.RecordBatch]:

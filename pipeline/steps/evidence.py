@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pipeline import items
 from pipeline.steps.example_sentences import cut_sentences, gathered, places
+from pipeline.steps.trail import Trail
 from pipeline.store import parallel, tables
 from pipeline.store.arrays import as_array, as_numbers
 from pipeline.store.columns import firsts, joined, only_where, strings, whole
-from pipeline.trail import Trail
 
 LISTS = ("variants", "top_sites", "top_tlds")
 MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]

@@ -2,7 +2,7 @@
 
 import platform
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -12,7 +12,6 @@ import pyarrow.csv
 
 from nlp import weights
 from pipeline.errors import OR_SKIP
-from pipeline.sources import Sources
 from pipeline.store import storage
 from pipeline.store.columns import is_text, mended, whole
 from pipeline.tally import ENOUGH_SITES, Tally
@@ -44,14 +43,12 @@ def _cells(column: pa.Array) -> pa.Array:
     return mended(column, risky, lambda cells: pc.replace_substring_regex(cells, FORMULA, r"\1'\2\3"))
 
 
-def describe(tally: Tally, sources: Sources, flags: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the settings, versions, sources and counts of a run."""
+def describe(tally: Tally) -> dict[str, Any]:
+    """Return the versions and the counts of a run."""
     return {
         "format": FORMAT,
-        "settings": flags,
         "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
         "models": {name: weights.checksum(name) for name in MODELS},
-        "sources": sources.record,
         "pages_read": 0,
         **tally.totals,
         "few_sites": len(tally.some_sites) < ENOUGH_SITES,

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from nlp.arrays.lines import Lines, copies, join, split
 from nlp.boilerplate.line_model import is_main_text
+from pipeline.pages import PAGES
 from pipeline.steps.repeated_lines import Templates
+from pipeline.steps.stage_run import StageRun
 from pipeline.store import parallel
 from pipeline.store.arrays import as_column, as_texts
 from pipeline.store.tables import Read
@@ -31,6 +33,11 @@ class Judged(NamedTuple):
     is_main_text: NDArray[np.bool_]
     once: NDArray[np.bool_]
     """Picks one copy of each line of a page."""
+
+
+def strip_boilerplate(run: StageRun, keep_boilerplate: bool) -> None:
+    kept = keep_all_lines(run.read, run.tally) if keep_boilerplate else keep_main_text(run.read, run.tally, run.threads)
+    run.store(PAGES, kept)
 
 
 def keep_main_text(read: Read, tally: Tally, threads: int = 1) -> Iterator[pa.RecordBatch]:

@@ -1,6 +1,7 @@
 """Merge the counts of many segments, a range of hashes at a time, so that memory stays bounded."""
 
-from collections.abc import Iterable, Iterator
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from typing import Any
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 
 from nlp.arrays.hashing import hash_texts
 from pipeline import items
+from pipeline.plan.steps import StoredFile
 from pipeline.steps import partitions
 from pipeline.steps.totals import DEPTH_UNITS, add_up
-from pipeline.store import database, tables
+from pipeline.store import database, storage, tables
 from pipeline.store.arrays import as_array, as_mask, as_texts
 from pipeline.store.columns import has_space, numbers_of, only_where, whole
 from pipeline.tally import ENOUGH_SITES, Tally
@@ -24,6 +26,29 @@ ALONE_COLUMNS = ["key", "spelling", "site", "name", "count", "depth", "example"]
 GROUP_ROWS = 1 << 17
 FULL_DEPTH_PAGES = 64
 """Among this many pages, a source that repeats an item counts once. Among fewer, it counts more for each repeat."""
+
+
+def merge_part(
+    part: int, parts: int, memory: int, threads: int, path: str, counts: Sequence[StoredFile] = (), gathered: str = ""
+) -> str:
+    """Add up one range of the keys' hashes: from each segment's `counts`, or from the batches that were `gathered`."""
+    first, end = partitions.edges(0, items.BUCKETS, parts)[part : part + 2]
+    if gathered:
+        rows, tally = _read_pieces(gathered, part)
+    else:
+        paths = [table.path for table in counts]
+        rows, tally = partitions.read_counts(paths, 0, first, end), tables.read_tallies(paths)
+    merge(rows, first, end, tally, memory, threads, path)
+    return f"{tables.count_rows(path):,} distinct items"
+
+
+def _read_pieces(gathered: str, part: int) -> tuple[Iterator[pa.RecordBatch], Tally]:
+    described, folder = storage.read_json(gathered), posixpath.dirname(gathered)
+    pieces = [
+        partitions.Piece(f"{folder}/{key}.pieces", offsets[part], offsets[part + 1] - offsets[part])
+        for key, offsets in described["offsets"].items()
+    ]
+    return chain.from_iterable(map(partitions.read_piece, pieces)), Tally.from_json(described["tally"])
 
 
 def merge(

@@ -22,6 +22,17 @@ KINDS = "phrasemill_kinds"
 """The note in the file's footer that gives the number of rows of each kind, in their order."""
 
 
+def _as_merged(connection: Any, read: tables.Read, tally: Tally) -> str:
+    return "SELECT phrase, count, pages, sites, 'item' AS kind, key, variants FROM merged"
+
+
+def rank_items(
+    merged: Sequence[str], rank_by: str, memory: int, threads: int, path: str, query: Query = _as_merged
+) -> str:
+    """Write all.parquet. `query` returns the SQL that makes the rows to rank from the view `merged`."""
+    return f"{rank(merged, query, rank_by, memory, threads, path):,} rows ranked"
+
+
 def rank(merged: Sequence[str], query: Query, rank_by: str, memory: int, threads: int, path: str) -> int:
     """Rank the rows of `query` within each kind, and return how many there are. Ties break on the phrase."""
     with ExitStack() as stack:

@@ -1,24 +1,31 @@
-"""What is in a cache, and which of it the runs that a user keeps still need."""
+"""What is in a cache, and which of it the runs that a user keeps still need.
+
+Each run starts by writing a note of what it needs. Those notes are the mark that tells a cache from another folder.
+"""
 
 import json
 import os
 import re
 import time
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from pipeline.errors import UserError
 from pipeline.store import results, storage
-from pipeline.trail import TRAIL
+
+if TYPE_CHECKING:
+    from pipeline.plan.steps import Plan
 
 RUNS = "runs"
-"""The cache's folder of notes, one for each run, that say what it needs."""
 DRAFT_SECONDS = 24 * 3600
 """An unfinished file this old was left by a process that was killed."""
 _KEY, _SEGMENT = "[0-9a-f]{20}", "[0-9a-f]{32}"
-_OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY}|downloads)/({_SEGMENT})(?:(?:\.partial)?(?:\.pages)?\.parquet)?")
-_OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})\.(?:(?:lists\.|listed\.)?parquet|json|pieces)")
-_EXPORTED = re.compile(rf"(exports/{_KEY})/([^/]+)")
+_DOWNLOAD = re.compile(f"(downloads)/({_SEGMENT})")
+_OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY})/({_SEGMENT})(?:\.[a-z]+)*\.parquet")
+_OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})(?:\.[\w-]+)*\.(?:parquet|json|pieces|arrow|npz)")
+_EXPORTED = re.compile(rf"({results.EXPORTS}/{_KEY})/(.+)")
 _DRAFT = re.compile(r"[\w/-]+/\.[^/]+\.[0-9a-f]{32}\.tmp")
+_STEM = re.compile(rf"[\w-]+/{_KEY}")
 
 
 class Entry(NamedTuple):
@@ -30,11 +37,36 @@ class Entry(NamedTuple):
     needed: bool
 
 
-def note_needs(cache: str, run_hash: str, folders: set[str], segments: set[str], stems: set[str]) -> None:
-    """Record that a run needs these segments' files in these folders, and the files whose paths start so."""
-    with storage.writing(f"{cache}/{RUNS}/{run_hash}.json") as draft:
-        needs = {"folders": folders, "segments": segments, "stems": stems | {f"{RUNS}/{run_hash}"}}
-        draft.write_text(json.dumps(needs, default=sorted))
+class Needs(NamedTuple):
+    """A run needs these segments' files in these folders, and the files whose paths start with these stems."""
+
+    folders: set[str]
+    segments: set[str]
+    stems: set[str]
+
+
+def note_needs(plan: "Plan") -> None:
+    if plan.last is not None:
+        names = (output.whole.removeprefix(f"{plan.cache}/") for step in plan.steps() for output in step.outputs)
+        stems = {stem[0] for stem in map(_STEM.match, names) if stem and not stem[0].startswith("downloads/")}
+        needs = Needs(set(plan.segment_folders), set(plan.segment_keys), stems | {f"{RUNS}/{plan.last.key}"})
+        with storage.writing(f"{plan.cache}/{RUNS}/{plan.last.key}.json") as draft:
+            draft.write_text(json.dumps(needs._asdict(), default=sorted))
+
+
+def is_cache(folder: str) -> bool:
+    """Say whether a folder holds a run's note or, if it was cut off before that, a table with a tally."""
+    from pipeline.store import tables
+
+    if next(_notes(folder), None):
+        return True
+    for name, _ in storage.walk(folder):
+        if _OF_A_SEGMENT.fullmatch(name):
+            try:
+                return bool(tables.read_note(f"{folder}/{name}", tables.TALLY))
+            except (KeyError, TypeError, UserError, OSError, ValueError):
+                continue
+    return False
 
 
 def kept_runs(cache: str, folder: str) -> list[str]:
@@ -42,26 +74,49 @@ def kept_runs(cache: str, folder: str) -> list[str]:
     root = storage.folder(folder)
     places = (f"{root}/{name}".rpartition("/")[0] for name, _ in storage.walk(root) if name.endswith(results.RUN))
     notes = (f"{cache}/{RUNS}/{run.get('hash')}.json" for run in map(results.read_run, places) if run)
-    return list(filter(storage.exists, notes))
+    return list(filter(_read_note, notes))
 
 
 def entries(cache: str, notes: Iterable[str]) -> Iterator[Entry]:
     """Yield the files that phrasemill wrote in a cache, and no others."""
-    needs = [{name: set(listed) for name, listed in storage.read_json(note).items()} for note in notes]
-    stems = set().union(*(need["stems"] for need in needs))
-    for name, size in storage.walk(cache):
-        if found := _OF_A_SEGMENT.fullmatch(name):
-            yield Entry(name, size, any(found[1] in need["folders"] and found[2] in need["segments"] for need in needs))
-        elif (found := _OF_A_RUN.fullmatch(name)) or (
-            (found := _EXPORTED.fullmatch(name)) and _is_listed(cache, found)
-        ):
+    needs = list(filter(None, map(_read_note, notes)))
+    if not is_cache(cache):
+        return
+    stems, files = set().union(*(need.stems for need in needs)), list(storage.walk(cache))
+    # A scraper also names its downloads by a hash, so one is ours only if a run or a table knows its key.
+    known = {found[2] for name, _ in files if (found := _OF_A_SEGMENT.fullmatch(name))}
+    known.update(*(note.segments for note in _notes(cache)))
+    for name, size in files:
+        if (found := _OF_A_SEGMENT.fullmatch(name) or _DOWNLOAD.fullmatch(name)) and found[2] in known:
+            yield Entry(name, size, any(found[1] in need.folders and found[2] in need.segments for need in needs))
+        elif found := _OF_A_RUN.fullmatch(name) or _listed_export(cache, name):
             yield Entry(name, size, found[1] in stems)
         elif re.fullmatch(f"lists/{_SEGMENT}", name):
             yield Entry(name, size, True)
         elif _DRAFT.fullmatch(name) and not storage.is_s3(cache):
-            yield Entry(name, size, os.path.getmtime(f"{cache}/{name}") > time.time() - DRAFT_SECONDS)
+            yield Entry(name, size, _is_recent(f"{cache}/{name}"))
 
 
-def _is_listed(cache: str, exported: re.Match[str]) -> bool:
-    run = results.read_run(f"{cache}/{exported[1]}")
-    return run is not None and exported[2] in (results.RUN, TRAIL, *run["files"])
+def _notes(cache: str) -> Iterator[Needs]:
+    names = (name for name, _ in storage.walk(f"{cache}/{RUNS}") if re.fullmatch(rf"{_KEY}\.json", name))
+    return filter(None, (_read_note(f"{cache}/{RUNS}/{name}") for name in names))
+
+
+def _read_note(path: str) -> Needs | None:
+    try:
+        return Needs(**{name: set(listed) for name, listed in json.loads(results.read_start(path)).items()})
+    except (ValueError, TypeError, AttributeError):
+        return None
+
+
+def _listed_export(cache: str, name: str) -> re.Match[str] | None:
+    if (found := _EXPORTED.fullmatch(name)) and (run := results.read_run(f"{cache}/{found[1]}")):
+        return found if found[2] in (results.RUN, results.TRAIL, *run["files"]) else None
+    return None
+
+
+def _is_recent(draft: str) -> bool:
+    try:
+        return os.path.getmtime(draft) > time.time() - DRAFT_SECONDS
+    except FileNotFoundError:  # Its task has just finished it.
+        return True

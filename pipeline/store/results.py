@@ -4,14 +4,44 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable, Mapping
-from typing import Any
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.store import s3, storage
 
 RUN = "run.json"
 TOOL = "phrasemill"
+EXPORTS, TRAIL = "exports", "trail.json"
+
+
+class Export(NamedTuple):
+    """A job's files, as they wait in the cache."""
+
+    place: str
+    key: str
+    files: Mapping[str, str]
+    """The path of each, by the name that it has in `--out`."""
+
+    def finish(self, run: Mapping[str, Any]) -> None:
+        """Write run.json, once the other files are written."""
+        files = {name: fingerprint(path) for name, path in self.files.items()}
+        write_run(self.place, {"hash": self.key, **run, "files": files})
+
+    def is_intact(self) -> bool:
+        """Say whether the files are as they were written. Any that is not is removed, so that it is made again."""
+        written = (read_run(self.place) or {}).get("files", {})
+        changed = [
+            path
+            for name, path in self.files.items()
+            if not storage.exists(path) or fingerprint(path) != written.get(name)
+        ]
+        for path in changed:
+            storage.remove(path)
+        return not changed
 
 
 def read_start(path: str, most: int | None = None) -> bytes:
@@ -49,7 +79,11 @@ def read_finished(folder: str, task: str, required: bool) -> dict[str, Any] | No
 
 def write_run(folder: str, run: Mapping[str, Any]) -> None:
     with storage.writing(f"{folder}/{RUN}") as draft:
-        draft.write_text(json.dumps({"tool": TOOL, **run}, indent=2, ensure_ascii=False) + "\n", "utf-8", "replace")
+        draft.write_bytes(_as_json(run))
+
+
+def _as_json(run: Mapping[str, Any]) -> bytes:
+    return (json.dumps({"tool": TOOL, **run}, indent=2, ensure_ascii=False) + "\n").encode(errors="replace")
 
 
 def fingerprint(path: str) -> dict[str, Any]:
@@ -76,24 +110,65 @@ def check_room(out: str, task: str, names: Iterable[str]) -> None:
             raise UserError(f"{out}/{name} was not written by phrasemill. Move it, or choose another --out.")
 
 
-def publish(out: str, run: Mapping[str, Any], sources: Mapping[str, str]) -> list[str]:
-    """Replace the files of an earlier run with these. Return the names under which edited ones were kept."""
-    check_room(out, run["task"], sources)
-    kept = []
-    for name, written in (read_run(out) or {"files": {}})["files"].items():
-        path = f"{out}/{name}"
-        if os.path.basename(name) == name and storage.exists(path):
-            if (found := fingerprint(path)) != written:
-                stem, extension = os.path.splitext(name)
-                kept.append(f"{stem}.edited-{found['sha256'][:8]}{extension}")
-                _copy(path, f"{out}/{kept[-1]}")
-            storage.remove(path)
-    # Claim the names first, so that a run killed between two copies can be run again.
-    write_run(out, {"unfinished": True, "files": run["files"]})
-    for name, source in sources.items():
-        _copy(source, f"{out}/{name}")
-    write_run(out, run)
+def publish(out: str, export: Export, cache: str) -> list[str]:
+    """Replace the files of an earlier run with these. Return the names under which edited ones were kept.
+
+    All are copied before any takes an old one's place, so a full disk loses nothing.
+    """
+    if (run := read_run(export.place)) is None:
+        raise ValueError(f"{export.place} has lost its {RUN}.")
+    with _alone_in(out), ExitStack() as last, ExitStack() as copies:
+        check_room(out, run["task"], export.files)
+        earlier = (read_run(out) or {"files": {}})["files"]
+        last.enter_context(storage.writing(f"{out}/{RUN}")).write_bytes(_as_json(run | {"cache": cache}))
+        for name, source in export.files.items():
+            with storage.reading(source) as local:
+                shutil.copyfile(local, draft := copies.enter_context(storage.writing(f"{out}/{name}")))
+            if fingerprint(str(draft)) != run["files"][name]:
+                raise ValueError(f"{source} has changed since it was written.")
+        kept = list(_keep_edited(out, earlier, run["files"]))
+        # Claim the names first, so that a run killed between two files can be run again.
+        write_run(out, {"unfinished": True, "files": run["files"] | earlier})
+        for name in earlier.keys() - export.files.keys():
+            if _lies_inside(name):
+                storage.remove(f"{out}/{name}")
     return kept
+
+
+def _keep_edited(out: str, earlier: Mapping[str, Any], coming: Mapping[str, Any]) -> Iterator[str]:
+    for name, written in earlier.items():
+        path = f"{out}/{name}"
+        if (
+            _lies_inside(name)
+            and storage.exists(path)
+            and (found := fingerprint(path)) not in (written, coming.get(name))
+        ):
+            stem, extension = os.path.splitext(name)
+            kept = f"{stem}.edited-{found['sha256'][:8]}{extension}"
+            _copy(path, f"{out}/{kept}")
+            yield kept
+
+
+def _lies_inside(name: str) -> bool:
+    return not os.path.isabs(name) and ".." not in Path(name).parts
+
+
+@contextmanager
+def _alone_in(out: str) -> Iterator[None]:
+    """Wait until no other run is filling a local folder. Windows and S3 have no lock on a folder."""
+    if storage.is_s3(out) or sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    os.makedirs(out, exist_ok=True)
+    folder = os.open(out, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # Nor have some network drives.
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
 
 
 def _copy(source: str, destination: str) -> None:

@@ -1,1 +1,1 @@
-"""The Luigi tasks. Each names its inputs, its output and the function that does its work."""
+"""The tasks that jobs share, with their options. Each names its work in `pipeline.steps`, and imports none of it."""

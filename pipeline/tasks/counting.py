@@ -1,67 +1,108 @@
-"""The tasks that find items on pages, and count them by segment."""
+"""The steps from a run's segments to its merged counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 
-import numpy as np
-import pyarrow as pa
-
-from pipeline import items
-from pipeline.cli.preload import example_pages
+from pipeline.executors.lithops import Lithops
+from pipeline.plan import sizes
+from pipeline.plan.stages import Chain, Stage
+from pipeline.plan.steps import Step, StoredFile, key_of
 from pipeline.sources import Segment
-from pipeline.steps import sites
+from pipeline.sources.segment import digest
+from pipeline.steps import batches
+from pipeline.steps.skipped_files import repaired
 from pipeline.steps.slices import PageSlice
-from pipeline.store import tables
-from pipeline.tally import Tally
-from pipeline.tasks.parameters import held
-from pipeline.tasks.segments import SegmentStage
+from pipeline.tasks.scale import ScaleOptions
+
+BESIDE_OCCURRENCES = (".pages.parquet",)
+MERGE = "pipeline.steps.merging:merge_part"
 
 
-class FindItems(SegmentStage):
-    """Write a row for each item on the pages of the stage before, beside a table of those pages."""
-
-    schema = items.OCCURRENCES
-
-    def build(self, segment: Segment) -> str:
-        source = self.requires().target(segment).path
-        pages = items.with_sites(tables.read(source, ["page", "url"]), segment.key)
-        tables.write(items.pages_beside(self.path_after(source, segment)), items.SITES, pages)
-        return super().build(segment)
-
-    def rehearse(self) -> None:
-        sites.suffix_list()
-        super().rehearse()
+def finder(name: str, folder: str, work: str, after: Stage, options: type | None = None) -> Stage:
+    """Declare a stage that writes a row for each item on the pages of the stage before."""
+    return Stage(name, folder, work, after, options, beside=BESIDE_OCCURRENCES)
 
 
-class CountItems(SegmentStage):
-    """Count the items that a finder found."""
+def counter(name: str, after: Stage, pages: PageSlice) -> Stage:
+    return Stage(name, "counts", "pipeline.steps.counting:count_segment", after, arguments={"pages": pages})
 
-    folder = "counts"
-    version = 2
-    schema = items.COUNTS
-    finder: FindItems = held()
-    pages: PageSlice = held(default=PageSlice())
 
-    def settings(self) -> object:
-        return self.pages
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """What the steps after the merge read."""
 
-    def requires(self) -> FindItems:
-        return self.finder
+    chain: Chain
+    segments: Sequence[Segment]
+    merges: tuple[Step, ...]
 
-    def for_segment(self, segment: Segment) -> "CountItems":
-        return self.clone(segments=(segment,), finder=self.finder.clone(segments=(segment,)))
+    @property
+    def merged(self) -> list[str]:
+        return [merge.path for merge in self.merges]
 
-    def rows(self, segment: Segment, source: str, tally: Tally) -> Iterator[pa.RecordBatch]:
-        from pipeline.steps.counting import NEEDED, count
+    def paths(self, number: int = -1) -> list[str]:
+        """Return each segment's table of a stage. Ask only once they are written, since one may turn out partial."""
+        return [self.chain.table(number, segment).path for segment in self.segments]
 
-        pages = items.pages_beside(source)
-        text = self.finder.requires().target(segment).path if self.pages.words else pages
-        chosen = np.concatenate([np.empty(0, np.bool_), *map(self.pages.holds, tables.read(text))])
-        addresses = tables.read_whole(pages)
-        tally.listed_domains = self.pages.domains_among(addresses)
-        return count(tables.read(source, NEEDED), addresses, chosen, tally, self.threads)
+    def kept_steps(self) -> Iterator[Step]:
+        """Yield the steps whose tables even a lean run keeps."""
+        yield from batches.kept_steps(self.chain, self.segments, 0)
+        yield from self.merges
 
-    def rehearse(self) -> None:
-        from pipeline.steps.counting import count
 
-        pages = pa.Table.from_batches(items.with_sites(example_pages(), ""))
-        list(count([items.EXAMPLE], pages, np.ones(len(pages), np.bool_), Tally()))
+def count_and_merge(
+    chain: Chain, segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None = None
+) -> Counts:
+    """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece."""
+    inputs, parts = digest([segment.key for segment in segments], repaired(chain, segments)), sizes.parts(segments)
+    if scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE:
+        mined = _batch_steps(chain, segments, parts, scale, lithops)
+        needs: tuple[Step, ...] = (_gathering(chain.cache, mined),)
+        source: dict[str, object] = {"gathered": needs[0].path}
+    else:
+        mined, threads = (), scale.threads(len(segments))
+        needs = tuple(chain.steps(segment, threads)[-1] for segment in segments)
+        source = {"counts": [step.outputs[0] for step in needs]}
+    merges = []
+    for part in range(parts):
+        key = key_of(MERGE, chain.recipes[-1].key, chain.skip_damaged, inputs, part, parts)
+        path, shown = f"{chain.cache}/merged/{key}.parquet", {"part": f"{part + 1} of {parts}"}
+        arguments = {"part": part, "parts": parts, "memory": scale.memory, "threads": scale.threads(parts)}
+        step = Step("MergeCounts", key, MERGE, arguments | source | {"path": path}, (StoredFile(path),), needs, shown)
+        merges.append(replace(step, also_reads=partial(tuple, mined)))
+    return Counts(chain, segments, tuple(merges))
+
+
+def _batch_steps(
+    chain: Chain, segments: Sequence[Segment], parts: int, scale: ScaleOptions, lithops: Lithops | None
+) -> tuple[Step, ...]:
+    groups = sizes.batches(segments, lithops.concurrency if lithops else 1)
+    threads = 1 if lithops else scale.threads(len(groups))
+    steps = []
+    for group, first in zip(groups, accumulate(map(len, groups), initial=0), strict=False):
+        keys = [segment.key for segment in group], repaired(chain, group)
+        key = key_of("pipeline.steps.partitions", chain.recipes[-1].key, chain.skip_damaged, keys, first, parts)
+        batch = batches.Batch(chain, group, first, parts, f"{chain.cache}/batches/{key}")
+        steps.append(
+            Step(
+                "MineBatch",
+                key,
+                "pipeline.steps.batches:mine_batch",
+                {"batch": batch, "lean": scale.lean, "threads": threads, "lithops": lithops},
+                (StoredFile(batch.listing),),
+                shown={"segments": group[0].name + (f" and {len(group) - 1:,} more" if group[1:] else "")},
+                also_reads=partial(batches.counting_steps, chain, group),
+                is_intact=batch.has_pieces,
+            )
+        )
+    return tuple(steps)
+
+
+def _gathering(cache: str, mined: tuple[Step, ...]) -> Step:
+    """The merges need only this step, since Luigi checks each need before each task."""
+    work = "pipeline.steps.batches:gather"
+    key = key_of(work, [step.key for step in mined])
+    path = f"{cache}/batches/{key}.json"
+    arguments = {"listings": [step.path for step in mined], "path": path}
+    return Step("GatherBatches", key, work, arguments, (StoredFile(path),), mined)

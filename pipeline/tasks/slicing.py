@@ -1,43 +1,44 @@
-"""The flags that choose a slice."""
+"""The options that choose a slice. Each list has commas between its entries, or is a file of them."""
 
 from collections.abc import Callable, Iterable
-
-import luigi
+from dataclasses import dataclass
 
 from pipeline.errors import UserError
-from pipeline.list_flags import entries
+from pipeline.options import flag, listed
 from pipeline.steps import slices
-from pipeline.tasks.parameters import Whole
 
 
-class SliceFlags(luigi.Task):
-    """Each list has commas between its entries, or is a file of them."""
+@dataclass(frozen=True)
+class PageOptions:
+    HEADING = "Slices"
+    only_sites: tuple[str, ...] = listed("Count only pages of these domains: a list, or a file")
+    only_tlds: tuple[str, ...] = listed("Count only pages under these endings, such as org,co.uk")
+    url_pattern: str = flag("", "Count only pages whose address has this regular expression")
+    mentioning: tuple[str, ...] = listed("Count only pages that hold one of these words or phrases")
 
-    help_group = "Slices"
-    only_sites = luigi.Parameter(default="", description="Count only pages of these domains: a list, or a file")
-    only_tlds = luigi.Parameter(default="", description="Count only pages under these endings, such as org,co.uk")
-    url_pattern = luigi.Parameter(default="", description="Count only pages whose address has this regular expression")
-    mentioning = luigi.Parameter(default="", description="Count only pages that hold one of these words or phrases")
-    min_count = Whole(default=1, description="List only rows that were found this many times or more")
-    min_sites = Whole(default=1, description="List only rows that were found on this many sites or more")
-    min_words = Whole(default=1, description="List only rows of this many words or more")
-    max_words = Whole(default=0, description="List only rows of at most this many words")
-    head = luigi.Parameter(default="", description="List only kinds of these nouns: `insurance` gives car insurance")
-    exclude = luigi.Parameter(default="", description="Rows to leave out, in any spelling: a list, or a file")
-
-    def page_slice(self) -> slices.PageSlice:
+    def slice(self) -> slices.PageSlice:
         chosen = slices.PageSlice(
-            slices.domains("--only-sites", entries("--only-sites", self.only_sites)),
-            slices.domains("--only-tlds", entries("--only-tlds", self.only_tlds)),
+            slices.domains("--only-sites", self.only_sites),
+            slices.domains("--only-tlds", self.only_tlds),
             self.url_pattern,
-            tuple(sorted(entries("--mentioning", self.mentioning))),
+            tuple(sorted(self.mentioning)),
         )
         chosen.check()
         return chosen
 
-    def row_filter(self, keys_of: Callable[[str], Iterable[str]]) -> slices.RowFilter:
+
+@dataclass(frozen=True)
+class RowOptions:
+    HEADING = "Slices"
+    min_count: int = flag(1, "List only rows that were found this many times or more")
+    min_sites: int = flag(1, "List only rows that were found on this many sites or more")
+    min_words: int = flag(1, "List only rows of this many words or more")
+    max_words: int = flag(0, "List only rows of at most this many words")
+    head: tuple[str, ...] = listed("List only kinds of these nouns: `insurance` gives car insurance")
+    exclude: tuple[str, ...] = listed("Rows to leave out, in any spelling: a list, or a file")
+
+    def filter(self, keys_of: Callable[[str], Iterable[str]]) -> slices.RowFilter:
         if 0 < self.max_words < self.min_words:
             raise UserError("--max-words is less than --min-words, so no row could be listed.")
-        heads, excluded = entries("--head", self.head), entries("--exclude", self.exclude)
         limits = self.min_count, self.min_sites, self.min_words, self.max_words
-        return slices.RowFilter(*limits, slices.keys(heads, keys_of), slices.keys(excluded, keys_of))
+        return slices.RowFilter(*limits, slices.keys(self.head, keys_of), slices.keys(self.exclude, keys_of))

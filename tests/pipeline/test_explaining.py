@@ -6,7 +6,7 @@ import pytest
 from luigi import build
 
 from pipeline import ExplainPhrase, PhraseRanking
-from pipeline.trail import TRACED_SEGMENTS
+from pipeline.steps.trail import TRACED_SEGMENTS
 from tests.pipeline.readers.builders import as_json_lines, saved
 
 PROSE = "It was a long day for all of us, and we were glad when it was over and we could go back to the house."
@@ -104,7 +104,13 @@ def test_a_lean_run_does_not_take_boilerplate_for_another_language(corpus):
 def test_mistakes_get_one_message(luigi, corpus, tmp_path):
     assert "--phrase takes the words" in luigi(task="ExplainPhrase", fails=True).stderr
     assert "holds no finished run" in luigi("--phrase", "a", task="ExplainPhrase", out="typo", fails=True).stderr
+
+
+@pytest.mark.parametrize("lost", ["merged", "exports"])
+def test_without_its_cached_work_a_run_is_explained_from_its_results(corpus, tmp_path, lost):
     run(PhraseRanking(source=corpus(PAGES)))
-    for lost in "merged", "exports":
-        shutil.rmtree(tmp_path / "cache" / lost)
-        assert "lacks the work of that run" in luigi("--phrase", "steel beam", task="ExplainPhrase", fails=True).stderr
+    shutil.rmtree(tmp_path / "cache" / lost)
+    said = run(ExplainPhrase(phrase="steel beam"))
+    assert "Found 2 times, on 2 pages of 2 sites." in said
+    assert "lacks the work of that run" in said
+    assert "[[steel beam]]" in run(ExplainPhrase(phrase="steel beam", source="pages.jsonl"))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import planning
+from pipeline.plan import sizes
 from pipeline.sources import File, Segment
 from pipeline.store import storage
 from tests.servers import CRAWL
@@ -43,7 +43,7 @@ def test_a_whole_crawl_is_under_3000_tasks_and_requests_grow_in_line_with_it():
     requests = {}
     for count in 1000, 10_000, 100_000:
         segments = crawl_files(count)
-        batches, parts = planning.batches(segments), planning.parts(segments)
+        batches, parts = sizes.batches(segments), sizes.parts(segments)
         assert [segment for batch in batches for segment in batch] == segments
         assert len(batches) + parts + 4 <= 3000
         requests[count] = len(batches) * parts
@@ -59,7 +59,7 @@ def test_a_run_that_cannot_fit_says_so_before_any_download(luigi, server):
 
 
 def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_path):
-    many_files(corpus, planning.MOST_SEPARATE + 12)
+    many_files(corpus, sizes.MOST_SEPARATE + 12)
     separate = luigi("--source", "part-00*.jsonl")
     times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/counts/*/*")}
     batched = luigi("--source", "part-*.jsonl", out="all", workers=2)
@@ -98,7 +98,7 @@ def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, bucke
     (tmp_path / "sitecustomize.py").write_text(
         "import os, sys\n"
         "def crash_once(event, details):\n"
-        "    tagging = event == 'import' and details[0] == 'pipeline.jobs.phrases.chunking'\n"
+        "    tagging = event == 'import' and details[0] == 'nlp.chunking.phrases'\n"
         f"    if tagging and not os.path.exists('{tmp_path}/crashed'):\n"
         f"        os.mkdir('{tmp_path}/crashed')\n"
         "        os.kill(os.getpid(), 9)\n"

@@ -296,10 +296,3 @@ def test_a_program_can_build_the_job_twice_and_gets_exceptions_for_mistakes(tmp_
         assert json.loads((tmp_path / "out/run.json").read_bytes())["pages_read"] == len(pages)
     with pytest.raises(UserError, match="--top takes a whole number"):
         pipeline.PhraseRanking(**places, top=0)
-
-
-def test_a_damaged_cache_entry_is_named(luigi, corpus, tmp_path):
-    luigi("--source", corpus(PAGES))
-    (merged,) = tmp_path.glob("cache/merged/*")
-    merged.write_bytes(b"")
-    assert f"{merged} was damaged" in luigi("--source", "pages.jsonl", "--rank-by", "count", fails=True).stderr

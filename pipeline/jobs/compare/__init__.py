@@ -1,1 +1,1 @@
-"""A job."""
+"""What one run's pages say that another's do not."""

@@ -1,1 +1,1 @@
-"""A job."""
+"""What a run made of one phrase."""

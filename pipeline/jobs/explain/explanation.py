@@ -1,18 +1,23 @@
 """Say in words what a run made of one phrase."""
 
 import textwrap
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+import duckdb
 import pyarrow as pa
 
 from nlp.english.lexicon import possible_keys
-from pipeline.errors import as_flag
+from pipeline.cli.summary import printable
+from pipeline.errors import UserError, as_flag
+from pipeline.jobs.explain.stored_rows import explain_stored
 from pipeline.jobs.explain.tracing import Trace, trace
+from pipeline.options import flags_of
 from pipeline.steps.evidence import add_evidence
-from pipeline.store import database, storage
+from pipeline.steps.trail import Trail
+from pipeline.store import database, results, storage
 from pipeline.tally import counted
-from pipeline.trail import Trail
+from pipeline.tasks.slicing import RowOptions
 
 WIDTH, LISTED = 100, 8
 PARTS = {
@@ -20,7 +25,6 @@ PARTS = {
     "focus": "how often a source that mentions it comes back to it",
     "specificity": "how rare and topical its words are",
 }
-ROW_FLAGS = {"min_count": 1, "min_sites": 1, "min_words": 1, "max_words": 0, "head": "", "exclude": ""}
 LOST = {
     "slice": "It was found only on pages outside the slice.",
     "tagging": "In the main text of {pages}, its words were tagged as something else, or as part of a longer phrase.",
@@ -28,6 +32,28 @@ LOST = {
     "language": "It is only on non-English pages: {pages}.",
     "either": "On {pages}, it is in boilerplate or not in English text. A run without --lean can tell which.",
 }
+
+
+def explain_export(export: results.Export, phrase: str, place: str, cache: str) -> None:
+    """Explain a run whose export lies at a place in the cache."""
+    _write(export, explain(phrase, storage.read_json(f"{place}/{results.RUN}"), Trail.read(cache, place)))
+
+
+def explain_results(export: results.Export, phrase: str, out: str, cache: str, run: str) -> None:
+    """Explain the run in a results folder: from its cached work or, where that is lost, from its results alone."""
+    record = storage.read_json(f"{out}/{results.RUN}")
+    try:
+        lines = list(explain(phrase, record, Trail.read(cache, f"{cache}/{results.EXPORTS}/{record['hash']}")))
+    except (OSError, ValueError, UserError, duckdb.Error):
+        lines = list(explain_stored(phrase, out, record))
+    _write(export, lines)
+
+
+def _write(export: results.Export, lines: Iterable[str]) -> None:
+    (path,) = export.files.values()
+    with storage.writing(path) as draft:
+        draft.write_text("\n".join(map(printable, lines)), "utf-8")
+    export.finish({})
 
 
 def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
@@ -65,7 +91,7 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
     rank = f"rank {row['rank']:,} of {run['tables'][table]:,} {row['kind']}s, by {settings['rank_by']}"
     yield from ("", f'"{row["phrase"]}" has {rank}.')
     if row["place"] is None:
-        flags = (as_flag(name) for name, idle in ROW_FLAGS.items() if settings[name] != idle)
+        flags = (as_flag(name) for name, flag in flags_of([RowOptions]).items() if settings[name] != flag.default)
         yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
     elif row["place"] > settings["top"]:
         held = counted(settings["top"], "row")

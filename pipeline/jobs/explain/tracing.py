@@ -14,10 +14,10 @@ from pipeline import pages
 from pipeline.errors import DamagedFile
 from pipeline.readers import read_pages
 from pipeline.steps.example_sentences import cut_sentences
+from pipeline.steps.trail import Trail
 from pipeline.store import storage, tables
 from pipeline.store.columns import strings
 from pipeline.tally import Tally
-from pipeline.trail import Trail
 
 SHOWN = 3
 BETWEEN_WORDS = "[ \u00a0\u2010\u2011-]+"

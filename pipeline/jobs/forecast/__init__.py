@@ -1,1 +1,1 @@
-"""A job."""
+"""Say what a run will cost before it is started."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline import items, planning
+from pipeline import items
+from pipeline.plan import sizes
 
 AGREEMENT_ROWS, SETTLED = 1000, 0.8
 
@@ -40,7 +41,7 @@ def project(sample: Sample, whole: Trial, halves: list[Trial], files: int, scale
     """Return the cost of a run of `files`, which hold `scale` times the bytes of the sample."""
     # The number of distinct phrases grows as a power of the text (Heaps' law), and the halves give the power.
     power = min(math.log2(2 * whole.rows / sum(half.rows for half in halves)), 1) if whole.rows else 1
-    batched = lean or files > planning.MOST_SEPARATE
+    batched = lean or files > sizes.MOST_SEPARATE
     with_examples = min(1, items.EXAMPLE_SEGMENTS / files) if lean else 1
     per_file = sample.counts * (2 if batched else 1) + sample.examples * with_examples
     per_file += 0 if lean else sample.downloads + sample.text
@@ -69,9 +70,9 @@ def lines(forecast: dict[str, Any]) -> Iterator[str]:
     """Yield a forecast as the terminal shows it."""
     yield f"From {forecast['sampled_files']:,} of {forecast['files']:,} files, on this machine's CPU:"
     rows = {
-        "Download": planning.in_units(forecast["download_gb"]),
+        "Download": sizes.in_units(forecast["download_gb"]),
         "CPU time": f"{forecast['cpu_hours']:,.3f} CPU hours ({_duration(forecast['cpu_hours'])})",
-        "Storage": f"{planning.in_units(forecast['cache_gb'])} of cache",
+        "Storage": f"{sizes.in_units(forecast['cache_gb'])} of cache",
         "Wall time": f"{_duration(forecast['wall_hours'])} on {forecast['cores']:,} cores, without waits for downloads",
         "Cost": f"{forecast['cost']:,.2f} at {forecast['price']:g} per core-hour, without storage and requests",
         "Phrases": f"about {forecast['distinct_phrases']:,}",

@@ -1,1 +1,1 @@
-"""A job."""
+"""Count given keywords."""

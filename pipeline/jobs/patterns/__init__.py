@@ -1,1 +1,1 @@
-"""A job."""
+"""Count what a regular expression captures."""

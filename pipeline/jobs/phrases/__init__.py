@@ -1,1 +1,1 @@
-"""A job."""
+"""The main job: ranked tables of noun phrases."""

@@ -9,6 +9,7 @@ from nlp.arrays.hashing import hash_texts
 from nlp.chunking.key_parts import inner_runs, words_of
 from nlp.ranking.specificity import Specificity
 from pipeline import items
+from pipeline.steps.ranking import rank_items
 from pipeline.store import database
 from pipeline.store.arrays import as_array, as_numbers, as_texts
 from pipeline.store.tables import Read
@@ -40,6 +41,10 @@ SELECT phrase, (1e5 * evidence * focus * specificity)::BIGINT / 1e4 AS score, co
     key, variants, evidence::FLOAT AS evidence, focus::FLOAT AS focus, specificity::FLOAT AS specificity
 FROM evidenced
 """
+
+
+def rank_phrases(**arguments: Any) -> str:
+    return rank_items(query=score_phrases, **arguments)
 
 
 def score_phrases(connection: Any, read: Read, tally: Tally) -> str:

@@ -1,1 +1,1 @@
-"""A job."""
+"""Find more of a kind, from the lists on pages."""

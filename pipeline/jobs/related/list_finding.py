@@ -11,13 +11,28 @@ from nlp.chunking.phrases import engine_for
 from nlp.lists import in_sentences
 from nlp.lists.forms import BULLET
 from pipeline.jobs.related.list_votes import BETWEEN
-from pipeline.pages import Page
+from pipeline.pages import PAGES, Page
 from pipeline.readers import Document, as_pages
+from pipeline.steps import reading
+from pipeline.steps.english import keep_english
+from pipeline.steps.finding import store_occurrences
 from pipeline.steps.spans import occurrences_at
+from pipeline.steps.stage_run import StageRun
 from pipeline.store.arrays import as_texts
 from pipeline.tally import Tally
 
 _BREAK_BEFORE_NO_BULLET = re.compile(f"\n(?!{BULLET})".encode())
+
+
+def read_lists(run: StageRun, detector: str) -> None:
+    """Keep the English pages, with each list of their HTML as one more line."""
+    found = with_list_lines(reading.documents(run, english_only=True), run.tally)
+    run.store(PAGES, keep_english(reading.in_batches(run, found), detector, run.tally))
+
+
+def search(run: StageRun) -> None:
+    """Find the lists in sentences, between bullets and in runs of short lines."""
+    store_occurrences(run, find_lists(run.read()))
 
 
 def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:

@@ -5,10 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from pipeline.items import EXAMPLE_SEGMENTS
+from pipeline.plan import code_hash
+from pipeline.plan.stages import Chain
 from pipeline.sources.segment import File, Segment
 from pipeline.store import storage
+from pipeline.store.results import TRAIL
 
-TRAIL = "trail.json"
+READER = "pipeline.steps.evidence"
 TRACED_SEGMENTS = 16
 """A phrase that is in no table is looked for in the text of this many segments."""
 
@@ -25,6 +29,21 @@ class Trail:
     """What it takes to read the first segments again."""
     condition: str
     """The SQL that a ranked row had to pass to be exported."""
+    reader: str = ""
+    """The hash of the code that can read those tables."""
+
+    @classmethod
+    def of(
+        cls, ranked: str, merged: Sequence[str], chain: Chain, segments: Sequence[Segment], condition: str
+    ) -> "Trail":
+        """Ask only once the tables are written, since one may turn out to be partial."""
+        numbers = range(len(chain.recipes) - 2, -1, -1)
+        stages = [
+            [*(chain.table(number, segment).path for number in numbers), chain.download(segment)]
+            for segment in segments[:EXAMPLE_SEGMENTS]
+        ]
+        sources = list(map(source_of, segments[:TRACED_SEGMENTS]))
+        return cls(ranked, merged, stages, sources, condition, code_hash.of(READER))
 
     def write(self, cache: str, folder: str) -> None:
         """Store the paths relative to the cache, which may be moved."""
@@ -34,7 +53,10 @@ class Trail:
     @classmethod
     def read(cls, cache: str, folder: str) -> "Trail":
         with storage.reading(f"{folder}/{TRAIL}") as local:
-            return cls(**json.loads(local.read_bytes()))._moved(lambda path: cache + path)
+            fields = json.loads(local.read_bytes())
+        if fields.get("reader") != code_hash.of(READER):
+            raise ValueError(f"Another version wrote the tables of {folder}.")
+        return cls(**fields)._moved(lambda path: cache + path)
 
     def segment(self, number: int) -> Segment:
         source = self.sources[number]

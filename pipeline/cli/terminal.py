@@ -1,0 +1,90 @@
+"""What the `luigi` command says as its job starts, runs and ends."""
+
+import atexit
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import luigi
+
+from pipeline.cli import preload, progress, startup
+from pipeline.cli.summary import printable
+from pipeline.errors import Refused, UserError
+from pipeline.executors.luigi.steps import StepTask
+
+if TYPE_CHECKING:
+    from pipeline.executors.luigi.jobs import JobTask
+
+_watcher: progress.Watcher | None = None
+_forks = False
+
+
+def begin(task: "JobTask") -> None:
+    """Check the command line and plan the run, or end the command with a message."""
+    global _watcher, _forks
+    try:
+        startup.check_flags(task.param_kwargs, sys.argv[1:])
+        scheduler = startup.configure(alone="source" not in task.param_kwargs and not task.job().files())
+    except UserError as error:
+        startup.refuse(error)
+    _, plan = task.planned()
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    print(printable(plan.headline) + (f". Follow it at {scheduler}" if scheduler else ""), flush=True)
+    _watcher, _forks = progress.Watcher(), luigi.interface.core().workers > 1
+    type(task).event_handler(luigi.Event.FAILURE)(_failed)
+    atexit.register(_end, task, _watcher)
+
+
+def _end(task: "JobTask", watcher: progress.Watcher) -> None:
+    is_complete = task.complete()
+    watcher.close(is_complete)
+    for message in watcher.errors:
+        print(printable(message), file=sys.stderr)
+    if is_complete or (watcher.finished and not task.output()):
+        print(*task.outcome(), sep="\n")
+    elif watcher.finished:
+        out = task.job().out_as_typed
+        print(f"Error: another run has replaced these results in {out}. Give each its own --out.", file=sys.stderr)
+        sys.stdout.flush()
+        os._exit(startup.EXIT_CODES["task_failed"])
+    else:
+        print("The run did not finish. Its finished work is kept, and the same command goes on.", file=sys.stderr)
+
+
+@StepTask.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
+def _prepare(task: StepTask, dependency: StepTask) -> None:
+    """Luigi looks for the dependencies of just the tasks that have work to do, and does so before it forks."""
+    if _watcher is not None:
+        if _watcher.expect(task.task_id):
+            preload.prepare(task.step, _forks)
+        if dependency.step.outputs and not dependency.step.needs:  # Luigi will not report it.
+            _watcher.expect(dependency.task_id)
+
+
+@StepTask.event_handler(luigi.Event.DEPENDENCY_PRESENT)
+def _found_done(task: StepTask) -> None:
+    if task.step.outputs and not task.step.needs:
+        progress.send(task.task_id, fraction=1)
+
+
+@StepTask.event_handler(luigi.Event.START)
+def _started(task: StepTask) -> None:
+    progress.send(task.task_id, fraction=0)
+
+
+@StepTask.event_handler(luigi.Event.SUCCESS)
+def _succeeded(task: StepTask) -> None:
+    progress.send(task.task_id, fraction=1)
+
+
+@StepTask.event_handler(luigi.Event.FAILURE)
+def _failed(task: luigi.Task, error: BaseException) -> None:
+    if isinstance(error, UserError):
+        progress.send(task.task_id, error=f"Error: {error}")
+    if isinstance(error, Refused):
+        progress.stop_run()
+
+
+@StepTask.event_handler(luigi.Event.PROCESS_FAILURE)
+def _died(task: StepTask, message: str) -> None:
+    progress.send(task.task_id, error=f"Error: {message}. If memory ran out, use fewer --workers.")

@@ -1,0 +1,1 @@
+"""Plans and jobs as Luigi's tasks. Only this folder and `pipeline.cli` import Luigi."""

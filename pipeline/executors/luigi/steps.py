@@ -1,0 +1,102 @@
+"""A step as a task, under the step's own name."""
+
+import functools
+import os
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import luigi
+
+from pipeline import status
+from pipeline.cli import cluster, progress, startup
+from pipeline.plan import running
+from pipeline.plan.steps import Step, StoredFile
+from pipeline.sources.segment import digest
+from pipeline.store import storage
+
+SURVEYED = 50
+"""With more needs than this, a listing tells which are done, where Luigi would ask after each."""
+
+
+class FileTarget(luigi.Target):
+    """A file on a disk or on S3."""
+
+    def __init__(self, file: StoredFile) -> None:
+        self._file = file
+
+    @property
+    def path(self) -> str:
+        return self._file.path
+
+    def exists(self) -> bool:
+        return self._file.exists()
+
+    def __str__(self) -> str:
+        return self._file.whole
+
+
+class StepTask(luigi.Task):
+    """It has no parameters, so users cannot start one, and Luigi makes no flags for it."""
+
+    def __init__(self, step: Step, cache: str) -> None:
+        self.step, self.cache = step, cache
+        self._needs: list[StepTask] | None = None
+        super().__init__()
+        # Hosts with other inputs, code or models never take each other's tasks.
+        self.task_id = f"{step.name}_{digest(_cache_identity(cache), step.key)[:12]}"
+
+    @classmethod
+    def of(cls, step: Step, cache: str) -> "StepTask":
+        """Luigi's own way to make a task would hand back the first one made, whatever its step."""
+        return type.__call__(cls, step, cache)
+
+    @property
+    def task_family(self) -> str:
+        return self.step.name
+
+    def __repr__(self) -> str:
+        return self.task_id
+
+    def __hash__(self) -> int:
+        return hash(self.task_id)
+
+    def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
+        return dict(self.step.shown)
+
+    def requires(self) -> list["StepTask"]:
+        if self._needs is None:
+            self._needs = [StepTask.of(need, self.cache) for need in self.step.needs]
+            if len(self._needs) > SURVEYED:
+                storage.survey(output.whole for need in self.step.needs for output in need.outputs)
+        return self._needs
+
+    def output(self) -> list[FileTarget]:
+        return list(map(FileTarget, self.step.outputs))
+
+    def complete(self) -> bool:
+        return self.step.is_done()
+
+    def run(self) -> None:
+        startup.hide_tracebacks_of_mistakes()
+        if not self.step.is_done():  # A step that lost its input may have made this one's files already.
+            with status.sent_to(self._report):
+                self._report(running.run(self.step) or "done", 1)
+
+    def _report(self, message: Any, fraction: float) -> None:
+        progress.send(self.task_id, fraction=fraction)
+        if self.set_status_message:
+            self.set_status_message(str(message))
+            self.set_progress_percentage(round(100 * fraction))
+
+
+@functools.cache
+def _cache_identity(folder: str) -> str:
+    """Return what tells a cache from another at the same path: on another host, or made anew since luigid saw it."""
+    if storage.is_s3(folder) or cluster.SHARING not in os.environ:
+        return folder
+    os.makedirs(folder, exist_ok=True)
+    with suppress(FileExistsError), open(f"{folder}/.identity", "x") as file:
+        file.write(uuid.uuid4().hex)
+    return Path(folder, ".identity").read_text()

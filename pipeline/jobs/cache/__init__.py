@@ -1,0 +1,1 @@
+"""See the size of the cache, and remove what no kept run needs."""

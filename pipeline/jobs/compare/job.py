@@ -1,0 +1,82 @@
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.errors import UserError, as_flag
+from pipeline.jobs.base import MAIN_TASK, Job, Places
+from pipeline.jobs.items import RANKED
+from pipeline.jobs.phrases.job import ChunkPhrases
+from pipeline.options import choice, flag, flags_of
+from pipeline.plan.steps import Plan
+from pipeline.report import REPORT
+from pipeline.store import results, storage
+from pipeline.tasks.exporting import export_plan
+
+
+@dataclass(frozen=True)
+class CompareOptions:
+    focus: str = flag("", "The results folder of the pages that you ask about")
+    reference: str = flag("", "The results folder of the pages to set them against")
+    by: str = choice("auto", "sites", "pages", help="What is counted. `auto` is sites, unless a run has under 20")
+    min_count: int = flag(2, "Compare only phrases found this many times, in both runs together")
+
+
+class ComparePhrases(Job):
+    """Find the phrases that are typical of one run of PhraseRanking, set against another."""
+
+    options = (Places, CompareOptions)
+    folder = "comparison"
+
+    def files(self) -> tuple[str, ...]:
+        return "comparison.csv", REPORT
+
+    def plan(self) -> Plan:
+        chosen = self[CompareOptions]
+        if not (chosen.focus and chosen.reference):
+            raise UserError(f"Give --focus and --reference, each the results folder of a run of {MAIN_TASK}.")
+        folders = storage.folder(chosen.focus), storage.folder(chosen.reference)
+        runs = list(map(_read, folders))
+        _check_alike(*runs)
+        by = chosen.by if chosen.by != "auto" else "pages" if any(run["few_sites"] for run in runs) else "sites"
+        record = self.record() | dict(zip(("focus", "reference"), map(_side, folders, runs), strict=True))
+        record["settings"] |= {"by": by}
+        work, headline = "pipeline.jobs.compare.export:export", f"{self.name} on {chosen.focus}"
+        headline += f", against {chosen.reference}"
+        return export_plan("ExportComparison", work, headline, self.cache, self.files(), (), {"record": record})
+
+
+def _side(folder: str, run: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "folder": folder,
+        "hash": run["hash"],
+        "sources": run["sources"]["summary"],
+        "pages_mined": run["pages_mined"],
+        "given": run.get("given", {}),
+    }
+
+
+def _read(folder: str) -> dict[str, Any]:
+    run = results.read_finished(folder, MAIN_TASK, required=True)
+    assert run is not None
+    if storage.size(f"{folder}/{RANKED}") != run["files"][RANKED]["bytes"]:
+        raise UserError(f"{folder}/{RANKED} is missing or has been changed. Run its command again to restore it.")
+    if not run["distinct"]:
+        raise UserError(f"{folder} holds no phrases, so there is nothing to compare. Its run.json says why.")
+    return run
+
+
+def _check_alike(focus: dict[str, Any], reference: dict[str, Any]) -> None:
+    """Refuse two runs that would not find the same phrases in the same text."""
+    for name, declared in flags_of(ChunkPhrases.all_options()).items():
+        one, other = (run["settings"].get(name, declared.default) for run in (focus, reference))
+        if one != other:
+            one, other = ({True: "on", False: "off", "": "not given"}.get(value, value) for value in (one, other))
+            raise UserError(
+                f"The runs cannot be compared, since {as_flag(name)} is {one} in the focus and {other} in "
+                "the reference. Run one again with the other's setting."
+            )
+    if any("finder" not in run for run in (focus, reference)) or any(
+        focus[name] != reference[name] for name in ("format", "models", "finder")
+    ):
+        raise UserError(
+            "The runs cannot be compared, since other models or versions found their phrases. Run both again here."
+        )

@@ -1,0 +1,74 @@
+"""Measure what a sample of a run took: its stages by their tallies, and its merge and ranking by running them."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pipeline.jobs.forecast import projection
+from pipeline.plan import running
+from pipeline.plan.sizes import size_of
+from pipeline.plan.steps import Plan, Step
+from pipeline.steps import ranking
+from pipeline.steps.slices import RowFilter
+from pipeline.store import storage, tables
+from pipeline.store.results import Export
+
+if TYPE_CHECKING:
+    from pipeline.tasks.counting import Counts
+
+
+def write_forecast(
+    export: Export,
+    sizes: Sequence[int | None],
+    lean: bool,
+    cores: int,
+    price: float,
+    ranked: str,
+    counts: "Counts",
+    rankings: Sequence[Step],
+) -> None:
+    """`sizes` are those of all the run's files. `rankings` are of the whole sample and of its halves."""
+    sample, (whole, *halves) = _sample(counts), map(_trial, rankings)
+    known = [size for size in sizes if size is not None]
+    scale = sum(known) / max(sample.size, 1) if len(known) == len(sizes) else len(sizes) / sample.files
+    forecast = projection.project(sample, whole, halves, len(sizes), scale, lean)
+    with storage.writing(export.files["forecast.json"]) as draft:
+        draft.write_text(json.dumps(projection.priced(forecast, cores, price), indent=2))
+    export.finish({"task": "Forecast"})
+
+
+def _sample(counts: "Counts") -> projection.Sample:
+    by_stage = zip(*map(counts.chain.steps, counts.segments), strict=True)
+    stored = [sum(map(_stored, steps)) for steps in by_stage]
+    seconds = sum(tables.read_tallies(counts.paths()).seconds.values())
+    size = size_of(counts.segments)
+    return projection.Sample(len(counts.segments), size, seconds, stored[0], stored[1], sum(stored[2:-1]), stored[-1])
+
+
+def _trial(ranked: Step) -> projection.Trial:
+    """Run each step after the counts, even if it is cached, to time it."""
+    later = [step for step in Plan("", "", ranked).steps() if "segment" not in step.arguments]
+    seconds: dict[Step, float] = {}
+
+    def timed(step: Step) -> None:
+        if step in later and step not in seconds:
+            for need in step.needs:
+                timed(need)
+            started = time.process_time()
+            running.run(step)
+            seconds[step] = time.process_time() - started
+
+    timed(ranked)
+    top = ranking.top_rows(ranked.path, projection.AGREEMENT_ROWS, RowFilter()).get("phrase")
+    return projection.Trial(
+        sum(seconds.values()) - seconds[ranked],
+        seconds[ranked],
+        sum(map(_stored, later)),
+        sum(ranking.sizes(ranked.path).values()),
+        set(top["key"].to_pylist()) if top else set(),
+    )
+
+
+def _stored(step: Step) -> int:
+    return sum(storage.size(output.path) or 0 for output in step.outputs)

@@ -1,0 +1,92 @@
+"""The road that most jobs take: find items on pages, count, merge, rank and export them."""
+
+import abc
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pipeline.jobs.base import Job, Places
+from pipeline.options import flag
+from pipeline.plan import sizes
+from pipeline.plan.stages import Chain, Stage
+from pipeline.plan.steps import Plan, Step, table_step
+from pipeline.report import REPORT
+from pipeline.sources import Segment, Selection, Sources, resolve
+from pipeline.steps import skipped_files
+from pipeline.steps.layout import Layout
+from pipeline.steps.slices import PageSlice
+from pipeline.store import storage
+from pipeline.tasks import counting, exporting
+from pipeline.tasks.scale import ScaleOptions
+from pipeline.tasks.slicing import PageOptions, RowOptions
+
+RANKED = "all.parquet"
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    top: int = flag(10_000, "How many rows each CSV holds. all.parquet holds every row")
+
+
+class ItemJob(Job):
+    """A job names its finder and its layout, and has an option `rank_by`."""
+
+    options: ClassVar[tuple[type, ...]] = (Places, TableOptions, Selection, PageOptions, RowOptions, ScaleOptions)
+    layout: Layout
+    counter = "CountItems"
+    ranker = "RankItems", "pipeline.steps.ranking:rank_items"
+    exporter = "ExportTables", "pipeline.steps.export_tables:export_tables"
+    """Each is a name for the scheduler's UI, and the work."""
+
+    @abc.abstractmethod
+    def finder(self) -> Stage:
+        """Return the stage that finds the items, or raise `UserError` if the job's own options cannot work."""
+
+    def keys_of(self, typed: str) -> Iterable[str]:
+        """Return the keys that a user may mean by an entry of --head or --exclude."""
+        return typed, typed.casefold()
+
+    def files(self) -> tuple[str, ...]:
+        return *self.layout.tables, *self.layout.extra_files, RANKED, REPORT
+
+    def plan(self) -> Plan:
+        pages, rows = self[PageOptions].slice(), self[RowOptions].filter(self.keys_of)
+        chain, sources = self.chain(pages), self.sources()
+        counts = self.counts(chain, sources.segments)
+        ranked = self.ranking(counts)
+        deciding = {
+            "record": self.record() | {"sources": sources.record},
+            "passed_over": sources.tally.to_json(),
+            "layout": self.layout,
+            "rows": rows,
+            "domains": pages.domains,
+        }
+        (name, work), written = self.exporter, {RANKED: ranked.path}
+        headline, scale = f"{self.name} on {sources.summary}", self[ScaleOptions]
+        arguments: dict[str, Any] = {"counts": counts, "memory": scale.memory, "threads": scale.threads(1)}
+        plan = exporting.export_plan(
+            name, work, headline, self.cache, self.files(), [ranked], deciding, written, **arguments
+        )
+        return exporting.reading(plan, counts)
+
+    def sources(self) -> Sources:
+        return resolve(self[Selection], [self.out, self.cache])
+
+    def chain(self, pages: PageSlice) -> Chain:
+        last = counting.counter(self.counter, self.finder(), pages)
+        return Chain.up_to(last, self.__getitem__, self.cache, self[Selection].skip_damaged)
+
+    def counts(self, chain: Chain, segments: Sequence[Segment]) -> counting.Counts:
+        scale = self[ScaleOptions]
+        lithops = scale.lithops(self.cache, segments)
+        if not scale.no_space_check and not storage.is_s3(self.cache):
+            sizes.check_space(self.cache, [each for each in segments if not chain.table(-1, each).exists()], scale.lean)
+        skipped_files.retry(chain, segments)
+        return counting.count_and_merge(chain, segments, scale, lithops)
+
+    def ranking(self, counts: counting.Counts, *needs: Step, **deciding: Any) -> Step:
+        """Return the step that writes all.parquet."""
+        scale, (name, work) = self[ScaleOptions], self.ranker
+        deciding["rank_by"] = self.values["rank_by"]
+        arguments = {"merged": counts.merged, "memory": scale.memory, "threads": scale.threads(1)}
+        return table_step(name, f"{counts.chain.cache}/ranked", work, (*counts.merges, *needs), deciding, **arguments)

@@ -1,0 +1,34 @@
+"""The base of jobs that count matches. Besides their table, they say on which pages and domains the matches are."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from pipeline.errors import without_html
+from pipeline.jobs.items import ItemJob
+from pipeline.options import choice
+from pipeline.readers import names
+from pipeline.sources import Selection, Sources, resolve
+from pipeline.tasks.whole_pages import ReadHtml
+
+
+@dataclass(frozen=True)
+class MatchOrder:
+    rank_by: str = choice("sites", "count", "pages", help="The order of the table")
+
+
+class MatchCount(ItemJob):
+    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, MatchOrder)
+    folder = "matches"
+    exporter = "ExportMatches", "pipeline.steps.export_matches:export_matches"
+
+    def files(self) -> tuple[str, ...]:
+        tables = len(self.layout.tables)
+        return *super().files()[:tables], "addresses.csv", "tlds.csv", *super().files()[tables:]
+
+    def sources(self) -> Sources:
+        html = self.finder().lineage()[0] is ReadHtml
+        sources = resolve(replace(self[Selection], html=html), [self.out, self.cache])
+        for segment in sources.segments:  # A name can say so before anything is downloaded.
+            if html and names.suffix(segment.name) == ".wet":
+                raise without_html(segment.name)
+        return sources

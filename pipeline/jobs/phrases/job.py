@@ -1,0 +1,59 @@
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from nlp.chunking.grammar import GrammarError, compile_grammar
+from nlp.tagging import installed
+from pipeline.errors import UserError
+from pipeline.jobs.items import ItemJob
+from pipeline.options import choice, flag
+from pipeline.plan.stages import Stage
+from pipeline.steps.layout import Layout
+from pipeline.tasks.counting import finder
+from pipeline.tasks.text import StripBoilerplate
+
+
+@dataclass(frozen=True)
+class PhraseOptions:
+    engine: str = choice("fast", "spacy", "nltk", help="What splits the text into words and tags them")
+    spacy_model: str = flag("en_core_web_sm", "The installed model that --engine spacy uses")
+    grammar: str = flag("", "A tag pattern in NLTK's notation, such as '<NNP>+', in place of our own phrase rules")
+
+
+@dataclass(frozen=True)
+class PhraseOrder:
+    rank_by: str = choice("score", "count", "pages", "sites", help="The order of the tables")
+
+
+ChunkPhrases = finder(
+    "ChunkPhrases", "phrases", "pipeline.jobs.phrases.chunking:find_phrases", StripBoilerplate, PhraseOptions
+)
+
+
+class PhraseRanking(ItemJob):
+    """Rank the English noun phrases, names and nouns of some pages."""
+
+    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *ChunkPhrases.all_options(), PhraseOrder)
+    counter = "CountPhrases"
+    ranker = "RankPhrases", "pipeline.jobs.phrases.scoring:rank_phrases"
+    layout = Layout(
+        "distinct phrases",
+        {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"},
+        ("rank", "phrase", "score", "count", "pages", "sites"),
+    )
+
+    def finder(self) -> Stage:
+        chosen = self[PhraseOptions]
+        if chosen.spacy_model != PhraseOptions.spacy_model and chosen.engine != "spacy":
+            raise UserError("--spacy-model does nothing without --engine spacy. Add that, or leave it out.")
+        try:
+            if chosen.grammar:
+                compile_grammar(chosen.grammar)
+            return replace(ChunkPhrases, installed=installed.engine_version(chosen.engine, chosen.spacy_model))
+        except (GrammarError, installed.MissingModel) as error:
+            raise UserError(str(error)) from None
+
+    def keys_of(self, typed: str) -> Iterable[str]:
+        from nlp.english.lexicon import possible_keys
+
+        return possible_keys(typed)

@@ -1,0 +1,67 @@
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from pipeline.errors import UserError
+from pipeline.jobs.items import ItemJob
+from pipeline.options import choice, listed
+from pipeline.plan.stages import Stage
+from pipeline.plan.steps import Step, StoredFile, key_of
+from pipeline.steps import batches
+from pipeline.steps.layout import Layout
+from pipeline.tasks.counting import Counts, finder
+from pipeline.tasks.scale import ScaleOptions
+from pipeline.tasks.text import FilterEnglish
+
+MOST_GIVEN = 100
+
+ReadLists = replace(
+    FilterEnglish, name="ReadLists", folder="english-lists", work="pipeline.jobs.related.list_finding:read_lists"
+)
+FindLists = finder("FindLists", "lists", "pipeline.jobs.related.list_finding:search", ReadLists)
+
+
+@dataclass(frozen=True)
+class RelatedOptions:
+    to: tuple[str, ...] = listed("Examples of the kind, with commas between them, or a file of them")
+    rank_by: str = choice("score", "sites", "count", help="The order of the table")
+
+
+class RelatedPhrases(ItemJob):
+    """Find more things of the same kind as some examples."""
+
+    options = (*ItemJob.options, RelatedOptions)
+    folder = "related"
+    ranker = "RankRelated", "pipeline.jobs.related.ranking:rank_related"
+    exporter = "ExportRelated", "pipeline.jobs.related.export:export_related"
+    layout = Layout(
+        "related phrases",
+        {"related.csv": "item"},
+        ("rank", "phrase", "score", "count", "sites", "all_sites"),
+        title="Related phrases",
+    )
+
+    def finder(self) -> Stage:
+        if not 0 < len(self[RelatedOptions].to) <= MOST_GIVEN:
+            raise UserError(f"Give from 1 to {MOST_GIVEN} examples of a kind, as in --to 'France, Germany'.")
+        return FindLists
+
+    def ranking(self, counts: Counts, *needs: Step, **deciding: Any) -> Step:
+        index = self._index(counts)
+        ranked = super().ranking(counts, index, given=sorted(self[RelatedOptions].to))
+        return replace(ranked, arguments={**ranked.arguments, "index": [output.path for output in index.outputs]})
+
+    def keys_of(self, typed: str) -> Iterable[str]:
+        from pipeline.jobs.related.ranking import keys_of
+
+        return keys_of(typed)
+
+    def _index(self, counts: Counts) -> Step:
+        """Gather the lists of all segments. It is the last step that every question shares."""
+        work = "pipeline.jobs.related.ranking:index_lists"
+        key = key_of(work, [merge.key for merge in counts.merges])
+        paths = [f"{self.cache}/list-index/{key}.{name}.parquet" for name in ("lists", "listed")]
+        arguments = {"counts": counts, "paths": paths, "memory": self[ScaleOptions].memory}
+        reads = partial(batches.kept_steps, counts.chain, counts.segments, 0)
+        return Step("IndexLists", key, work, arguments, tuple(map(StoredFile, paths)), counts.merges, also_reads=reads)

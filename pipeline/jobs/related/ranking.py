@@ -1,0 +1,29 @@
+"""Rank what shares lists with the given phrases."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from pipeline.jobs.related import list_votes
+from pipeline.steps import ranking
+
+if TYPE_CHECKING:
+    from pipeline.tasks.counting import Counts
+
+
+def keys_of(typed: str) -> set[str]:
+    from nlp.english.lexicon import possible_keys
+
+    return possible_keys(typed) | possible_keys(re.sub(r"(?i)^the ", "", typed))
+
+
+def index_lists(counts: "Counts", paths: Sequence[str], memory: int) -> None:
+    list_votes.index(counts.paths(), paths[0], paths[1], memory)
+
+
+def rank_related(given: Sequence[str], index: Sequence[str], **arguments: Any) -> str:
+    def query(connection: Any, *_: object) -> str:
+        list_votes.relate(connection, index[0], index[1], {phrase: keys_of(phrase) for phrase in given})
+        return "SELECT *, 'item' AS kind FROM related"
+
+    return ranking.rank_items(query=query, **arguments)

@@ -1,0 +1,113 @@
+"""The work of a large run. A batch runs every stage for its segments, and combines their counts for the merge."""
+
+import json
+import posixpath
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+from pipeline import items, status
+from pipeline.errors import Refused, UserError, combined
+from pipeline.plan import running
+from pipeline.plan.stages import Chain
+from pipeline.plan.steps import Step
+from pipeline.sources import Segment
+from pipeline.store import storage, tables
+from pipeline.tally import Tally
+
+if TYPE_CHECKING:
+    from pipeline.executors.lithops import Lithops
+
+
+class Batch(NamedTuple):
+    chain: Chain
+    segments: tuple[Segment, ...]
+    first: int
+    """The number, in the run, of its first segment."""
+    parts: int
+    stem: str
+
+    @property
+    def pieces(self) -> str:
+        """The file of its counts, with a piece for each part of the merge."""
+        return f"{self.stem}.pieces"
+
+    @property
+    def listing(self) -> str:
+        return f"{self.stem}.json"
+
+    def has_pieces(self) -> bool:
+        return storage.size(self.pieces) == sum(storage.read_json(self.listing)["sizes"])
+
+
+def kept(steps: list[Step], number: int) -> list[Step]:
+    """Return those of a segment's steps whose tables outlast its mining, given its number in the run."""
+    return steps[-3:] if number < items.EXAMPLE_SEGMENTS else steps[-1:]
+
+
+def kept_steps(chain: Chain, segments: Sequence[Segment], first: int) -> Iterator[Step]:
+    for number, segment in enumerate(segments, first):
+        yield from kept(chain.steps(segment), number)
+
+
+def counting_steps(chain: Chain, segments: Sequence[Segment]) -> list[Step]:
+    """Return the last step of each segment that has been counted."""
+    return [step for step in (chain.steps(segment)[-1] for segment in segments) if step.is_done()]
+
+
+def mine_segment(chain: Chain, segment: Segment, number: int, lean: bool, threads: int) -> None:
+    """Write one segment's counts, and whatever they need that is missing. Lithops calls this too."""
+    needed, built = kept(chain.steps(segment, threads), number), []
+    try:
+        with status.sent_to(None):
+            for step in needed:
+                for each in running.run_missing(step):
+                    built.append(each)
+    finally:
+        for step in built:
+            if lean and step not in needed:
+                storage.remove(step.path)
+
+
+def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None") -> str:
+    """Count a batch's segments, one after another, and store their counts in one file of pieces."""
+    from pipeline.steps.partitions import combine
+
+    calls = [(batch.chain, each, number, lean, threads) for number, each in enumerate(batch.segments, batch.first)]
+    if lithops is None:
+        _mine_here(calls)
+    else:
+        lithops.run(mine_segment, calls)
+    paths = [batch.chain.table(-1, segment).path for segment in batch.segments]
+    sizes = combine(paths, batch.first, batch.parts, batch.pieces, packed=lean)
+    tally = tables.read_tallies(paths)
+    with storage.writing(batch.listing) as draft:
+        draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
+    return str(tally)
+
+
+def _mine_here(calls: Sequence[tuple[Chain, Segment, int, bool, int]]) -> None:
+    """A damaged file fails the batch, but only after the other segments' work is done and kept."""
+    errors = []
+    for done, call in enumerate(calls):
+        status.report(f"{done} of {len(calls)} segments done", done / len(calls))
+        try:
+            mine_segment(*call)
+        except Refused:
+            raise
+        except UserError as error:
+            errors.append(error)
+    if errors:
+        raise combined(errors)
+
+
+def gather(listings: Sequence[str], path: str) -> str:
+    """Note where each batch's pieces lie in its file, which is in the same folder."""
+    tally, offsets = Tally(), {}
+    for listing in listings:
+        described = storage.read_json(listing)
+        tally.add(Tally.from_json(described["tally"]))
+        offsets[posixpath.basename(listing).removesuffix(".json")] = list(accumulate(described["sizes"], initial=0))
+    with storage.writing(path) as draft:
+        draft.write_text(json.dumps({"offsets": offsets, "tally": tally.to_json()}))
+    return str(tally)
