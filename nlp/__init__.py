@@ -4,15 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nlp.api import Phrase, noun_phrases
+    from nlp.api import noun_phrases
     from nlp.boilerplate.line_model import strip_boilerplate
     from nlp.chunking.grammar import GrammarError
     from nlp.language.detection import is_english
+    from nlp.phrase import Phrase
 
 __all__ = ["GrammarError", "Phrase", "is_english", "noun_phrases", "strip_boilerplate"]
 _MODULES = {
     "GrammarError": "chunking.grammar",
-    "Phrase": "api",
+    "Phrase": "phrase",
     "is_english": "language.detection",
     "noun_phrases": "api",
     "strip_boilerplate": "boilerplate.line_model",

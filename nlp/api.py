@@ -4,23 +4,18 @@ import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise, repeat
-from typing import NamedTuple, overload
+from itertools import pairwise
+from typing import overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
+from nlp.chunking import keys
 from nlp.chunking.grammar import compile_grammar
 from nlp.chunking.phrases import chunks_of, engine_for, spans
 from nlp.names import capitals
-
-
-class Phrase(NamedTuple):
-    """A phrase, and where it stands: `text[start:end] == phrase.text`."""
-
-    text: str
-    start: int
-    end: int
+from nlp.phrase import Notes, Phrase, phrases_of
 
 
 @overload
@@ -36,29 +31,38 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     if grammar is not None:
         compile_grammar(grammar)  # A bad pattern is an error even where there is no text.
     texts = Texts.of(strings)
-    with engine_for() as engine:
-        pieces = [
-            spans(tagged, chunks_of(tagged, capitals.places(tagged), engine, grammar, Counter()))
-            for tagged in engine.tag(texts)
-        ]
-    places = np.concatenate(pieces, axis=1) if pieces else np.empty((2, 0), np.int64)
+    places, found_keys, readings = _find(texts, grammar)
     firsts = places[0].searchsorted(texts.offsets).tolist()
     origins = texts.offsets
     if len(texts.data) != sum(map(len, strings)):
         continuations = np.flatnonzero(texts.data & 0xC0 == 0x80)
         places, origins = (at - continuations.searchsorted(at) for at in (places, origins))
+    phrases = []
     with _collector_paused():
-        phrases = [
-            _phrases(string, *(places[:, first:end] - origin).tolist())
-            for string, origin, (first, end) in zip(strings, origins.tolist(), pairwise(firsts), strict=False)
-        ]
+        for string, origin, (first, end) in zip(strings, origins.tolist(), pairwise(firsts), strict=False):
+            starts, ends = (places[:, first:end] - origin).tolist()
+            phrases.append(phrases_of(string, starts, ends, Notes(starts, first, found_keys, readings)))
     return phrases[0] if isinstance(text, str) else phrases
 
 
-def _phrases(text: str, starts: list[int], ends: list[int]) -> list[Phrase]:
-    """`Phrase(...)` would run Python code for each one, which takes longer than finding it."""
-    words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-    return list(map(tuple.__new__, repeat(Phrase), zip(words, starts, ends, strict=True)))
+def _find(texts: Texts, grammar: str | None) -> tuple[NDArray[np.int64], Texts, NDArray[np.uint8]]:
+    """Return the phrases' starts and ends in bytes, as two rows, with their keys and their readings."""
+    places, found_keys, readings = [np.empty((2, 0), np.int64)], [], [np.empty(0, np.uint8)]
+    with engine_for() as engine:
+        for tagged in engine.tag(texts):
+            token_places = capitals.places(tagged)
+            chunks = chunks_of(tagged, token_places, engine, grammar, Counter())
+            places.append(np.array(spans(tagged, chunks)))
+            found_keys.append(keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)[0])
+            readings.append(capitals.readings(tagged, token_places, chunks))
+    return np.concatenate(places, axis=1), _joined(found_keys), np.concatenate(readings)
+
+
+def _joined(pieces: list[Texts]) -> Texts:
+    if len(pieces) == 1:
+        return pieces[0]
+    sizes = np.concatenate([np.zeros(1, np.int64), *(np.diff(piece.offsets) for piece in pieces)])
+    return Texts.view(b"".join(piece.data.data for piece in pieces), sizes.cumsum())
 
 
 @contextmanager
