@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 ENOUGH_SITES = 20
 TEMPLATES_KEPT = 200
+EXAMPLE_CHARACTERS = 160
 
 
 def counted(number: int, noun: str) -> str:
@@ -22,6 +23,8 @@ class Tally:
     """The funnel: `pages_read`, `pages_english`, `lines_read`, `lines_kept`, `occurrences`."""
     drops: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     """For each unit (`files`, `records`, `pages`, `lines`, `phrases`), how many went for each reason."""
+    examples: dict[str, str] = field(default_factory=dict)
+    """For a reason, the first thing that went for it: a page's name, a line or a phrase."""
     templates: Counter[str] = field(default_factory=Counter)
     """The most repeated template lines, with the number of pages that hold each."""
     skipped: list[str] = field(default_factory=list)
@@ -36,10 +39,12 @@ class Tally:
     def __str__(self) -> str:
         return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.totals.items())
 
-    def drop(self, unit: str, reason: str, count: int = 1) -> None:
-        """Record that `count` of `unit` were left out, and why."""
+    def drop(self, unit: str, reason: str, count: int = 1, example: str = "") -> None:
+        """Record that `count` of `unit` were left out, and why. `example` is the first of them, for the report."""
         if count:
             self.drops[unit][reason] += int(count)
+            if example:
+                self.examples.setdefault(reason, example[:EXAMPLE_CHARACTERS])
 
     def note_sources(self, pages: int, sites: Iterable[str]) -> None:
         """Record pages that were mined, and their sites."""
@@ -53,6 +58,7 @@ class Tally:
         self.note_sources(0, other.some_sites)
         self.listed_domains = sorted({*self.listed_domains, *other.listed_domains})
         self.skipped += other.skipped
+        self.examples = other.examples | self.examples
         for unit, reasons in other.drops.items():
             self.drops[unit].update(reasons)
         for task, seconds in other.seconds.items():
