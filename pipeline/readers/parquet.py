@@ -9,7 +9,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.readers.fields import no_such_field, plain, wanted_fields
+from pipeline.readers.fields import no_such_field, plain, required_fields, wanted_fields
 from pipeline.readers.reading import Damage, Reading
 from pipeline.readers.streams import refuse_bomb
 
@@ -47,9 +47,9 @@ def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
 def _columns(file: pq.ParquetFile, reading: Reading) -> list[str]:
     paths = [*file.schema_arrow.names, *(column.path for column in file.schema)]
     by_name = {plain(path): path for path in paths} | {path: path for path in paths}
-    text_field, url_fields = wanted_fields(reading)
-    for flag, name in ("--text-field", text_field), ("--url-field", reading.url_field):
-        if name and plain(name) not in by_name:
+    text_field, url_fields, *others = wanted_fields(reading)
+    for flag, name in required_fields(reading).items():
+        if plain(name) not in by_name:
             raise no_such_field(name, flag, dict.fromkeys(paths))
-    columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields)]
+    columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields, *others)]
     return [column for column in dict.fromkeys(columns) if column]

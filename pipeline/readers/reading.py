@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pipeline.pages import Page
 from pipeline.tally import Tally
 
 PAGE_BYTES = 16 << 20
@@ -29,6 +30,12 @@ class Document(NamedTuple):
     """As the file gives it."""
     crawled: bool = False
     """Whether it is known to be a web page as it was fetched, with its menus and footers."""
+    file: int = 0
+    number: int | None = None
+    """A reader leaves these two alone. They are set as the segment is read."""
+
+    def as_page(self, text: bytes) -> Page:
+        return Page(self.url, text, self.id, self.file, self.place, self.date, self.crawled, self.number)
 
 
 class Damage(Exception):
@@ -53,6 +60,8 @@ class Reading:
     english_only: bool = False
     text_field: str = ""
     url_field: str = ""
+    id_field: str = ""
+    date_field: str = ""
     threads: int = 1
     unit: str = ""
     """What the format is made of: records, lines, rows or blocks."""

@@ -32,14 +32,14 @@ def read_pages(
 
 def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
     """Give the text of each document that has any."""
-    for url, content, is_html, *_ in documents:
-        text = _lines_of(content) if is_html else content
+    for document in documents:
+        text = _lines_of(document.content) if document.is_html else document.content
         if text is None:
             tally.drop("pages", "HTML nested too deeply")
         elif not text or text.isspace():
             tally.drop("pages", "no text")
         else:
-            yield Page(url, text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)
+            yield document.as_page(text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)
 
 
 def read_documents(
@@ -52,19 +52,26 @@ def read_documents(
     threads: int = 1,
 ) -> Iterator[Document]:
     """As `read_pages`, but a page that is stored as HTML is given as HTML."""
-    reading = partial(Reading, english_only=english_only, text_field=segment.text_field, url_field=segment.url_field)
+    reading = partial(
+        Reading,
+        english_only=english_only,
+        text_field=segment.text_field,
+        url_field=segment.url_field,
+        id_field=segment.id_field,
+        date_field=segment.date_field,
+    )
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            yield from _documents(
-                openers[0], segment.name, segment.files[0].must_hold_pages, reading(tally, threads=threads)
-            )
+            must_hold_pages = segment.files[0].must_hold_pages
+            yield from _documents(openers[0], segment.name, must_hold_pages, reading(tally, threads=threads))
             return
-        for file, opener in zip(segment.files, openers, strict=True):
+        for number, (file, opener) in enumerate(zip(segment.files, openers, strict=True)):
             own = Tally()
             try:
                 # Loose files are small. Each is read to its end first, so that a damaged one gives nothing.
-                documents = list(_documents(opener, file.name, file.must_hold_pages, reading(own)))
+                before = tally.totals["pages_read"]
+                documents = list(_documents(opener, file.name, file.must_hold_pages, reading(own), number, before))
             except DamagedFile as error:
                 if not skip_damaged:
                     raise
@@ -97,15 +104,19 @@ def _open(path: str) -> IO[bytes]:
     return open(path, "rb", buffering=1 << 16)
 
 
-def _documents(opener: Opener, name: str, must_hold_pages: bool, reading: Reading) -> Iterator[Document]:
+def _documents(
+    opener: Opener, name: str, must_hold_pages: bool, reading: Reading, file: int = 0, pages_before: int = 0
+) -> Iterator[Document]:
+    totals = reading.tally.totals
     try:
         with opener() as stored:
             for document in read_file(stored, name, reading):
                 if len(document.content) > PAGE_BYTES:
                     reading.drop_page(OVERSIZE)
                 else:
-                    reading.tally.totals["pages_read"] += 1
-                    yield document
+                    number = pages_before + totals["pages_read"]  # Pages that were dropped have a number too.
+                    totals["pages_read"] += 1
+                    yield document._replace(file=file, number=number)
     except Damage as damage:
         if must_hold_pages or not isinstance(damage, NotPages):
             raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure) from None

@@ -45,15 +45,15 @@ class Finder:
         own = (folder if storage.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
         self._own = tuple(_as_folder(folder) for folder in own)
 
-    def find(self, source: str) -> list[Found]:
-        """Raise `UserError` if the source names nothing to read."""
+    def find(self, source: str, typed: str = "") -> list[Found]:
+        """Raise `UserError` if the source names nothing to read. `typed` is how the user wrote it, if otherwise."""
         if known := crawl.file_at(source, self.selection):
             return [Found(known, "")]
         if is_web(source):
             return [self._on_the_web(source)]
         if "://" in source and not storage.is_s3(source):
             raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
-        found = list(self._on_s3(source) if storage.is_s3(source) else self._here(source))
+        found = list(self._on_s3(source) if storage.is_s3(source) else self._here(source, typed or source))
         if not found:
             cause = f"One is {TO_CONVERT}" if TO_CONVERT in self.passed_over.values() else "Check the path"
             raise UserError(f"{shown(source)} holds or matches no file of pages. {cause}.")
@@ -80,7 +80,7 @@ class Finder:
             if parts[-1] and _matches(parts, pattern) and self._wanted(stored.path, parts):
                 yield Found(crawl.file_at(stored.path, self.selection) or File(*stored, named=False), folder)
 
-    def _here(self, source: str) -> Iterator[Found]:
+    def _here(self, source: str, typed: str) -> Iterator[Found]:
         path = os.path.expanduser(source)
         is_glob = not os.path.exists(path) and _WILDCARD.search(path)
         folder = _as_folder(os.path.realpath(_fixed_folder(path) if is_glob else path))
@@ -89,10 +89,12 @@ class Finder:
             if is_glob or os.path.isdir(path):
                 seen: set[str] = set()
                 for match in sorted(glob.glob(path, recursive=True)) if is_glob else [path]:
-                    yield from (Found(file, folder) for file in self._walk(os.path.realpath(match), seen))
+                    below = match.removeprefix(_fixed_folder(path))
+                    label = _fixed_folder(typed) + below if is_glob else typed
+                    yield from (Found(file, folder) for file in self._walk(os.path.realpath(match), label, seen))
             elif os.path.isfile(path):
                 real = os.path.realpath(path)
-                yield Found(_local_file(real, named=True), _as_folder(os.path.dirname(real)))
+                yield Found(_local_file(real, typed, named=True), _as_folder(os.path.dirname(real)))
             elif os.path.exists(path):
                 raise UserError(f"{shown(source)} is a pipe or a device. Save what it gives to a file first.")
             else:
@@ -100,22 +102,23 @@ class Finder:
         except OSError as error:
             raise UserError(f"{shown(str(error.filename))} cannot be read ({error.strerror}). Check it.") from None
 
-    def _walk(self, path: str, seen: set[str]) -> Iterator[File]:
+    def _walk(self, path: str, label: str, seen: set[str]) -> Iterator[File]:
         if path in seen or _as_folder(path).startswith(self._own):
             return
         seen.add(path)
         mode = os.stat(path).st_mode if os.path.exists(path) else 0
         if stat.S_ISREG(mode):
             if self._wanted(path, []):
-                yield _local_file(path, named=False)
+                yield _local_file(path, label, named=False)
         elif not stat.S_ISDIR(mode):
             self.passed_over[path] = "a broken link, a pipe or a device"
         elif all(os.path.isfile(os.path.join(path, name)) for name in ("run.json", "all.parquet")):
             self.passed_over[path] = "written by an earlier run"
         else:
-            for entry in list(os.scandir(path)):
+            for entry in sorted(os.scandir(path), key=lambda entry: (entry.is_symlink(), entry.name)):
                 if self._wanted(entry.path, [entry.name], by_suffix=False):
-                    yield from self._walk(os.path.realpath(entry) if entry.is_symlink() else entry.path, seen)
+                    real = os.path.realpath(entry) if entry.is_symlink() else entry.path
+                    yield from self._walk(real, os.path.join(label, entry.name), seen)
 
     def _wanted(self, path: str, parts: Sequence[str], by_suffix: bool = True) -> bool:
         if _as_folder(path).startswith(self._own):
@@ -140,9 +143,10 @@ class Finder:
             )
 
 
-def _local_file(path: str, named: bool) -> File:
+def _local_file(path: str, label: str, named: bool) -> File:
     status = os.stat(path)  # A copy can keep the old time of change, but never the old ctime.
-    return File(path, status.st_size, f"{status.st_mtime_ns} {status.st_ctime_ns}", named=named)
+    version = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+    return File(path, status.st_size, version, named=named, label=os.path.normpath(label))
 
 
 def _as_folder(path: str) -> str:

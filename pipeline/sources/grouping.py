@@ -21,7 +21,7 @@ CROWD = 500
 def distinct(found: Iterable[Found]) -> list[Found]:
     """Keep each file once, in the outermost folder that it was found from."""
     kept: dict[str, Found] = {}
-    for file, folder in sorted(found, key=lambda one: (len(one.folder), one.folder, one.file.location)):
+    for file, folder in sorted(found, key=lambda one: (len(one.folder), one.folder, one.file.location, one.file.label)):
         first = kept.setdefault(file.lasting_id or file.location, Found(file, folder))
         if file.named and not first.file.named:
             kept[file.lasting_id or file.location] = Found(replace(first.file, named=True), first.folder)

@@ -41,10 +41,8 @@ def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     _refuse_idle_flags(selection)
     gate = Gate.for_new_run(selection)
     search = _Search(selection, Finder(selection, own_folders))
-    segments = [
-        replace(segment, gate=gate, text_field=selection.text_field, url_field=selection.url_field)
-        for segment in search.segments()
-    ]
+    fields = {name: getattr(selection, name) for name in ("text_field", "url_field", "id_field", "date_field")}
+    segments = [replace(segment, gate=gate, **fields) for segment in search.segments()]
     # By key where there is one, so that the order is the same on every mirror and wherever the sample is installed.
     segments.sort(key=lambda segment: (segment.files[0].lasting_id or segment.name, segment.key))
     summary = "; ".join(search.notes)
@@ -98,7 +96,8 @@ class _Search:
             if path.name.endswith(".wet.gz"):
                 content = path.read_bytes()
                 lasting_id = f"{path.name} {hashlib.sha256(content).hexdigest()}"
-                yield Segment(f"sample/{path.name}", (File(str(path), len(content), lasting_id=lasting_id),))
+                file = File(str(path), len(content), lasting_id=lasting_id, label=f"sample/{path.name}")
+                yield Segment(file.label, (file,))
 
     def _crawl(self) -> list[Found]:
         segment = self.selection.crawl_segment
@@ -147,7 +146,8 @@ class _Search:
                 yield Found(crawl.file_of(entry, self.selection), "")
             else:  # Whatever a remote list holds, it never names a local file.
                 relative = f"{os.path.dirname(path_list.name)}/{entry}" if path_list.remote else beside
-                found = self.finder.find(entry if is_remote(entry) else relative)
+                typed = entry if entry.startswith("~") else os.path.join(os.path.dirname(path_list.label), entry)
+                found = self.finder.find(entry if is_remote(entry) else relative, typed)
                 yield from (Found(file, path_list.name) for file, _ in found)
 
     def _choose(self, entries: Sequence[str], name: str, default: float) -> list[str]:

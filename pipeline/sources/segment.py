@@ -25,6 +25,11 @@ class File:
     """Where the `size` bytes start, if they are only a part of the file."""
     named: bool = True
     """False for a file that turned up in a folder or a glob, and so may well be something other than pages."""
+    label: str = field(default="", compare=False)
+    """Its path from the source as that was typed, which names its pages. It is no part of any key."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", shown(self.label or self.location))
 
     @property
     def name(self) -> str:
@@ -54,12 +59,20 @@ class Segment:
     loose: bool = False
     text_field: str = ""
     url_field: str = ""
+    id_field: str = ""
+    date_field: str = ""
     gate: Gate = field(default=Gate(), repr=False)
     """How to download it, which has no bearing on its pages."""
 
     @cached_property
     def key(self) -> str:
         """A hash of all that decides the pages read from it."""
+        fields = self.id_field, self.date_field
+        return digest(self.download_key, *fields) if any(fields) else self.download_key
+
+    @cached_property
+    def download_key(self) -> str:
+        """Names its download. Every version has made it this way, so that no file is fetched twice."""
         files = [(file.identity, file.must_hold_pages) for file in self.files]
         return digest(files, self.text_field, self.url_field)
 

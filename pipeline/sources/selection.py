@@ -22,6 +22,8 @@ class Selection:
     index_url: str = field(default=INDEX_URL, repr=False)
     text_field: str = ""
     url_field: str = ""
+    id_field: str = ""
+    date_field: str = ""
     downloads: int = 4
     retry_seconds: int = 600
     cache: str = ""

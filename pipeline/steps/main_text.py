@@ -75,7 +75,7 @@ def _less_templates(
         tally.drop("lines", "copy of a template", len(spare))
         templates.report(lines, tally)
         _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
-        yield pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
+        yield batch.set_column(batch.schema.get_field_index("text"), "text", as_column(join(lines, kept)))
 
 
 def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:

@@ -3,7 +3,8 @@ import random
 import pyarrow as pa
 import pytest
 
-from pipeline.pages import PAGES
+from pipeline.pages import PAGES, Page
+from pipeline.pages import batches as as_batches
 from pipeline.steps.main_text import keep_all_lines, keep_main_text
 from pipeline.tally import Tally
 
@@ -14,7 +15,8 @@ STORIES = [f"The harbour crane lifted a {thing}." for thing in ("steel beam", "f
 
 def run(texts, numbers=None, batch_size=100, stage=keep_main_text):
     numbers = list(numbers or range(len(texts)))
-    pages = pa.record_batch([numbers, [None] * len(texts), texts], schema=PAGES)
+    given = (Page(None, text.encode(), crawled=True, number=n) for n, text in zip(numbers, texts, strict=True))
+    pages = next(as_batches(given), pa.RecordBatch.from_pylist([], PAGES))
     batches = [pages.slice(start, batch_size) for start in range(0, len(texts) + 1, batch_size)]
     tally = Tally()
     result = pa.Table.from_batches(stage(lambda: iter(batches), tally), PAGES)

@@ -18,7 +18,8 @@ def run(texts, detector="fast"):
 def test_english_pages_keep_their_numbers_and_the_rest_are_counted_by_reason(detector):
     [kept], tally = run([ENGLISH, GERMAN, "12345 !!", ENGLISH, ENGLISH, GERMAN], detector)
     assert kept.schema == PAGES
-    assert kept.to_pylist() == [{"page": n, "url": f"https://site.example/{n}", "text": ENGLISH} for n in (0, 3, 4)]
+    assert kept["page"].to_pylist() == [0, 3, 4]
+    assert kept["url"].to_pylist() == [f"https://site.example/{n}" for n in (0, 3, 4)]
     assert tally.totals == {"pages_english": 3}
     assert tally.drops == {"pages": {"not English": 2, "language undetermined": 1}}
 

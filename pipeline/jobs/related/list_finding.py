@@ -31,7 +31,7 @@ def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Pag
                 lines = (" ".join(f"{BULLET} {item}" for item in items).encode() for items in lists)
                 # The markup says where lists begin and end, so blank lines keep short lines from being read as one.
                 parted = _BREAK_BEFORE_NO_BULLET.sub(b"\n\n", page.text)
-                page = Page(page.url, b"\n\n".join([parted, *lines]))
+                page = page._replace(text=b"\n\n".join([parted, *lines]))
             yield page
 
 

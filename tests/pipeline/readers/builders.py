@@ -43,7 +43,7 @@ def read(source: object = "", tally: Tally | None = None, skip_damaged: bool = F
             if fetched:
                 fetch(segment, fetched)
             pages += read_pages(segment, fetched, tally, english_only=True, skip_damaged=skip_damaged)
-    return [(url, text.decode()) for url, text in pages]
+    return [(page.url, page.text.decode()) for page in pages]
 
 
 def saved(folder: Path, name: str, content: bytes | str) -> Path:

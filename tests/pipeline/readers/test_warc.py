@@ -80,7 +80,7 @@ def test_callers_can_have_every_language_and_the_html_itself(tmp_path):
     german = record("conversion", URL, b"Guten Tag", {"WARC-Identified-Content-Language": "deu"})
     [segment] = resolve(Selection(str(saved(tmp_path, "a.warc", german + response(URL, HTML.encode()))))).segments
     assert [page.text.decode() for page in read_pages(segment, None, Tally(), False)] == ["Guten Tag", TEXT]
-    assert list(read_documents(segment, None, Tally(), True)) == [(URL, HTML.encode(), True)]
+    assert [found[:3] for found in read_documents(segment, None, Tally(), True)] == [(URL, HTML.encode(), True)]
 
 
 @pytest.mark.parametrize(
