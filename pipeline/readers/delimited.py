@@ -9,8 +9,10 @@ from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
+from pipeline.readers import fields
+from pipeline.readers.content import Content
 from pipeline.readers.fields import TEXT_FIELD, no_such_field, plain
-from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Reading
+from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Document, Reading
 from pipeline.readers.streams import cut_short
 
 SEPARATORS = ",\t;|"
@@ -38,6 +40,11 @@ def looks_like_table(start: str, text_field: str) -> bool:
     return len(header.names) > 1 and bool(
         text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names)))
     )
+
+
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    with content.text() as text:
+        yield from fields.documents(rows(text, content.start, reading), reading)
 
 
 def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]]:

@@ -1,8 +1,14 @@
 """From HTML to lines, by the rules that Common Crawl makes its WET files with."""
 
 import re
+from collections.abc import Iterator
 
 from lxml import etree
+
+from pipeline.readers.charsets import html_as_utf8
+from pipeline.readers.content import Content
+from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
+from pipeline.readers.streams import BUFFER_BYTES
 
 _BREAKING = """
     address article aside blockquote body br button canvas caption center col colgroup dd div dl dt embed fieldset
@@ -21,6 +27,17 @@ FEED_BYTES = 1 << 16
 
 _SPACES = bytes.maketrans(bytes([*range(1, 32), 127]), b" " * 32)
 _RUNS = re.compile(rb"  +")
+
+
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    stream = content.stream()
+    html = stream.read(PAGE_BYTES + 1)
+    if len(html) <= PAGE_BYTES:
+        yield Document(None, html_as_utf8(html), is_html=True, crawled=True)
+    else:
+        while stream.read(BUFFER_BYTES):  # A bomb or a cut is still to be refused.
+            pass
+        reading.drop_page(OVERSIZE)
 
 
 def to_text(html: bytes) -> bytes | None:

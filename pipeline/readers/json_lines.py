@@ -5,13 +5,20 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from pipeline.readers.reading import OVERSIZE, RECORD_BYTES, Damage, Reading
+from pipeline.readers import fields
+from pipeline.readers.content import Content
+from pipeline.readers.reading import OVERSIZE, RECORD_BYTES, Damage, Document, Reading
 from pipeline.readers.streams import cut_short
 
 _DOCUMENT = re.compile(r"\s*(\[\s*\{|\{[ \t]*[\r\n])")
 _SPACE = re.compile(r"\s*")
 _MEND = "Mend that line or download the file again"
 _DECODER = json.JSONDecoder(strict=False)  # A bare tab in a string has only one meaning.
+
+
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    with content.text() as text:
+        yield from fields.documents(rows(text, content.start, reading), reading)
 
 
 def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, Any]]:

@@ -3,20 +3,18 @@
 import posixpath
 import re
 
+from pipeline.readers.formats import BY_SUFFIX, CSV
+
 PACKINGS = re.compile(r"(\.(gz|gzip|zst|zstd|bz2|xz))+$")
-TABLES = {".csv", ".tsv"}
-HTML = {".html", ".htm", ".xhtml"}
-MARKUP = {".md": "markdown", ".markdown": "markdown", ".mdx": "markdown", ".rst": "rst"}
-"""The formats that only their name tells from plain text, each with its reader."""
-ONE_PAGE = HTML | set(MARKUP) | {".txt", ".text"}
-JSON_LINES = {".jsonl", ".ndjson"}
-MANY_PAGES = TABLES | JSON_LINES | {".wet", ".warc", ".arc", ".seq", ".parquet"}
+TABLES = set(CSV.suffixes.split())
+MANY_PAGES = {suffix for suffix, known in BY_SUFFIX.items() if known.many_pages}
+ONE_PAGE = set(BY_SUFFIX) - MANY_PAGES
 _NOT_TEXT = """
     png jpg jpeg gif webp avif heic bmp tif tiff ico svg mp3 m4a wav ogg flac mp4 mov avi mkv webm woff woff2 ttf otf
     eot xls xlsx zip tar tgz 7z css js mjs map py pyc sh ini toml yaml yml lock
     md5 sha1 sha256 cdx cdxj
 """
-NOT_TEXT = {f".{ending}" for ending in _NOT_TEXT.split()}
+NOT_TEXT = {f".{ending}" for ending in _NOT_TEXT.split()} - set(BY_SUFFIX)
 """Media, spreadsheets, code and checksums, as lie about in a copy of a site or a folder of downloads."""
 OFFICE = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".epub"}
 

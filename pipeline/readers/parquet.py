@@ -1,28 +1,28 @@
 """Parquet, a few rows at a time and only the columns that are wanted."""
 
 import io
-import shutil
-import tempfile
 from collections.abc import Iterator
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.readers import fields
+from pipeline.readers.content import Content
 from pipeline.readers.fields import no_such_field, plain, required_fields, wanted_fields
-from pipeline.readers.reading import Damage, Reading
+from pipeline.readers.reading import Damage, Document, Reading
 from pipeline.readers.streams import refuse_bomb
 
 BATCH_ROWS = 16
 """Few enough that a batch of the largest pages fits in memory."""
 
 
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    with content.seekable() as stream:
+        yield from fields.documents(rows(stream, reading), reading)
+
+
 def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
-    if not stream.seekable():  # It is gzip or zstd as a whole, and Parquet is read from its end.
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(stream, copy)
-            yield from rows(copy, reading)
-        return
     try:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
     except (pa.ArrowException, OSError, UnicodeError):

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import IO
 
 from pipeline.readers.charsets import utf8
+from pipeline.readers.content import Content
 from pipeline.readers.reading import PAGE_BYTES, Document, Reading
 
 WIDTHS = range(30, 133)
@@ -24,7 +25,12 @@ _SENTENCE_GOES_ON = re.compile(
 )
 
 
-def read(text: IO[str], reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    with content.text() as text:
+        yield from _parts(text, reading)
+
+
+def _parts(text: IO[str], reading: Reading) -> Iterator[Document]:
     """Give a file as one page, or as several if it is larger than a page may be."""
     reading.unit, reading.number = "part", 1
     rest = b""

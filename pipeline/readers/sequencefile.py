@@ -6,6 +6,7 @@ from typing import IO
 
 from pipeline.readers import hadoop
 from pipeline.readers.charsets import valid_utf8
+from pipeline.readers.content import Content
 from pipeline.readers.hadoop import Codec, corrupt, read_int, read_sized, read_text, read_vint
 from pipeline.readers.reading import Damage, Document, Reading
 from pipeline.readers.streams import cut_short, read_exactly, refuse_bomb
@@ -15,7 +16,8 @@ SYNC_ESCAPE = -1
 """Stands where a record's length would, and is followed by the file's own 16 random bytes."""
 
 
-def read(stream: IO[bytes], reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    stream = content.stream()
     unpack, in_blocks, sync = _read_header(stream)
     reading.unit, reading.number = "block" if in_blocks else "record", 1
     while first := stream.read(4):
@@ -29,7 +31,7 @@ def read(stream: IO[bytes], reading: Reading) -> Iterator[Document]:
         if length == SYNC_ESCAPE and not in_blocks:
             continue
         for key, value in _block(stream, unpack) if in_blocks else [_record(stream, length, unpack)]:
-            yield Document(_text(key).decode(errors="replace") or None, valid_utf8(_text(value)))
+            yield Document(_text(key).decode(errors="replace") or None, valid_utf8(_text(value)), crawled=True)
         reading.number += 1
 
 

@@ -1,23 +1,26 @@
 """The pages among the records of a WET, WARC or ARC file."""
 
 import io
+import re
 from collections.abc import Iterator
-from typing import IO
 
 from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from pipeline.readers.charsets import html_as_utf8, valid_utf8
+from pipeline.readers.content import Content
 from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
 from pipeline.readers.records import records
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _OTHER_MEDIA = "neither HTML nor plain text"
+_ARC_DATE = re.compile(r"(\d{4})" + r"(\d\d)" * 5)
 _HTTP = StatusAndHeadersParser([], verify=False)
 
 
-def read(stream: IO[bytes], kind: str, reading: Reading) -> Iterator[Document]:
-    for record, block in records(stream, kind, reading):
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    kind = "arc" if content.magic.startswith(b"filedesc:") else "warc"
+    for record, block in records(content.stream(), kind, reading):
         found: Document | str | None = None
         if record.rec_type == "conversion":
             found = _conversion(record, block, reading)
@@ -41,7 +44,7 @@ def _conversion(record: ArcWarcRecord, block: bytes | None, reading: Reading) ->
     elif block is None:
         reading.drop_page(OVERSIZE)
     else:
-        return Document(header("WARC-Target-URI"), valid_utf8(block))
+        return Document(header("WARC-Target-URI"), valid_utf8(block), date=_date(record), crawled=True)
     return None
 
 
@@ -68,7 +71,15 @@ def _capture(record: ArcWarcRecord, block: bytes | None) -> Document | str:
     payload = _payload(record)
     if payload is None:
         return "a content encoding that cannot be undone"
-    return OVERSIZE if len(payload) > PAGE_BYTES else Document(url, html_as_utf8(payload, content_type), is_html)
+    if len(payload) > PAGE_BYTES:
+        return OVERSIZE
+    return Document(url, html_as_utf8(payload, content_type), is_html, date=_date(record), crawled=True)
+
+
+def _date(record: ArcWarcRecord) -> str:
+    """When the page was fetched, in ISO 8601. ARC gives the same fields with nothing between them."""
+    header = record.rec_headers.get_header
+    return header("WARC-Date") or _ARC_DATE.sub(r"\1-\2-\3T\4:\5:\6Z", header("archive-date", ""))
 
 
 def _payload(record: ArcWarcRecord) -> bytes | None:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from pipeline.errors import DamagedFile, UserError
 from pipeline.readers import names
-from pipeline.readers.formats import Format, identify
+from pipeline.readers.content import Content
+from pipeline.readers.files import identify
+from pipeline.readers.formats import TEXT, Format
 from pipeline.readers.reading import Damage
-from pipeline.readers.streams import unpacked
 from pipeline.sources.addresses import is_remote
 from pipeline.sources.segment import File
 
@@ -25,7 +26,7 @@ def format_of(file: File, text_field: str = "") -> Format | None:
     """The format of a local file. Any fault is left for the reader, where --skip-damaged applies."""
     try:
         with open(file.location, "rb") as stored:
-            return identify(stored, file.name, text_field)
+            return identify(Content(stored, file.name, text_field))
     except (Damage, OSError):
         return None
 
@@ -36,8 +37,10 @@ def is_path_list(file: File) -> bool:
         return True
     if file.remote or not file.named or names.suffix(file.name) in names.MANY_PAGES:
         return False
-    found = format_of(file)
-    lines = _entries(found.start.splitlines())[:LINES_JUDGED] if found and found.kind == "text" else []
+    if format_of(file) is not TEXT:
+        return False
+    with open(file.location, "rb") as stored:
+        lines = _entries(Content(stored, file.name).start.splitlines())[:LINES_JUDGED]
     return bool(lines) and all(_is_path(line, os.path.dirname(file.location)) for line in lines)
 
 
@@ -45,10 +48,10 @@ def read(path: Path, name: str) -> list[str]:
     """The distinct entries of a list, in order."""
     try:
         with path.open("rb") as stored:
-            found = identify(stored, name)
-            if found.kind != "text":
+            content = Content(stored, name)
+            if identify(content) is not TEXT:
                 raise Damage("is not a list of paths")
-            with io.TextIOWrapper(unpacked(stored), found.encoding, errors="replace") as text:
+            with io.TextIOWrapper(content.stream(), content.encoding, errors="replace") as text:
                 entries = _entries(list(iter(lambda: text.readline(LINE_CHARACTERS), "")))
     except Damage as damage:
         raise DamagedFile(f"{name} {damage.cause.replace('{place}', 'its list of paths')}. {damage.cure}.") from None

@@ -83,6 +83,17 @@ def test_callers_can_have_every_language_and_the_html_itself(tmp_path):
     assert [found[:3] for found in read_documents(segment, None, Tally(), True)] == [(URL, HTML.encode(), True)]
 
 
+def test_a_page_has_the_date_of_its_record_and_is_known_as_crawled(tmp_path):
+    dated = {"WARC-Date": "2024-05-06T07:08:09Z"}
+    saved(tmp_path, "a.wet", record("conversion", URL, b"A page", dated))
+    saved(tmp_path, "b.warc", record("resource", URL, b"A page", dated))
+    arc = b"filedesc://a 0.0.0.0 20240101000000 text/plain 14\n1 0 T\nURL IP\n\n\n"
+    saved(tmp_path, "c.arc", arc + URL.encode() + b" 127.0.0.1 20240506070809 text/plain 6\nA page\n")
+    segments = resolve(Selection(str(tmp_path))).segments
+    pages = [page for segment in segments for page in read_documents(segment, None, Tally(), True)]
+    assert [(page.date, page.crawled) for page in pages] == [("2024-05-06T07:08:09Z", True)] * 3
+
+
 @pytest.mark.parametrize(
     "resave", [lambda data: data.replace(b"\r\n", b"\n"), lambda data: b"\xef\xbb\xbf" + data + b"\n\n"]
 )
