@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
+
 from benchmarks.language import crawled_pages
 from models.training import corpora
-from models.training.boilerplate import train
 from models.training.labelled_pages import FOLDS, NOTICE, Page, clean_documents, made_up_pages, real_pages, words
 from nlp.arrays.lines import join, split
 from nlp.arrays.texts import Texts
+from nlp.boilerplate.crawled_pages import lines_to_keep, looks_crawled
 from nlp.boilerplate.line_model import Model, is_main_text
 from pipeline import pages
 from pipeline.steps.english import keep_english
@@ -41,6 +43,8 @@ def main_texts(texts: list[str], model: Model | None = None) -> list[str]:
 
 def cross_validate(real: list[Page], made_up: list[Page]) -> Iterator[tuple[Page, str]]:
     """Yield each real page with what is kept by a model that saw nothing of its site, in either stage."""
+    from models.training.boilerplate import train
+
     for fold in range(FOLDS):
         model = train([page for page in real + made_up if page.fold != fold])
         held_out = [page for page in real if page.fold == fold]
@@ -49,7 +53,7 @@ def cross_validate(real: list[Page], made_up: list[Page]) -> Iterator[tuple[Page
 
 def seconds_to_clean(data: Path) -> tuple[float, int]:
     """Return the least CPU time of five runs of the whole stage on the English timing pages, and their bytes."""
-    crawled = (pages.Page(None, text.encode()) for text in crawled_pages(data)[0].strings())
+    crawled = (pages.Page(None, text.encode(), crawled=True) for text in crawled_pages(data)[0].strings())
     english = list(keep_english(pages.batches(crawled), "fast", Tally()))
     times = timeit.repeat(
         lambda: list(keep_main_text(lambda: iter(english), Tally())), timer=time.process_time, number=1, repeat=5
@@ -84,6 +88,32 @@ def clean_texts(data: Path) -> dict[str, list[str]]:
     }
 
 
+def as_rows(texts: list[str], addressed: bool) -> tuple[list[str], float]:
+    """Return what is kept of texts that come as rows, and the share that is taken for crawled pages."""
+    lines = split(Texts.of(texts))
+    crawled = looks_crawled(lines, np.full(len(texts), addressed), np.ones(len(texts), np.bool_))
+    return join(lines, lines_to_keep(lines, crawled)).strings(), crawled.mean()
+
+
+def report_rows(data: Path) -> None:
+    """Show that crawled pages in rows lose their chrome as they do in WET, and that other rows keep their lines."""
+    real = list(corpora.records(data / "boilerplate/wcxb-dev.jsonl.gz"))
+    texts = [page["text"] for page in real]
+    print("Word F1 of the shipped model on the pages it learned from, and the share taken for crawled")
+    for name, (kept, share) in {
+        "as WET": (main_texts(texts), 1.0),
+        "as rows with an address": as_rows(texts, True),
+        "as rows without": as_rows(texts, False),
+    }.items():
+        score = mean(word_f1(text, page["main_content"]) for text, page in zip(kept, real, strict=True))
+        print(f"  {score:.3f}  {share:6.1%}  {name}")
+    print("Words kept of rows without an address, and the share taken for crawled")
+    for pattern in "reviews/*", "names/wnut17*", "phrases/ewt-test*", "news/*2015*", "text/c4*":
+        texts = [record["text"] for path in data.glob(pattern) for record in corpora.records(path)]
+        kept, share = as_rows(texts, False)
+        print(f"  {count_words(kept) / count_words(texts):6.1%}  {share:6.1%}  {pattern}")
+
+
 def count_words(texts: list[str]) -> int:
     return sum(len(words(text)) for text in texts)
 
@@ -91,7 +121,12 @@ def count_words(texts: list[str]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    data = parser.parse_args().data
+    parser.add_argument("--rows", action="store_true", help="score only the choice of rows to clean, with no training")
+    arguments = parser.parse_args()
+    data = arguments.data
+    report_rows(data)
+    if arguments.rows:
+        return
     seconds, size = seconds_to_clean(data)
     print(f"{seconds:.3f} CPU s for {size / 1e6:.0f} MB, templates included")
     print("Words kept of clean text, by the shipped model")

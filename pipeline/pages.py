@@ -42,7 +42,7 @@ class Page(NamedTuple):
     file: int = 0
     place: str = ""
     date: str = ""
-    crawled: bool = False
+    crawled: bool | None = False
     number: int | None = None
     """None for a page that comes from no file. Such pages are numbered as they come."""
 
@@ -71,9 +71,14 @@ def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
         as_array(np.array(files, np.int32)),
         as_column(Texts.of(places)),
         as_column(Texts.of(dates)),
-        as_mask(np.array(crawled, np.bool_)),
+        _flags(crawled),
     ]
     return pa.record_batch(columns, schema=PAGES)
+
+
+def _flags(values: tuple[bool | None, ...]) -> pa.BooleanArray:
+    known, said = as_mask(np.array([value is not None for value in values])), as_mask(np.array(values, np.bool_))
+    return pa.Array.from_buffers(pa.bool_(), len(values), [known.buffers()[1], said.buffers()[1]])
 
 
 def files(table: pa.Table | pa.RecordBatch, segment: "Segment") -> pa.LargeStringArray:

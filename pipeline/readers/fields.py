@@ -7,8 +7,8 @@ from pipeline.readers.charsets import utf8, valid_utf8
 from pipeline.readers.reading import Damage, Document, NotPages, Reading
 
 TEXT_FIELD = "text"
-URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url")
-"""Where C4 and FineWeb, Dolma, and RedPajama keep the address."""
+URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url", "warc_headers.warc-target-uri")
+"""Where C4 and FineWeb, Dolma, RedPajama and OSCAR keep the address."""
 PATIENCE = 1000
 """How many rows may lack a field before it is taken to be misnamed."""
 
@@ -61,6 +61,7 @@ def documents(rows: Iterable[Mapping[str, Any]], reading: Reading) -> Iterator[D
             id=_short(_value(row, id_field)),
             place=f", row {reading.tally.totals['pages_read'] - before + 1}",
             date=_short(_value(row, date_field)),
+            crawled=None,
         )
     if row is not None and unseen:
         flag, name = next(iter(unseen.items()))

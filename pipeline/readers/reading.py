@@ -28,8 +28,8 @@ class Document(NamedTuple):
     """Where in its file it lies, as that follows the file's path in a page's name: ", row 12" or "/a.pdf, page 3"."""
     date: str = ""
     """As the file gives it."""
-    crawled: bool = False
-    """Whether it is known to be a web page as it was fetched, with its menus and footers."""
+    crawled: bool | None = False
+    """Whether it is a web page as it was fetched, with its menus and footers. None if only its text can tell."""
     file: int = 0
     number: int | None = None
     """A reader leaves these two alone. They are set as the segment is read."""

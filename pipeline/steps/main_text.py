@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.lines import Lines, copies, join, split
-from nlp.boilerplate.line_model import is_main_text
+from pipeline.steps.chrome import main_lines
 from pipeline.steps.repeated_lines import Templates
 from pipeline.store import parallel
 from pipeline.store.arrays import as_column, as_texts
@@ -59,7 +59,7 @@ def _judged(batch: pa.RecordBatch) -> Judged:
     lines = split(as_texts(batch["text"]))
     earlier, _ = copies(lines)
     places = np.array([lines.starts, lines.ends], np.int32)
-    return Judged(places, lines.hashes, lines.firsts, is_main_text(lines), earlier == 0)
+    return Judged(places, lines.hashes, lines.firsts, main_lines(batch, lines)[0], earlier == 0)
 
 
 def _less_templates(
