@@ -1,6 +1,8 @@
 """Score and time the language filter beside langdetect: `python -m benchmarks.language DATA`."""
 
 import argparse
+import gzip
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -47,16 +49,38 @@ def crawled_pages(data: Path) -> tuple[Texts, list[str]]:
     return Texts.of(texts), headers
 
 
+def short_texts(data: Path) -> dict[str, list[str]]:
+    """Return sentences and tweets, each of which stands for a row."""
+    reviews = (record["text"] for record in corpora.records(data / "reviews/skytrax-lounge.jsonl.gz"))
+    found = {"sentences of lounge reviews": [part for text in reviews for part in re.split(r"(?<=[.!?])\s+", text)]}
+    for part in "train", "dev", "test":
+        treebank = gzip.decompress((data / f"phrases/en_ewt-ud-{part}.conllu.gz").read_bytes()).decode()
+        found[f"review sentences of EWT {part}"] = re.findall(
+            r"sent_id = reviews.*\n(?:#.*\n)*?# text = (.*)", treebank
+        )
+    found["tweets (BTC), some of them foreign"] = [
+        record["text"] for record in corpora.records(data / "names/btc-train.jsonl.gz")
+    ]
+    return found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    data = parser.parse_args().data
+    parser.add_argument("--fast", action="store_true", help="leave out langdetect, which takes a minute")
+    arguments = parser.parse_args()
+    data = arguments.data
+    detectors = {"--detector fast": judge} if arguments.fast else DETECTORS
+
+    print("Short rows that --detector fast calls foreign")
+    for name, texts in short_texts(data).items():
+        print(f"  {(judge(Texts.of(texts)) == Verdict.OTHER).mean():6.2%} of {len(texts):6,}  {name}")
 
     records = list(corpora.records(data / "language/paragraphs.jsonl.gz"))
     paragraphs = Texts.of(record["text"] for record in records)
     english = np.array([record["language"] == "en" for record in records])
     print(f"Paragraphs: kept of {english.sum()} English, let in of {(~english).sum():,} others")
-    for name, detector in DETECTORS.items():
+    for name, detector in detectors.items():
         kept = detector(paragraphs) == Verdict.ENGLISH
         print(f"  {kept[english].sum():3}  {kept[~english].sum():3}  {name}")
 
@@ -65,7 +89,7 @@ def main() -> None:
     headed_english = np.array([header.startswith("eng") for header in headers])
     print(f"{pages.size:,} pages: agreement with the header ({labelled.sum():,} have one), with langdetect; CPU s")
     oracle = None
-    for name, detector in DETECTORS.items():
+    for name, detector in detectors.items():
         began = time.process_time()
         kept = detector(pages) == Verdict.ENGLISH
         seconds = time.process_time() - began

@@ -4,9 +4,10 @@ import argparse
 import json
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from langdetect.detector import Detector
@@ -15,7 +16,7 @@ from langdetect.utils.ngram import NGram
 from numpy.typing import NDArray
 
 from models.training import corpora
-from nlp.language import detection
+from nlp.language import detection, word_odds
 
 UNLISTED_LETTER = 2
 """The number of every Latin letter that no profile holds."""
@@ -23,6 +24,8 @@ SMOOTHING = Detector.ALPHA_DEFAULT / Detector.BASE_FREQ
 FEWEST_DOCUMENTS = {1: 600, 2: 300, 3: 12}
 """By word length. Short strings turn up in English text by chance, and are the commonest words of other languages."""
 FEWEST_DOCUMENTS_OTHERWISE = 3
+RAREST, UNLISTED = 1e-7, 1e-6
+"""Frequencies: of the rarest English word that gets odds, and of the rarest that other languages list."""
 FUNCTION_WORDS = """
     about after and any are at because been before between but by can could did does each from had has have him his how
     if into is it its more most my not of only other our out she should some such than that the their them then there
@@ -118,6 +121,31 @@ def build_word_table(known: list[str], numbers: dict[str, int]) -> NDArray[np.ui
     return table
 
 
+def build_odds(alphabet: NDArray[np.uint8]) -> NDArray[np.int16]:
+    """Return a hash table of each word's log odds of English against the language that uses the word most."""
+    from wordfreq import available_languages, get_frequency_dict
+
+    def frequencies(language: str) -> dict[bytes, float]:
+        listed = get_frequency_dict(language, "best" if language == "en" else "small")
+        latin = (word for word in reversed(listed) if word.isalpha() and listed[word] >= RAREST and is_latin(word))
+        return {bytes(alphabet[ord(letter) & 0xFFFF] for letter in word): listed[word] for word in latin}
+
+    english = frequencies("en")
+    other: defaultdict[bytes, float] = defaultdict(float)
+    for language in sorted(available_languages("small").keys() - {"en"}):
+        own = frequencies(language)
+        if sum(own.values()) > 0.5:  # In other scripts, the Latin words are borrowed ones.
+            for word, frequency in own.items():
+                other[word] = max(other[word], frequency)
+    table = np.zeros(1 << word_odds.SLOT_BITS, np.int16)
+    # Where words share a slot, the commoner keeps it.
+    for word in sorted(english.keys() | other.keys(), key=lambda word: (english.get(word, 0) * 30 + other[word], word)):
+        odds = np.log((english.get(word, 0) + UNLISTED) / (other[word] + UNLISTED))
+        slot, check = word_odds.place_of(word)
+        table[slot] = round(odds / detection.COST_UNIT) << 8 | check
+    return table
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
@@ -126,7 +154,8 @@ def main() -> None:
     numbers = {" ": detection.NO_LETTER} | {
         letter: number for number, letter in enumerate(letters, UNLISTED_LETTER + 1)
     }
-    tables = {"alphabet": build_alphabet(numbers), "words": build_word_table(known, numbers)}
+    tables: dict[str, NDArray[Any]] = {"alphabet": build_alphabet(numbers), "words": build_word_table(known, numbers)}
+    tables["odds"] = build_odds(tables["alphabet"])
     np.savez(Path(__file__).parents[1] / "language.npz", allow_pickle=False, **tables, **build_costs(profiles, numbers))
     print(f"{len(profiles)} languages, {len(letters)} letters, {len(known):,} English words")
 

@@ -1,4 +1,4 @@
-"""Decide which texts are English, from langdetect's profiles and a list of English words. See `models/language.md`."""
+"""Decide which texts are English, from langdetect's profiles and from their words. See `models/language.md`."""
 
 from enum import IntEnum
 from functools import cache
@@ -11,6 +11,7 @@ from nlp import weights
 from nlp.arrays.compiled import helper, kernel
 from nlp.arrays.texts import Texts
 from nlp.language.prose_sample import prose_sample
+from nlp.language.word_odds import add_word_odds
 
 NO_LETTER, OTHER_SCRIPT = 0, 1
 """Numbers in the model's alphabet. All higher ones are Latin letters."""
@@ -22,6 +23,8 @@ WORD_BITS = 21
 WORD_BASE = 131
 KNOWN_WORD, FUNCTION_WORD = 1, 2
 FEWEST_LETTERS = 2
+SHORT_LETTERS = 300
+"""A text of at most so many letters is English unless it shows another language."""
 
 
 class Verdict(IntEnum):
@@ -38,6 +41,7 @@ class Evidence(NamedTuple):
 
     letters: NDArray[np.int64]
     """Latin letters."""
+    words: NDArray[np.int64]
     other_script: NDArray[np.int64]
     """Bytes in the letters of other scripts."""
     known: NDArray[np.float64]
@@ -46,6 +50,10 @@ class Evidence(NamedTuple):
     """The share of the words that are English function words."""
     lead: NDArray[np.float64]
     """The log probability of English less that of the likeliest other language."""
+    word_odds: NDArray[np.floating]
+    """The same by how often each language uses the words."""
+    unseen: NDArray[np.int64]
+    """How many words no language is known to use."""
 
 
 def is_english(text: str) -> bool:
@@ -55,14 +63,20 @@ def is_english(text: str) -> bool:
 
 def judge(texts: Texts) -> NDArray[np.uint8]:
     """Return a `Verdict` for each text."""
-    letters, other_script, known, function_words, lead = weigh(texts)
+    letters, words, other_script, known, function_words, lead, word_odds, unseen = weigh(texts)
     # The profiles call Irish and Latin English, and are noise on a few words. The word list covers both faults.
     likeliest = (lead > 0) & ((known >= 0.5) | ((known >= 0.3) & (function_words >= 0.12)))
     english_grammar = (lead > -40) & (known >= 0.45) & (function_words >= 0.2)
     # The more of a text's words are English, the further the profiles may lean away: up to 1.5 for each letter.
     english_words = (known >= 0.7) & (lead > 5 * (0.7 - known) * letters)
+    # Names and dishes are often foreign, but the small words between them are not.
+    framed = (function_words >= 0.25) & (function_words * words > 2.5)
+    short = letters <= SHORT_LETTERS
+    nothing_else = short & (framed | (word_odds + np.minimum(lead, 0) / 20 - unseen > -3))
+    look_alikes = short & ~framed & (word_odds < -10)
     verdicts = np.full(texts.size, Verdict.OTHER, np.uint8)
-    verdicts[(likeliest | english_grammar | english_words) & (letters > other_script)] = Verdict.ENGLISH
+    verdicts[(likeliest | english_grammar | english_words | nothing_else) & ~look_alikes] = Verdict.ENGLISH
+    verdicts[letters <= other_script] = Verdict.OTHER
     verdicts[letters + other_script < FEWEST_LETTERS] = Verdict.UNDETERMINED
     return verdicts
 
@@ -104,13 +118,15 @@ def weigh(texts: Texts) -> Evidence:
     """Read a sample of each text."""
     sample, model = prose_sample(texts), _model()
     spelled, ends = np.empty(len(sample.data), np.uint8), np.zeros(texts.size + 1, np.int64)
-    other_script, letters, known, words, function_words = np.zeros((5, texts.size), np.int64)
+    other_script, letters, known, words, function_words, odds, unseen = np.zeros((7, texts.size), np.int64)
     costs = np.zeros((texts.size, LANGUAGES), np.uint32)
     _spell(sample.data, sample.offsets, model["alphabet"], spelled, ends, other_script)
     _add_costs(spelled, ends, model["contexts"], model["rows"], model["costs"], costs)
     _count_words(spelled, ends, model["words"], letters, known, words, function_words)
+    add_word_odds(spelled, ends, model["odds"], odds, unseen)
     lead = (costs[:, 1:].min(axis=1).astype(np.int64) - costs[:, 0]) * COST_UNIT
-    return Evidence(letters, other_script, known / np.maximum(letters, 1), function_words / np.maximum(words, 1), lead)
+    shares = known / np.maximum(letters, 1), function_words / np.maximum(words, 1)
+    return Evidence(letters, words, other_script, *shares, lead, odds * COST_UNIT, unseen)
 
 
 @kernel

@@ -27,18 +27,29 @@ PLACES = np.arange(WINDOWS_SEEN) * 29 % WINDOWS_SEEN
 
 def prose_sample(texts: Texts) -> Texts:
     """Return words from each text, each followed by a space, without web and e-mail addresses."""
-    begins, lengths = texts.offsets[:-1, None], np.diff(texts.offsets)[:, None]
-    starts = begins + PLACES * np.maximum(lengths // WINDOWS_SEEN, WINDOW)
-    ends = np.minimum(starts + WINDOW, begins + lengths)
+    lengths = np.diff(texts.offsets)
+    taken = np.minimum(-(-lengths // WINDOW), WINDOWS_TAKEN)
+    owners, firsts = np.repeat(np.arange(texts.size), taken), np.cumsum(taken) - taken
+    starts = texts.offsets[owners] + (np.arange(len(owners)) - firsts[owners]) * WINDOW
+    long = np.flatnonzero(lengths > WINDOWS_TAKEN * WINDOW)
+    starts[firsts[long, None] + np.arange(WINDOWS_TAKEN)] = _best_windows(texts, long)
+    ends = np.minimum(starts + WINDOW, texts.offsets[owners + 1])
+    sample = np.empty((ends - starts).sum() + len(starts) * (LONGEST_WORD + 1), np.uint8)
+    offsets = np.zeros(texts.size + 1, np.int64)
+    _copy_words(texts.data, texts.offsets, owners, starts, ends, sample, offsets)
+    np.maximum.accumulate(offsets, out=offsets)  # An empty text has no window to set its end.
+    return Texts.view(sample[: offsets[-1]], offsets)
+
+
+def _best_windows(texts: Texts, chosen: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return a row of the starts of windows for each chosen text."""
+    begins, limits = texts.offsets[chosen, None], texts.offsets[chosen + 1, None]
+    starts = begins + PLACES * np.maximum((limits - begins) // WINDOWS_SEEN, WINDOW)
+    ends = np.minimum(starts + WINDOW, limits)
     costs = np.empty(starts.size, np.int16)
     _cost_windows(texts.data, starts.ravel(), ends.ravel(), costs)
     ranks = np.where(starts < ends, costs.reshape(starts.shape) // COST_STEP, 255).astype(np.uint8)
-    best = np.argsort(ranks, axis=1, kind="stable")[:, :WINDOWS_TAKEN]
-    starts, ends = np.take_along_axis(starts, best, 1), np.take_along_axis(ends, best, 1)
-    sample = np.empty(np.maximum(ends - starts, 0).sum() + (starts < ends).sum() * (LONGEST_WORD + 1), np.uint8)
-    offsets = np.zeros(texts.size + 1, np.int64)
-    _copy_words(texts.data, texts.offsets, starts.ravel(), ends.ravel(), sample, offsets)
-    return Texts.view(sample[: offsets[-1]], offsets)
+    return np.take_along_axis(starts, np.argsort(ranks, axis=1, kind="stable")[:, :WINDOWS_TAKEN], 1)
 
 
 @kernel
@@ -59,6 +70,7 @@ def _cost_windows(
 def _copy_words(
     data: NDArray[np.uint8],
     bounds: NDArray[np.int64],
+    owners: NDArray[np.int64],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     sample: NDArray[np.uint8],
@@ -67,7 +79,7 @@ def _copy_words(
     """Copy the words that start in each window. A word too long to see whole is taken only if it is not ASCII."""
     size = 0
     for window in range(len(starts)):
-        text = window // WINDOWS_TAKEN
+        text = owners[window]
         at, end = starts[window], ends[window]
         limit = end + LONGEST_WORD if end + LONGEST_WORD < bounds[text + 1] else bounds[text + 1]
         while bounds[text] < at < end and (SPACE < data[at - 1] < 0x80 or data[at] & 0xC0 == 0x80):

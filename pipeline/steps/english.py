@@ -4,12 +4,19 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from nlp.language.detection import Verdict, judge, judge_with_langdetect
-from pipeline.store.arrays import as_texts
+from pipeline.store.arrays import as_flags, as_mask, as_texts
 from pipeline.tally import Tally
 
-DETECTORS = {"fast": judge, "langdetect": judge_with_langdetect}
+DETECTORS = {
+    "fast": judge,
+    "langdetect": judge_with_langdetect,
+    "none": lambda texts: np.full(texts.size, Verdict.ENGLISH, np.uint8),
+}
+REASONS = {Verdict.OTHER: "not English", Verdict.UNDETERMINED: "language undetermined"}
+FEW_RUNS = 200
 
 
 def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally) -> Iterator[pa.RecordBatch]:
@@ -17,13 +24,23 @@ def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally)
     tally.totals["pages_english"] += 0
     for batch in batches:
         verdicts = DETECTORS[detector](as_texts(batch["text"]))
-        counts = np.bincount(verdicts, minlength=len(Verdict)).tolist()
-        tally.totals["pages_english"] += counts[Verdict.ENGLISH]
-        tally.drop("pages", "not English", counts[Verdict.OTHER])
-        tally.drop("pages", "language undetermined", counts[Verdict.UNDETERMINED])
-        if counts[Verdict.ENGLISH] == len(batch):
-            yield batch
-        elif counts[Verdict.ENGLISH]:
-            # `batch.filter` would import pyarrow.compute, which takes longer than judging thousands of pages.
-            runs = np.flatnonzero(np.diff(verdicts == Verdict.ENGLISH, prepend=False, append=False)).reshape(-1, 2)
-            yield pa.concat_batches([batch.slice(start, end - start) for start, end in runs.tolist()])
+        _, crawled = as_flags(batch["crawled"])
+        verdicts[(verdicts == Verdict.UNDETERMINED) & ~crawled] = Verdict.ENGLISH  # A row may say only "Node.js".
+        for verdict, reason in REASONS.items():
+            if len(dropped := np.flatnonzero(verdicts == verdict)):
+                tally.drop("pages", reason, len(dropped), _example(batch, dropped[0]))
+        if count := int(np.count_nonzero(english := verdicts == Verdict.ENGLISH)):
+            tally.totals["pages_english"] += count
+            yield batch if count == len(batch) else _chosen(batch, english)
+
+
+def _example(batch: pa.RecordBatch, row: int) -> str:
+    return str(batch["url"][row].as_py() or " ".join(batch["text"][row].as_py()[:100].split()))
+
+
+def _chosen(batch: pa.RecordBatch, chosen: NDArray[np.bool_]) -> pa.RecordBatch:
+    runs = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+    if len(runs) > FEW_RUNS:
+        return batch.filter(as_mask(chosen))
+    # `batch.filter` imports pyarrow.compute, which takes longer than judging thousands of pages.
+    return pa.concat_batches([batch.slice(start, end - start) for start, end in runs.tolist()])

@@ -21,6 +21,19 @@ def as_mask(chosen: NDArray[np.bool_]) -> pa.BooleanArray:
     return pa.Array.from_buffers(pa.bool_(), len(chosen), [None, pa.py_buffer(np.packbits(chosen, bitorder="little"))])
 
 
+def as_flags(column: pa.BooleanArray) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Return which values are not null, and which are true."""
+
+    def unpacked(bits: pa.Buffer | None) -> NDArray[np.bool_]:
+        if bits is None:
+            return np.ones(len(column), np.bool_)
+        flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=column.offset + len(column), bitorder="little")
+        return flags[column.offset :].view(np.bool_)
+
+    known, said = map(unpacked, column.buffers())
+    return known, known & said
+
+
 def as_numbers(column: pa.Array) -> NDArray[Any]:
     """View a column with no nulls as a read-only array."""
     numbers = np.from_dlpack(column)

@@ -39,6 +39,11 @@ def test_langdetect_and_its_compiled_profiles_agree_on_plain_prose(detector):
         "Last year, Microsoft bought Wind River for $884 million.",
         "Great battery life.",
         "modern hotel in paris",
+        "Fabulous lasagne",
+        "Rude, rude, rude",
+        "Superb Osteopaths!",
+        "Logitech MX Ergo",
+        "We shared the moules frites and a tarte tatin at Le Petit Bistrot",
         "The crème brûlée was served cold.",
         "Garden hose\nSteel ladder\nPaint roller\nLaser level",
         "Installation\nQuick start\nConfiguration\nTroubleshooting",
@@ -56,6 +61,9 @@ def test_short_texts_and_lists_are_english(text):
         "Navis prima luce e portu exit, et plerique vectores dormiunt donec ad insulam perveniat.",
         "Le chat est sur la table.",
         "Die Katze war in der Stadt.",
+        "Sehr gutes Hotel",
+        "Muy buena comida",
+        "Was ist das?",
     ],
 )
 def test_languages_without_a_profile_and_look_alike_words_are_not_english(text):

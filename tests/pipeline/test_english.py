@@ -8,9 +8,11 @@ ENGLISH = "The ferry leaves the harbour at dawn, and most of the passengers slee
 GERMAN = "Die Fähre verlässt den Hafen im Morgengrauen, und die meisten Fahrgäste schlafen."
 
 
-def run(texts, detector="fast"):
+def run(texts, detector="fast", crawled=True):
     tally = Tally()
-    pages = (Page(f"https://site.example/{number}", text.encode()) for number, text in enumerate(texts))
+    pages = (
+        Page(f"https://site.example/{number}", text.encode(), crawled=crawled) for number, text in enumerate(texts)
+    )
     return list(keep_english(batches(pages), detector, tally)), tally
 
 
@@ -22,6 +24,17 @@ def test_english_pages_keep_their_numbers_and_the_rest_are_counted_by_reason(det
     assert kept["url"].to_pylist() == [f"https://site.example/{n}" for n in (0, 3, 4)]
     assert tally.totals == {"pages_english": 3}
     assert tally.drops == {"pages": {"not English": 2, "language undetermined": 1}}
+
+
+def test_a_row_that_shows_no_language_is_kept():
+    [kept], tally = run(["Node.js", GERMAN, "10/10"], crawled=None)
+    assert kept["text"].to_pylist() == ["Node.js", "10/10"]
+    assert tally.drops == {"pages": {"not English": 1}}
+
+
+def test_with_no_detector_every_page_is_english():
+    [kept], tally = run([GERMAN, "12345"], "none")
+    assert (len(kept), tally.totals["pages_english"]) == (2, 2)
 
 
 def test_a_segment_without_english_gives_no_batches_and_a_total_of_zero():
