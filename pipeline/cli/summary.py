@@ -28,15 +28,21 @@ SINGULAR = {
 
 def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
     """Yield the lines that describe a results folder. `run` is its run.json."""
-    yield from (" > ".join(f"{count:,} {label}" for label, count in steps(run)), "")
-    columns = [_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]]
-    for cells in zip_longest(*columns, fillvalue=""):
-        yield "   ".join(
-            cell.ljust(max(map(len, column))) for cell, column in zip(cells, columns, strict=True)
-        ).rstrip()
+    yield from (funnel(run), "")
+    yield from side_by_side([_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]])
     yield ""
     yield from (f"Note: {printable(note)}" for note in run["notes"])
     yield f"Results in {out_as_typed}: {', '.join([*run['files'], 'run.json'])}"
+
+
+def funnel(run: Mapping[str, Any]) -> str:
+    return " > ".join(f"{count:,} {label}" for label, count in steps(run))
+
+
+def side_by_side(columns: list[list[str]]) -> Iterator[str]:
+    for cells in zip_longest(*columns, fillvalue=""):
+        padded = (cell.ljust(max(map(len, column))) for cell, column in zip(cells, columns, strict=True))
+        yield "   ".join(padded).rstrip()
 
 
 def steps(run: Mapping[str, Any]) -> list[tuple[str, int]]:
@@ -59,12 +65,12 @@ def printable(text: str) -> str:
 def _top(path: str, name: str, shown: list[str]) -> list[str]:
     label, number = shown
     start = io.StringIO(read_start(path, ENOUGH_BYTES).decode("utf-8-sig", "replace"), newline="")
-    rows = [
-        (printable(" ".join(row[label].splitlines())), row[number])
-        for row in islice(csv.DictReader(start, restval=""), ROWS)
-    ]
-    rows = [
-        (text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in [(name, number), *rows]
-    ]
+    return column(name, number, [(row[label], row[number]) for row in islice(csv.DictReader(start, restval=""), ROWS)])
+
+
+def column(name: str, measure: str, top: list[tuple[Any, Any]]) -> list[str]:
+    """Return the lines of a table's first rows, each a label and a number."""
+    labelled = [(printable(" ".join(str(text).splitlines())), str(value)) for text, value in [(name, measure), *top]]
+    rows = [(text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in labelled]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [f"{text:<{widths[0]}} {value:>{widths[1]}}" for text, value in rows]

@@ -36,6 +36,8 @@ class Job(abc.ABC):
     options: ClassVar[tuple[type, ...]] = (Places,)
     folder: ClassVar[str] = ""
     """Where in `results` it writes unless told otherwise."""
+    inputs: ClassVar[tuple[str, ...]] = ("source",)
+    """The options that its function in `phrasemill` takes by position."""
     module = "pipeline"
 
     def __init__(self, **values: Any) -> None:
@@ -70,7 +72,7 @@ class Job(abc.ABC):
         return {name: value for name, value in self.settings().items() if value != defaults.get(name)}
 
     def names_a_cache(self) -> bool:
-        return self._cache_as_typed != Places.cache
+        return self._cache_as_typed != Places.cache and not self.values.get("is_cache_temporary")
 
     def record(self) -> dict[str, Any]:
         """Return what run.json says of the question that was asked."""
@@ -79,7 +81,12 @@ class Job(abc.ABC):
             flag = as_flag(name)
             words += [flag] if value is True else [f"{flag}={value}"] if str(value)[:1] == "-" else [flag, str(value)]
         settings = {name: value for name, value in self.settings().items() if name != "source"}
-        return {"task": self.name, "command": shlex.join(words), "given": self.given(), "settings": settings}
+        return {
+            "task": self.name,
+            "command": self.values.get("call") or shlex.join(words),
+            "given": self.given(),
+            "settings": settings,
+        }
 
     @abc.abstractmethod
     def files(self) -> tuple[str, ...]:
@@ -104,7 +111,8 @@ class Job(abc.ABC):
     def finish(self, plan: Plan) -> list[str]:
         """Fill `--out`, once the plan's steps are done. Return any notes for the user."""
         assert plan.last is not None
-        arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": self.cache}
+        cache = "" if self.values.get("is_cache_temporary") else self.cache
+        arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
         kept = running.run(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
         cache_entries.note_needs(plan)  # The cache may have been cleaned since the run began.
         return [f"a file had been changed since its run. It is kept as {name}." for name in kept]

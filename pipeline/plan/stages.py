@@ -74,14 +74,16 @@ class Chain:
         return StoredFile(f"{self.cache}/{self.recipes[number].folder}/{segment.key}.parquet", self.skip_damaged)
 
     def download(self, segment: Segment) -> str:
-        return f"{self.cache}/{DOWNLOADS}/{segment.key}"
+        return f"{self.cache}/{DOWNLOADS}/{segment.download_key}"
 
     def steps(self, segment: Segment, threads: int = 1) -> list[Step]:
         """Return the step that fetches a segment, and one for each stage."""
         shown, path = {"segment": segment.name}, self.download(segment)
         outputs = (StoredFile(path),) if segment.remote else ()
         fetch = "pipeline.steps.stage_run:fetch_segment"
-        steps = [Step("FetchSegment", segment.key, fetch, {"segment": segment, "path": path}, outputs, shown=shown)]
+        steps = [
+            Step("FetchSegment", segment.download_key, fetch, {"segment": segment, "path": path}, outputs, shown=shown)
+        ]
         for number, recipe in enumerate(self.recipes):
             arguments = {"chain": self, "number": number, "segment": segment, "threads": threads}
             steps.append(

@@ -1,28 +1,28 @@
 """Parquet, a few rows at a time and only the columns that are wanted."""
 
 import io
-import shutil
-import tempfile
 from collections.abc import Iterator
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.readers.fields import no_such_field, plain, wanted_fields
-from pipeline.readers.reading import Damage, Reading
+from pipeline.readers import fields
+from pipeline.readers.content import Content
+from pipeline.readers.fields import no_such_field, plain, required_fields, wanted_fields
+from pipeline.readers.reading import Damage, Document, Reading
 from pipeline.readers.streams import refuse_bomb
 
 BATCH_ROWS = 16
 """Few enough that a batch of the largest pages fits in memory."""
 
 
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    with content.seekable() as stream:
+        yield from fields.documents(rows(stream, reading), reading)
+
+
 def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
-    if not stream.seekable():  # It is gzip or zstd as a whole, and Parquet is read from its end.
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(stream, copy)
-            yield from rows(copy, reading)
-        return
     try:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
     except (pa.ArrowException, OSError, UnicodeError):
@@ -47,9 +47,9 @@ def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
 def _columns(file: pq.ParquetFile, reading: Reading) -> list[str]:
     paths = [*file.schema_arrow.names, *(column.path for column in file.schema)]
     by_name = {plain(path): path for path in paths} | {path: path for path in paths}
-    text_field, url_fields = wanted_fields(reading)
-    for flag, name in ("--text-field", text_field), ("--url-field", reading.url_field):
-        if name and plain(name) not in by_name:
+    text_field, url_fields, *others = wanted_fields(reading)
+    for flag, name in required_fields(reading).items():
+        if plain(name) not in by_name:
             raise no_such_field(name, flag, dict.fromkeys(paths))
-    columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields)]
+    columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields, *others)]
     return [column for column in dict.fromkeys(columns) if column]

@@ -1,8 +1,12 @@
 """The source flags, as users gave them."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pipeline.options import flag
+
+if TYPE_CHECKING:
+    from pipeline.sources.segment import File
 
 DATA_URL = "https://data.commoncrawl.org"
 INDEX_URL = "https://index.commoncrawl.org"
@@ -28,11 +32,15 @@ class Selection:
     index_url: str = flag(INDEX_URL, "Where Common Crawl's URL index is", is_address=True)
     text_field: str = flag("", "The field or column of JSON, CSV or Parquet that holds the text, if not `text`")
     url_field: str = flag("", "The field or column that holds the address, if not `url`. A nested one is `meta.link`")
+    id_field: str = flag("", "The field or column that names a row with no address, if not `id`")
+    date_field: str = flag("", "The field or column that holds a row's date, if not `date`")
     skip_damaged: bool = flag(False, "Go on without files that are cut, corrupt or of no known format")
     downloads: int = flag(4, "The most files to download at once", changes_results=False)
     retry_seconds: int = flag(600, "How long to keep trying a busy web server", least=0, changes_results=False)
     html: bool = False
     """Take a crawl's WARC files, which hold the HTML, in place of its WET files."""
+    table: "File | None" = None
+    """Rows that a program has handed over, in place of `source`."""
     run: str = ""
     """Tells this run from the next. A file with no version is read once in each."""
     cache: str = ""

@@ -10,8 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.lines import Lines, copies, join, split
-from nlp.boilerplate.line_model import is_main_text
 from pipeline.pages import PAGES
+from pipeline.steps.chrome import main_lines
 from pipeline.steps.repeated_lines import Templates
 from pipeline.steps.stage_run import StageRun
 from pipeline.store import parallel
@@ -66,7 +66,7 @@ def _judged(batch: pa.RecordBatch) -> Judged:
     lines = split(as_texts(batch["text"]))
     earlier, _ = copies(lines)
     places = np.array([lines.starts, lines.ends], np.int32)
-    return Judged(places, lines.hashes, lines.firsts, is_main_text(lines), earlier == 0)
+    return Judged(places, lines.hashes, lines.firsts, main_lines(batch, lines)[0], earlier == 0)
 
 
 def _less_templates(
@@ -82,7 +82,7 @@ def _less_templates(
         tally.drop("lines", "copy of a template", len(spare))
         templates.report(lines, tally)
         _count_lines(tally, lines.size, int(np.count_nonzero(kept)))
-        yield pa.record_batch([batch["page"], batch["url"], as_column(join(lines, kept))], schema=batch.schema)
+        yield batch.set_column(batch.schema.get_field_index("text"), "text", as_column(join(lines, kept)))
 
 
 def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:

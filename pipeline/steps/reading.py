@@ -40,10 +40,10 @@ def read_html(run: StageRun) -> None:
 def _html_pages(run: StageRun) -> Iterator[pages.Page]:
     tally = run.tally
     tally.totals["pages_html"] += 0
-    for url, content, is_html, *_ in documents(run):
-        if is_html:
+    for document in documents(run):
+        if document.is_html:
             tally.totals["pages_html"] += 1
-            yield pages.Page(url, content)
+            yield document.as_page(document.content)
         else:
             tally.drop("pages", NOT_HTML)
     if tally.totals["pages_read"] and not tally.totals["pages_html"] and not run.segment.loose:

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -120,7 +121,9 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
     with _alone_in(out), ExitStack() as last, ExitStack() as copies:
         check_room(out, run["task"], export.files)
         earlier = (read_run(out) or {"files": {}})["files"]
-        last.enter_context(storage.writing(f"{out}/{RUN}")).write_bytes(_as_json(run | {"cache": cache}))
+        last.enter_context(storage.writing(f"{out}/{RUN}")).write_bytes(
+            _as_json(run | ({"cache": cache} if cache else {}))
+        )
         for name, source in export.files.items():
             with storage.reading(source) as local:
                 shutil.copyfile(local, draft := copies.enter_context(storage.writing(f"{out}/{name}")))
@@ -133,6 +136,19 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
             if _lies_inside(name):
                 storage.remove(f"{out}/{name}")
     return kept
+
+
+@contextmanager
+def unpacked(contents: Mapping[str, bytes], run: Mapping[str, Any]) -> Iterator[Export]:
+    """Give the files of a run that is held in memory as an export, for as long as the block lasts."""
+    with tempfile.TemporaryDirectory(prefix="phrasemill-") as place:
+        export = Export(place, run["hash"], {name: f"{place}/{number}" for number, name in enumerate(contents)})
+        for name, content in contents.items():
+            if not _lies_inside(name):
+                raise UserError(f"run.json names the file {name}, which lies outside its folder.")
+            Path(export.files[name]).write_bytes(content)
+        export.finish(run)
+        yield export
 
 
 def _keep_edited(out: str, earlier: Mapping[str, Any], coming: Mapping[str, Any]) -> Iterator[str]:

@@ -45,7 +45,7 @@ def reading(plan: Plan, *counted: Counts) -> Plan:
         plan,
         last=replace(plan.last, also_reads=partial(_kept_steps, counted)),
         segment_folders=frozenset({DOWNLOADS, *(each.folder for counts in counted for each in counts.chain.recipes)}),
-        segment_keys=frozenset(segment.key for counts in counted for segment in counts.segments),
+        segment_keys=frozenset(key for each in counted[0].segments for key in (each.key, each.download_key)),
     )
 
 

@@ -8,7 +8,7 @@ from pipeline.plan.stages import Stage
 
 @dataclass(frozen=True)
 class LanguageOptions:
-    detector: str = choice("fast", "langdetect", help="What tells English from other languages")
+    detector: str = choice("fast", "langdetect", "none", help="What tells English from other languages")
 
 
 @dataclass(frozen=True)

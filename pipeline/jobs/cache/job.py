@@ -23,6 +23,7 @@ class CacheSize(Job):
     """Show the size of each stage in the cache, and how much of it the kept runs do not need."""
 
     options = (Places, CacheOptions)
+    inputs = ("cache",)
     removes: ClassVar[bool] = False
 
     def files(self) -> tuple[str, ...]:

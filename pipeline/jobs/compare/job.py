@@ -25,6 +25,7 @@ class ComparePhrases(Job):
 
     options = (Places, CompareOptions)
     folder = "comparison"
+    inputs = ("focus", "reference")
 
     def files(self) -> tuple[str, ...]:
         return "comparison.csv", REPORT

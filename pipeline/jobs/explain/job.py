@@ -34,7 +34,7 @@ class ExplainPhrase(Job):
         phrase = " ".join(self[ExplainOptions].phrase.split())
         if not any(map(str.isalnum, phrase)) or len(phrase) > LONGEST_PHRASE or not phrase.isprintable():
             raise UserError("--phrase takes the words to explain, as in: --phrase 'battery life'")
-        has_own_run = self.given().keys() - {"phrase"} or self.values.get("in_memory")
+        has_own_run = self.given().keys() - {"phrase"} or self.values.get("table")
         run = None if has_own_run else results.read_finished(self.out, MAIN_TASK, required=bool(self.values["out"]))
         if run is None:
             return self._with_its_run(phrase)

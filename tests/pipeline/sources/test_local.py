@@ -78,6 +78,7 @@ def test_what_phrasemill_wrote_is_never_mined(folder):
     for name in "out/phrases.csv", "store/x.parquet", "old/run.json", "old/all.parquet", "old/phrases.csv":
         saved(folder, name, "rank,phrase\n")
     saved(folder, f"older-cache/english/{'a' * 20}/{'b' * 32}.parquet", "")
+    saved(folder, f"older-cache/runs/{'a' * 20}.json", '{"folders": [], "segments": [], "stems": []}')
     assert segments(".", ["out", "store"]) == expected
 
 
