@@ -1,6 +1,6 @@
 """Pages, one at a time as readers give them, and in the Arrow batches that stages pass on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -63,22 +63,41 @@ def batches(pages: Iterable[Page]) -> Iterator[pa.RecordBatch]:
 
 def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
     urls, texts, ids, files, places, dates, crawled, numbers = zip(*pages, strict=True)
+    numbered = range(first, first + len(pages)) if numbers[0] is None else numbers
+    return from_columns(numbered, [url or "" for url in urls], texts, ids, files, places, dates, crawled)
+
+
+def from_columns(
+    numbers: Sequence[int],
+    urls: Sequence[str],
+    texts: Sequence[bytes],
+    ids: Sequence[str],
+    files: Sequence[int],
+    places: Sequence[str],
+    dates: Sequence[str],
+    crawled: Sequence[bool | None],
+) -> pa.RecordBatch:
+    known, said = as_mask(np.array([value is not None for value in crawled])), as_mask(np.array(crawled, np.bool_))
     columns = [
-        as_array(np.arange(first, first + len(pages)) if numbers[0] is None else np.array(numbers, np.int64)),
-        as_column(Texts.of(url or "" for url in urls)),
+        as_array(np.array(numbers, np.int64)),
+        _strings(urls),
         as_column(Texts.of_bytes(list(texts))),
-        as_column(Texts.of(ids)),
+        _strings(ids),
         as_array(np.array(files, np.int32)),
-        as_column(Texts.of(places)),
-        as_column(Texts.of(dates)),
-        _flags(crawled),
+        _strings(places),
+        _strings(dates),
+        pa.Array.from_buffers(pa.bool_(), len(crawled), [known.buffers()[1], said.buffers()[1]]),
     ]
     return pa.record_batch(columns, schema=PAGES)
 
 
-def _flags(values: tuple[bool | None, ...]) -> pa.BooleanArray:
-    known, said = as_mask(np.array([value is not None for value in values])), as_mask(np.array(values, np.bool_))
-    return pa.Array.from_buffers(pa.bool_(), len(values), [known.buffers()[1], said.buffers()[1]])
+def _strings(values: Sequence[str]) -> pa.LargeStringArray:
+    whole = "".join(values)
+    if not whole.isascii():
+        return as_column(Texts.of(values))
+    # ASCII has a byte for each character, so the values need not be encoded one by one.
+    sizes = np.fromiter(map(len, values), np.int64, len(values)) if whole else np.zeros(len(values), np.int64)
+    return as_column(Texts.view(whole.encode(), np.r_[0, sizes.cumsum()]))
 
 
 def files(table: pa.Table | pa.RecordBatch, segment: "Segment") -> pa.LargeStringArray:

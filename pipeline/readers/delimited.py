@@ -1,78 +1,75 @@
-"""CSV, with any of the usual separators, and with titles or empty rows about its header."""
+"""CSV and TSV, with any of the usual separators, and with titles or empty rows about the header."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
-from itertools import islice
-from typing import IO, NamedTuple
+from itertools import chain, islice
+from typing import IO
 
-from pipeline.readers import fields
+from pipeline.readers import cells
 from pipeline.readers.content import Content
-from pipeline.readers.fields import TEXT_FIELD, no_such_field, plain
-from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Document, Reading
+from pipeline.readers.headers import SEPARATORS, Header, find_header, first_rows
+from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Reading, Rows
+from pipeline.readers.rows import as_rows
 from pipeline.readers.streams import cut_short
 
-SEPARATORS = ",\t;|"
-HEADER_ROWS = 50
-"""How far down the header may lie."""
-
 _COLUMN_NAME = re.compile(r"[\w.:-]*( [\w.:-]+)?")
-_PROSE = re.compile(r"(?: [^\s,;|]{1,40}){5}")
-"""Six words in a row."""
 _REQUOTE = "Save it with quotes around each cell that holds a separator, a quote or a line break"
-
-
-class Header(NamedTuple):
-    names: list[str]
-    separator: str
-    row: int
 
 
 def looks_like_table(start: str, text_field: str) -> bool:
     """Whether a file that is not named as a table opens with a header, and not with prose that has "text" in it."""
     first_line = start[:2000].lstrip().partition("\n")[0].partition("\r")[0]
-    wanted = plain(text_field or TEXT_FIELD)
-    if wanted not in first_line.casefold() or not (header := _find_header(first_line, wanted)):
+    if not (text_field or "text" in first_line.casefold()):
         return False
-    return len(header.names) > 1 and bool(
-        text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names)))
-    )
+    header = find_header(first_line, cells.names_text(text_field))
+    if header is None or len(header.names) < 2:
+        return False
+    return bool(text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names))))
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
-    with content.text() as text:
-        yield from fields.documents(rows(text, content.start, reading), reading)
-
-
-def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]]:
-    """Give the rows below the header, which is the first row that names the column of text."""
+def read(content: Content, reading: Reading) -> Iterator[Rows]:
     csv.field_size_limit(RECORD_BYTES)
-    wanted = reading.text_field or TEXT_FIELD
-    header = _find_header(start, plain(wanted))
+    header = find_header(content.start, cells.names_text(reading.text_field))
     if header is None:
-        widest = max((found.names for found in _first_rows(start, 5)), key=len, default=[])
-        fault = no_such_field(wanted, "--text-field", widest)
-        # A table of names or figures may be passed over. One with prose under another heading must not be.
-        raise Damage(fault.cause, fault.cure) if _PROSE.search(start) else fault
-    if [plain(name) for name in header.names].count(plain(wanted)) > 1:
-        raise Damage(f"has two columns named {wanted!r}", "Rename one")
-    lines, width = _Lines(text), len(header.names)
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=width > 1, strict=True)
+        rows = chain.from_iterable(first_rows(content.start, separator, 5) for separator in SEPARATORS)
+        raise cells.no_header(reading.text_field, rows, content.start)
+    with content.text() as text:
+        yield from as_rows(cells.blocks(_rows(_Lines(text), header, reading), header, reading.text_field), reading)
+
+
+class _Lines:
+    """Lines of bounded length. The bound is above the limit on a cell, so a line that it splits is refused."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._read = partial(text.readline, RECORD_BYTES + PAGE_BYTES)
+        self.last, self.following, self.count = "", self._read(), 0
+
+    def __iter__(self) -> Iterator[str]:
+        while self.following:
+            self.last, self.following = self.following, self._read()
+            self.count += 1
+            yield self.last
+
+
+def _rows(lines: _Lines, header: Header, reading: Reading) -> Iterator[list[str]]:
+    """Give the rows below the header, each as wide as it."""
+    width = len(header.names)
     reading.unit = "line"
     try:
-        for row, cells in enumerate(reader):
-            if width == 1:
-                cells = [header.separator.join(cells)]  # With one column, there is nothing to separate.
-            if row > header.row and any(cell and not cell.isspace() for cell in cells) and cells != header.names:
-                if any(cell.strip() for cell in cells[width:]):
-                    raise Damage(f"has {len(cells)} cells in {{place}}, under a header of {width}", _REQUOTE)
-                if len(cells) < width and not lines.last.endswith("\n"):
+        for _ in islice(csv.reader(lines, delimiter=header.separator, skipinitialspace=True), header.row + 1):
+            reading.number = lines.count + 1
+        rarely_quoted = header.separator == "\t" or width == 1
+        for row in _plain_or_quoted(lines, header) if rarely_quoted else _quoted(iter(lines), header):
+            if len(row) != width:
+                if any(cell.strip() for cell in row[width:]):
+                    raise Damage(f"has {len(row)} cells in {{place}}, under a header of {width}", _REQUOTE)
+                if not lines.last.endswith("\n") and len(row) < width and "".join(row).strip():
                     raise cut_short()
-                yield dict(zip(header.names, cells, strict=False))
-            reading.number = reader.line_num + 1
+                row = (row + [""] * width)[:width]
+            yield row
+            reading.number = lines.count + 1
     except csv.Error as error:
         if "end of data" in str(error):
             cure = "Close the quote or download the file again"
@@ -80,27 +77,36 @@ def rows(text: IO[str], start: str, reading: Reading) -> Iterator[dict[str, str]
         raise Damage(f"is not valid CSV in the row at {{place}} ({error})", _REQUOTE) from None
 
 
-class _Lines:
-    """Lines of bounded length. The bound is above the limit on a cell, so a line that it splits is refused."""
-
-    def __init__(self, text: IO[str]) -> None:
-        self._text, self.last = text, ""
-
-    def __iter__(self) -> Iterator[str]:
-        for line in iter(partial(self._text.readline, RECORD_BYTES + PAGE_BYTES), ""):
-            self.last = line
-            yield line
+def _quoted(lines: Iterator[str], header: Header) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=header.separator, skipinitialspace=len(header.names) > 1, strict=True)
 
 
-def _first_rows(start: str, count: int) -> Iterator[Header]:
-    """The first rows, as each separator would split them."""
-    for separator in SEPARATORS:
-        with suppress(csv.Error):
-            cells = csv.reader(io.StringIO(start[: 1 << 16], newline=None), delimiter=separator, skipinitialspace=True)
-            for row, names in enumerate(islice(cells, count)):
-                yield Header(names, separator, row)
+def _plain_or_quoted(lines: _Lines, header: Header) -> Iterator[list[str]]:
+    """Spreadsheets quote the cells of a TSV or of a lone column as they do in CSV, and most scripts do not."""
+    separator, width = header.separator, len(header.names)
+    rest = iter(lines)
+    for line in rest:
+        if len(line) > RECORD_BYTES:
+            raise csv.Error(f"a line is over {RECORD_BYTES >> 20} MiB")
+        row = line.removesuffix("\n").split(separator)
+        if '"' in line:
+            try:
+                row = next(_quoted(iter([line]), header))
+            except csv.Error as error:
+                # A quote that is left open runs on, unless this line and the next are whole rows.
+                stray = len(row) == width > 1 and line.endswith("\n") and _is_next_row(lines.following, row)
+                if "end of data" in str(error) and not stray:
+                    row = next(_quoted(chain([line], rest), header))
+        yield [separator.join(row)] if width == 1 else row
 
 
-def _find_header(start: str, wanted: str) -> Header | None:
-    found = [row for row in _first_rows(start, HEADER_ROWS) if wanted in map(plain, row.names)]
-    return min(found, key=lambda header: (header.row, -len(header.names)), default=None)
+def _is_next_row(line: str, row: list[str]) -> bool:
+    """Whether a line is like the row before it, and not the rest of a cell that has tabs in it."""
+    following = line.split("\t")
+    column = 1 if row[0].startswith('"') else 0
+    return not line or (len(following) == len(row) and _shape(following[column]) == _shape(row[column]))
+
+
+def _shape(cell: str) -> str:
+    """Which kinds of character a cell opens with."""
+    return re.sub(r"[\w @.-]+", "w", cell.strip()[:40])[:2]

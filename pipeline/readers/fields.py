@@ -1,18 +1,32 @@
-"""Find a page's text, address, id and date among the fields of a row, for JSON, CSV and Parquet alike."""
+"""Look fields up by name, a column at a time, in the rows of JSON, CSV, a workbook, Parquet or Arrow."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
-from pipeline.readers.charsets import utf8, valid_utf8
-from pipeline.readers.reading import Damage, Document, NotPages, Reading
+from pipeline.readers.reading import Damage, NotPages
 
+BLOCK_ROWS = 8192
+BLOCK_BYTES = 1 << 20
 TEXT_FIELD = "text"
-URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url", "warc_headers.warc-target-uri")
-"""Where C4 and FineWeb, Dolma, RedPajama and OSCAR keep the address."""
-PATIENCE = 1000
-"""How many rows may lack a field before it is taken to be misnamed."""
+NAME_IT = "Name the right one with"
 
-_ABSENT: Any = object()
+Column = Sequence[Any]
+
+
+class Block(NamedTuple):
+    """Some rows that follow one another."""
+
+    size: int
+    names: Collection[str]
+    column: Callable[[str], Column]
+    """Gives the values under one of the names, with None where a row has none."""
+    listed: Collection[str] = ()
+    """The fields to tell the user of, if the file has more than were read."""
+    path: str = ""
+    """What leads to the rows inside a JSON document, such as "posts.". A field's name may start with it."""
+    decimal_commas: bool = False
+    """Whether the file shows signs of a locale in which "1.234" is over a thousand."""
 
 
 class _NoText(NotPages):
@@ -24,85 +38,87 @@ class _NoText(NotPages):
 def no_such_field(wanted: str, flag: str, found: Iterable[str]) -> Damage:
     listed = ", ".join(repr(name[:40]) for name in list(found)[:20]) or "empty rows"
     fault = _NoText if flag == "--text-field" else Damage
-    return fault(f"has no field {wanted!r}, only {listed}", f"Name the right one with {flag}")
+    return fault(f"has no field {wanted!r}, only {listed}", f"{NAME_IT} {flag}")
 
 
 def plain(name: str) -> str:
     """A field's name without the case and the spaces that people vary."""
-    return name.strip().casefold()
+    return " ".join(name.split()).casefold()
 
 
-def wanted_fields(reading: Reading) -> tuple[str, tuple[str, ...], str, str]:
-    """The field of the text, those that may hold the address, best first, and those of the id and the date."""
-    url_fields = (reading.url_field,) if reading.url_field else URL_FIELDS
-    return reading.text_field or TEXT_FIELD, url_fields, reading.id_field or "id", reading.date_field or "date"
+def text_fields(flag: str) -> list[str]:
+    """The names in --text-field. The whole of it is tried first, since a heading may hold a comma."""
+    return [name.strip() for name in flag.split(",") if name.strip()] or [TEXT_FIELD]
 
 
-def required_fields(reading: Reading) -> dict[str, str]:
-    """The field that each flag names, if a file must have it."""
-    named = {"--url-field": reading.url_field, "--id-field": reading.id_field, "--date-field": reading.date_field}
-    return {"--text-field": reading.text_field or TEXT_FIELD} | {flag: name for flag, name in named.items() if name}
+def of_objects(rows: Sequence[Mapping[str, Any]], path: str = "") -> Block:
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return Block(len(rows), names, lambda name: [row.get(name) for row in rows], path=path)
 
 
-def documents(rows: Iterable[Mapping[str, Any]], reading: Reading) -> Iterator[Document]:
-    """Make a page of each row. Some rows may lack a field, but not all."""
-    text_field, url_fields, id_field, date_field = wanted_fields(reading)
-    unseen = required_fields(reading)
-    row = None
-    before = reading.tally.totals["pages_read"]
-    for count, row in enumerate(rows, 1):
-        if unseen:
-            unseen = {flag: name for flag, name in unseen.items() if _value(row, name) is _ABSENT}
-            if count == PATIENCE and unseen:
-                break
-        yield Document(
-            _address(row, url_fields),
-            _text(_value(row, text_field), text_field),
-            id=_short(_value(row, id_field)),
-            place=f", row {reading.tally.totals['pages_read'] - before + 1}",
-            date=_short(_value(row, date_field)),
-            crawled=None,
-        )
-    if row is not None and unseen:
-        flag, name = next(iter(unseen.items()))
-        raise no_such_field(name, flag, row)
+def names_in(block: Block) -> Iterator[str]:
+    """The fields that a user could name. Nested ones are taken from the first row."""
+
+    def below(name: str, value: Any, depth: int) -> Iterator[str]:
+        value = value[0] if isinstance(value, list) and value else value
+        if isinstance(value, dict) and value and depth:
+            for key, inner in value.items():
+                yield from below(f"{name}.{key}", inner, depth - 1)
+        else:
+            yield name
+
+    if block.listed:
+        yield from block.listed
+    else:
+        for name in list(block.names)[:200]:
+            yield from below(name, block.column(name)[0], 3)
 
 
-def _value(row: Any, name: str) -> Any:
-    """Look a field up. "a.b" is a field of that name, or else the field b of the field a."""
-    if not isinstance(row, dict):
-        return _ABSENT
-    if name in row:
-        return row[name]
+def lookup(block: Block, name: str) -> Column | None:
+    """A field's values, or None if no row has it. "a.b" is a field of that name, or else the field b of the field a."""
     wanted = plain(name)
-    for key, value in row.items():
-        if plain(key) == wanted:
-            return value
+    if block.path and wanted.startswith(plain(block.path)):
+        return lookup(block._replace(path=""), wanted.removeprefix(plain(block.path)))
+    keys = sorted((key for key in block.names if plain(key) == wanted), key=lambda key: key != name)
+    if keys:
+        return first_of(map(block.column, keys))
     outer, dot, inner = name.partition(".")
-    return _value(_value(row, outer), inner) if dot else _ABSENT
+    values = lookup(block._replace(path=""), outer) if dot else None
+    return None if values is None else _inside(values, inner)
 
 
-def _text(value: Any, name: str) -> bytes:
+def first_of(columns: Iterable[Column]) -> Column:
+    """For each row, the first value that it has in any of the columns."""
+    found, *others = columns
+    for other in others:
+        found = [theirs if ours is None or ours == "" else ours for ours, theirs in zip(found, other, strict=True)]
+    return found
+
+
+def _inside(values: Column, name: str) -> Column | None:
+    """The field of each value. A list of objects gives the list of their fields."""
+    if list not in set(map(type, values)):
+        return lookup(of_objects([value if isinstance(value, dict) else {} for value in values]), name)
+    lists = [value if isinstance(value, list) else [value] for value in values]
+    if (inner := _inside(list(chain.from_iterable(lists)), name)) is None:
+        return None
+    items = iter(inner)
+    return [[next(items) for _ in own] for own in lists]
+
+
+def as_strings(values: Column, between: str = ", ") -> Sequence[str]:
+    """Values as text. A missing one is empty, and the items of a list are joined."""
+    return values if set(map(type, values)) == {str} else [_as_string(value, between) for value in values]
+
+
+def _as_string(value: Any, between: str) -> str:
     if isinstance(value, str):
-        return utf8(value)
-    if isinstance(value, bytes):
-        return valid_utf8(value)
-    if isinstance(value, list | dict):
-        raise Damage(f"has a list or an object as {name!r} in {{place}}", "Name a field of text with --text-field")
-    return b"" if value is None or value is _ABSENT or value != value else utf8(str(value))  # NaN is pandas's null.
-
-
-def _short(value: Any) -> str:
-    """An id or a date as text. A whole number that pandas has made a float is still whole."""
-    if value is None or value is _ABSENT or value != value or isinstance(value, list | dict):
+        return value
+    if value is None or isinstance(value, dict) or value != value:  # NaN is pandas's null.
         return ""
+    if isinstance(value, list):
+        return between.join(filter(None, as_strings(value, between)))
     if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-
-
-def _address(row: Mapping[str, Any], names: tuple[str, ...]) -> str | None:
-    for name in names:
-        if isinstance(url := _value(row, name), str) and (url := utf8(url.strip()).decode()):
-            return url
-    return None
+        return value.decode(errors="replace")
+    # pandas makes floats of a column of whole numbers that has a gap.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -8,7 +8,7 @@ from typing import IO
 from pipeline.readers import names
 from pipeline.readers.content import Content
 from pipeline.readers.formats import BY_SUFFIX, FORMATS, HTML, TEXT, Format
-from pipeline.readers.reading import Damage, Document, NotPages, Reading
+from pipeline.readers.reading import Damage, Document, NotPages, Reading, Rows
 
 _S3_ERROR = re.compile(r"\s*(<\?xml[^>]*>\s*)?<Error>\s*<Code>([^<]{0,80})")
 _OTHER_MARKUP = re.compile(r"\s*(<\?xml|<svg|\{\\rtf|%PDF-)")
@@ -16,7 +16,7 @@ _TITLE = re.compile(r"<(?:title|h1)[^>]*>\s*([^<\n]{1,80})", re.I)
 _CONVERT = "Convert it to text, HTML, JSON Lines, CSV, Parquet, WET or WARC"
 
 
-def read_file(stored: IO[bytes], name: str, reading: Reading) -> Iterator[Document]:
+def read_file(stored: IO[bytes], name: str, reading: Reading) -> Iterator[Document | Rows]:
     content = Content(stored, name, reading.text_field, reading.threads)
     yield from pkgutil.resolve_name(identify(content).reader)(content, reading)
 

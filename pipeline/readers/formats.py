@@ -49,6 +49,8 @@ FORMATS = (
            many_pages=True, signed=True),
     Format("Parquet", "pipeline.readers.parquet:read", ".parquet", magic(rb"PAR1[\x00-\x1f]"),
            many_pages=True, signed=True),
+    Format("Arrow", "pipeline.readers.arrow:read", ".arrow .arrows .feather",
+           magic(rb"ARROW1\0\0|\xff{4}...\0.\0\0\0"), many_pages=True, signed=True),
 
     Format("JSON", "pipeline.readers.json_lines:read", ".jsonl .ndjson", opening(r'\s*(\[\s*)?\{\s*["}]'),
            many_pages=True),

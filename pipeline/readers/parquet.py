@@ -1,55 +1,44 @@
 """Parquet, a few rows at a time and only the columns that are wanted."""
 
 import io
+import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.readers import fields
+from pipeline.readers import columnar
 from pipeline.readers.content import Content
-from pipeline.readers.fields import no_such_field, plain, required_fields, wanted_fields
-from pipeline.readers.reading import Damage, Document, Reading
+from pipeline.readers.fields import Block
+from pipeline.readers.reading import Damage, Reading, Rows
+from pipeline.readers.rows import as_rows
 from pipeline.readers.streams import refuse_bomb
 
-BATCH_ROWS = 16
-"""Few enough that a batch of the largest pages fits in memory."""
+_LIST_STEPS = re.compile(r"\.(list\.(element|item)|bag\.array\w*|array)(?=\.|$)|\.(key_value|map)\.(key|value).*")
+"""What the path of a stored column has, and the name of its field lacks."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: Reading) -> Iterator[Rows]:
     with content.seekable() as stream:
-        yield from fields.documents(rows(stream, reading), reading)
+        try:
+            yield from as_rows(_blocks(stream, reading), reading)
+        except columnar.FAULTS as error:
+            raise columnar.corrupt(error) from None
 
 
-def rows(stream: IO[bytes], reading: Reading) -> Iterator[dict[str, Any]]:
+def _blocks(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
     try:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-    except (pa.ArrowException, OSError, UnicodeError):
+    except columnar.FAULTS:
         raise Damage("lacks the footer that Parquet ends with, so it is cut or corrupt") from None
     reading.unit, reading.number = "row", 1
-    stored_size, size = stream.seek(0, io.SEEK_END), 0
-    try:
-        # Not by column: pyarrow aborts the process if it is asked about a column whose metadata is corrupt.
-        refuse_bomb(stored_size, sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)))
-        for batch in file.iter_batches(BATCH_ROWS, columns=_columns(file, reading), use_threads=False):
-            size += batch.nbytes
-            refuse_bomb(stored_size, size)  # A value that is stored once can stand in any number of rows.
-            for row in batch.to_pylist():
-                yield row
-                reading.number += 1
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise Damage(f"is corrupt in or after {{place}} ({' '.join(str(error).split())[:100]})") from None
+    stored = stream.seek(0, io.SEEK_END)
+    # Not by column: pyarrow aborts the process if it is asked about a column whose metadata is corrupt.
+    refuse_bomb(stored, sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)))
+    fields = {column.path: _LIST_STEPS.sub("", column.path) for column in file.schema}
+    wanted = columnar.wanted_columns(fields.values(), reading)
+    columns = [path for path, name in fields.items() if name in wanted]
+    batches = file.iter_batches(columnar.BATCH_ROWS, columns=columns, use_threads=False)
+    yield from columnar.blocks(batches, file.schema_arrow, stored, reading)
     if reading.number <= file.metadata.num_rows:
         raise Damage(f"ends at {{place}}, though its footer counts {file.metadata.num_rows:,}")
-
-
-def _columns(file: pq.ParquetFile, reading: Reading) -> list[str]:
-    paths = [*file.schema_arrow.names, *(column.path for column in file.schema)]
-    by_name = {plain(path): path for path in paths} | {path: path for path in paths}
-    text_field, url_fields, *others = wanted_fields(reading)
-    for flag, name in required_fields(reading).items():
-        if plain(name) not in by_name:
-            raise no_such_field(name, flag, dict.fromkeys(paths))
-    columns = [by_name.get(name) or by_name.get(plain(name)) for name in (text_field, *url_fields, *others)]
-    return [column for column in dict.fromkeys(columns) if column]

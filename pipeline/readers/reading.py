@@ -1,6 +1,7 @@
 """What every reader takes, gives and raises, and the limits that they share."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pipeline.pages import Page
@@ -38,6 +39,32 @@ class Document(NamedTuple):
         return Page(self.url, text, self.id, self.file, self.place, self.date, self.crawled, self.number)
 
 
+class Rows(NamedTuple):
+    """Documents that are rows of one file, held by column, since a row may be too short to be worth an object."""
+
+    urls: list[str]
+    contents: list[bytes]
+    is_html: list[bool]
+    ids: list[str]
+    dates: list[str]
+    first: int
+    """The number of the first of them in its file, counted from 1."""
+    own_fields: Mapping[str, Sequence[str]]
+    """Those of `Reading.own_fields` that they have."""
+    decimal_commas: bool = False
+    place: str = ""
+    file: int = 0
+    number: int = 0
+
+    def places(self) -> list[str]:
+        return [f"{self.place}, row {row}" for row in range(self.first, self.first + len(self.contents))]
+
+    def documents(self) -> Iterator[Document]:
+        columns = zip(self.urls, self.contents, self.is_html, self.ids, self.places(), self.dates, strict=True)
+        for number, (url, content, is_html, name, place, date) in enumerate(columns, self.number):
+            yield Document(url or None, content, is_html, name, place, date, None, self.file, number)
+
+
 class Damage(Exception):
     """A fault in the file being read. `cause` is worded to follow its name, and `{place}` there is filled in."""
 
@@ -62,6 +89,10 @@ class Reading:
     url_field: str = ""
     id_field: str = ""
     date_field: str = ""
+    own_fields: Sequence[str] = ()
+    """The other fields of rows that are wanted."""
+    known_fields: dict[str, None] = field(default_factory=dict)
+    """Takes the names of the fields that rows have, if any others are wanted."""
     threads: int = 1
     unit: str = ""
     """What the format is made of: records, lines, rows or blocks."""

@@ -3,13 +3,15 @@
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from pipeline.errors import OR_SKIP, DamagedFile
-from pipeline.pages import Page
+from pipeline.readers.fields import NAME_IT
 from pipeline.readers.files import read_file
-from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading
+from pipeline.readers.page_names import safe_name, safe_names
+from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading, Rows
 from pipeline.store import storage
 from pipeline.tally import Tally
 
@@ -19,72 +21,53 @@ if TYPE_CHECKING:
 Opener = Callable[[], IO[bytes]]
 
 
-def read_pages(
-    segment: "Segment", fetched: str | None, tally: Tally, english_only: bool, *, skip_damaged: bool = False
-) -> Iterator[Page]:
-    """Give the text of each page of a segment. `fetched` is where the download of a remote one is stored.
-
-    With `english_only`, a WET record that is labelled as another language is counted and dropped. With
-    `skip_damaged`, a damaged file among loose ones is noted in the tally. Any other raises `DamagedFile`.
-    """
-    return as_pages(read_documents(segment, fetched, tally, english_only, skip_damaged=skip_damaged), tally)
-
-
-def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
-    """Give the text of each document that has any."""
-    for document in documents:
-        text = _lines_of(document.content) if document.is_html else document.content
-        if text is None:
-            tally.drop("pages", "HTML nested too deeply")
-        elif not text or text.isspace():
-            tally.drop("pages", "no text")
-        else:
-            yield document.as_page(text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)
-
-
 def read_documents(
+    segment: "Segment", fetched: str | None, tally: Tally, english_only: bool, **options: Any
+) -> Iterator[Document]:
+    """As `read_segment`, but each row is a document of its own."""
+    return one_by_one(read_segment(segment, fetched, tally, english_only, **options))
+
+
+def one_by_one(found: Iterable[Document | Rows]) -> Iterator[Document]:
+    for each in found:
+        yield from each.documents() if isinstance(each, Rows) else (each,)
+
+
+def read_segment(
     segment: "Segment",
     fetched: str | None,
     tally: Tally,
     english_only: bool,
     *,
     skip_damaged: bool = False,
-    threads: int = 1,
-) -> Iterator[Document]:
-    """As `read_pages`, but a page that is stored as HTML is given as HTML."""
-    reading = partial(
-        Reading,
-        english_only=english_only,
-        text_field=segment.text_field,
-        url_field=segment.url_field,
-        id_field=segment.id_field,
-        date_field=segment.date_field,
-    )
+    **options: Any,
+) -> Iterator[Document | Rows]:
+    """Give what a segment's files hold. `fetched` is where the download of a remote one is stored.
+
+    With `english_only`, a WET record that is labelled as another language is counted and dropped. With
+    `skip_damaged`, a damaged file among loose ones is noted in the tally. Any other raises `DamagedFile`.
+    The `options` are those of `Reading`.
+    """
+    fields = segment.text_field, segment.url_field, segment.id_field, segment.date_field
+    reading = Reading(tally, english_only, *fields, **options)
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            must_hold_pages = segment.files[0].must_hold_pages
-            yield from _documents(openers[0], segment.name, must_hold_pages, reading(tally, threads=threads))
+            yield from _documents(openers[0], segment.name, segment.files[0].must_hold_pages, reading)
             return
         for number, (file, opener) in enumerate(zip(segment.files, openers, strict=True)):
-            own = Tally()
+            own = replace(reading, tally=Tally(), threads=1)
             try:
                 # Loose files are small. Each is read to its end first, so that a damaged one gives nothing.
                 before = tally.totals["pages_read"]
-                documents = list(_documents(opener, file.name, file.must_hold_pages, reading(own), number, before))
+                documents = list(_documents(opener, file.name, file.must_hold_pages, own, number, before))
             except DamagedFile as error:
                 if not skip_damaged:
                     raise
                 tally.skipped.append(str(error))
             else:
-                tally.add(own)
+                tally.add(own.tally)
                 yield from documents
-
-
-def _lines_of(markup: bytes) -> bytes | None:
-    from pipeline.readers import html
-
-    return html.to_text(markup)
 
 
 def _openers(segment: "Segment", fetched: str | None, stack: ExitStack) -> list[Opener]:
@@ -106,17 +89,23 @@ def _open(path: str) -> IO[bytes]:
 
 def _documents(
     opener: Opener, name: str, must_hold_pages: bool, reading: Reading, file: int = 0, pages_before: int = 0
-) -> Iterator[Document]:
+) -> Iterator[Document | Rows]:
     totals = reading.tally.totals
     try:
         with opener() as stored:
-            for document in read_file(stored, name, reading):
-                if len(document.content) > PAGE_BYTES:
+            for found in read_file(stored, name, reading):
+                number = pages_before + totals["pages_read"]  # Pages that were dropped have a number too.
+                if isinstance(found, Rows):
+                    totals["pages_read"] += len(found.contents)
+                    yield found._replace(
+                        urls=safe_names(found.urls), ids=safe_names(found.ids), file=file, number=number
+                    )
+                elif len(found.content) > PAGE_BYTES:
                     reading.drop_page(OVERSIZE)
                 else:
-                    number = pages_before + totals["pages_read"]  # Pages that were dropped have a number too.
                     totals["pages_read"] += 1
-                    yield document._replace(file=file, number=number)
+                    url, own_id = found.url and safe_name(found.url), safe_name(found.id)
+                    yield found._replace(url=url, id=own_id, file=file, number=number)
     except Damage as damage:
         if must_hold_pages or not isinstance(damage, NotPages):
             raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure) from None
@@ -127,4 +116,5 @@ def _documents(
 
 
 def _explained(name: str, cause: str, cure: str) -> DamagedFile:
-    return DamagedFile(f"{name} {cause}. {cure}{OR_SKIP}")
+    """A file whose field was misnamed is sound, so skipping it is no cure."""
+    return DamagedFile(f"{name} {cause}. {cure}{'.' if cure.startswith(NAME_IT) else OR_SKIP}")

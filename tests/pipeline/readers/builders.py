@@ -100,6 +100,13 @@ def parquet(pages: Pages = PAGES, **options: Any) -> bytes:
     return parquet_of([{"url": url, "text": text} for url, text in pages], **options)
 
 
+def arrow_of(rows: list[dict[str, Any]], new: Any = pa.ipc.new_stream, compression: str | None = None) -> bytes:
+    stored, rows_as_table = io.BytesIO(), pa.Table.from_pylist(rows)
+    with new(stored, rows_as_table.schema, options=pa.ipc.IpcWriteOptions(compression=compression)) as writer:
+        writer.write_table(rows_as_table)
+    return stored.getvalue()
+
+
 def parquet_of(rows: list[dict[str, Any]], **options: Any) -> bytes:
     written = io.BytesIO()
     pq.write_table(pa.Table.from_pylist(rows), written, **options)

@@ -79,7 +79,6 @@ def test_prose_that_opens_like_a_format_is_prose(tmp_path, opening):
         ("textData-00112", NO_SUCH_KEY, "web server's reply .'NoSuchKey'"),
         ("download", NO_SUCH_KEY, "NoSuchKey"),
         ("a.wet.gz", b"Too Many Requests", "starts with 'Too Many Requests'"),
-        ("a.wet.gz", b'{"message": "Forbidden"}\n', "no field 'text', only 'message'"),
         ("a.wet.gz", b"", "is empty"),
         ("a.wet.gz", bytes(5000), "no known format"),
         ("a.parquet", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),

@@ -6,6 +6,7 @@ import pytest
 from pipeline import pages
 from pipeline.errors import DamagedFile
 from pipeline.readers import read_pages
+from pipeline.readers.page_names import safe_name
 from pipeline.sources import Selection, resolve
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import as_json_lines, parquet_of, record, saved
@@ -85,3 +86,42 @@ def test_loose_files_are_numbered_within_their_segment(tmp_path):
     for name, text in ("a", "One"), ("b", ""), ("c", "Three"):
         saved(tmp_path, f"in/{name}.txt", text)
     assert [(row["page"], row["file"], row["name"]) for row in listed("in")] == [(0, 0, "in/a.txt"), (2, 2, "in/c.txt")]
+
+
+@pytest.mark.parametrize(
+    ("address", "safe"),
+    [
+        ("https://jo:hunter2@a.org/x?page=2&access_token=abc#top", "https://a.org/x?page=2#top"),
+        ("https://jo:hun/ter@2@a.org/x", "https://a.org/x"),
+        ("jo:hunter2@a.org/x", "a.org/x"),
+        ("https://b.s3.example/k?X-Amz-Credential=AKIA%2F1&X-Amz-Signature=f00&v=3", "https://b.s3.example/k?v=3"),
+        ("https://a.org/x;jsessionid=A1B2?sig=a%3D", "https://a.org/x"),
+        ("https://a.org/#id_token=ey.ab.cd", "https://a.org/"),
+        ("https://a.org/go?to=https%3A%2F%2Fb.org%2F%3Fpassword%3Dx&n=1", "https://a.org/go?n=1"),
+        ("https://a.org/x?t=9f86d081884c7d659a2feaa0c55ad015", "https://a.org/x"),
+        ("https://a.org/\x1b[31m", "https://a.org/%1B[31m"),
+    ],
+)
+def test_secrets_and_control_codes_are_gone_before_a_page_is_stored(tmp_path, address, safe):
+    saved(tmp_path, "a.jsonl", as_json_lines([{"text": "One", "url": address}, {"text": "Two", "id": address}]))
+    saved(tmp_path, "a.wet", record("conversion", address, b"Three"))
+    assert names("a.jsonl,a.wet") == [safe] * 3
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "https://a.org:8080/@jo?keyword=a@b.org&author=jo&design=2",
+        "https://a.org/watch?v=dQw4w9WgXcQ&docid=9f86d081884c7d659a2feaa0c55ad015",
+        "<CA+x=1@mail.example>",
+        "jo@a.org",
+    ],
+)
+def test_a_name_without_secrets_is_left_as_it_is(name):
+    assert safe_name(name) == name
+
+
+def test_long_names_are_cut_and_stay_apart():
+    first, second = (safe_name("https://a.org/?q=" + "x" * 5_000_000 + end) for end in "12")
+    assert len(first) == len(second) == 2048
+    assert first != second

@@ -1,0 +1,54 @@
+"""Find the header of a table that a person saved, and the separator between its cells."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+SEPARATORS = ",\t;|"
+HEADER_ROWS = 50
+"""How far down the header may lie."""
+PROSE = re.compile(r"(?: [^\s,;|]{1,40}){5}")
+"""Six words in a row."""
+NUMBER = re.compile(r"[-+(<>~$€£ ]*\d[\d.,'  \xa0]*[%kKM$€£) ]*")
+
+Names = Callable[[str], object]
+"""Says whether a cell names the column that is wanted."""
+
+
+class Header(NamedTuple):
+    names: Sequence[str]
+    row: int
+    separator: str = ""
+
+
+def first_rows(start: str, separator: str, count: int = HEADER_ROWS) -> Iterator[list[str]]:
+    """The first rows of a text, as a separator splits them."""
+    with suppress(csv.Error):
+        text = io.StringIO(start[: 1 << 16], newline=None)
+        yield from islice(csv.reader(text, delimiter=separator, skipinitialspace=True), count)
+
+
+def find_header(start: str, is_wanted: Names) -> Header | None:
+    """The first row of a text that names the wanted column, by the separator that gives it the most cells."""
+    found = [
+        header._replace(separator=separator)
+        for separator in SEPARATORS
+        if (header := header_among(first_rows(start, separator), is_wanted))
+    ]
+    return min(found, key=lambda header: (header.row, -len(header.names)), default=None)
+
+
+def header_among(rows: Iterable[Sequence[str]], is_wanted: Names) -> Header | None:
+    """The first row that names the wanted column. Titles and notes may stand above it, but no rows of the table."""
+    above = 0
+    for row, cells in enumerate(rows):
+        filled = [cell for cell in cells if cell.strip()]
+        if any(map(is_wanted, filled)):
+            is_data = above >= len(filled) > 1 and any(NUMBER.fullmatch(cell) or PROSE.search(cell) for cell in filled)
+            return None if is_data else Header(cells, row)
+        above = max(above, len(filled)) if filled else 0
+    return None
