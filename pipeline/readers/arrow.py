@@ -8,11 +8,11 @@ from typing import IO, NamedTuple
 import pyarrow as pa
 
 from pipeline.readers import columnar
+from pipeline.readers.bombs import refuse_bomb
 from pipeline.readers.content import Content
 from pipeline.readers.fields import BLOCK_ROWS
 from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.rows import as_rows
-from pipeline.readers.streams import refuse_bomb
 
 FILE_MAGIC = b"ARROW1"
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"

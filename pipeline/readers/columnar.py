@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import pyarrow as pa
 
+from pipeline.readers.bombs import refuse_bomb
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, Block, Column, plain
 from pipeline.readers.reading import Damage, Reading
 from pipeline.readers.rows import wanted_fields
-from pipeline.readers.streams import refuse_bomb
 
 BATCH_ROWS = 16
 """Few enough that a batch of the largest pages fits in memory."""

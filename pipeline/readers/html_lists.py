@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from pipeline.readers.html import UNSEEN
+from pipeline.readers.html_tags import UNSEEN
 
 LONGEST_ITEM = 60
 """In characters. A longer item is a sentence, and the page's text has it."""

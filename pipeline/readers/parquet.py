@@ -8,11 +8,11 @@ from typing import IO
 import pyarrow.parquet as pq
 
 from pipeline.readers import columnar
+from pipeline.readers.bombs import refuse_bomb
 from pipeline.readers.content import Content
 from pipeline.readers.fields import Block
 from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.rows import as_rows
-from pipeline.readers.streams import refuse_bomb
 
 _LIST_STEPS = re.compile(r"\.(list\.(element|item)|bag\.array\w*|array)(?=\.|$)|\.(key_value|map)\.(key|value).*")
 """What the path of a stored column has, and the name of its field lacks."""

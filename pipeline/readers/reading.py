@@ -14,6 +14,7 @@ RECORD_BYTES = 4 * PAGE_BYTES
 OVERSIZE = f"over {PAGE_BYTES >> 20} MiB"
 
 NOT_TEXT = "not text"
+CODE = "code in a document"
 FETCH_AGAIN = "Download or copy it again"
 
 
@@ -77,6 +78,18 @@ class NotPages(Damage):
     """A sound file of some other kind. One that merely turned up in a folder is passed over."""
 
     reason = NOT_TEXT
+
+
+class Unreadable(NotPages):
+    """A sound document whose text is out of reach. In a folder it is counted under `reason`."""
+
+    def __init__(self, cause: str, cure: str, reason: str) -> None:
+        super().__init__(cause, cure)
+        self.reason, self.args = reason, (cause, cure, reason)
+
+
+def locked() -> Unreadable:
+    return Unreadable("is locked with a password or DRM", "Save a copy without it", "locked with a password or DRM")
 
 
 @dataclass

@@ -108,13 +108,14 @@ def _documents(
                     yield found._replace(url=url, id=own_id, file=file, number=number)
     except Damage as damage:
         if must_hold_pages or not isinstance(damage, NotPages):
-            raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure) from None
+            sound = isinstance(damage, NotPages)
+            raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure, sound) from None
         reading.tally.drop("files", damage.reason)
     except (OSError, zipfile.BadZipFile) as error:
         cause = f"cannot be read ({getattr(error, 'strerror', None) or error})"
         raise _explained(name, cause, "Check the file and its permissions") from None
 
 
-def _explained(name: str, cause: str, cure: str) -> DamagedFile:
+def _explained(name: str, cause: str, cure: str, sound: bool = False) -> DamagedFile:
     """A file whose field was misnamed is sound, so skipping it is no cure."""
-    return DamagedFile(f"{name} {cause}. {cure}{'.' if cure.startswith(NAME_IT) else OR_SKIP}")
+    return DamagedFile(f"{name} {cause}. {cure}{'.' if sound or cure.startswith(NAME_IT) else OR_SKIP}")

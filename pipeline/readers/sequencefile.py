@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import IO
 
 from pipeline.readers import hadoop
+from pipeline.readers.bombs import refuse_bomb
 from pipeline.readers.charsets import valid_utf8
 from pipeline.readers.content import Content
 from pipeline.readers.hadoop import Codec, corrupt, read_int, read_sized, read_text, read_vint
 from pipeline.readers.reading import Damage, Document, Reading
-from pipeline.readers.streams import cut_short, read_exactly, refuse_bomb
+from pipeline.readers.streams import cut_short, read_exactly
 
 TEXT = b"org.apache.hadoop.io.Text"
 SYNC_ESCAPE = -1

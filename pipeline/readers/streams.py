@@ -1,9 +1,11 @@
-"""A file's content as a stream of bytes, whether it is plain, gzip or zstd."""
+"""A file's content as a stream of bytes, whether it is plain, gzip, zstd, bzip2 or xz."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from pipeline.readers.bombs import BOMB_BYTES, BOMB_RATIO, Allowance, bomb
 from pipeline.readers.reading import Damage
 from pipeline.store import parallel
 
@@ -12,42 +14,67 @@ AHEAD_BYTES = 4 << 20
 """What a spare thread unpacks at a time."""
 CHUNK_BYTES = 1 << 14
 """Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
-BOMB_RATIO = 100
-"""Text packs about 3 to 1, and HTML up to 10 to 1. Deflate can reach 1,000 to 1, and zstd far more."""
-BOMB_BYTES = 64 << 20
-"""How much content may pack better than that before the file is refused."""
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ZSTD_SKIPPABLE = b"\x2a\x4d\x18"
 """Follows the first byte in a frame of metadata, which pzstd writes first."""
+_ZSTD_DICTIONARY = b"\x5d" + _ZSTD_SKIPPABLE
+"""The frame of metadata in which a .warc.zst file keeps the dictionary of all the others."""
+_BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
+_XZ = b"\xfd7zXZ\0"
 
 
-def unpacked(stored: IO[bytes], threads: int = 1) -> IO[bytes]:
+def unpacked(stored: IO[bytes], threads: int = 1, allowance: Allowance | None = None) -> IO[bytes]:
     """Read a seekable file from its start. A cut or corrupt packing raises `Damage`, and never reads short."""
     size = stored.seek(0, io.SEEK_END) if threads > 1 else 0
     stored.seek(0)
-    magic = stored.read(4)
+    magic = stored.read(10)
     stored.seek(0)
     if magic.startswith(_GZIP):
         from isal import igzip_lib as gzip
 
         members = _Members(stored, lambda: gzip.IgzipDecompressor(gzip.DECOMP_GZIP), gzip.IsalError)
-    elif magic == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
-        from backports import zstd
+    elif magic.startswith(_ZSTD) or magic[1:4] == _ZSTD_SKIPPABLE:
+        members = _zstd_frames(stored, magic)
+    elif _BZIP2.match(magic):
+        import bz2
 
-        members = _Members(stored, zstd.ZstdDecompressor, zstd.ZstdError)
+        members = _Members(stored, bz2.BZ2Decompressor, OSError)
+    elif magic.startswith(_XZ):
+        import lzma
+
+        members = _Members(stored, lzma.LZMADecompressor, lzma.LZMAError)
     else:
         return stored
-    stretches: Iterator[bytes | bytearray] = iter(members.next_stretch, b"")
+    stretches: Iterator[bytes | bytearray] = members.stretches(allowance)
     if size > AHEAD_BYTES:
         stretches = parallel.ahead(_joined(stretches), threads)
     return io.BufferedReader(_Stream(stretches), BUFFER_BYTES)
 
 
-def head(stored: IO[bytes], size: int) -> bytes:
+def _zstd_frames(stored: IO[bytes], magic: bytes) -> "_Members":
+    from backports import zstd
+
+    dictionary = None
+    if magic.startswith(_ZSTD_DICTIONARY):
+        stored.seek(8)
+        data = read_exactly(stored, min(int.from_bytes(magic[4:8], "little"), BOMB_BYTES))
+        try:
+            dictionary = zstd.ZstdDict(
+                zstd.ZstdDecompressor().decompress(data, BOMB_BYTES) if data.startswith(_ZSTD) else data
+            )
+        except (ValueError, zstd.ZstdError):
+            stored.seek(0)  # Other programs may keep other things in such a frame.
+    # `zstd --long` writes larger windows than are read by default. Only the part that is filled takes memory.
+    window = zstd.DecompressionParameter.window_log_max
+    options: dict[int, int] = {window: window.bounds()[1]}
+    return _Members(stored, lambda: zstd.ZstdDecompressor(dictionary, options), zstd.ZstdError)
+
+
+def head(stored: IO[bytes], size: int, allowance: Allowance | None = None) -> bytes:
     """The start of a file's content. Damage further in is left for its reader, which can say where it is."""
-    stream: Any = unpacked(stored)
+    stream: Any = unpacked(stored, 1, allowance)
     data = bytearray()
     try:
         while chunk := stream.read1(min(size - len(data), BUFFER_BYTES)):
@@ -73,16 +100,6 @@ def skip(stream: IO[bytes], size: int) -> None:
 
 def cut_short() -> Damage:
     return Damage("ends inside {place}")
-
-
-def refuse_bomb(packed: int, size: int) -> None:
-    if size >= BOMB_BYTES and size > packed * BOMB_RATIO:
-        raise _bomb()
-
-
-def _bomb() -> Damage:
-    cause = f"unpacks to over {BOMB_RATIO} times its size in or after {{place}}, as a decompression bomb does"
-    return Damage(cause, "If you trust it, store it unpacked")
 
 
 def _joined(stretches: Iterator[bytes | bytearray]) -> Iterator[bytearray]:
@@ -117,7 +134,7 @@ class _Stream(io.RawIOBase):
 
 
 class _Members:
-    """The content of gzip members or zstd frames, one after another.
+    """The content of gzip members, zstd frames or the like, one after another.
 
     The libraries' own file objects lose the last good bytes before a fault, and with them the fault's place.
     """
@@ -128,7 +145,13 @@ class _Members:
         self._credit = 0
         """How much content the packed bytes that were read lately can account for."""
 
-    def next_stretch(self) -> bytes:
+    def stretches(self, allowance: Allowance | None) -> Iterator[bytes]:
+        while stretch := self._next_stretch():
+            if allowance:
+                allowance.spend(len(stretch))
+            yield stretch
+
+    def _next_stretch(self) -> bytes:
         """Hold back content that packs too well, so that a bomb is refused before any time goes on parsing it."""
         parts, size = [], 0
         while part := self._unpack_some():
@@ -138,7 +161,7 @@ class _Members:
             if self._credit >= 0:
                 break
             if size >= BOMB_BYTES:
-                raise _bomb()
+                raise bomb()
         return b"".join(parts)
 
     def _unpack_some(self) -> bytes:

@@ -57,10 +57,7 @@ def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
     if is_html:
         from pipeline.readers import html
 
-        if (lines := html.to_text(content)) is None:
-            tally.drop("pages", "HTML nested too deeply")
-            return b""
-        content = lines
+        content = html.to_text(content)
     if not content or content.isspace():
         tally.drop("pages", "no text")
         return b""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.readers import names
-from pipeline.readers.reading import NOT_TEXT
+from pipeline.readers.formats import BY_SUFFIX
 from pipeline.sources import crawl
 from pipeline.sources.addresses import is_web, shown
 from pipeline.sources.segment import File
@@ -21,7 +21,6 @@ from pipeline.sources.selection import Selection
 from pipeline.store import s3, storage
 
 _WILDCARD = re.compile(r"[*?\[]")
-TO_CONVERT = "a PDF or office document, which must first be converted to text"
 _CACHED = re.compile(r"/(downloads|lists|runs|batches|merged|ranked|exports|[0-9a-f]{20})/[0-9a-f]{20,32}[.\w]*$")
 """A target in some other run's cache. Its pages would be counted twice."""
 
@@ -55,7 +54,9 @@ class Finder:
             raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
         found = list(self._on_s3(source) if storage.is_s3(source) else self._here(source, typed or source))
         if not found:
-            cause = f"One is {TO_CONVERT}" if TO_CONVERT in self.passed_over.values() else "Check the path"
+            formats = (BY_SUFFIX.get(names.suffix(path)) for path in sorted(self.passed_over))
+            causes = (f"One is {names.not_read(known)}. {known.advice}" for known in formats if known and known.advice)
+            cause = next(causes, "Check the path")
             raise UserError(f"{shown(source)} holds or matches no file of pages. {cause}.")
         return found
 
@@ -123,17 +124,10 @@ class Finder:
     def _wanted(self, path: str, parts: Sequence[str], by_suffix: bool = True) -> bool:
         if _as_folder(path).startswith(self._own):
             return False
-        if any(part.startswith((".", "~$")) or part.endswith("~") or part == "_SUCCESS" for part in parts):
-            self.passed_over[path] = "hidden, or a backup"
-        elif _CACHED.search(path):
-            self.passed_over[path] = "written by an earlier run"
-        elif by_suffix and names.suffix(path) in names.NOT_TEXT:
-            self.passed_over[path] = NOT_TEXT
-        elif by_suffix and names.suffix(path) in names.OFFICE:
-            self.passed_over[path] = TO_CONVERT
-        else:
-            return True
-        return False
+        reason = names.why_hidden(parts) or "written by an earlier run" * bool(_CACHED.search(path))
+        if reason := reason or (names.why_unread(path) if by_suffix else ""):
+            self.passed_over[path] = reason
+        return not reason
 
     def _refuse_own(self, source: str, folder: str) -> None:
         if folder.startswith(self._own):

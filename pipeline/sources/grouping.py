@@ -54,8 +54,8 @@ def _has_many_pages(file: File, text_field: str) -> bool:
     suffix = names.suffix(file.name)
     if suffix in names.MANY_PAGES:
         return True
-    if suffix in names.ONE_PAGE and not file.named:
+    if suffix in names.DOCUMENTS and not file.named:
         return False  # Not worth opening. If the name lies, the file is still read for what it is.
     if file.remote:
-        return names.is_packed(file.name) and suffix not in names.ONE_PAGE
+        return names.is_packed(file.name) and suffix not in names.DOCUMENTS
     return bool((found := format_of(file, text_field)) and found.many_pages)

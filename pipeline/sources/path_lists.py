@@ -91,5 +91,5 @@ def _is_path(line: str, folder: str) -> bool:
     if os.path.exists(os.path.join(folder, line)) and names.suffix(line):
         return True
     return " " not in line and bool(
-        is_remote(line) or CRAWL_KEY.fullmatch(line) or names.suffix(line) in names.MANY_PAGES | names.ONE_PAGE
+        is_remote(line) or CRAWL_KEY.fullmatch(line) or names.suffix(line) in names.MANY_PAGES | names.DOCUMENTS
     )

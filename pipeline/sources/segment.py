@@ -42,7 +42,7 @@ class File:
     @property
     def must_hold_pages(self) -> bool:
         """Whether it is an error if the file holds something else. If not, it is passed over and counted."""
-        return self.named or (names.promises_data(self.name) and names.suffix(self.name) not in names.TABLES)
+        return self.named or names.must_hold_pages(self.name)
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import subprocess
 import sys
 
@@ -7,7 +9,7 @@ from backports import zstd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import DamagedFile
+from pipeline.errors import DamagedFile, UserError
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import FORMATS, PAGES, json_lines, read, saved, wet
 from tests.servers import FORBIDDEN, NO_SUCH_KEY
@@ -15,6 +17,8 @@ from tests.servers import FORBIDDEN, NO_SUCH_KEY
 PACKINGS = {
     "": bytes,
     ".gz": gzip.compress,
+    ".bz2": lambda data: bz2.compress(data[:70]) + bz2.compress(data[70:]),
+    ".xz": lzma.compress,
     ".zst": zstd.compress,
     ".zstd": lambda data: b"\x50\x2a\x4d\x18\x01\0\0\0x" + zstd.compress(data[:70]) + zstd.compress(data[70:]),
 }
@@ -60,6 +64,9 @@ def test_line_ends_become_line_feeds_and_blank_pages_are_counted(tmp_path, name)
         "BMW makes cars",
         "MZ was a motorcycle maker",
         "WARC/1.0 is a format",
+        "BZh9 is a code",
+        "PK is short for Pakistan",
+        "From noon until 12:30",
         "[1] A footnote",
         "{{Infobox}} and more",
         "text, images and more",
@@ -82,14 +89,33 @@ def test_prose_that_opens_like_a_format_is_prose(tmp_path, opening):
         ("a.wet.gz", b"", "is empty"),
         ("a.wet.gz", bytes(5000), "no known format"),
         ("a.parquet", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("a.pdf", b"%PDF-1.7\n%\xe2\xe3\n1 0 obj\n", "neither text nor a known format"),
-        ("b.pdf", b"%PDF-1.7\n1 0 obj\n", "holds no pages"),
-        ("a.rtf", rb"{\rtf1\ansi Hello}", "holds no pages"),
+        ("a.pdf", FORBIDDEN, "web server's reply"),
     ],
 )
 def test_a_file_of_no_known_format_is_refused_with_its_name_and_the_cause(tmp_path, name, content, cause):
     with pytest.raises(DamagedFile, match=f"{name} .*{cause}.*--skip-damaged"):
         read(saved(tmp_path, name, content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "called"),
+    [
+        ("a.rtf", rb"{\rtf1\ansi Hello}", "RTF"),
+        ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Office"),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c", "7-Zip"),
+        ("a.ics", b"BEGIN:VCALENDAR\nSUMMARY:Lunch", "calendar"),
+        ("a.po", b'# Menus\nmsgid "Open"', "gettext"),
+        ("a.xml", b'<?xml version="1.0"?><book/>', "XML"),
+    ],
+)
+def test_a_format_that_is_not_read_is_refused_by_its_name_and_is_not_called_damaged(tmp_path, name, content, called):
+    for source in saved(tmp_path, f"in/{name}", content), saved(tmp_path, "unnamed", content), tmp_path / "in":
+        with pytest.raises(UserError, match=f"is [^/]*{called}") as refusal:
+            read(source)
+        assert "damaged" not in str(refusal.value)
+    tally = Tally()
+    assert read(saved(tmp_path, "in/b.txt", "Plain.").parent, tally) == [(None, "Plain.")]
+    assert [called in reason for reason in tally.drops["files"]] == [True]
 
 
 def test_a_damaged_loose_file_gives_none_of_its_pages_and_can_be_skipped(tmp_path):
@@ -122,6 +148,6 @@ def test_a_folder_may_mix_formats_and_hold_other_things(tmp_path):
 
 
 def test_importing_the_packages_loads_no_library_of_a_format_or_a_protocol():
-    heavy = {"warcio", "boto3", "lxml", "w3lib", "isal", "filelock"}
+    heavy = {"warcio", "boto3", "lxml", "w3lib", "isal", "filelock", "pypdfium2", "pylatexenc", "numba"}
     code = f"import sys, pipeline.readers, pipeline.sources; assert not {heavy} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from pipeline.readers.plain_text import unwrap
+from pipeline.readers.wrapping import unwrap
 from tests.pipeline.readers.builders import read, saved
 
 PARAGRAPH = (
@@ -44,3 +44,18 @@ def test_lines_that_were_not_wrapped_stay_apart(text):
 def test_a_text_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     content = line_end.join(textwrap.wrap(PARAGRAPH, 72)).encode(encoding)
     assert read(saved(tmp_path, "notes.txt", content)) == [(None, PARAGRAPH)]
+
+
+def test_words_that_were_broken_at_the_margin_are_mended(tmp_path):
+    lines = [
+        "The harbour board has asked for a new crane, and its manage-",
+        "ment thinks that the old one should go to the town for short-",
+        "term use on the quay while the bridge is closed to traffic.",
+    ]
+    [(_, text)] = read(saved(tmp_path, "a.txt", "\n".join(lines)))
+    assert text == "".join(lines).replace("manage-", "manage")
+
+
+def test_cells_that_spaces_align_stay_apart_and_a_justified_line_stays_whole(tmp_path):
+    content = "heat pump     mains power\nthe  feed   pump  works"
+    assert read(saved(tmp_path, "a.txt", content)) == [(None, "heat pump\tmains power\nthe  feed   pump  works")]

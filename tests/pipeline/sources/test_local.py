@@ -137,9 +137,3 @@ def test_a_path_list_among_the_files_it_fetched_is_passed_over(folder):
 def test_a_flag_that_would_do_nothing_is_refused(folder, flags, cause):
     with pytest.raises(UserError, match=cause):
         segments("pages", **flags)
-
-
-def test_a_folder_of_pdfs_is_told_to_convert_them(tmp_path):
-    (tmp_path / "report.PDF").write_bytes(b"%PDF-1.7")
-    with pytest.raises(UserError, match="must first be converted to text"):
-        segments(str(tmp_path))

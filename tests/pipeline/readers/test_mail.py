@@ -1,0 +1,68 @@
+from email.message import EmailMessage
+
+import pytest
+
+from pipeline.errors import DamagedFile
+from tests.pipeline.readers.documents import pages_of, text_of
+
+HEADER = "From: kim@a.example\nTo: lee@b.example\nDate: Tue, 5 Mar 2024 10:00:00 +0100\nSubject: Roof\n"
+OWN = "The roofer’s van is here."
+
+
+@pytest.mark.parametrize("encoding", ["quoted-printable", "base64", "8bit"])
+@pytest.mark.parametrize("charset", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("name", ["a.eml", "1."])
+def test_a_message_gives_its_body_once_without_headers_or_attachments(tmp_path, name, charset, encoding):
+    text = " ".join([OWN] * 8)
+    message = EmailMessage()
+    message["From"] = "kim@a.example"
+    message.set_content(text, charset=charset, cte=encoding)
+    message.add_alternative(f"<p>{text}</p>", subtype="html")
+    message.add_attachment("An invoice.", filename="invoice.txt")
+    assert text_of(tmp_path, name, bytes(message).replace(b"\n", b"\r\n")) == text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{}\n\nOn Mon, 4 Mar 2024 at 09:00, Lee <\nlee@b.example> wrote:\n\n> Any news?\n>> None.\n",
+        "Lee writes:\n> Any news?\n\n{}\n",
+        "{}\n\nOn 4 March 2024, Lee wrote:\nAny news?\n",
+        "{}\n\n-----Original Message-----\nFrom: Lee\n\nAny news?\n",
+        "{}\n\nFrom: Lee\nSent: Monday\nTo: Kim\nSubject: Roof\n\nAny news?\n",
+        "{}\n-- \nKim, head of roofing\n",
+    ],
+)
+def test_quoted_replies_and_signatures_are_left_out(tmp_path, body):
+    assert text_of(tmp_path, "a.eml", f"{HEADER}\n{body.format(OWN)}") == OWN
+
+
+def test_a_message_in_html_loses_its_quotations(tmp_path):
+    quote = "<div>On 4 March, Lee wrote:</div><blockquote>Any<blockquote>old</blockquote>news?</blockquote>"
+    assert text_of(tmp_path, "a.eml", f"{HEADER}Content-Type: text/html\n\n{quote}<p>{OWN}") == OWN
+
+
+def test_flowed_lines_are_joined(tmp_path):
+    content = f"{HEADER}Content-Type: text/plain; format=flowed\n\nThe roof \ntiles\nA list"
+    assert text_of(tmp_path, "a.eml", content) == "The roof tiles\nA list"
+
+
+@pytest.mark.parametrize(("line_end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")])
+def test_a_mailbox_gives_a_dated_page_for_each_message(tmp_path, line_end, encoding):
+    opening = f"From kim@a.example Tue Mar  5 10:00:00 2024\n{HEADER}\n"
+    content = f"{opening}Yes.\n\nFrom here on, no.\n>From there too.\n\n{opening.replace('Tue, 5', 'Soon')}{OWN}\n"
+    pages = pages_of(tmp_path, "Inbox", content.replace("\n", line_end).encode(encoding))
+    assert [(page.place, page.date, page.text.decode()) for page in pages] == [
+        (", message 1", "2024-03-05T10:00:00+01:00", "Yes.\n\nFrom here on, no.\nFrom there too."),
+        (", message 2", "", OWN),
+    ]
+
+
+def test_a_memo_is_no_mail(tmp_path):
+    memo = "From: The board\nDate: Monday\n\nNo parking."
+    assert text_of(tmp_path, "a.txt", memo) == memo
+
+
+def test_endless_nesting_is_refused(tmp_path):
+    with pytest.raises(DamagedFile, match="nested too deeply in message 1"):
+        text_of(tmp_path, "a.eml", HEADER + "Content-Type: message/rfc822\n\n" * 3000)

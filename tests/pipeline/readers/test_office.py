@@ -1,0 +1,98 @@
+import pytest
+
+from pipeline.errors import DamagedFile
+from pipeline.readers import xml_parts
+from tests.pipeline.readers.builders import read, saved
+from tests.pipeline.readers.documents import docx, epub, odt, placed, run, text_of, zipped
+
+RAISED = '<vertAlign val="superscript"/>'
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.zip", "a"])
+def test_a_word_file_reads_as_it_looks_with_its_changes_accepted(tmp_path, name):
+    box = f"<txbxContent><p>{run('In a box')}</p></txbxContent>"
+    body = f"""
+        <p><pPr><tabs><tab/></tabs></pPr>{run("The har")}{run("bour ")}
+          <r><Choice><posOffset>914400</posOffset>{box}</Choice><Fallback>{box}</Fallback></r>
+          <del><r><delText>old </delText></r></del><ins>{run("crane")}</ins>{run("1", RAISED)}{run("2", RAISED)}
+          {run(" secret", "<vanish/>")}<r><instrText>PAGEREF x</instrText></r>{run(" covers 9 m")}{run("2", RAISED)}</p>
+        <tbl><tr><tc><p>{run("heat pump")}</p></tc>
+          <tc><p><r><t>off</t><noBreakHyphen/><t>peak</t></r></p></tc></tr></tbl>
+    """
+    content = docx(body, footnotes=f"<p>{run('A note.')}</p>", header1=f"<p>{run('Draft')}</p>")
+    assert text_of(tmp_path, name, content) == "The harbour crane covers 9 m²\nheat pump\noff-peak\nIn a box\nA note."
+
+
+def test_an_open_document_reads_as_it_looks_with_its_changes_accepted(tmp_path):
+    body = """<tracked-changes><p>Deleted</p></tracked-changes><h>Cranes</h>
+        <p>The harbour<note><note-citation>1</note-citation><note-body><p>A note.</p></note-body></note><s/>crane<span
+        style-name="up">7</span><annotation><p>Check</p></annotation> lifts
+        beams<tab/>daily</p>"""
+    styles = '<style name="up"><text-properties text-position="super 58%"/></style>'
+    assert text_of(tmp_path, "a.odt", odt(body, styles)) == "Cranes\nThe harbour crane lifts beams\tdaily\nA note."
+
+
+def test_slides_come_in_the_order_that_they_are_shown_with_notes_and_without_footers(tmp_path):
+    def links(*found):
+        return "<r>" + "".join(f'<l Id="{i}" Type="x/{kind}" Target="{to}"/>' for i, kind, to in found) + "</r>"
+
+    footer = f'<sp><ph type="ftr"/><p>{run("Confidential")}</p></sp>'
+    content = zipped(
+        {
+            "ppt/presentation.xml": '<p xmlns:r="r"><sldIdLst><sldId id="1" r:id="b"/><sldId r:id="a"/></sldIdLst></p>',
+            "ppt/_rels/presentation.xml.rels": links(
+                ("a", "slide", "slides/1.xml"), ("b", "slide", "/ppt/slides/2.xml")
+            ),
+            "ppt/slides/1.xml": f'<s><sp><p>{run("Beams")}<r><rPr baseline="30000"/><t>4</t></r></p></sp>{footer}</s>',
+            "ppt/slides/2.xml": f"<s><sp><p>{run('Cranes')}<br/>{run('Ships')}</p></sp>{footer}</s>",
+            "ppt/slides/_rels/2.xml.rels": links(("n", "notesSlide", "../notes/1.xml")),
+            "ppt/notes/1.xml": f"<n><p>{run('Speak slowly.')}<fld><t>2</t></fld></p></n>",
+        }
+    )
+    assert placed(tmp_path, "a.pptx", content) == [
+        (", slide 1", "Cranes\nShips\nSpeak slowly."),
+        (", slide 2", "Beams"),
+    ]
+
+
+def test_a_book_gives_its_chapters_in_reading_order(tmp_path):
+    book = epub({"nav.xhtml": "<li>Contents", "z one.xhtml": "<h1>Cranes</h1>Café", "a.xhtml": "<p>Beams</p>"})
+    assert placed(tmp_path, "a.epub", book) == [(", section 1", "Cranes\nCafé"), (", section 2", "Beams")]
+
+
+def encryption(part):
+    return {"META-INF/encryption.xml": f'<e><CipherReference URI="{part}"/></e>'}
+
+
+def test_a_scrambled_font_is_no_lock(tmp_path):
+    assert text_of(tmp_path, "a.epub", epub({"a.xhtml": "Open"}, encryption("book/font.otf"))) == "Open"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.epub", epub({"a.xhtml": "x"}, encryption("book/a.xhtml")), "password or DRM"),
+        ("a.odt", odt("", manifest="<m><encryption-data/></m>"), "password"),
+        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password"),
+        ("a.docx", docx(run("Cut"))[:-40], "cut or corrupt"),
+        ("a.docx", docx("<p>"), "faulty XML in its part 'word/document.xml'"),
+        ("a.docx", docx("<p>" * 5000 + "</p>" * 5000), "faulty XML"),
+        ("a.docx", b"", "is empty"),
+        ("a.epub", epub({}, {"META-INF/container.xml": '<c><rootfile full-path="/etc/x"/></c>'}), "lacks its part"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_locked_or_damaged_document_is_refused_with_the_cause(tmp_path, name, content, cause):
+    with pytest.raises(DamagedFile, match=f"{name} .*{cause}"):
+        read(saved(tmp_path, name, content))
+
+
+def test_an_entity_fetches_nothing_and_does_not_multiply(tmp_path):
+    secret = saved(tmp_path, "secret.txt", "SECRET")
+    prolog = f'<!DOCTYPE d [<!ENTITY file SYSTEM "{secret.as_uri()}"><!ENTITY a "ha"><!ENTITY b "&a;&a;&a;">]>'
+    assert text_of(tmp_path, "a.docx", docx(f"<p>{run('Plain')}{run('&file;&b;')}</p>", prolog)) == "Plain"
+
+
+def test_a_part_of_endless_tags_is_refused(tmp_path):
+    with pytest.raises(DamagedFile, match="over 3,000,000 tags"):
+        read(saved(tmp_path, "a.docx", docx("<p/>" * xml_parts.MOST_TAGS)))
