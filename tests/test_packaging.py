@@ -18,7 +18,9 @@ def test_a_wheel_holds_every_module_model_and_asset(tmp_path):
 
     for source, package, pattern in [
         ("nlp", "nlp", "**/*.py"),
-        ("pipeline", "pipeline", "**/*.py"),
+        ("pipeline", "pipeline", "*.py"),
+        ("pipeline", "pipeline", "[!a]*/**/*.py"),
+        ("pipeline/api", "phrasemill", "*.py"),
         ("pipeline", "pipeline", "report/[at]*/*"),
         ("models", "phrasemill_models", "*.npz"),
         ("data", "phrasemill_data", "sample/*"),
