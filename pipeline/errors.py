@@ -16,7 +16,9 @@ class UserError(Exception):
 
 def combined(errors: Iterable[UserError]) -> UserError:
     """Return one error that the terminal shows as several, each on its own line."""
-    return UserError("\nError: ".join(map(str, errors)))
+    errors = list(errors)
+    kind = DamagedFile if all(isinstance(error, DamagedFile) for error in errors) else UserError
+    return kind("\nError: ".join(map(str, errors)))
 
 
 class DamagedFile(UserError):

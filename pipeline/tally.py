@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pipeline.errors import OR_SKIP
+
 ENOUGH_SITES = 20
 TEMPLATES_KEPT = 200
 EXAMPLE_CHARACTERS = 160
@@ -37,7 +39,9 @@ class Tally:
     """Those that a slice lists, and that some page is from."""
 
     def __str__(self) -> str:
-        return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.totals.items())
+        skipped = [f"Skipped as damaged: {error.removesuffix(OR_SKIP)}." for error in self.skipped[:3]]
+        counts = (f"{name.replace('_', ' ')}: {count:,}" for name, count in self.totals.items())
+        return " ".join([*skipped, ", ".join(counts)])
 
     def drop(self, unit: str, reason: str, count: int = 1, example: str = "") -> None:
         """Record that `count` of `unit` were left out, and why. `example` is the first of them, for the report."""

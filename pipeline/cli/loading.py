@@ -14,6 +14,10 @@ def register_tasks() -> None:
     is_ours = is_command and (("--module", "pipeline") in pairwise(sys.argv) or "--module=pipeline" in sys.argv)
     if is_ours:
         _tune_libraries()
+        if "--repeat" in sys.argv:
+            from pipeline.cli.repeating import repeat_if_asked
+
+            repeat_if_asked()
 
     from pipeline.cli import usage
     from pipeline.executors.luigi.jobs import task_class

@@ -18,9 +18,11 @@ CHANNEL = "PHRASEMILL_PROGRESS"
 """The environment variable that holds the command's process id and the file's path."""
 BAR = "{desc:16} {percentage:3.0f}%|{bar:30}| {elapsed}<{remaining}"
 
+_failed: list[str] = []
+
 
 def send(task_id: str, **news: Any) -> None:
-    """Tell the command of a task's `fraction` done or its `error`, or that the job has `finished`."""
+    """Tell the command a task's `fraction` or `error`, that it `failed` or `finished`, or why it is `waiting`."""
     if CHANNEL in os.environ:
         with open(os.environ[CHANNEL].partition(":")[2], "a", encoding="ascii") as file:
             file.write(json.dumps({"task": task_id, **news}) + "\n")
@@ -38,6 +40,11 @@ def is_stopping() -> bool:
     return CHANNEL in os.environ and Path(os.environ[CHANNEL].partition(":")[2]).with_name("stopping").exists()
 
 
+def failed_tasks() -> set[str]:
+    """Return the tasks that the command has been told have `failed`."""
+    return set(_failed)
+
+
 class Watcher:
     """Shows how far the tasks that it expects have come."""
 
@@ -45,6 +52,7 @@ class Watcher:
         self.errors: dict[str, None] = {}
         self.finished = False
         self._fractions: dict[str, float] = {}
+        self._said: set[str] = set()
         self._bar: Any = None
         self._unread = ""
         self._folder = tempfile.TemporaryDirectory(prefix="phrasemill-")
@@ -81,7 +89,12 @@ class Watcher:
         stage = ""
         for news in map(json.loads, lines):
             self.finished |= "finished" in news
-            if "error" in news:
+            if "failed" in news:
+                _failed.append(news["task"])
+            elif "waiting" in news and news["waiting"] not in self._said:
+                self._said.add(news["waiting"])
+                print("\n" * (self._bar is not None) + news["waiting"], file=sys.stderr)
+            elif "error" in news:
                 self.errors[news["error"]] = None
             elif "fraction" in news:
                 self._fractions[news["task"]], stage = news["fraction"], news["task"].partition("_")[0]

@@ -6,12 +6,10 @@ import gc
 import logging
 import os
 import signal
-import socket
 import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NoReturn
-from urllib.parse import urlsplit
 
 import luigi
 from luigi.cmdline_parser import CmdlineParser
@@ -94,10 +92,11 @@ def configure(alone: bool = False) -> str | None:
     if scheduler is None:
         _default("core", "local_scheduler", True)
     elif cluster.is_supported():
-        for option, value in cluster.SETTINGS.items():
-            _default("worker", option, value)
+        for section, settings in cluster.SETTINGS.items():
+            for option, value in settings.items():
+                _default(section, option, value)
         cluster.join(scheduler)
-    return scheduler and shown(scheduler)
+    return scheduler
 
 
 def _set_exit_codes() -> None:
@@ -125,12 +124,8 @@ def _hide_interrupt(kind: type[BaseException], *details: Any) -> None:
 def _find_scheduler(core: Any) -> str | None:
     """Return the address of the luigid that was asked for or, if none was, of one at the usual place."""
     address = core.scheduler_url or f"http://{core.scheduler_host}:{core.scheduler_port}"
-    parts = urlsplit(address)
-    if parts.scheme not in ("http", "https"):
-        return address
     try:
-        port = parts.port or (443 if parts.scheme == "https" else 80)
-        socket.create_connection((parts.hostname, port), timeout=0.3 if address == USUAL_SCHEDULER else 10).close()
+        cluster.check_answers(address, 0.3 if address == USUAL_SCHEDULER else 10)
     except (OSError, ValueError) as error:
         if core.scheduler_url or address != USUAL_SCHEDULER:
             raise UserError(

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import luigi
 
-from pipeline.cli import preload, progress, startup
+from pipeline.cli import cluster, preload, progress, startup
 from pipeline.cli.summary import printable
-from pipeline.errors import Refused, UserError
+from pipeline.errors import UserError
 from pipeline.executors.luigi.steps import StepTask
+from pipeline.sources.addresses import shown
 
 if TYPE_CHECKING:
     from pipeline.executors.luigi.jobs import JobTask
@@ -29,19 +30,22 @@ def begin(task: "JobTask") -> None:
         startup.refuse(error)
     _, plan = task.planned()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    print(printable(plan.headline) + (f". Follow it at {scheduler}" if scheduler else ""), flush=True)
+    print(printable(plan.headline) + (f". Follow it at {shown(scheduler)}" if scheduler else ""), flush=True)
     _watcher, _forks = progress.Watcher(), luigi.interface.core().workers > 1
-    type(task).event_handler(luigi.Event.FAILURE)(_failed)
-    atexit.register(_end, task, _watcher)
+    for event in luigi.Event.PROCESS_FAILURE, luigi.Event.BROKEN_TASK, luigi.Event.DEPENDENCY_MISSING:
+        luigi.Task.event_handler(event)(cluster.leave_unless_damaged)
+    atexit.register(_end, task, _watcher, scheduler)
 
 
-def _end(task: "JobTask", watcher: progress.Watcher) -> None:
+def _end(task: "JobTask", watcher: progress.Watcher, scheduler: str | None) -> None:
     is_complete = task.complete()
     watcher.close(is_complete)
     for message in watcher.errors:
         print(printable(message), file=sys.stderr)
     if is_complete or (watcher.finished and not task.output()):
         print(*task.outcome(), sep="\n")
+        if scheduler and not watcher.finished:
+            cluster.set_status(scheduler, task, task.on_success())
     elif watcher.finished:
         out = task.job().out_as_typed
         print(f"Error: another run has replaced these results in {out}. Give each its own --out.", file=sys.stderr)
@@ -75,14 +79,6 @@ def _started(task: StepTask) -> None:
 @StepTask.event_handler(luigi.Event.SUCCESS)
 def _succeeded(task: StepTask) -> None:
     progress.send(task.task_id, fraction=1)
-
-
-@StepTask.event_handler(luigi.Event.FAILURE)
-def _failed(task: luigi.Task, error: BaseException) -> None:
-    if isinstance(error, UserError):
-        progress.send(task.task_id, error=f"Error: {error}")
-    if isinstance(error, Refused):
-        progress.stop_run()
 
 
 @StepTask.event_handler(luigi.Event.PROCESS_FAILURE)

@@ -1,5 +1,7 @@
 """Read the files of a segment in turn, and tell the user of any fault."""
 
+import operator
+import os
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -7,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
+from pipeline import status
 from pipeline.errors import OR_SKIP, DamagedFile
 from pipeline.readers.fields import NAME_IT
 from pipeline.readers.files import read_file
@@ -53,9 +56,12 @@ def read_segment(
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            yield from _documents(openers[0], segment.name, segment.files[0].must_hold_pages, reading)
+            yield from _documents(
+                partial(_measured, openers[0]), segment.name, segment.files[0].must_hold_pages, reading
+            )
             return
         for number, (file, opener) in enumerate(zip(segment.files, openers, strict=True)):
+            status.measure_reading(partial(operator.truediv, number, len(openers)))
             own = replace(reading, tally=Tally(), threads=1)
             try:
                 # Loose files are small. Each is read to its end first, so that a damaged one gives nothing.
@@ -81,6 +87,13 @@ def _openers(segment: "Segment", fetched: str | None, stack: ExitStack) -> list[
     except zipfile.BadZipFile:
         raise DamagedFile(f"The cached download of {segment.name} is corrupt. Run again to fetch it.") from None
     return [partial(archive.open, member) for member in archive.infolist()]
+
+
+def _measured(opener: Opener) -> IO[bytes]:
+    stored = opener()
+    size = os.fstat(stored.fileno()).st_size or 1
+    status.measure_reading(lambda: os.lseek(stored.fileno(), 0, os.SEEK_CUR) / size)
+    return stored
 
 
 def _open(path: str) -> IO[bytes]:

@@ -1,6 +1,9 @@
 """Runs that go through a real luigid."""
 
+import gzip
+import json
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -10,9 +13,12 @@ import time
 from importlib.resources import files
 from pathlib import Path
 
+import phrasemill
 import pytest
 from luigi.rpc import RemoteScheduler
 
+from pipeline import pages, status
+from pipeline.cli import cluster
 from tests import browser
 from tests.servers import CRAWL
 
@@ -54,11 +60,86 @@ def test_tasks_show_their_counts_and_a_deleted_cache_is_made_again_at_once(luigi
     assert luigi("--scheduler-url", luigid, local=False).tables() == tables
 
 
-def test_a_failure_ends_the_run(luigi, luigid, tmp_path):
+def tasks(luigid, status, name):
+    listed = RemoteScheduler(luigid).task_list(status, "")
+    return {task_id: task for task_id, task in listed.items() if task["name"] == name}
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_every_damaged_file_is_named_in_its_own_sentence_with_a_command_that_works(luigi, luigid, tmp_path, workers):
+    for number in range(4):
+        (tmp_path / f"cut$-{number}.wet.gz").write_bytes(SAMPLE[0].read_bytes()[: 5000 + number])
+    run = luigi("--source", "cut$*", "--scheduler-url", luigid, workers=workers, local=False, fails=True)
+    assert run.stderr.count("wet.gz ends inside record") == 4
+    failed = tasks(luigid, "FAILED", "FilterEnglish")
+    assert len(failed) == 4
+    for task_id, task in failed.items():
+        shown = RemoteScheduler(luigid).fetch_error(task_id)
+        assert json.loads(shown["error"]) == task["status_message"]
+        assert "ends inside record" in task["status_message"].splitlines()[0]
+
+    for number in range(4):
+        (tmp_path / f"cut$-{number}.wet.gz").write_bytes(SAMPLE[number % 3].read_bytes())
+    flags = " ".join(f"--{name} {json.dumps(value)}" for name, value in shown["taskParams"].items())
+    offered = f"{shlex.quote(str(BIN))}/luigi --module {shown['taskModule']} {shown['taskFamily']} {flags}"
+    subprocess.run(offered, shell=True, cwd=tmp_path, check=True, capture_output=True)
+    assert run.record["pages_read"] > 242
+
+
+def test_a_skipped_file_and_a_repeated_command_have_their_say(luigi, luigid, tmp_path):
     (tmp_path / "cut.wet.gz").write_bytes(SAMPLE[0].read_bytes()[:5000])
-    for workers in 1, 2:
-        run = luigi("--source", "cut.wet.gz", "--scheduler-url", luigid, workers=workers, local=False, fails=True)
-        assert "cut.wet.gz ends inside record" in run.stderr
+    for _ in range(2):
+        luigi("--source", "cut.wet.gz", "--skip-damaged", "--scheduler-url", luigid, local=False)
+    (reading,) = tasks(luigid, "DONE", "FilterEnglish").values()
+    assert reading["status_message"].startswith("Skipped as damaged: ")
+    jobs = tasks(luigid, "DONE", "PhraseRanking").values()
+    assert ["results/report.html" in job["status_message"] for job in jobs] == [True, True]
+
+
+def slow_run(server, address, tmp_path, **options):
+    """Start a command, and return it and its flags once it is downloading."""
+    server.add_crawl([SAMPLE[0].read_bytes()])
+    flags = "--crawl", CRAWL, "--data-url", server.url, "--scheduler-url", address
+    server.delay = 1.0
+    process = subprocess.Popen(
+        [BIN / "luigi", "--module", "pipeline", "PhraseRanking", *flags], cwd=tmp_path, **options
+    )
+    wait_for(lambda: server.asked_for(".wet.gz"))
+    return process, flags
+
+
+def test_after_ctrl_c_the_same_command_takes_over(luigi, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "luigi.cfg").write_text("[scheduler]\nworker_disconnect_delay = 9999\n")
+    with browser.luigid(tmp_path) as address:
+        process, flags = slow_run(server, address, tmp_path, start_new_session=True)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait() != 0
+        assert luigi(*flags, local=False).record["pages_read"]
+
+
+def test_with_luigid_gone_the_run_ends_with_one_message(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "sitecustomize.py").write_text(f"import {cluster.__name__} as it\nit.PATIENCE_SECONDS = 1\n")
+    with browser.luigid(tmp_path) as address:
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        process, _ = slow_run(server, address, tmp_path, env=environment, stderr=subprocess.PIPE, text=True)
+        server.delay = 5.0
+    said = process.communicate(timeout=100)[1]
+    assert process.returncode >= 25
+    assert f"the luigid at {address} stopped answering" in said
+    assert "Traceback" not in said
+
+
+def test_reading_says_how_far_it_has_come(tmp_path, monkeypatch):
+    monkeypatch.setattr(pages, "BATCH_BYTES", 10_000)
+    monkeypatch.setattr(status, "PAUSE_SECONDS", -1)
+    (tmp_path / "plain.wet").write_bytes(b"".join(gzip.decompress(path.read_bytes()) for path in SAMPLE) * 20)
+    reported = []
+    with status.sent_to(lambda message, fraction: reported.append((message, fraction))):
+        phrasemill.rank(tmp_path / "plain.wet", workers=1)
+    reading = [fraction for message, fraction in reported if message.startswith("pages") and "lines" not in message]
+    assert any(0 < fraction < 1 for fraction in reading)
 
 
 def test_a_scheduler_that_does_not_answer_is_an_error(luigi):

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import luigi
 from luigi.task_register import Register
 
-from pipeline.cli import progress, startup, terminal
+from pipeline.cli import progress, repeating, startup, terminal
 from pipeline.errors import UserError
 from pipeline.executors.luigi.parameters import parameters
-from pipeline.executors.luigi.steps import FileTarget, StepTask
+from pipeline.executors.luigi.steps import ExplainedTask, FileTarget, StepTask
 from pipeline.jobs import job_class
 from pipeline.jobs.base import Job
 from pipeline.plan.steps import Plan, StoredFile
@@ -20,7 +20,7 @@ from pipeline.sources.segment import digest
 from pipeline.store import cache_entries, results
 
 
-class JobTask(luigi.Task):
+class JobTask(ExplainedTask):
     """It requires the last step of the job's plan, and then fills `--out`."""
 
     job_class: ClassVar[type[Job]]
@@ -58,7 +58,7 @@ class JobTask(luigi.Task):
     def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
         shown = super().to_str_params(only_significant, only_public)
         if self._is_command:  # Each command fills its own --out, and luigid will not rerun a task that was just done.
-            shown["run"] = self._run[:8]
+            shown |= {"run": self._run[:8]} | repeating.as_parameter()
         if hidden := [value for name, value in self.param_kwargs.items() if shown.get(name, str(value)) != str(value)]:
             shown["secrets"] = digest(hidden)[:8]
         return shown
@@ -77,14 +77,13 @@ class JobTask(luigi.Task):
         return job.is_finished(plan) or (self._has_run and not job.files())
 
     def run(self) -> None:
-        startup.hide_tracebacks_of_mistakes()
         job, plan = self.planned()
-        for note in job.finish(plan):
-            progress.send(self.task_id, error=f"Note: {note}")
+        with self.explaining():
+            for note in job.finish(plan):
+                progress.send(self.task_id, error=f"Note: {note}")
         self._has_run = True
         progress.send(self.task_id, finished=True)
-        if self.set_status_message:
-            self.set_status_message(self.on_success())
+        self.show(self.on_success())
 
     def on_success(self) -> str:
         job, plan = self.planned()

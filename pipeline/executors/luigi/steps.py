@@ -3,14 +3,16 @@
 import functools
 import os
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import luigi
 
 from pipeline import status
-from pipeline.cli import cluster, progress, startup
+from pipeline.cli import cluster, progress, repeating, startup
+from pipeline.errors import Refused, UserError
 from pipeline.plan import running
 from pipeline.plan.steps import Step, StoredFile
 from pipeline.sources.segment import digest
@@ -33,11 +35,43 @@ class FileTarget(luigi.Target):
     def exists(self) -> bool:
         return self._file.exists()
 
+    def open(self, mode: str = "r") -> IO[Any]:
+        """Open it for reading, as text or with "rb" as bytes."""
+        if mode not in ("r", "rt", "rb"):
+            raise ValueError(f"{self} can only be read.")
+        with storage.reading(self.path) as local:
+            return local.open("rb") if mode == "rb" else local.open(encoding="utf-8-sig", newline="")
+
     def __str__(self) -> str:
         return self._file.whole
 
 
-class StepTask(luigi.Task):
+class ExplainedTask(luigi.Task):
+    """A task that shows a user's mistake as its own sentence, in the terminal and in the scheduler's UI."""
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        startup.hide_tracebacks_of_mistakes()
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, UserError):
+                progress.send(self.task_id, error=f"Error: {error}")
+                self.show(str(error))
+            if isinstance(error, Refused):
+                progress.stop_run()
+            cluster.leave_unless_damaged(self, error)
+            raise
+
+    def show(self, message: str) -> None:
+        if self.set_status_message:
+            self.set_status_message(message)
+
+    def on_failure(self, exception: BaseException) -> str:
+        return str(exception) if isinstance(exception, UserError) else super().on_failure(exception)
+
+
+class StepTask(ExplainedTask):
     """It has no parameters, so users cannot start one, and Luigi makes no flags for it."""
 
     def __init__(self, step: Step, cache: str) -> None:
@@ -56,6 +90,10 @@ class StepTask(luigi.Task):
     def task_family(self) -> str:
         return self.step.name
 
+    @property
+    def task_module(self) -> str:  # type: ignore[override]
+        return "pipeline"
+
     def __repr__(self) -> str:
         return self.task_id
 
@@ -63,7 +101,7 @@ class StepTask(luigi.Task):
         return hash(self.task_id)
 
     def to_str_params(self, only_significant: bool = False, only_public: bool = False) -> dict[str, str]:
-        return dict(self.step.shown)
+        return dict(self.step.shown) | (repeating.as_parameter() if cluster.SHARING in os.environ else {})
 
     def requires(self) -> list["StepTask"]:
         if self._needs is None:
@@ -79,15 +117,14 @@ class StepTask(luigi.Task):
         return self.step.is_done()
 
     def run(self) -> None:
-        startup.hide_tracebacks_of_mistakes()
         if not self.step.is_done():  # A step that lost its input may have made this one's files already.
-            with status.sent_to(self._report):
+            with self.explaining(), status.sent_to(self._report):
                 self._report(running.run(self.step) or "done", 1)
 
     def _report(self, message: Any, fraction: float) -> None:
         progress.send(self.task_id, fraction=fraction)
-        if self.set_status_message:
-            self.set_status_message(str(message))
+        self.show(str(message))
+        if self.set_progress_percentage:
             self.set_progress_percentage(round(100 * fraction))
 
 
