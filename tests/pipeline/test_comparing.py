@@ -51,12 +51,28 @@ def test_one_site_cannot_lift_a_phrase_by_repeating_it(compared):
     assert [row["phrase"] for row in rows] == ["mill", "spam", "barn"]
 
 
-def test_a_name_and_a_noun_stay_apart_but_capitals_do_not_make_a_phrase_new(compared):
+def figures(rows, unit="count"):
+    return {row["phrase"]: (row[f"focus_{unit}"], row[f"reference_{unit}"]) for row in rows}
+
+
+def test_a_word_that_one_run_calls_a_name_and_the_other_a_noun_is_not_new(compared):
     rows = compared(
-        [("Apple", "name", 4, 4), ("Wind Farm", "name", 3, 3)], [*nouns(apple=2), ("wind farm", "phrase", 5, 5)]
+        [("DIY", "name", 4, 4), ("Wind Farm", "name", 3, 3)], [*nouns(DIY=2), ("wind farm", "phrase", 5, 5)]
     )
-    counts = {row["phrase"]: (row["focus_count"], row["reference_count"]) for row in rows}
-    assert counts == {"Apple": (4, 0), "Wind Farm": (3, 5), "apple": (0, 2)}
+    assert figures(rows) == {"DIY": (4, 2), "Wind Farm": (3, 5)}
+
+
+def test_a_name_and_a_noun_stay_apart_where_no_run_joins_them(compared):
+    focus = [("Apple", "name", 4, 4), ("Bill", "name", 2, 2), *nouns(apple=1, bill=3)]
+    rows = compared(focus, [("Apple", "name", 5, 5), *nouns(apple=7)])
+    assert figures(rows) == {"Apple": (4, 5), "apple": (1, 7), "Bill": (2, 0), "bill": (3, 0)}
+
+
+def test_a_slice_has_no_more_than_its_whole_whichever_of_them_has_two_rows(compared):
+    part = [("Mint", "name", 6, 5), ("Bill", "name", 3, 3), *nouns(bill=2)]
+    whole = [("Mint", "name", 4, 4), *nouns(mint=3), ("Bill", "name", 9, 4)]
+    assert figures(compared(part, whole)) == {"Mint": (6, 7), "Bill": (5, 9)}
+    assert figures(compared(part, whole), "sites") == {"Mint": (5, 5), "Bill": (4, 4)}
 
 
 def test_a_lone_phrase_and_too_rare_ones_do_no_harm(compared):

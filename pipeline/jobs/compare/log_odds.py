@@ -19,12 +19,13 @@ COLUMNS = (
 COMPARE = """
 CREATE TABLE compared AS
 WITH
--- Apple and apple stay apart. Several words that one side reads as a name, and the other does not, are one row.
-read_both_ways AS (SELECT key, true AS apart FROM both_sides GROUP BY key HAVING count(*) > count(DISTINCT in_focus)),
+-- Whether a word is a name, a noun or both is each run's own decision. So Apple and apple are two rows only if no run
+-- that has the word gave it a single row.
+apart AS (SELECT key, true AS apart FROM both_sides GROUP BY key HAVING count(*) = 2 * count(DISTINCT in_focus)),
 paired AS (
-    SELECT arg_max(phrase, (in_focus, count)) AS phrase, arg_max(kind, (in_focus, count)) AS kind, key, {sums}
-    FROM both_sides LEFT JOIN read_both_ways USING (key)
-    GROUP BY key, kind = 'name' AND (apart IS NOT NULL OR NOT contains(key, ' '))
+    SELECT arg_max(phrase, {shown}) AS phrase, arg_max(kind, {shown}) AS kind, key, {sums}
+    FROM both_sides LEFT JOIN apart USING (key)
+    GROUP BY key, kind = 'name' AND apart IS NOT NULL
     HAVING sum(count) >= {least:d}
 ),
 -- Each side's prior is as large as the side itself, and is shared among the phrases as both sides together are.
@@ -41,6 +42,7 @@ SELECT *, round((focus_odds - reference_odds) / sqrt(1 / in_focus + 1 / in_refer
     round((focus_{unit} / {focus} + one_more) / (reference_{unit} / {reference} + one_more), 4) AS ratio
 FROM smoothed
 """
+SHOWN = "(in_focus, count, kind)"
 TOWARD_FOCUS = "z DESC, focus_count - reference_count DESC, phrase, kind, key"
 TOWARD_REFERENCE = "z, focus_count - reference_count, phrase, kind, key"
 VIEWS = {
@@ -83,11 +85,18 @@ def compare(focus: str, reference: str, unit: str, least: int) -> Iterator[Compa
         )
         connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL '.join(sides)}")
         sizes = dict(connection.sql(f"SELECT in_focus, sum({unit}) FROM both_sides GROUP BY ALL").fetchall())
-        sums = ", ".join(
-            f"sum(if(in_focus = {side == 'focus'}, {name}, 0))::BIGINT AS {side}_{name}"
-            for side in SIDES
-            for name in ("count", "pages", "sites")
-        )
+        sums = ", ".join(_joined(name, side) for side in SIDES for name in ("count", "pages", "sites"))
         totals = {side: f"{sizes[side == 'focus']}::DOUBLE" for side in SIDES}
-        connection.execute(COMPARE.format(sums=sums, unit=unit, least=least, **totals))
+        connection.execute(COMPARE.format(sums=sums, shown=SHOWN, unit=unit, least=least, **totals))
         yield Comparison(connection)
+
+
+def _joined(name: str, side: str) -> str:
+    """Return the SQL for one side's figure, where that side may have two rows and the other side one.
+
+    A page or a site may hold both rows, so theirs lie between the larger figure and the sum. The point nearest to the
+    other side's figure is taken, which claims no difference that may not be there.
+    """
+    own, other = (f"if(in_focus {test} {side == 'focus'}, {name}, 0)" for test in ("=", "!="))
+    figure = f"sum({own})" if name == "count" else f"least(greatest(max({own}), sum({other})), sum({own}))"
+    return f"{figure}::BIGINT AS {side}_{name}"
