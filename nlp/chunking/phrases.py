@@ -12,7 +12,7 @@ from nlp.arrays.texts import Texts
 from nlp.chunking import chunker, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.english import traits
-from nlp.names import capitals
+from nlp.names import capitals, titles, uses
 from nlp.tagging import tokenizer
 from nlp.tagging.engines import Engine, FastEngine, Tagged
 
@@ -70,7 +70,8 @@ def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
-        found.append(Found(text, *positions, sentence[2], capitals.readings(tagged, places, chunks), *strings))
+        readings = uses.readings(tagged, engine.vocabulary, places, chunks)
+        found.append(Found(text, *positions, sentence[2], readings, *strings))
     return found
 
 
@@ -89,7 +90,9 @@ def chunks_of(
         chunks = chunker.chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
         broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))
         return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
-    chunks = chunker.chunk(*retagging.retag(tagged, places, engine.vocabulary.stems), compile_grammar(DEFAULT))
+    tags, barriers = retagging.retag(tagged, places, engine.vocabulary.stems)
+    titles.leave_out(tagged, engine.vocabulary, tags, barriers)
+    chunks = chunker.chunk(tags, barriers, compile_grammar(DEFAULT))
     reasons = rejection.reasons_for(tagged, chunks)
     for reason, count in zip(rejection.REASONS[1:], np.bincount(reasons)[1:].tolist(), strict=False):
         drops["phrases", reason] += count

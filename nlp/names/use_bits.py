@@ -8,3 +8,5 @@ TENTATIVE = 4
 TYPE_SHIFT = 3
 TYPE_BITS = 7 << TYPE_SHIFT
 """A vote for a name's type, or 0 for none."""
+TYPES = ("person", "organisation", "place", "other")
+"""The types, which votes number from 1."""

@@ -8,6 +8,7 @@ from nlp.arrays.lookup import Lookup
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, traits, wordlists
 from nlp.english.lexicon import fold, hash_words, lexicon
+from nlp.names import model as names
 from nlp.tagging.numbering import number_words
 from nlp.tagging.tagger import Tagger
 from nlp.tagging.tokenizer import PIECE_TOKENS
@@ -30,6 +31,8 @@ class Vocabulary:
         """A hash of the word's singular."""
         self.spans = np.zeros((CAPACITY, 3, 2), np.int32)
         """Where its SHOWN, FOLDED and SINGULAR forms start and end in `forms`."""
+        self.name_vectors = np.zeros((CAPACITY + 1, names.WIDTH), np.int8)
+        """What the name model knows of it. The last row stands for no word."""
         self.forms = np.empty(1 << 20, np.uint8)
         self._listed = Lookup.of(hash_words(list(wordlists.TRAITS)))
         self._listed_traits = np.array([0, *wordlists.TRAITS.values()])
@@ -58,7 +61,8 @@ class Vocabulary:
         shown = spelling.shown(words)
         plain_words = spelling.plain(shown)
         plain, lower, folded = map(spelling.lines, (plain_words, plain_words.lower(), fold(plain_words)))
-        rows = lexicon().rows(hash_texts(folded, less=1))
+        hashes = hash_texts(folded, less=1)
+        rows = lexicon().rows(hashes)
         found = spelling.spelling_traits(plain) | lexicon().traits[rows]
         found |= self._listed_traits[self._listed.find(hash_texts(lower, less=1))]
         self.spans[new, SHOWN] = self._store(spelling.lines(shown))
@@ -68,6 +72,7 @@ class Vocabulary:
             np.frombuffer(self.forms.data.toreadonly(), np.uint8), *singular.T.astype(np.int64, order="C")
         )
         self.traits[new] = found | (self._term_openers.find(stems) != 0) * traits.OPENS_TERM
+        self.name_vectors[new] = names.model().vectors(folded, hashes, found)
         if self._tagger:
             self._tagger.learn(new.start, plain, lower)
 

@@ -131,7 +131,7 @@ def test_the_spelling_is_nfc_with_plain_spaces_and_nothing_invisible():
 
 
 def test_capitals_make_a_sure_name_only_in_prose():
-    assert described("We bought it from Apple.")["Apple"][1] == use_bits.NAME | use_bits.SURE
+    assert described("We bought it from Apple.")["Apple"][1] & 3 == use_bits.NAME | use_bits.SURE
     assert described("We ate an apple.")["apple"][1] == use_bits.SURE
     assert described("How To Improve Your Battery Life")["Battery Life"][1] == 0
 

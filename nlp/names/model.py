@@ -1,0 +1,141 @@
+"""The name model: a small vector for each word, and two networks that read the words in and around a span.
+
+It runs in integers alone, so its choices are the same on every machine and in any batch. `models/names.md` is its card.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp import weights
+from nlp.arrays.compiled import helper, kernel, signed
+from nlp.arrays.hashing import hash_spans
+from nlp.arrays.lookup import Lookup
+from nlp.arrays.texts import Texts
+from nlp.english import traits
+
+WIDTH, SLOTS, HIDDEN = 16, 8, 24
+INPUTS = WIDTH * SLOTS
+ENDINGS, ENDING_BYTES = 4096, 3
+SHAPE_TRAITS = (traits.LETTER, traits.DIGIT, traits.CAPITALISED, traits.ALL_CAPITALS, traits.SINGLE_LETTER)
+NO_WORD = -1
+
+
+class Network(NamedTuple):
+    """One hidden layer of rectified units."""
+
+    hidden: NDArray[np.int8]
+    hidden_bias: NDArray[np.int32]
+    output: NDArray[np.int32]
+    output_bias: NDArray[np.int64]
+
+    def choose(self, vectors: NDArray[np.int8], words: NDArray[np.int32]) -> NDArray[np.uint8]:
+        """Return the best class for each row of `words`, as `windows` gives them."""
+        found, inputs, units = np.empty(len(words), np.uint8), np.empty(INPUTS, np.int8), np.empty(HIDDEN, np.int32)
+        _choose(vectors, words, *self, inputs, units, found)
+        return found
+
+
+class Model:
+    def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self._known = Lookup.of(arrays["word_hashes"])
+        self._tables = arrays["words"], arrays["endings"], arrays["shapes"]
+        self.types, self.titles = (
+            Network(*(arrays[f"{name}_{field}"] for field in Network._fields)) for name in ("types", "titles")
+        )
+        self.titled_names = Lookup.of(arrays["titled_names"])
+        """Names such as Dr Pepper, whose first word is no title, by `pair_hashes`."""
+
+    def vectors(self, folded: Texts, hashes: NDArray[np.uint64], word_traits: NDArray[np.int64]) -> NDArray[np.int8]:
+        """Return the vectors of folded words, each of which ends in a line feed."""
+        (words, endings, shapes), rows = self._tables, self._known.find(hashes.astype(np.uint32))
+        ending_rows, shape_rows = spelling_rows(folded, word_traits)
+        # Each table's numbers are small enough for the sum to fit.
+        return words.take(rows, axis=0) + endings.take(ending_rows, axis=0) + shapes.take(shape_rows, axis=0)
+
+
+@cache
+def model() -> Model:
+    return Model(weights.load("names"))
+
+
+def spelling_rows(folded: Texts, word_traits: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return each word's row in the table of endings, and in the table of shapes."""
+    ends = folded.offsets[1:] - 1
+    endings = hash_spans(folded.data, np.maximum(ends - ENDING_BYTES, folded.offsets[:-1]), ends)
+    shapes = np.zeros(len(ends), np.int64)
+    for bit, trait in enumerate(SHAPE_TRAITS):
+        shapes[word_traits & trait != 0] += 1 << bit
+    return endings.view(np.int64) & ENDINGS - 1, shapes
+
+
+def pair_hashes(first_stems: NDArray[np.uint64], second_stems: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    return first_stems << np.uint64(1) ^ second_stems
+
+
+def windows(words: NDArray[np.int32], openings: NDArray[np.uint8], spans: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Return the SLOTS words that a network sees of each span, given as its first token and the one after its last.
+
+    They are the two before it, its first two, its last two and the two after it, or NO_WORD.
+    """
+    found = np.full((len(spans), SLOTS), NO_WORD, np.int32)
+    _fill_windows(words, openings, spans, found)
+    return found
+
+
+@kernel
+def _fill_windows(
+    words: NDArray[np.int32], openings: NDArray[np.uint8], spans: NDArray[np.int32], found: NDArray[np.int32]
+) -> None:
+    for row in range(len(spans)):
+        first, end = signed(spans[row, 0]), signed(spans[row, 1])
+        found[row, 2], found[row, 5] = words[first], words[end - 1]
+        if end - first > 1:
+            found[row, 3], found[row, 4] = words[first + 1], words[end - 2]
+        for step in range(2):
+            if first == step or openings[first - step]:
+                break
+            found[row, 1 - step] = words[first - step - 1]
+        for step in range(2):
+            if end + step == len(words) or openings[end + step]:
+                break
+            found[row, 6 + step] = words[end + step]
+
+
+@helper
+def _dot(matrix: NDArray[np.int8], row: int, inputs: NDArray[np.int8]) -> np.int32:
+    total = np.int32(0)
+    for at in range(INPUTS):
+        total = np.int32(total + np.int32(matrix[np.uint64(row), at]) * np.int32(inputs[at]))
+    return total
+
+
+@kernel
+def _choose(
+    vectors: NDArray[np.int8],
+    words: NDArray[np.int32],
+    hidden: NDArray[np.int8],
+    hidden_bias: NDArray[np.int32],
+    output: NDArray[np.int32],
+    output_bias: NDArray[np.int64],
+    inputs: NDArray[np.int8],
+    units: NDArray[np.int32],
+    found: NDArray[np.uint8],
+) -> None:
+    """`inputs` and `units` are room to work in. The last row of `vectors`, which NO_WORD picks, is zeros."""
+    halves, input_halves = vectors.view(np.uint64), inputs.view(np.uint64)
+    for row in range(len(words)):
+        for slot in range(SLOTS):
+            word = words[row, slot]
+            input_halves[2 * slot], input_halves[2 * slot + 1] = halves[word, 0], halves[word, 1]
+        for unit in range(len(units)):
+            units[unit] = max(_dot(hidden, unit, inputs) + hidden_bias[unit], 0)
+        best = -(1 << 62)
+        for option in range(len(output)):
+            score = output_bias[option]
+            for unit in range(HIDDEN):
+                score += signed(output[option, unit]) * signed(units[unit])
+            best = max(best, score << 3 | option)
+        found[row] = best & 7

@@ -1,0 +1,122 @@
+"""Read one use of a phrase: whether it is a name, how sure that is, and of what type."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.compiled import helper, kernel, signed
+from nlp.english import traits
+from nlp.names.capitals import FIRST_WORD, HEADING, PROSE
+from nlp.names.model import model, windows
+from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT, TYPES
+from nlp.tagging import penn
+from nlp.tagging.engines import Tagged
+from nlp.tagging.vocabulary import Vocabulary
+
+NO_NAME, OTHER = 0, len(TYPES)
+"""The model's first and last class. Its classes are the votes."""
+
+
+def readings(
+    tagged: Tagged, known: Vocabulary, places: NDArray[np.uint8], chunks: NDArray[np.int32]
+) -> NDArray[np.uint8]:
+    """Return each chunk's reading, in the bits of `nlp.names.use_bits`."""
+    found, doubtful = np.empty(len(chunks), np.uint8), np.empty(len(chunks), np.int32)
+    doubtful = doubtful[: _read_plain(tagged.traits, tagged.tags, tagged.openings, chunks, found, doubtful)]
+    spans = chunks.take(doubtful, axis=0)
+    votes = model().types.choose(known.name_vectors, windows(tagged.words, tagged.openings, spans))
+    _read_doubtful(tagged.traits, tagged.tags, tagged.openings, places, spans, votes)
+    found[doubtful] = votes
+    return found
+
+
+@helper
+def _head(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], first: int, end: int) -> int:
+    """Return a chunk's last word, before any number or "'s"."""
+    head = end - 1
+    while head > first and (not token_traits[head] & traits.LETTER or tags[head] == penn.POS):
+        head -= 1
+    return head
+
+
+@helper
+def _is_determined(tags: NDArray[np.uint8], openings: NDArray[np.uint8], first: int) -> bool:
+    return not openings[first] and tags[first - 1] in (penn.DT, penn.POSSESSIVE)
+
+
+@kernel
+def _read_plain(
+    token_traits: NDArray[np.int64],
+    tags: NDArray[np.uint8],
+    openings: NDArray[np.uint8],
+    chunks: NDArray[np.int32],
+    found: NDArray[np.uint8],
+    doubtful: NDArray[np.int32],
+) -> int:
+    """Read every chunk as a common noun, list those that may be names, and return how many there are.
+
+    People type names in lower case too, so a lone word is sure only if it is an everyday one, or stands where no name
+    would: "an apple", "apples".
+    """
+    count = 0
+    for chunk in range(len(chunks)):
+        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
+        head = _head(token_traits, tags, first, end)
+        own, opening = token_traits[head], token_traits[first]
+        proper = penn.NNP <= tags[head] <= penn.NNPS
+        plain = not proper and (end - first > 1 or own & traits.USUALLY_LOWER != 0)
+        plural = tags[head] == penn.NNS and not own & traits.HARDLY_EVER_LOWER
+        determined = _is_determined(tags, openings, first)
+        found[chunk] = SURE * ((plain or plural or determined) and not own & traits.CAPITALISED)
+        doubtful[count] = chunk
+        if opening & traits.CAPITALISED:
+            count += proper or own & traits.CAPITALISED != 0
+        else:  # "al-Qaeda" and "obama", but not "smart TV" or "the china".
+            count += proper and not opening & traits.USUALLY_LOWER and not determined
+    return count
+
+
+@helper
+def _reading(
+    token_traits: NDArray[np.int64],
+    tags: NDArray[np.uint8],
+    place: int,
+    first: int,
+    end: int,
+    named: bool,
+    determined: bool,
+) -> int:
+    """Return the reading of a chunk whose last word stands at `place`. `named` is the model's opinion."""
+    head = _head(token_traits, tags, first, end)
+    own, proper = token_traits[head], penn.NNP <= tags[head] <= penn.NNPS
+    if not own & token_traits[first] & traits.CAPITALISED:
+        return NAME * (named or (own | token_traits[first]) & (traits.CAPITALISED | traits.HARDLY_EVER_LOWER) != 0)
+    if own & traits.ALL_CAPITALS and first == end - 1:
+        # Capitals cannot tell "API" from "NASA", nor either from a loud "FREE". They do tell "US" from "us".
+        return NAME | SURE if own & traits.FUNCTION_WORD and proper and place == PROSE else NAME * named
+    ordinary = traits.USUALLY_LOWER
+    for token in range(first, end):
+        ordinary &= token_traits[token]
+    if place == HEADING or (place == FIRST_WORD and (ordinary or not named)):
+        return NAME * (named and proper if ordinary else named or proper)
+    if named:
+        return NAME | SURE if proper and not determined else NAME
+    if head < end - 1:
+        return NAME
+    return NAME * (proper and not (ordinary and determined))  # "the Company" and "our Service" are no names.
+
+
+@kernel
+def _read_doubtful(
+    token_traits: NDArray[np.int64],
+    tags: NDArray[np.uint8],
+    openings: NDArray[np.uint8],
+    places: NDArray[np.uint8],
+    chunks: NDArray[np.int32],
+    votes: NDArray[np.uint8],
+) -> None:
+    """Turn the model's class for each chunk into its reading."""
+    for chunk in range(len(chunks)):
+        first, end, vote = signed(chunks[chunk, 0]), signed(chunks[chunk, 1]), signed(votes[chunk])
+        determined = first == end - 1 and _is_determined(tags, openings, first)
+        reading = _reading(token_traits, tags, places[end - 1], first, end, vote != NO_NAME, determined)
+        votes[chunk] = reading | (vote or OTHER) << TYPE_SHIFT if reading else 0
