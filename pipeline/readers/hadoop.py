@@ -2,11 +2,11 @@
 
 import bz2
 import io
-import zlib
 from collections.abc import Callable
 from typing import IO, Any
 
 import pyarrow as pa
+from zlib_ng import zlib_ng
 
 from pipeline.readers.reading import RECORD_BYTES, Damage
 from pipeline.readers.streams import read_exactly
@@ -45,12 +45,11 @@ def read_text(stream: IO[bytes]) -> bytes:
 def codec(name: str) -> Codec:
     """The function that unpacks one buffer, for a codec's class name."""
     from backports import zstd
-    from isal import isal_zlib
 
     decompressors: dict[str, Callable[[], Any]] = {
-        "DefaultCodec": isal_zlib.decompressobj,
-        "DeflateCodec": isal_zlib.decompressobj,
-        "GzipCodec": lambda: isal_zlib.decompressobj(16 + zlib.MAX_WBITS),
+        "DefaultCodec": zlib_ng.decompressobj,
+        "DeflateCodec": zlib_ng.decompressobj,
+        "GzipCodec": lambda: zlib_ng.decompressobj(16 + zlib_ng.MAX_WBITS),
         "BZip2Codec": bz2.BZ2Decompressor,
         "ZStandardCodec": zstd.ZstdDecompressor,
     }
@@ -60,7 +59,7 @@ def codec(name: str) -> Codec:
     if short not in decompressors:
         raise Damage(f"is packed with the unknown codec {name[:80]!r}", "Write it again with gzip or Snappy")
 
-    faults: Any = (isal_zlib.error, zstd.ZstdError, OSError)
+    faults: Any = (zlib_ng.error, zstd.ZstdError, OSError)
 
     def unpack(packed: bytes) -> bytes:
         decompressor = decompressors[short]()

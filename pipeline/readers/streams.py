@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from zlib_ng import zlib_ng
+
 from pipeline.readers.bombs import BOMB_BYTES, BOMB_RATIO, Allowance, bomb
 from pipeline.readers.reading import Damage
 from pipeline.store import parallel
@@ -32,9 +34,7 @@ def unpacked(stored: IO[bytes], threads: int = 1, allowance: Allowance | None = 
     magic = stored.read(10)
     stored.seek(0)
     if magic.startswith(_GZIP):
-        from isal import igzip_lib as gzip
-
-        members = _Members(stored, lambda: gzip.IgzipDecompressor(gzip.DECOMP_GZIP), gzip.IsalError)
+        members = _Members(stored, _GzipMember, zlib_ng.error)
     elif magic.startswith(_ZSTD) or magic[1:4] == _ZSTD_SKIPPABLE:
         members = _zstd_frames(stored, magic)
     elif _BZIP2.match(magic):
@@ -131,6 +131,19 @@ class _Stream(io.RawIOBase):
         size = min(len(buffer), len(self._ready))
         buffer[:size], self._ready = self._ready[:size], self._ready[size:]
         return size
+
+
+class _GzipMember:
+    """Gives zlib's decompressor the manners of the other three."""
+
+    def __init__(self) -> None:
+        self._inner = zlib_ng.decompressobj(16 + zlib_ng.MAX_WBITS)
+        self.eof, self.needs_input, self.unused_data = False, True, b""
+
+    def decompress(self, packed: bytes, most: int) -> bytes:
+        data = self._inner.decompress(self._inner.unconsumed_tail + packed, most)
+        self.eof, self.needs_input, self.unused_data = self._inner.eof, len(data) < most, self._inner.unused_data
+        return data
 
 
 class _Members:

@@ -110,3 +110,31 @@ def test_a_wet_file_whose_pages_gained_carriage_returns_is_refused_with_the_caus
 def test_bytes_that_are_not_utf8_are_replaced_and_wgets_brackets_removed(tmp_path):
     content = record("conversion", f"<{URL}>", b"caf\xe9 and \xed\xa0\x80")
     assert read(saved(tmp_path, "a.wet", content)) == [(URL, "caf\ufffd and \ufffd\ufffd\ufffd")]
+
+
+def test_wgets_revisits_and_records_of_an_unknown_type_are_sound(tmp_path):
+    of_nothing = {"WARC-Block-Digest": "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"}
+    content = record("revisit", URL, b"HTTP/1.1 200 OK\r\n\r\n", of_nothing) + record("annotation", URL, b"A note")
+    tally = Tally()
+    assert read(saved(tmp_path, "a.warc", content + response(URL, HTML.encode())), tally) == [(URL, TEXT)]
+    assert tally.drops["records"] == {"a revisit record": 1, "a record of an unknown type": 1}
+
+
+def test_the_fields_of_a_header_may_be_folded_repeated_and_in_any_case(tmp_path):
+    fields = {"warc-target-uri": f"\r\n {URL}", "WARC-Concurrent-To": "<a>\r\nWARC-Concurrent-To: <b>"}
+    assert read(saved(tmp_path, "a.wet", record("conversion", "", b"A page", fields))) == [(URL, "A page")]
+
+
+@pytest.mark.parametrize("pack", [bytes, zstd.compress])
+def test_a_zstd_file_may_hold_its_own_dictionary(tmp_path, pack):
+    dictionary = zstd.train_dict(wet_records(PAGES) * 30, 1000)
+    stored = pack(dictionary.dict_content)
+    frames = b"".join(zstd.compress(one, zstd_dict=dictionary) for one in wet_records(PAGES))
+    content = b"\x5d\x2a\x4d\x18" + len(stored).to_bytes(4, "little") + stored + frames
+    assert read(saved(tmp_path, "a.warc.zst", content)) == PAGES
+
+
+def test_a_zstd_window_may_be_of_2_gib(tmp_path):
+    data = b"".join(wet_records(PAGES))
+    frame = b"\x28\xb5\x2f\xfd\x00" + bytes([(31 - 10) << 3]) + (len(data) << 3 | 1).to_bytes(3, "little") + data
+    assert read(saved(tmp_path, "a.warc.zst", frame)) == PAGES
