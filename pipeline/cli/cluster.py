@@ -28,7 +28,7 @@ POLL_SECONDS, PATIENCE_SECONDS, QUIET_SECONDS = 1.0, 15.0, 5.0
 """How often luigid is asked, how long it may stay silent, and how long a host waits for others before it says so."""
 SHARING = "PHRASEMILL_SHARING"
 """Set in the environment of a command that uses luigid, so that spawned tasks know it too."""
-SETTINGS = {
+SETTINGS: dict[str, dict[str, object]] = {
     "worker": {"keep_alive": True, "wait_interval": 0.5, "wait_jitter": 0.5},
     "core": {"rpc-retry-attempts": 60, "rpc-retry-wait": 1, "rpc-log-retries": False},
 }

@@ -89,8 +89,8 @@ def _build_from_files(chain: Chain, segment: Segment, threads: int, refetched: b
 
 
 def _is_fresh(download: str, started: float) -> bool:
-    """Say whether this run made a download. A file's time may lag the clock by a tick."""
-    return storage.is_s3(download) or (os.path.exists(download) and os.path.getmtime(download) > started - 0.02)
+    """Say whether this run made a download."""
+    return storage.is_s3(download) or (os.path.exists(download) and os.path.getmtime(download) > started)
 
 
 def _work(chain: Chain, number: int, run: StageRun) -> str:

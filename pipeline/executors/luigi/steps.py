@@ -91,7 +91,7 @@ class StepTask(ExplainedTask):
         return self.step.name
 
     @property
-    def task_module(self) -> str:  # type: ignore[override]
+    def task_module(self) -> str:
         return "pipeline"
 
     def __repr__(self) -> str:
