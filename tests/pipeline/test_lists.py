@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.list_flags import entries
+from pipeline.list_flags import entries, read_list
 
 MEANT = ("Café Nero", "Washington, D.C.", "C++")
 
@@ -46,8 +46,9 @@ def test_headings_are_told_from_entries(tmp_path, flag, text, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"maker,volume\nNike,3\n", "Head the column to use `keyword`"),
+        (b"maker,country\nNike,USA\n", "Head the column to use `keyword`"),
         (b'Nike\n"Adidas\nPuma\n', "Double quotes"),
+        (b"volume\n1200\n30\n", "only numbers under 'volume'"),
         (b"keyword,count\n", "lists nothing"),
         (b"\x1b[32mNike\x1b[0m\n", "control character|not text"),
         (b"PK\x03\x04" + bytes(range(256)), "is not text"),
@@ -71,3 +72,26 @@ def test_a_missing_file_is_not_taken_for_an_entry():
 def test_the_heading_of_a_column_of_brands_is_no_keyword(tmp_path, content):
     (tmp_path / "brands.csv").write_text(content)
     assert entries("--keywords", str(tmp_path / "brands.csv")) == ("Nike", "Sony")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected", "note"),
+    [
+        ("a.txt", "Hinge\nBadoo\n\nName\nHappn\n", ("Hinge", "Badoo", "Name", "Happn"), ""),
+        ("a.txt", "Match\nHinge\n", ("Match", "Hinge"), ""),
+        ("a.csv", "Hinge,40\nMatch,12\nHappn,3\n", ("Hinge", "Match", "Happn"), "columns of numbers"),
+        ("a.csv", "Name\nHinge\n", ("Hinge",), "took 'Name' as a heading"),
+        ("a.txt", "price\n\nterm\nloan\n", ("loan",), "took 'price' as a title; took 'term' as a heading"),
+        ("a.csv", "No.;Maker;Sales\n1;Nike;1.200\n2;Sony;95\n", ("Nike", "Sony"), "took 'No., Maker, Sales' as head"),
+        ("a.csv", "keyword,clicks\nBP,3\nTotal,1\nEni,4\nGrand total,8\n", ("BP", "Total", "Eni"), "'Grand total, 8'"),
+        ("a.csv", "keyword,clicks\nTotal,7\nBP,3\nEni,4\n", ("BP", "Eni"), "took 'Total, 7' as a total"),
+        ("a.csv", "term,brand\n12,Nike\n24,Sony\n", ("Nike", "Sony"), ""),
+        ("a.txt", "1. Nike\n2. 3M\n", ("Nike", "3M"), ""),
+        ("a.txt", "747\n380\n", ("747", "380"), ""),
+    ],
+)
+def test_no_line_is_left_out_without_a_word(tmp_path, name, content, expected, note):
+    (tmp_path / name).write_text(content)
+    listed = read_list("--keywords", str(tmp_path / name))
+    assert listed.entries == expected
+    assert note in listed.notes[0] if note else not listed.notes
