@@ -88,10 +88,10 @@ def clean_texts(data: Path) -> dict[str, list[str]]:
     }
 
 
-def as_rows(texts: list[str], addressed: bool) -> tuple[list[str], float]:
-    """Return what is kept of texts that come as rows, and the share that is taken for crawled pages."""
+def as_rows(texts: list[str], addressed: bool, is_row: bool = True) -> tuple[list[str], float]:
+    """Return what is kept of texts that come as rows or as files, and the share that is taken for crawled pages."""
     lines = split(Texts.of(texts))
-    crawled = looks_crawled(lines, np.full(len(texts), addressed), np.ones(len(texts), np.bool_))
+    crawled = looks_crawled(lines, *(np.full(len(texts), flag) for flag in (addressed, is_row, not is_row)))
     return join(lines, lines_to_keep(lines, crawled)).strings(), crawled.mean()
 
 
@@ -104,6 +104,7 @@ def report_rows(data: Path) -> None:
         "as WET": (main_texts(texts), 1.0),
         "as rows with an address": as_rows(texts, True),
         "as rows without": as_rows(texts, False),
+        "as text files": as_rows(texts, False, is_row=False),
     }.items():
         score = mean(word_f1(text, page["main_content"]) for text, page in zip(kept, real, strict=True))
         print(f"  {score:.3f}  {share:6.1%}  {name}")

@@ -14,18 +14,25 @@ PLAIN_CHROME = 4.5
 LIKELY_CHROME = 1.0
 MENU_LINES, MENU_SHARE = 8, 0.15
 """So many lines of likely chrome are a menu, even if none of them is plainly so."""
+PARAGRAPH_BYTES, DOCUMENT_SHARE, DOCUMENT_PLAIN_LINES = 150, 0.1, 3
+"""A document must have this share both of likely chrome and of paragraphs, since a list of labels is all chrome."""
 
 
-def looks_crawled(lines: Lines, has_address: NDArray[np.bool_], asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Say which of the `asked` pages show a site's chrome, each by its own lines alone."""
+def looks_crawled(
+    lines: Lines, has_address: NDArray[np.bool_], is_row: NDArray[np.bool_], is_document: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Say which of the rows and documents among some pages show a site's chrome, each by its own lines alone."""
     sizes = np.diff(lines.firsts)
-    asked = asked & (sizes >= FEWEST_LINES)
-    if not asked.any():
+    is_row, is_document = is_row & (sizes >= FEWEST_LINES), is_document & (sizes > MENU_LINES)
+    if not (asked := is_row | is_document).any():
         return asked
     own = _of_pages(lines, asked)
-    odds = score_words(read_words(own), shipped_model().word_weights)[Cue.CHROME]
-    plain, likely = (np.diff(np.r_[0, np.cumsum(odds > least)][own.firsts]) for least in (PLAIN_CHROME, LIKELY_CHROME))
-    return asked & ((plain + has_address >= 2) | (likely >= np.maximum(MENU_LINES, MENU_SHARE * sizes)))
+    odds, lengths = score_words(read_words(own), shipped_model().word_weights)[Cue.CHROME], own.ends - own.starts
+    measures = odds > PLAIN_CHROME, odds > LIKELY_CHROME, lengths, lengths * (lengths > PARAGRAPH_BYTES)
+    plain, likely, text, prose = (np.diff(np.r_[0, np.cumsum(values)][own.firsts]) for values in measures)
+    has_menu = likely >= np.maximum(MENU_LINES, np.where(is_row, MENU_SHARE, DOCUMENT_SHARE) * sizes)
+    is_saved_page = has_menu & (plain >= DOCUMENT_PLAIN_LINES) & (prose >= DOCUMENT_SHARE * text)
+    return (is_row & (has_menu | (plain + has_address >= 2))) | (is_document & is_saved_page)
 
 
 def lines_to_keep(lines: Lines, crawled: NDArray[np.bool_]) -> NDArray[np.bool_]:

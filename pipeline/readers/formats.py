@@ -34,7 +34,7 @@ _WARC = magic(rb"(\xef\xbb\xbf)?\s*WARC/\d\.\d+(\r?\n|\r?$)")
 _HTML = opening(r"(?i)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+html|html|head|body|title)[\s>]")
 _RESAVE = "Save it as DOCX, PPTX, XLSX or PDF"
 _REPACK = "Unpack it, or pack it as zip, tar, gzip or zstd"
-_AS_ROWS = "Export it as CSV, JSON Lines or Parquet"
+_AS_ROWS = "Export it as CSV, XLSX, JSON Lines or Parquet"
 
 # fmt: off
 HTML = Format("HTML", "pipeline.readers.html:read", ".html .htm .xhtml", _HTML)
@@ -44,6 +44,8 @@ ZIP = Format("zip", "pipeline.readers.archives:read_zip", ".zip", magic(rb"PK(\x
              many_pages=True, signed=True)
 TAR = Format("tar", "pipeline.readers.archives:read_tar", ".tar .tgz .tbz2 .txz", magic(rb".{257}ustar(\x00|  \x00)"),
              many_pages=True, signed=True)
+XLSX = Format("XLSX", "pipeline.readers.workbook:read", ".xlsx .xlsm", holding(r"xl/workbook\.xml"),
+              many_pages=True, signed=True)
 XML = refused("XML", ".xml .dita .tmx .tbx .xlf .xliff .ttml .fb2 .rss", None)
 MBOX = Format("mbox", "pipeline.readers.mail:read", ".mbox", mailbox, many_pages=True)
 
@@ -61,6 +63,7 @@ FORMATS = (
 
     Format("DOCX", "pipeline.readers.docx:read", ".docx .docm .dotx", holding(r"word/document\d*\.xml"), signed=True),
     Format("PPTX", "pipeline.readers.pptx:read", ".pptx .pptm .ppsx", holding(r"ppt/presentation\.xml"), signed=True),
+    XLSX,
     refused("an OpenDocument spreadsheet", ".ods", magic(rb"PK.{28}mimetype[\w/.]+\.spreadsheet"), _AS_ROWS),
     Format("ODT", "pipeline.readers.odt:read", ".odt .ott .odp", holding(r"content\.xml", "mimetype"), signed=True),
     Format("EPUB", "pipeline.readers.epub:read", ".epub", holding(r"META-INF/container\.xml"), signed=True),

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 
 from pipeline.readers import reading
-from pipeline.readers.formats import BY_SUFFIX, CSV, MBOX, TAR, ZIP, Format
+from pipeline.readers.formats import BY_SUFFIX, CSV, MBOX, TAR, XLSX, ZIP, Format
 
 PACKINGS = re.compile(r"(\.(gz|gzip|zst|zstd|bz2|xz))+$")
-TABLES = set(CSV.suffixes.split())
+TABLES = {*CSV.suffixes.split(), *XLSX.suffixes.split()}
 MANY_PAGES = {suffix for suffix, known in BY_SUFFIX.items() if known.many_pages}
 DOCUMENTS = {suffix for suffix, known in BY_SUFFIX.items() if known.reader and not known.many_pages}
 _CONTAINERS = {suffix for known in (ZIP, TAR, MBOX) for suffix in known.suffixes.split()}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from html import escape, unescape
 
+from pipeline.readers.wrapping import WIDTHS, mend, unwrap
+
 _BLOCKS = "p|div|ul|ol|li|table|tr|td|h[1-6]|blockquote|pre|section|article|header|nav|main|figure|dl"
 _PAGE = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype\s+html|(html|head|body)(\s[^<>]*)?>\s*<)", re.I)
 _OPENS_WITH_BLOCK = re.compile(rf"\s*(<!--[^<>]*-->\s*)?<({_BLOCKS})[\s>]", re.I)
@@ -25,6 +27,7 @@ _TO_BREAK = re.compile(r"\r\n?|\n")
 def contents(columns: list[Sequence[str]]) -> tuple[list[bytes], list[bool]]:
     """Join each row's fields of text into a page, and say which pages are HTML."""
     texts = columns[0] if len(columns) == 1 else ["\n".join(filter(None, row)) for row in zip(*columns, strict=True)]
+    texts = [_unwrapped(text) if "\n" in text else text for text in texts]
     pages, is_html = [text.encode("utf-8", "replace") for text in texts], [False] * len(texts)
     for row in [row for row, text in enumerate(texts) if "<" in text or "&" in text]:
         parts = [_read(column[row]) for column in columns if column[row]]
@@ -32,9 +35,17 @@ def contents(columns: list[Sequence[str]]) -> tuple[list[bytes], list[bool]]:
             is_html[row] = True
             page = "<br>".join(part if has_tags else _as_html(part) for part, has_tags in parts)
         else:
-            page = "\n".join(part for part, _ in parts)
+            page = _unwrapped("\n".join(part for part, _ in parts))
         pages[row] = page.encode("utf-8", "replace")
     return pages, is_html
+
+
+def _unwrapped(text: str) -> str:
+    """Join the lines of a mail or a PDF that was pasted in. Any long line shows that no margin broke them."""
+    lines = text.replace("\r\n", "\n") if "\r" in text else text
+    is_narrow = lines.count("\n") > 1 and max(map(len, lines.split("\n"))) <= WIDTHS[-1]
+    mended = unwrap(lines) if is_narrow else mend(lines)
+    return text if mended is lines else mended
 
 
 def _read(text: str) -> tuple[str, bool]:

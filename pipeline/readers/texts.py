@@ -1,5 +1,6 @@
 """From documents to pages of plain text, and to batches of them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, groupby
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,9 @@ from pipeline.tally import Tally
 if TYPE_CHECKING:
     from pipeline.sources import Segment
 
-CARRIAGE_RETURN = ord("\r")
+CARRIAGE_RETURN, ESCAPE = b"\r\x1b"
+_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*[mK]")
+"""What a terminal leaves in a pasted log."""
 MANY_ROWS = 1000
 """So many rows make a batch of their own."""
 
@@ -58,6 +61,8 @@ def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
         from pipeline.readers import html
 
         content = html.to_text(content)
+    if ESCAPE in content:
+        content = _COLOUR_CODE.sub(b"", content)
     if not content or content.isspace():
         tally.drop("pages", "no text")
         return b""

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from pipeline.errors import UserError
 from pipeline.readers import names
 from pipeline.readers.formats import BY_SUFFIX
-from pipeline.sources import crawl
+from pipeline.sources import crawl, saved_datasets
 from pipeline.sources.addresses import is_web, shown
 from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
@@ -121,7 +121,7 @@ class Finder:
         elif all(os.path.isfile(os.path.join(path, name)) for name in ("run.json", "all.parquet")):
             self.passed_over[path] = "written by an earlier run"
         else:
-            for entry in sorted(os.scandir(path), key=lambda entry: (entry.is_symlink(), entry.name)):
+            for entry in sorted(saved_datasets.entries(path), key=lambda entry: (entry.is_symlink(), entry.name)):
                 if self._wanted(entry.path, [entry.name], by_suffix=False):
                     real = os.path.realpath(entry) if entry.is_symlink() else entry.path
                     yield from self._walk(real, os.path.join(label, entry.name), seen)

@@ -15,5 +15,5 @@ def main_lines(
     """Return which of a batch's lines to keep, and which of its pages are crawled ones."""
     known, said = as_flags(batch["crawled"])
     crawled = said | all_crawled
-    crawled |= looks_crawled(lines, np.diff(as_texts(batch["url"]).offsets) > 0, ~known & ~crawled)
+    crawled |= looks_crawled(lines, np.diff(as_texts(batch["url"]).offsets) > 0, ~known & ~crawled, known & ~crawled)
     return lines_to_keep(lines, crawled), crawled

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from nlp.language.detection import Verdict, judge, judge_with_langdetect
 from pipeline import pages
-from pipeline.readers import as_pages
 from pipeline.steps import reading
 from pipeline.steps.stage_run import StageRun
 from pipeline.store.arrays import as_flags, as_mask, as_texts
@@ -24,8 +23,8 @@ FEW_RUNS = 200
 
 
 def filter_english(run: StageRun, detector: str) -> None:
-    found = as_pages(reading.documents(run, english_only=detector != "none"), run.tally)
-    run.store(pages.PAGES, keep_english(reading.in_batches(run, found), detector, run.tally))
+    found = reading.text_batches(run, english_only=detector != "none")
+    run.store(pages.PAGES, keep_english(found, detector, run.tally))
 
 
 def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally) -> Iterator[pa.RecordBatch]:

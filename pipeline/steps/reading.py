@@ -1,26 +1,36 @@
 """The first stage of every chain: from a segment's files to a table of pages."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pyarrow as pa
 
 from pipeline import pages
 from pipeline.errors import without_html
-from pipeline.readers import Document, as_pages, read_documents
+from pipeline.readers import Document, as_batches, read_segment
+from pipeline.readers.reading import Rows
+from pipeline.readers.segments import one_by_one
 from pipeline.steps.stage_run import StageRun
 from pipeline.store import parallel
 
 NOT_HTML = "not HTML"
 
 
-def documents(run: StageRun, english_only: bool = False) -> Iterator[Document]:
-    """Yield a segment's documents. Of loose files only a damaged one is left out, and of any other segment, all."""
+def contents(run: StageRun, english_only: bool = False, **options: Any) -> Iterator[Document | Rows]:
+    """Yield what a segment holds. Of loose files only a damaged one is left out, and of any other segment, all."""
     if run.damage and not run.segment.loose:
         run.tally.skipped.append(run.damage)
         return iter(())
-    return read_documents(
-        run.segment, run.download, run.tally, english_only, skip_damaged=bool(run.damage), threads=run.threads
-    )
+    options |= {"skip_damaged": bool(run.damage), "threads": run.threads}
+    return read_segment(run.segment, run.download, run.tally, english_only, **options)
+
+
+def documents(run: StageRun, english_only: bool = False) -> Iterator[Document]:
+    return one_by_one(contents(run, english_only))
+
+
+def text_batches(run: StageRun, english_only: bool = False) -> Iterator[pa.RecordBatch]:
+    return parallel.ahead(as_batches(contents(run, english_only), run.tally), run.threads)
 
 
 def in_batches(run: StageRun, found: Iterable[pages.Page]) -> Iterator[pa.RecordBatch]:
@@ -29,7 +39,7 @@ def in_batches(run: StageRun, found: Iterable[pages.Page]) -> Iterator[pa.Record
 
 def read_text(run: StageRun) -> None:
     """Keep the full text of every page."""
-    run.store(pages.PAGES, in_batches(run, as_pages(documents(run), run.tally)))
+    run.store(pages.PAGES, text_batches(run))
 
 
 def read_html(run: StageRun) -> None:

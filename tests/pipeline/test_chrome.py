@@ -28,10 +28,16 @@ def test_a_row_loses_its_chrome_only_if_it_shows_itself_to_be_a_web_page(url):
     assert kept([(url, text, None) for text in [*TICKETS, WEB_PAGE]]) == [*TICKETS, STORY]
 
 
-def test_what_the_format_says_of_a_page_is_final_unless_all_are_taken_as_crawled():
+def test_a_short_document_keeps_its_lines_unless_all_pages_are_taken_as_crawled():
     pages = [(None, WEB_PAGE, False), (None, f"Log in\n{STORY}", True), (None, f"Log in\n{STORY}", None)]
     assert kept(pages) == [WEB_PAGE, STORY, f"Log in\n{STORY}"]
     assert kept(pages, all_crawled=True) == [STORY] * 3
+
+
+def test_a_web_page_that_was_saved_as_text_loses_its_chrome_but_a_list_of_labels_does_not():
+    labels = "Skip to content\nHome\nAbout us\nShop\nCart\nLog in\nContact\nSearch\nPrivacy Policy"
+    article = " ".join([STORY] * 4)
+    assert kept([(None, labels, False), (None, f"{labels}\n{article}", False)]) == [labels, article]
 
 
 def test_a_page_gives_the_same_lines_among_any_others():

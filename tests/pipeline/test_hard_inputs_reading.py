@@ -79,6 +79,6 @@ def test_the_same_pages_give_the_same_tables_from_records_and_from_loose_files(l
     pages = [("", text) for _, text in read()]
     for number, (_, text) in enumerate(pages):
         saved(tmp_path, f"pages/{number:04}.txt", text)
-    records = luigi("--source", saved(tmp_path, "pages.wet.gz", wet(pages)), out="records")
+    records = luigi("--source", saved(tmp_path, "pages.wet.gz", wet(pages)), "--keep-boilerplate", out="records")
     assert len(records.rows("phrases.csv")) > 50
-    assert luigi("--source", "pages").tables() == records.tables()
+    assert luigi("--source", "pages", "--keep-boilerplate").tables() == records.tables()

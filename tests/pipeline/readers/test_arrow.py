@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 from pipeline.errors import DamagedFile
+from pipeline.tally import Tally
 from tests.pipeline.readers.builders import PAGES, arrow_of, read, saved
 
 ROWS = [{"url": url, "text": text} for url, text in PAGES]
@@ -45,3 +46,14 @@ def test_an_offset_outside_its_buffer_is_damage(tmp_path):
     )
     with pytest.raises(DamagedFile, match="is corrupt"):
         read(saved(tmp_path, "a.arrow", content))
+
+
+def test_a_saved_dataset_gives_its_rows_once_and_nothing_else(tmp_path):
+    saved(tmp_path, "dataset_dict.json", '{"splits": ["train", "test"]}')
+    for split, rows in ("test", ROWS[:1]), ("train", ROWS[1:]):
+        saved(tmp_path, f"{split}/state.json", '{"_data_files": [{"filename": "data-00000-of-00001.arrow"}]}')
+        saved(tmp_path, f"{split}/dataset_info.json", '{"features": {"text": {"dtype": "string"}}}')
+        for name in "data-00000-of-00001.arrow", "cache-5f3a9c.arrow":
+            saved(tmp_path, f"{split}/{name}", arrow_of(rows))
+    assert read(tmp_path, tally := Tally()) == PAGES
+    assert not tally.drops

@@ -1,5 +1,7 @@
 """HTML in a field of text is read as HTML, and prose that only looks like it is left alone."""
 
+import textwrap
+
 import pytest
 
 from tests.pipeline.readers.builders import as_json_lines, read, saved
@@ -46,3 +48,14 @@ def test_prose_with_signs_in_it_is_unchanged(tmp_path, prose):
 def test_a_plain_title_stays_plain_above_a_body_of_html(tmp_path):
     row = {"title": "Why is <T> & U wrong?", "body": "<p>It fails.</p>"}
     assert text_of(tmp_path, row, text_field="title,body") == "Why is <T> & U wrong?\nIt fails."
+
+
+def test_wrapped_lines_are_joined_and_colour_codes_go(tmp_path):
+    prose = (
+        "The plumber came this morning and told us that we will need a new water heater before the winter comes. " * 2
+    )
+    assert text_of(tmp_path, {"text": "\r\n".join(textwrap.wrap(prose, 72))}) == prose.strip()
+    assert (
+        text_of(tmp_path, {"text": "\x1b[1;31mDisk error\x1b[0m\nfull disk\nno space"})
+        == "Disk error\nfull disk\nno space"
+    )
