@@ -1,10 +1,11 @@
-"""Chromium and luigid, for the tests and for the pictures in the docs."""
+"""Chromium, Firefox and luigid, for the tests and for the pictures in the docs."""
 
+import json
 import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ OFFLINE = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+FIREFOX_OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0, "network.connectivity-service.enabled": False}
 
 
 def installed_browser() -> str | None:
@@ -40,20 +42,48 @@ def chromium() -> Iterator[Any]:
 
 
 @contextmanager
+def firefox(profile: Path) -> Iterator[Callable[[str, str], Any]]:
+    """Give a function that opens an address in Debian's Firefox, and returns what some JavaScript gives there.
+
+    Playwright drives only its own build of Firefox, so this speaks WebDriver BiDi.
+    """
+    import websocket
+
+    prefs = (f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in FIREFOX_OFFLINE.items())
+    (profile / "user.js").write_text("\n".join(prefs))
+    port = _free_port()
+    command = ["firefox-esr", "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", str(port)]
+    with _serving(command, port, profile):
+        own = socket.create_connection(("127.0.0.1", port), timeout=60)
+        link = websocket.create_connection(f"ws://127.0.0.1:{port}/session", socket=own, suppress_origin=True)
+
+        def ask(method: str, **params: Any) -> Any:
+            link.send(json.dumps({"id": 1, "method": method, "params": params}))
+            answer = json.loads(link.recv())
+            assert answer["type"] == "success", answer
+            return answer["result"]
+
+        def evaluate(address: str, script: str) -> Any:
+            tab = ask("browsingContext.create", type="tab")
+            ask("browsingContext.navigate", context=tab["context"], url=address, wait="complete")
+            expression = f"({script})().then(JSON.stringify)"
+            done = ask("script.evaluate", expression=expression, target={"context": tab["context"]}, awaitPromise=True)
+            assert done["type"] == "success", done
+            return json.loads(done["result"]["value"])
+
+        ask("session.new", capabilities={})
+        yield evaluate
+        ask("browser.close")
+        link.close()
+
+
+@contextmanager
 def luigid(folder: Path) -> Iterator[str]:
     """Give the address of a scheduler on loopback. It reads the luigi.cfg of `folder`, if there is one."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = _free_port()
     flags = ["--address", "127.0.0.1", "--port", str(port), "--state-path", str(folder / "state")]
-    with subprocess.Popen(
-        [Path(sys.executable).with_name("luigid"), *flags], cwd=folder, stderr=subprocess.DEVNULL
-    ) as process:
-        try:
-            patiently = tenacity.Retrying(wait=tenacity.wait_fixed(0.1), stop=tenacity.stop_after_delay(60))
-            patiently(socket.create_connection, ("127.0.0.1", port)).close()
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
+    with _serving([Path(sys.executable).with_name("luigid"), *flags], port, folder):
+        yield f"http://127.0.0.1:{port}"
 
 
 def tasks_of(scheduler: str, status: str) -> dict[str, dict[str, Any]]:
@@ -62,3 +92,19 @@ def tasks_of(scheduler: str, status: str) -> dict[str, dict[str, Any]]:
         session.trust_env = False
         data = f'{{"status": "{status}", "upstream_status": ""}}'
         return session.get(f"{scheduler}/api/task_list", params={"data": data}).json()["response"]
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@contextmanager
+def _serving(command: list[Any], port: int, folder: Path) -> Iterator[None]:
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
+        try:
+            patiently = tenacity.Retrying(wait=tenacity.wait_fixed(0.1), stop=tenacity.stop_after_delay(60))
+            patiently(socket.create_connection, ("127.0.0.1", port)).close()
+            yield
+        finally:
+            process.kill()

@@ -4,9 +4,13 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pytest
+
+from pipeline.report.funnel import explanation
+from pipeline.tally import Tally
 
 ROOT = Path(__file__).parent.parent
 # No test may reach another host.
@@ -43,6 +47,24 @@ class Run:
         return {path.name: path.read_bytes() for path in self.out.iterdir() if path.suffix in (".csv", ".parquet")}
 
 
+def check_explained(reason):
+    assert explanation(reason), f"Say what {reason!r} means to a report's reader, in pipeline/report/reasons.toml."
+
+
+@pytest.fixture(scope="session", autouse=True)
+def explained_reasons():
+    """Whichever test first meets a new reason for a drop asks for its explanation."""
+    drop = Tally.drop
+
+    def checked_drop(tally, unit, reason, *more, **named):
+        check_explained(reason)
+        drop(tally, unit, reason, *more, **named)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Tally, "drop", checked_drop)
+        yield
+
+
 @pytest.fixture
 def luigi(tmp_path):
     """Run the real command in `tmp_path`. Unless `fails` is set, it must succeed; either way, with no traceback."""
@@ -56,6 +78,9 @@ def luigi(tmp_path):
         result = Run(done.returncode, done.stdout, done.stderr, tmp_path / (out or "results"))
         assert "Traceback" not in result.said, result.said
         assert (result.code != 0) == fails, result.said
+        if (result.out / "run.json").is_file() and not fails:
+            for reason in chain(*result.record.get("drops", {}).values()):
+                check_explained(reason)
         return result
 
     return run

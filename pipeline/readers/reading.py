@@ -115,7 +115,7 @@ class Reading:
     def place(self) -> str:
         return f"{self.unit} {self.number:,}" if self.number else "its first bytes"
 
-    def drop_page(self, reason: str) -> None:
+    def drop_page(self, reason: str, example: str = "") -> None:
         """Count a page that was read but goes no further."""
         self.tally.totals["pages_read"] += 1
-        self.tally.drop("pages", reason)
+        self.tally.drop("pages", reason, example=example)

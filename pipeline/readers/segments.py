@@ -123,7 +123,7 @@ def _documents(
         if must_hold_pages or not isinstance(damage, NotPages):
             sound = isinstance(damage, NotPages)
             raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure, sound) from None
-        reading.tally.drop("files", damage.reason)
+        reading.tally.drop("files", damage.reason, example=os.path.basename(name))
     except (OSError, zipfile.BadZipFile) as error:
         cause = f"cannot be read ({getattr(error, 'strerror', None) or error})"
         raise _explained(name, cause, "Check the file and its permissions") from None

@@ -6,6 +6,7 @@ from typing import Any
 
 from pipeline.readers.charsets import html_as_utf8, valid_utf8
 from pipeline.readers.content import Content
+from pipeline.readers.page_names import safe_name
 from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
 from pipeline.readers.records import RECORD_TYPES, Record, records
 
@@ -25,7 +26,7 @@ def read(content: Content, reading: Reading) -> Iterator[Document]:
         elif record.kind not in RECORD_TYPES:
             found = "a record of an unknown type"
         if isinstance(found, str):
-            reading.tally.drop("records", found)
+            reading.tally.drop("records", found, example=safe_name(record.url))
         elif found:
             yield found
 
@@ -39,7 +40,7 @@ def _conversion(record: Record, reading: Reading) -> Document | str | None:
         return _OTHER_MEDIA
     language = record.header.get("warc-identified-content-language", "").partition(",")[0].strip()
     if reading.english_only and language not in ("", "eng"):
-        reading.drop_page("labelled as another language")
+        reading.drop_page("labelled as another language", safe_name(record.url))
     elif record.block is None:
         reading.drop_page(OVERSIZE)
     else:

@@ -1,6 +1,7 @@
-"""report.html: one file that works offline. This module holds what tasks hand to it."""
+"""report.html: one file that works offline. A job describes it with these, and hands it to `write_report`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -14,9 +15,21 @@ class Tab(NamedTuple):
     title: str
     file: str
     """The CSV that holds its rows."""
+    columns: Sequence[str]
+    """Those of that CSV."""
     rows: pa.Table
+    """The first rows. An opened one shows its `examples`, `variants`, `top_sites` and `top_tlds`, if it has any."""
     total: int
-    """How many rows there are of which these are the first."""
+    label: str = "phrase"
+    """The column that names a row."""
+    measure: str = "count"
+    """The column that is charted until the reader sorts by another. With none, there is no chart."""
+    searched: Sequence[str] = ()
+    """Columns to search, besides the label and its spellings."""
+    every_row: Iterable[pa.RecordBatch] | None = None
+    """All `total` rows in order, if `rows` may be fewer. They need no evidence, and are streamed once."""
+    every_row_in: str = ""
+    """The file that holds them all, if the CSV does not."""
 
 
 class Chart(NamedTuple):
@@ -26,4 +39,25 @@ class Chart(NamedTuple):
     bars: Sequence[tuple[str, float]]
     """Labels and values, from the top down."""
     caption: str = ""
-    decimals: int = 0
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a job says in its report. The sources, flags, funnel and command come from its run.json."""
+
+    title: str
+    """The question that was asked. The sources are added to it."""
+    tabs: Sequence[Tab]
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """What columns mean, beyond or in place of `columns.MEANINGS`. One that no CSV has is shown in the opened row."""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """For columns whose names will not do."""
+    facts: Sequence[tuple[str, str]] = ()
+    """Further lines under the title, each with its label."""
+    figures: Mapping[str, int] = field(default_factory=dict)
+    """Further large numbers at the top, by their labels."""
+    charts: Sequence[Chart] = ()
+    guide: Sequence[str] = ()
+    """Paragraphs on how to read the tables."""
+    marked: Sequence[str] = ()
+    """Phrases to underline in every sentence, besides the row's own."""

@@ -1,4 +1,4 @@
-"""Pack a table for the report's script, which decodes only the cells that it shows. `table.js` is the other half.
+"""Pack the tables for the report's script, which decodes only the cells that it shows. `table.js` is the other half.
 
 Arrow's buffers go in as they are, so no row becomes a Python object, and no page text becomes markup.
 """
@@ -18,22 +18,22 @@ from pipeline.store.columns import is_text, whole
 ALIGNMENT = 8
 
 
-def pack(rows: pa.Table) -> tuple[dict[str, Any], bytes]:
-    """Return where each column's arrays lie, and those arrays, deflated and in base 64."""
+def pack(listed: pa.Table, further: pa.Table) -> tuple[list[dict[str, Any]], bytes]:
+    """Return where the arrays of each table's columns lie, and those arrays, deflated and in base 64."""
     arrays = _Arrays()
-    layout = {name: arrays.column(whole(rows[name])) for name in rows.column_names}
-    return layout, base64.b64encode(b"".join([*arrays.deflated, arrays.deflater.flush()]))
+    layouts = [{name: arrays.column(whole(rows[name])) for name in rows.column_names} for rows in (listed, further)]
+    return layouts, base64.b64encode(b"".join([*arrays.deflated, arrays.deflater.flush()]))
 
 
 class _Arrays:
     def __init__(self) -> None:
-        self.deflater = isal_zlib.compressobj(0)  # ISA-L's fastest level, which still deflates.
+        self.deflater = isal_zlib.compressobj(1)
         self.deflated: list[bytes] = []
         self._size = 0
 
     def column(self, column: pa.Array) -> dict[str, Any]:
         """Add a column. A null becomes an empty string or list, or NaN."""
-        if is_text(column):
+        if is_text(column) or pa.types.is_boolean(column.type) or pa.types.is_temporal(column.type):
             coded = column.cast(pa.large_string()).dictionary_encode()
             texts = as_texts(coded.dictionary)
             codes = self._add(_filled(coded.indices, texts.size))
@@ -53,7 +53,9 @@ class _Arrays:
             fits = numbers.min(initial=0) >= 0 and (largest := int(numbers.max(initial=0))) < 1 << 32
             numbers = numbers.astype(np.min_scalar_type(largest) if fits else np.float64, copy=False)
         start, padding = self._size, bytes(-numbers.nbytes % ALIGNMENT)
-        self.deflated += self.deflater.compress(numbers.data), self.deflater.compress(padding)
+        # All the lowest bytes first, and so on: the higher ones hardly change, and deflate to nearly nothing.
+        planes = numbers if numbers.dtype.kind == "f" else numbers.view(np.uint8).reshape(-1, numbers.itemsize).T
+        self.deflated += self.deflater.compress(planes.ravel().data), self.deflater.compress(padding)
         self._size += numbers.nbytes + len(padding)
         return numbers.dtype.name, start, len(numbers)
 

@@ -1,4 +1,4 @@
-"""Fill the report's templates."""
+"""Fill the report's template."""
 
 import base64
 import hashlib
@@ -11,57 +11,52 @@ import pyarrow as pa
 from markupsafe import Markup
 
 from pipeline.cli.summary import steps
-from pipeline.report import Chart, Tab
+from pipeline.report import Report, Tab, columns
+from pipeline.report.funnel import funnel
+from pipeline.report.further_rows import LEADERS, further_rows
+from pipeline.report.heading import heading
 from pipeline.report.packing import pack
 from pipeline.steps.export import FORMULA
 from pipeline.store import storage
 
 MOST_ROWS = 20_000
-"""Of each table. With more, the report would be slow to open and too large to send."""
-DETAILS = ("variants", "top_sites", "top_tlds", "examples", "evidence", "focus", "specificity")
-FIRST_EXAMPLE = ("example", "example_url")
-"""The script takes these from `examples`."""
-SCRIPTS = ("table.js", "elements.js", "details.js", "explorer.js")
+"""Of each table, with their evidence. With more, the report would be slow to open and too large to send."""
+MOST_FURTHER_ROWS = 200_000
+"""If the tables have no more rows than this besides, the report holds them all, without evidence."""
+STYLES = ("report.css", "table.css")
+SCRIPTS = ("table.js", "elements.js", "search.js", "view.js", "details.js", "rows.js", "explorer.js")
 PACKED = "<packed rows>"
 """Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
 
 
-def write_report(
-    path: str,
-    template: str,
-    title: str,
-    run: Mapping[str, Any],
-    tabs: Sequence[Tab],
-    columns: Sequence[str],
-    charts: Sequence[Chart] = (),
-    figures: Mapping[str, int] | None = None,
-) -> None:
-    """Write a report. `run` is its run.json, and `columns` are those of its CSVs, which every tab has."""
-    rows = pa.concat_tables([tab.rows.slice(0, MOST_ROWS) for tab in tabs])
-    names = [name for name in (*columns, *DETAILS) if name in rows.column_names and name not in FIRST_EXAMPLE]
-    layout, packed = pack(rows.select(names))
-    data = {
-        "layout": layout,
-        "columns": columns,
-        "label": run["shown"][0],
-        "measure": run.get("settings", {}).get("rank_by", run["shown"][1]),
-        "tabs": [
-            {"title": tab.title, "file": tab.file, "size": min(len(tab.rows), MOST_ROWS), "total": tab.total}
-            for tab in tabs
-        ],
-        "charts": [chart._asdict() for chart in charts],
-        "formula": FORMULA,
-    }
-    script = "\n".join(map(_asset, SCRIPTS))
-    page = _templates().get_template(template)
-    head = page.render(
-        title=title,
+def write_report(path: str, run: Mapping[str, Any], report: Report) -> None:
+    """Write a report. `run` is its run.json."""
+    listed = [tab.rows.select(columns.stored(tab, report)).slice(0, MOST_ROWS) for tab in report.tabs]
+    keep_all = sum(tab.total for tab in report.tabs) - sum(map(len, listed)) <= MOST_FURTHER_ROWS
+    further = [_further(tab, rows, keep_all) for tab, rows in zip(report.tabs, listed, strict=True)]
+    layouts, packed = pack(_stacked(listed), _stacked(further))
+    tabs = [
+        {
+            **{name: getattr(tab, name) for name in ("title", "file", "columns", "total", "label", "measure")},
+            **columns.described(tab, report),
+            "searched": tab.searched,
+            "starts": [sum(map(len, parts[:number])) for parts in (listed, further)],
+            "listed": len(listed[number]),
+            "size": len(listed[number]) + len(further[number]),
+            "extent": _extent(tab, len(listed[number]), len(further[number])),
+        }
+        for number, tab in enumerate(report.tabs)
+    ]
+    charts = [chart._asdict() for chart in report.charts]
+    script = _assets(SCRIPTS)
+    head = _template().render(
         run=run,
-        tabs=tabs,
-        steps=[*steps(run), *((name.replace("_", " "), value) for name, value in (figures or {}).items())],
-        funnel=_funnel(run),
-        data=data,
-        style=Markup(_asset("report.css")),
+        report=report,
+        heading=heading(report.title, run, report.facts),
+        figures=[*steps(run), *report.figures.items()],
+        funnel=list(funnel(run)),
+        data={"layouts": layouts, "tabs": tabs, "charts": charts, "marked": report.marked, "formula": FORMULA},
+        style=Markup(_assets(STYLES)),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         packed=Markup(PACKED),
@@ -71,28 +66,36 @@ def write_report(
         file.writelines([before, packed, after])
 
 
-def _funnel(run: Mapping[str, Any]) -> list[tuple[str, list[tuple[str, int]], list[tuple[str, int]]]]:
-    """Return each unit in the order of the stages, with how many were kept, and how many went for each reason."""
-    kept = {"pages": "pages_mined", "lines": "lines_kept", "phrases": "occurrences"}
-    drops = run.get("drops", {})
-    units = dict.fromkeys(["files", "records", "pages", "blocks", "lines", "sentences", "tokens", *drops, "phrases"])
-    return [
-        (
-            "occurrences" if unit == "phrases" else unit,
-            [("kept", run[kept[unit]])] if kept.get(unit) in run else [],
-            list(drops.get(unit, {}).items()),
-        )
-        for unit in units
-        if unit in drops or kept.get(unit) in run
-    ]
+def _further(tab: Tab, listed: pa.Table, keep_all: bool) -> pa.Table:
+    if len(listed) < tab.total:
+        every_row = tab.rows.to_batches() if tab.every_row is None else tab.every_row
+        names = [name for name in listed.column_names if name in (*tab.columns, *tab.searched, "variants")]
+        if batches := further_rows(every_row, len(listed), names, keep_all):
+            return pa.Table.from_batches(batches)
+    return listed.select([tab.label]).slice(0, 0)
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text("utf-8")
+def _stacked(tables: Sequence[pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables, promote_options="permissive")
 
 
-def _templates() -> jinja2.Environment:
+def _extent(tab: Tab, listed: int, further: int) -> str:
+    """Say which rows the report holds, if that is not all."""
+    if listed + further >= tab.total:
+        return ""
+    leaders = f", and the {LEADERS} highest and lowest by each figure" if further else ""
+    return (
+        f"This report holds {listed + further:,} of the {tab.total:,} rows: the first {listed:,}{leaders}. "
+        f"Search and sorting see only those. The run's {tab.every_row_in or tab.file} has every row."
+    )
+
+
+def _assets(names: Sequence[str]) -> str:
+    return "\n".join((files(__package__) / "assets" / name).read_text("utf-8") for name in names)
+
+
+def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader(__package__)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["number"] = "{:,}".format
-    return environment
+    return environment.get_template("page.html")

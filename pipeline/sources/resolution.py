@@ -46,8 +46,17 @@ def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     # By key where there is one, so that the order is the same on every mirror and wherever the sample is installed.
     segments.sort(key=lambda segment: (segment.files[0].lasting_id or segment.name, segment.key))
     summary = "; ".join(search.notes)
-    record = {"summary": summary, "crawl": search.crawl_id or None, "segments": [segment.name for segment in segments]}
+    record = {"summary": summary, "crawl": search.crawl_id or None, "segments": list(map(_as_typed, segments))}
     return Sources(tuple(segments), summary, record, search.passed_over)
+
+
+def _as_typed(segment: Segment) -> str:
+    """Name a segment with no more of the disk than the user typed."""
+    if not os.path.isabs(segment.name):
+        return segment.name
+    if not segment.files[1:]:
+        return segment.files[0].label
+    return min((os.path.dirname(file.label) for file in segment.files), key=len) or "."
 
 
 def _refuse_idle_flags(selection: Selection) -> None:
@@ -90,7 +99,7 @@ class _Search:
             raise UserError("--limit chooses among the files of a crawl or a path list, and neither was given.")
         read = {file.location for file, _ in found}
         for path in sorted(self.finder.passed_over.keys() - read):
-            self.passed_over.drop("files", self.finder.passed_over[path])
+            self.passed_over.drop("files", self.finder.passed_over[path], example=shown(os.path.basename(path)))
         return segments
 
     def _sample(self) -> Iterator[Segment]:

@@ -12,6 +12,7 @@ import pyarrow.csv
 
 from nlp import weights
 from pipeline.errors import OR_SKIP
+from pipeline.sources import Segment
 from pipeline.store import storage
 from pipeline.store.columns import is_text, mended, whole
 from pipeline.tally import ENOUGH_SITES, Tally
@@ -53,6 +54,7 @@ def describe(tally: Tally) -> dict[str, Any]:
         **tally.totals,
         "few_sites": len(tally.some_sites) < ENOUGH_SITES,
         "drops": {unit: dict(reasons.most_common()) for unit, reasons in sorted(tally.drops.items())},
+        "drop_examples": dict(sorted(tally.examples.items())),
         "skipped": tally.skipped,
         "templates": dict(tally.templates.most_common(20)),
         "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
@@ -62,6 +64,17 @@ def describe(tally: Tally) -> dict[str, Any]:
             *_why_empty(tally),
         ],
     }
+
+
+def as_typed(errors: Sequence[str], segments: Iterable[Segment]) -> list[str]:
+    """Return errors with their files named as the user typed them, since results are passed on to others."""
+    labels = {file.name: file.label for segment in segments for file in segment.files} if errors else {}
+
+    def relabelled(error: str) -> str:
+        starts = (error[:end] for end in range(len(error), 0, -1))
+        return error.replace(name, labels[name]) if (name := next(filter(labels.__contains__, starts), "")) else error
+
+    return list(map(relabelled, errors))
 
 
 def slice_notes(tally: Tally, domains: Iterable[str], filtered_out: bool) -> list[str]:

@@ -1,16 +1,18 @@
 """Turn a ranking into the files that users open: the top rows as CSV, with their evidence, a report and run.json."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from string import Template
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from pipeline.report import REPORT, Chart, Tab
+from pipeline.report import REPORT, Chart, Report, Tab
+from pipeline.report.heading import as_read
 from pipeline.report.rendering import write_report
-from pipeline.steps import export, ranking
+from pipeline.steps import every_row, export, ranking
 from pipeline.steps.evidence import add_evidence
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
@@ -34,6 +36,7 @@ class Extras:
     figures: Mapping[str, int] = field(default_factory=dict)
     """Entries of run.json, such as `sites_matched`, which the report also shows at its top."""
     notes: Sequence[str] = ()
+    guide: Sequence[str] = ()
 
 
 @dataclass
@@ -65,6 +68,7 @@ class TableExport:
     def tally(self) -> Tally:
         tally = tables.read_tally(self.counts.merged[0])
         tally.add(Tally.from_json(self.passed_over))
+        tally.skipped = export.as_typed(tally.skipped, self.counts.segments)
         return tally
 
     def top_rows(self) -> pa.Table:
@@ -86,14 +90,9 @@ class TableExport:
 
     def write(self) -> None:
         layout, files, sizes = self.layout, self.export.files, ranking.sizes(self.ranked)
-        rows = self.with_evidence(self.top_rows())
+        rows = self.with_evidence(top := self.top_rows())
         extras = self.extras(rows)
-        columns = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names))
-        rows = rows.rename_columns({"phrase": layout.label})
-        tabs = [
-            Tab(name.removesuffix(".csv").capitalize(), name, rows_of_kind(rows, kind), sizes.get(kind, 0))
-            for name, kind in layout.tables.items()
-        ]
+        tabs = list(self._tabs(rows, top.column_names))
         run: dict[str, Any] = {
             **self.record,
             **export.describe(self.tally),
@@ -101,17 +100,47 @@ class TableExport:
             "finder": self.counts.chain.recipes[-2].key,
             "items": layout.items,
             "distinct": sum(sizes.values()),
-            "tables": {tab.file: tab.total for tab in tabs},
+            "tables": {name: sizes.get(kind, 0) for name, kind in layout.tables.items()},
             "shown": [layout.label, self.measure()],
         }
         run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=bool(sizes) and not len(rows))
-        *others, last = (tab.title for tab in tabs)
-        title = layout.title or (f"{', '.join(others)} and {last}" if others else last).capitalize()
-        report = files[REPORT], "ranking.html", title, run, tabs, columns, extras.charts, extras.figures
-        csvs = (partial(export.write_csv, files[tab.file], [tab.rows], columns) for tab in tabs)
-        list(parallel.mapped(operator.call, [partial(write_report, *report), *csvs], self.threads))
+        report = partial(write_report, files[REPORT], run, self._report(tabs, extras))
+        csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
+        list(parallel.mapped(operator.call, [report, *csvs], self.threads))
         self.trail.write(self.counts.chain.cache, self.export.place)
         self.export.finish(run | {"notes": [*run["notes"], *extras.notes]})
+
+    def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
+        layout, passing = self.layout, every_row.sizes(self.ranked, self.rows)
+        columns = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names))
+        renamed = {name: layout.label if name == "phrase" else name for name in in_ranked}
+        further = {name: heading for name, heading in renamed.items() if heading in (*columns, "variants")}
+        rows = rows.rename_columns({"phrase": layout.label})
+        for name, kind in layout.tables.items():
+            yield Tab(
+                name.removesuffix(".csv").capitalize(),
+                name,
+                columns,
+                rows_of_kind(rows, kind),
+                passing.get(kind, 0),
+                layout.label,
+                self.record["settings"]["rank_by"],
+                every_row=every_row.rows(self.ranked, self.rows, kind, further),
+                every_row_in="all.parquet",
+            )
+
+    def _report(self, tabs: Sequence[Tab], extras: Extras) -> Report:
+        *others, last = (tab.title for tab in tabs)
+        title = Template(self.layout.title).safe_substitute(as_read(self.record["given"], short=True))
+        return Report(
+            title or (f"{', '.join(others)} and {last}" if others else last).capitalize(),
+            tabs,
+            self.layout.meanings,
+            figures={name.replace("_", " "): value for name, value in extras.figures.items()},
+            charts=extras.charts,
+            guide=extras.guide,
+            marked=self.layout.marked,
+        )
 
 
 def export_tables(**arguments: Any) -> None:

@@ -1,6 +1,6 @@
 """How a job's rows are shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(eq=False)
@@ -13,6 +13,10 @@ class Layout:
     label: str = "phrase"
     """The heading, among `columns`, of what all.parquet calls `phrase`."""
     title: str = ""
-    """The report's heading, if the names of the tables will not do."""
+    """The report's heading, if the names of the tables will not do. `$pattern` stands for that option."""
     extra_files: tuple[str, ...] = ()
     """What the job's own export writes besides."""
+    meanings: dict[str, str] = field(default_factory=dict)
+    """A sentence on each of the job's own columns. One that is only in all.parquet is shown in the opened row."""
+    marked: tuple[str, ...] = ()
+    """Phrases that the report underlines in every sentence."""

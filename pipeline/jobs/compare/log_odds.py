@@ -59,9 +59,9 @@ class Comparison:
     def __init__(self, connection: Any) -> None:
         self._connection = connection
 
-    def rows(self) -> Iterator[pa.RecordBatch]:
-        """Yield every row, the highest z first."""
-        yield from self._select("true", TOWARD_FOCUS).to_arrow_reader(100_000)
+    def rows(self, view: str = "") -> Iterator[pa.RecordBatch]:
+        """Yield every row of one of VIEWS, or else every row at all, the highest z first."""
+        yield from self._select(*VIEWS.get(view, ("true", TOWARD_FOCUS))).to_arrow_reader(100_000)
 
     def top(self, view: str, rows: int) -> pa.Table:
         """Return the first rows of one of VIEWS."""

@@ -32,7 +32,9 @@ class KeywordSearch(MatchCount):
     options = (*MatchCount.options, KeywordOptions, SearchOptions)
     folder = "keywords"
     ranker = "RankKeywords", "pipeline.jobs.keywords.ranking:rank_keywords"
-    layout = Layout("keywords", {"keywords.csv": "item"}, ("keyword", "count", "pages", "sites"), "keyword")
+    layout = Layout(
+        "keywords", {"keywords.csv": "item"}, ("keyword", "count", "pages", "sites"), "keyword", "Uses of $keywords"
+    )
 
     def finder(self) -> Stage:
         if not self[KeywordOptions].keywords:

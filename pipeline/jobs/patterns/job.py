@@ -26,7 +26,13 @@ class PatternCount(MatchCount):
 
     options = (*MatchCount.options, PatternOptions, MarkupOptions)
     folder = "patterns"
-    layout = Layout("distinct matches", {"matches.csv": "item"}, ("rank", "match", "count", "pages", "sites"), "match")
+    layout = Layout(
+        "distinct matches",
+        {"matches.csv": "item"},
+        ("rank", "match", "count", "pages", "sites"),
+        "match",
+        "Matches of $pattern",
+    )
 
     def finder(self) -> Stage:
         chosen = self[PatternOptions]

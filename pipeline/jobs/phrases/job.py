@@ -40,6 +40,13 @@ class PhraseRanking(ItemJob):
         "distinct phrases",
         {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"},
         ("rank", "phrase", "score", "count", "pages", "sites"),
+        meanings={
+            "score": "How strongly it stands out as a subject of these pages: 10 × evidence × focus × specificity.",
+            "count": "How many times it occurs whole. “long battery life” adds nothing to “battery life”.",
+            "evidence": "How much the pages have to say of it.",
+            "focus": "How often a source that mentions it comes back to it.",
+            "specificity": "How much it reads like a term, and not an everyday phrase.",
+        },
     )
 
     def finder(self) -> Stage:

@@ -7,7 +7,7 @@ from pipeline.errors import UserError
 from pipeline.jobs.items import ItemJob
 from pipeline.options import choice, listed
 from pipeline.plan.stages import Stage
-from pipeline.plan.steps import Step, StoredFile, key_of
+from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.steps import batches
 from pipeline.steps.layout import Layout
 from pipeline.tasks.counting import Counts, finder
@@ -39,13 +39,24 @@ class RelatedPhrases(ItemJob):
         "related phrases",
         {"related.csv": "item"},
         ("rank", "phrase", "score", "count", "sites", "all_sites"),
-        title="Related phrases",
+        title="Things like $to",
+        meanings={
+            "score": "How firmly lists put it beside the examples, against how often it is in any list at all.",
+            "count": "How many lists hold it together with an example, or with one of the best rows.",
+            "sites": "How many sites have such a list.",
+            "all_sites": "How many sites have it in any list.",
+            "top_site": "The site with the most such lists, and its share of them.",
+        },
     )
 
     def finder(self) -> Stage:
         if not 0 < len(self[RelatedOptions].to) <= MOST_GIVEN:
             raise UserError(f"Give from 1 to {MOST_GIVEN} examples of a kind, as in --to 'France, Germany'.")
         return FindLists
+
+    def plan(self) -> Plan:
+        self.layout = replace(self.layout, marked=tuple(self[RelatedOptions].to))
+        return super().plan()
 
     def ranking(self, counts: Counts, *needs: Step, **deciding: Any) -> Step:
         index = self._index(counts)

@@ -1,144 +1,146 @@
-// The tables: tabs, search, sorting, pages, the chart of the current view, and its download.
+// The tables as the reader has chosen to see them: tab, search, order, page, open rows, chart and download.
 
 const PAGE_ROWS = 20;
-const CHART_BARS = 20;
-const DECIMALS = { score: 1, z: 1, ratio: 2 };
-const MEANINGS = {
-  score: "How strongly it stands out as a subject",
-  count: "How many times it occurs",
-  pages: "How many pages hold it",
-  sites: "How many sites hold it",
-  top_site: "The site that uses it most, and that site's share of the count",
-  z: "How many standard errors apart the two sides are",
-  ratio: "Its rate in the focus, over its rate in the reference",
-};
-const NOT_IN_THE_TABLE = ["example", "example_url", "top_site_share"];
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const table = await readTable(data.layout, byId("packed").textContent);
-const labelOf = table[data.label];
-const columns = data.columns.filter((name) => !NOT_IN_THE_TABLE.includes(name));
+const { tabs, layouts, charts, marked, formula } = JSON.parse(byId("data").textContent);
+await readTables(tabs, layouts, byId("packed").textContent);
 const tabButtons = [...document.querySelectorAll("[role=tab]")];
-const isNumber = (name) => Boolean(data.layout[name].numbers);
-const heading = (name) => name === "z" ? name : name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[-‐‑]/g, " ").replace(/’/g, "'").toLowerCase();
-const view = { tab: 0, sortedBy: null, descending: false, page: 0, rows: [] };
-const searchable = [];
+const view = readView(tabs);
+let [rows, drawnTab, isTyping] = [[], null, false];
 
-function chooseRows() {
-  const first = data.tabs.slice(0, view.tab).reduce((rows, tab) => rows + tab.size, 0);
-  const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
-  const matches = (row) => words.every((word) => (searchable[row] ??= folded(labelOf(row))).includes(word));
-  view.rows = range(first, first + data.tabs[view.tab].size).filter(matches);
-  if (view.sortedBy) {
-    const value = table[view.sortedBy];
-    const compare = isNumber(view.sortedBy) ? (one, other) => one - other : new Intl.Collator("en").compare;
-    view.rows.sort((one, other) => compare(value(one), value(other)) * (view.descending ? -1 : 1));
-  }
-  view.page = 0;
-  drawRows();
-  drawCharts();
+// A whole search is one step of the browser's history, not one for each letter.
+function change(changes, typed = false) {
+  Object.assign(view, changes);
+  draw();
+  writeView(tabs, view, typed && isTyping);
+  isTyping = typed;
 }
 
-function cell(name, row) {
-  if (name === data.label) {
-    const button = table.examples && element("button", { className: "opener", ariaExpanded: "false" }, labelOf(row));
-    return element("th", { scope: "row" }, button || labelOf(row));
-  }
-  if (isNumber(name)) return element("td", { className: `number ${name}` }, shown(table[name](row), DECIMALS[name]));
-  const share = name === "top_site" && table.top_site(row) && `${Math.round(100 * table.top_site_share(row))}%`;
-  const text = element("span", { title: table[name](row) }, table[name](row));
-  return element("td", { className: name }, element("div", {}, text, share && element("small", {}, share)));
+function draw() {
+  const { tab, sort, descending } = view;
+  const found = search(tab, view.search).rows;
+  rows = sort ? sorted(tab, found, sort, descending) : found;
+  view.page = Math.max(Math.min(view.page, Math.ceil(rows.length / PAGE_ROWS) - 1), 0);
+  const onPage = rows.slice(view.page * PAGE_ROWS, (view.page + 1) * PAGE_ROWS);
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+  drawTabs();
+  drawRows(onPage);
+  drawStatus(onPage);
+  drawHints();
+  drawChart(onPage);
+  fitTable(tab !== drawnTab);
+  drawnTab = tab;
 }
 
+function drawTabs() {
+  tabs.forEach((tab, at) => {
+    const [button, chosen] = [tabButtons[at], tab === view.tab];
+    Object.assign(button, { ariaSelected: chosen, tabIndex: chosen ? 0 : -1 });
+    button.lastElementChild.textContent = view.search.trim() ? `${shown(search(tab, view.search).rows.length)} found` : shown(tab.total);
+    if (chosen) byId("panel").setAttribute("aria-labelledby", button.id);
+  });
+}
+
+function drawRows(onPage) {
+  const { tab, sort, descending } = view;
+  const { tHead, tBodies } = byId("rows");
+  if (tab !== drawnTab) {
+    tHead.replaceChildren(headerLine(tab, sortBy));
+    byId("meanings").replaceChildren(...meaningsOf(tab));
+    byId("opening").hidden = !canOpen(tab);
+  }
+  tab.shown.forEach(({ name }, at) => (tHead.rows[0].cells[at].ariaSort = name !== sort ? null : descending ? "descending" : "ascending"));
+  tBodies[0].replaceChildren();
+  for (const row of onPage) {
+    const line = tBodies[0].appendChild(element("tr", {}, ...tab.shown.map((column) => cell(tab, column, row))));
+    if (!canOpen(tab)) continue;
+    setOpen(line, view.open.includes(row) && rowDetails(tab, row, marked));
+    line.onclick = ({ target }) => target.closest("a") || toggle(line, row);
+  }
+}
+
+function drawStatus(onPage) {
+  const { tab, page } = view;
+  const first = page * PAGE_ROWS;
+  const place = `${shown(first + 1)}–${shown(first + onPage.length)} of ${shown(rows.length)}`;
+  byId("status").textContent = onPage.length ? place : tab.size < tab.total ? "None among the rows that this report holds" : "No rows";
+  byId("extent").textContent = tab.extent;
+  setPager(byId("previous"), byId("next"), page, rows.length / PAGE_ROWS, turnTo);
+}
+
+// Links to what the reader may be looking for, and cannot see from here.
+function drawHints() {
+  const { tab, page } = view;
+  const link = (text, onclick) => element("button", { className: "link", onclick: () => (onclick(), byId("rows").focus()) }, text);
+  const hints = tabs.filter((other) => other !== tab && view.search.trim()).map((other) => {
+    const found = search(other, view.search);
+    if (found.exact && !search(tab, view.search).exact) {
+      return link(`“${other.table[other.label](found.rows[0])}” is in ${other.title}`, () => showTab(other));
+    }
+    return !rows.length && found.rows.length && link(`${shown(found.rows.length)} found in ${other.title}`, () => showTab(other));
+  });
+  const open = view.open.at(-1);
+  const pageOfOpen = Math.floor(rows.indexOf(open) / PAGE_ROWS);
+  if (pageOfOpen >= 0 && pageOfOpen !== page) {
+    hints.push(link(`“${tab.table[tab.label](open)}” is open on page ${shown(pageOfOpen + 1)}`, () => turnTo(pageOfOpen)));
+  }
+  byId("hints").replaceChildren(...hints.filter(Boolean));
+}
+
+function drawChart(onPage) {
+  const { tab, sort, page } = view;
+  const name = tab.isNumber(sort) && sort !== "rank" ? sort : tab.measure;
+  const column = tab.measure && tab.shown.find((each) => each.name === name);
+  if (!column) return byId("chart").replaceChildren();
+  const which = page ? `page ${shown(page + 1)} of the table` : "the table's first rows";
+  const chart = {
+    title: tab.title,
+    caption: `${column.heading}, for ${which}${view.search.trim() && ` with “${view.search.trim()}”`}`,
+    bars: onPage.map((row) => [tab.table[tab.label](row), tab.table[name](row)]),
+  };
+  byId("chart").replaceChildren(chartCard(chart, (value) => figure(column, value)));
+}
+
+// Only this row is drawn again, so that the focus stays on it.
 function toggle(line, row) {
-  const opener = line.querySelector(".opener");
-  if (!opener || (!getSelection().isCollapsed && line.contains(getSelection().anchorNode))) return;
-  opener.ariaExpanded = line.classList.toggle("open");
-  if (opener.ariaExpanded === "false") return line.nextElementSibling.remove();
-  const details = element("td", { colSpan: columns.length }, rowDetails(table, labelOf(row), row));
-  line.after(element("tr", { className: "opened" }, details));
+  if (!getSelection().isCollapsed && line.contains(getSelection().anchorNode)) return;
+  const opening = !view.open.includes(row);
+  view.open = opening ? [...view.open, row] : view.open.filter((other) => other !== row);
+  setOpen(line, opening && rowDetails(view.tab, row, marked));
+  fitTable();
+  writeView(tabs, view);
+  isTyping = false;
 }
 
-function drawRows() {
-  const first = view.page * PAGE_ROWS;
-  const lines = view.rows.slice(first, first + PAGE_ROWS).map((row) => {
-    const onclick = ({ currentTarget }) => toggle(currentTarget, row);
-    return element("tr", { onclick }, ...columns.map((name) => cell(name, row)));
-  });
-  byId("rows").tBodies[0].replaceChildren(...lines);
-  const { size, total } = data.tabs[view.tab];
-  const place = lines.length ? `${shown(first + 1)}–${shown(first + lines.length)} of ${shown(view.rows.length)}` : "No rows";
-  byId("status").textContent = place + (size < total ? `. The other ${shown(total - size)} are not in this report.` : "");
-  byId("previous").ariaDisabled = first === 0;
-  byId("next").ariaDisabled = first + PAGE_ROWS >= view.rows.length;
+function sortBy(name) {
+  const descending = view.sort === name ? !view.descending : view.tab.isNumber(name) && name !== "rank";
+  change({ sort: name, descending, page: 0 });
 }
 
-function drawCharts() {
-  const charts = [...data.charts];
-  if (table.examples) {
-    const measure = [view.sortedBy, data.measure, "count"].find((name) => name !== "rank" && data.layout[name]?.numbers);
-    const top = [...view.rows].sort((one, other) => table[measure](other) - table[measure](one)).slice(0, CHART_BARS);
-    const query = byId("search").value.trim();
-    charts.unshift({
-      title: `Top ${data.tabs[view.tab].title.toLowerCase()}`,
-      caption: `By ${measure.replaceAll("_", " ")}${query && `, among those with “${query}”`}`,
-      bars: top.map((row) => [labelOf(row), table[measure](row)]),
-      decimals: DECIMALS[measure],
-    });
-  }
-  byId("charts").replaceChildren(...charts.map(chartCard));
+function showTab(tab) {
+  if (tab !== view.tab) change({ tab, sort: tab.shown.find(({ name }) => name === view.sort)?.name ?? "", page: 0, open: [] });
 }
 
-function sortBy(name, header) {
-  view.descending = view.sortedBy === name ? !view.descending : isNumber(name) && name !== "rank";
-  view.sortedBy = name;
-  for (const other of header.parentElement.children) other.ariaSort = null;
-  header.ariaSort = view.descending ? "descending" : "ascending";
-  chooseRows();
-}
-
-function drawHeader() {
-  const headers = columns.map((name) => {
-    const button = element("button", { title: MEANINGS[name] ?? "", onclick: () => sortBy(name, header) }, heading(name));
-    const className = name === data.label ? "" : isNumber(name) ? `number ${name}` : name;
-    const header = element("th", { scope: "col", className }, button);
-    return header;
-  });
-  byId("rows").tHead.append(element("tr", {}, ...headers));
-}
-
-function showTab(number) {
-  view.tab = number;
-  tabButtons.forEach((button, at) => {
-    button.ariaSelected = at === number;
-    button.tabIndex = at === number ? 0 : -1;
-  });
-  byId("panel").setAttribute("aria-labelledby", tabButtons[number].id);
-  chooseRows();
-}
-
-function turnPage(button, step) {
-  if (button.ariaDisabled === "true") return;
-  view.page += step;
-  drawRows();
+function turnTo(page) {
+  change({ page });
+  showTopOf(byId("tables"));
 }
 
 function download() {
-  const file = new Blob([toCsv(table, data.columns, view.rows, data.formula)], { type: "text/csv" });
-  const link = element("a", { href: URL.createObjectURL(file), download: data.tabs[view.tab].file.replace(".csv", "-view.csv") });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  const { table, columns, file } = view.tab;
+  const href = URL.createObjectURL(new Blob([toCsv(table, columns, rows, formula)], { type: "text/csv" }));
+  element("a", { href, download: file.replace(".csv", "-view.csv") }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 tabButtons.forEach((button, number) => {
-  button.onclick = () => showTab(number);
-  button.onkeydown = ({ key }) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (!step) return;
-    showTab((number + step + tabButtons.length) % tabButtons.length);
-    tabButtons[view.tab].focus();
+  button.onclick = () => showTab(tabs[number]);
+  button.onkeydown = (event) => {
+    const to = { ArrowLeft: number - 1, ArrowRight: (number + 1) % tabs.length, Home: 0, End: -1 }[event.key];
+    if (to === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    showTab(tabs.at(to));
+    tabButtons.at(to).focus();
   };
 });
 document.onkeydown = (event) => {
@@ -146,9 +148,14 @@ document.onkeydown = (event) => {
   event.preventDefault();
   byId("search").focus();
 };
-byId("search").oninput = chooseRows;
+byId("search").oninput = ({ target }) => change({ search: target.value, page: 0 }, true);
 byId("download").onclick = download;
-byId("previous").onclick = ({ target }) => turnPage(target, -1);
-byId("next").onclick = ({ target }) => turnPage(target, 1);
-drawHeader();
-showTab(0);
+onpopstate = () => {
+  Object.assign(view, readView(tabs));
+  isTyping = false;
+  draw();
+};
+new ResizeObserver(() => fitTable(true)).observe(byId("search")); // It grows with the window, and with the text.
+byId("about").prepend(...charts.map((chart) => chartCard(chart)));
+draw();
+document.querySelector(".open")?.scrollIntoView({ block: "center" });

@@ -1,6 +1,6 @@
 // The packed rows (see packing.py), as one function for each column: from a row's number to its value.
 
-const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float64: Float64Array };
+const INTEGERS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array };
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 async function inflate(base64) {
@@ -21,32 +21,50 @@ function mapValues(object, change) {
   return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
 }
 
+function readArray(buffer, [type, start, length]) {
+  if (type === "float64") return new Float64Array(buffer, start, length);
+  if (type === "uint8") return new Uint8Array(buffer, start, length);
+  const numbers = new INTEGERS[type](length);
+  for (let byte = 0; byte < numbers.BYTES_PER_ELEMENT; byte++) {
+    const plane = new Uint8Array(buffer, start + byte * length, length);
+    for (let at = 0; at < length; at++) numbers[at] |= plane[at] << (8 * byte);
+  }
+  return numbers;
+}
+
 function readColumn(buffer, place) {
-  const view = ([type, start, length]) => new ARRAYS[type](buffer, start, length);
   if (place.numbers) {
-    const numbers = view(place.numbers);
+    const numbers = readArray(buffer, place.numbers);
     return (row) => numbers[row];
   }
   if (place.fields) {
     const fields = mapValues(place.fields, (field) => readColumn(buffer, field));
     return (row) => mapValues(fields, (field) => field(row));
   }
-  const offsets = view(place.offsets);
+  const offsets = readArray(buffer, place.offsets);
   if (place.entries) {
     const entries = readColumn(buffer, place.entries);
-    return (row) => range(offsets[row], offsets[row + 1]).map(entries);
+    return (row) => (offsets[row] < offsets[row + 1] ? range(offsets[row], offsets[row + 1]).map(entries) : []);
   }
-  const [codes, bytes, decoded] = [view(place.codes), view(place.bytes), new Array(offsets.length)];
+  const [codes, bytes, decoded] = [readArray(buffer, place.codes), readArray(buffer, place.bytes), new Array(offsets.length)];
   decoded[offsets.length - 1] = ""; // The code of a null.
   return (row) => (decoded[codes[row]] ??= utf8.decode(bytes.subarray(offsets[codes[row]], offsets[codes[row] + 1])));
 }
 
-async function readTable(layout, base64) {
+// Give each tab its `table`. Its rows are numbered from 0: first those that are listed in full, then the further ones.
+async function readTables(tabs, layouts, base64) {
   const buffer = await inflate(base64);
-  const table = mapValues(layout, (place) => readColumn(buffer, place));
-  table.example = (row) => table.examples(row)[0]?.text ?? "";
-  table.example_url = (row) => table.examples(row)[0]?.url ?? "";
-  return table;
+  const [listed, further] = layouts.map((layout) => mapValues(layout, (place) => readColumn(buffer, place)));
+  for (const tab of tabs) {
+    const table = (tab.table = {});
+    tab.isNumber = (name) => tab.stored.includes(name) && Boolean(layouts[0][name].numbers);
+    for (const name of tab.stored) {
+      const blank = tab.isNumber(name) ? NaN : layouts[0][name].entries ? [] : "";
+      const beyond = further[name] ?? (() => blank);
+      table[name] = (row) => (row < tab.listed ? listed[name](tab.starts[0] + row) : beyond(tab.starts[1] + row - tab.listed));
+    }
+    for (const [name, field] of Object.entries(tab.derived)) table[name] = (row) => table.examples(row)[0]?.[field] ?? "";
+  }
 }
 
 // The same file as the pipeline writes: RFC 4180, and no cell that a spreadsheet would run.

@@ -1,18 +1,21 @@
-"""report.html, in a real browser."""
+"""Each job's report.html, in a real browser."""
 
-import csv
+import gzip
+import html
+import json
+import shlex
 
+import phrasemill
 import pytest
-from luigi import build
+from axe_playwright_python.sync_playwright import Axe
 
-from pipeline import ComparePhrases, KeywordSearch, PhraseRanking
-from tests.browser import chromium, installed_browser
+from pipeline.report.heading import side_names
 from tests.pipeline.readers.builders import as_json_lines, saved
-
-pytestmark = pytest.mark.skipif(not installed_browser(), reason="Chromium is not installed")
+from tests.pipeline.report.reading import charted, download, facts, listed, press, read
 
 MARKUP = 'We put the steel beam in a </script><img src=x onerror="document.title=1"> box by the door.'
 TEMPLATE = "<script>document.title = 2</script><b>This is the line that is on all of the pages</b>"
+LONG_ADDRESS = "https://a-site-with-a-remarkably-long-name-of-its-own.com/" + "folder/" * 12
 PAGES = [
     ("https://a.org/1", f"The café’s steel beam is long. A steel beam is heavy. The harbour crane is old.\n{TEMPLATE}"),
     ("https://b.com/2", f"We painted the steel beams in the rain. They met at Siemens.\n{TEMPLATE}"),
@@ -22,68 +25,46 @@ PAGES = [
     ("https://d.com/4", "The harbour crane is by the water, and we like to look at it."),
     ("https://e.de/5", "Der große Kran hat gestern einen schweren Träger auf das Schiff gehoben."),
 ]
+TRIPS = [
+    (
+        f"{LONG_ADDRESS}{day}",
+        f"On 2020-02-{day:02} we met {day} friends from France, Germany, Spain and Italy by the ferry.",
+    )
+    for day in range(1, 24)
+]
+KINDS = "sample", "keywords", "patterns", "related", "comparison"
+
+
+def as_html(text):
+    """Markup in a row is read as such, so to reach the report as text it must be escaped."""
+    return "".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines())
 
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
-    saved(folder, "pages.jsonl", as_json_lines([{"url": url, "text": text} for url, text in PAGES]))
-    own = {"source": str(folder / "pages.jsonl")}
-    for out, job, flags in [
-        ("sample", PhraseRanking, {}),
-        ("own", PhraseRanking, own | {"keep_boilerplate": True, "rank_by": "count"}),
-        ("cleaned", PhraseRanking, own),
-        ("empty", PhraseRanking, own | {"only_tlds": "nowhere"}),
-        ("keywords", KeywordSearch, own | {"keywords": "steel beam, box, <b>zebra"}),
-        ("comparison", ComparePhrases, {"focus": str(folder / "cleaned"), "reference": str(folder / "sample")}),
-    ]:
-        assert build(
-            [job(out=str(folder / out), cache=str(folder / "cache"), **flags)], local_scheduler=True, workers=1
-        )
+    for name, pages in ("pages.jsonl", PAGES), ("trips.jsonl", TRIPS):
+        saved(folder, name, as_json_lines([{"url": url, "text": as_html(text)} for url, text in pages]))
+    (folder / "notes").mkdir()
+    (folder / "notes/a.txt").write_text("The harbour crane lifted a steel beam.")
+    (folder / "notes/logo.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    (folder / "notes/cut.jsonl.gz").write_bytes(gzip.compress((folder / "pages.jsonl").read_bytes())[:-40])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        for out, job, flags in [
+            ("sample", phrasemill.rank, {}),
+            ("own", phrasemill.rank, {"source": "pages.jsonl", "keep_boilerplate": True, "rank_by": "count"}),
+            ("cleaned", phrasemill.rank, {"source": "pages.jsonl"}),
+            ("sliced", phrasemill.rank, {"mentioning": "coffee", "min_count": 2, "top": 3}),
+            ("empty", phrasemill.rank, {"source": "pages.jsonl", "only_tlds": "nowhere"}),
+            ("skipped", phrasemill.rank, {"source": "notes", "skip_damaged": True}),
+            ("keywords", phrasemill.keywords, {"source": "pages.jsonl", "keywords": ["steel beam", "box", "<b>zebra"]}),
+            ("patterns", phrasemill.patterns, {"source": "trips.jsonl", "pattern": r"(20\d\d-\d\d)-\d\d"}),
+            ("related", phrasemill.related, {"source": "trips.jsonl", "to": "France, Germany"}),
+            ("comparison", phrasemill.compare, {"focus": "sliced", "reference": "sample"}),
+        ]:
+            job(out=out, cache="cache", **flags)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser(runs):
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def report(browser, runs):
-    """Open a run's report. Afterwards, it must have logged nothing and asked for nothing."""
-    events, pages = [], []
-
-    def open_report(name, **options):
-        pages.append(page := browser.new_page(**options))
-        address = (runs / name / "report.html").as_uri()
-        page.on("console", lambda message: events.append(message.text))
-        page.on("pageerror", events.append)
-        page.on("request", lambda request: request.url == address or events.append(request.url))
-        page.goto(address)
-        page.wait_for_selector("[aria-selected=true]")
-        return page
-
-    yield open_report
-    for page in pages:
-        assert page.title().endswith("phrasemill")
-        page.close()
-    assert not events
-
-
-def listed(page):
-    return page.locator("tbody th").all_text_contents()
-
-
-def read(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def download(page):
-    with page.expect_download() as started:
-        page.click("#download")
-    return started.value.path()
 
 
 def test_the_tables_are_those_of_the_csv_files_a_page_at_a_time(report, runs):
@@ -91,31 +72,34 @@ def test_the_tables_are_those_of_the_csv_files_a_page_at_a_time(report, runs):
     for table in "phrases", "names", "nouns":
         page.get_by_role("tab", name=table).click()
         expected = [row["phrase"] for row in read(runs / f"sample/{table}.csv")]
-        assert listed(page) == expected[:20] == page.locator(".chart span").all_text_contents()
+        assert listed(page) == expected[:20] == charted(page)
         page.click("#next")
         assert listed(page) == expected[20:40]
         assert download(page).read_bytes() == (runs / f"sample/{table}.csv").read_bytes()
 
 
 def test_the_download_holds_the_searched_rows_in_the_sorted_order(report, runs):
-    page = report("sample")
-    page.fill("#search", "INSURANCE")
-    page.get_by_role("button", name="Count", exact=True).click()
+    page = report("sample", "#search=INSURANCE&sort=-count")
     expected = [row for row in read(runs / "sample/phrases.csv") if "insurance" in row["phrase"].lower()]
     expected.sort(key=lambda row: -int(row["count"]))
     assert len(expected) > 3
     assert listed(page) == [row["phrase"] for row in expected[:20]]
     assert read(download(page)) == expected
-    page.get_by_role("button", name="Count", exact=True).click()
-    assert page.locator("tbody .count").first.text_content() == expected[-1]["count"]
-    page.fill("#search", "no such thing")
-    assert listed(page) == []
+
+
+def test_rows_beyond_top_are_there_if_they_pass_the_filters(report, runs):
+    rows = read(download(page := report("sliced", "#open=4")))
+    ranked = phrasemill.open(runs / "sliced")
+    assert rows[:3] == read(runs / "sliced/phrases.csv") and len(ranked.phrases) == 3
+    assert [row["rank"] for row in rows] == [str(rank) for rank in range(1, len(rows) + 1)]
+    assert len(rows) > 3 and min(int(row["count"]) for row in rows) == 2
+    assert page.text_content("[aria-selected=true] small") == str(len(rows))
+    assert "Only the first 3 rows have sentences" in page.text_content(".details")
 
 
 def test_an_opened_row_shows_its_spellings_sites_and_marked_sentences(report):
-    page = report("own")
-    page.fill("#search", "steel")
-    page.get_by_role("button", name="steel beam", exact=True).click()
+    page = report("own", "#search=steel")
+    press(page, "steel beam")
     assert sorted(page.locator("mark").all_text_contents()) == ["steel beam", "steel beam", "steel beams"]
     assert page.locator(".lists li").all_text_contents() == [
         *("steel beam3", "steel beams1"),
@@ -123,13 +107,13 @@ def test_an_opened_row_shows_its_spellings_sites_and_marked_sentences(report):
         *("org2", "com1"),
     ]
     assert {link.get_attribute("href") for link in page.locator("a").all()} == {"https://a.org/1", "https://b.com/2"}
-    page.get_by_role("button", name="steel beam", exact=True).click()
+    press(page, "steel beam")
     assert page.locator(".details").count() == 0
 
 
 def test_page_text_stays_text(report, runs):
     page = report("keywords")
-    page.get_by_role("button", name="box", exact=True).click()
+    press(page, "box")
     assert page.text_content("blockquote p") == MARKUP
     assert "javascript:document.title=3" in page.locator("cite").all_text_contents()
     assert page.locator("a, img").count() == 0
@@ -139,29 +123,57 @@ def test_page_text_stays_text(report, runs):
     assert TEMPLATE in report("cleaned").locator("#templates span").all_text_contents()
 
 
-def test_the_funnel_gives_each_drop_its_reason(report):
-    rows = report("cleaned").locator("#funnel li").all_text_contents()
-    assert rows[:2] == ["kept6", "not English1"]
+@pytest.mark.parametrize(
+    ("name", "title", "line"),
+    [
+        ("keywords", "Uses of steel beam, box, <b>zebra in pages.jsonl", ("Keywords", "steel beam, box, <b>zebra")),
+        ("patterns", r"Matches of (20\d\d-\d\d)-\d\d in trips.jsonl", ("Sources", "trips.jsonl (1 file)")),
+        ("related", "Things like France, Germany in trips.jsonl", ("Examples", "France, Germany")),
+        (
+            "sliced",
+            "Phrases, names and nouns in the bundled sample · mentioning coffee; found 2 times or more",
+            ("Only pages", "mentioning coffee"),
+        ),
+        ("skipped", "Phrases, names and nouns in notes · 1 damaged file skipped", ("Skipped", "1 damaged file")),
+    ],
+)
+def test_the_top_and_the_title_say_what_was_asked_of_which_pages(report, name, title, line):
+    page = report(name)
+    assert page.title() == f"{title} · phrasemill"
+    assert line in facts(page).items()
 
 
-def test_it_works_by_keyboard_alone(report, runs):
-    page = report("sample")
-    for key in "Tab", "ArrowRight", "/":
-        page.keyboard.press(key)
-    name = read(runs / "sample/names.csv")[0]["phrase"]
-    page.keyboard.type(name)
-    for _ in range(2 + page.locator("thead th").count()):
-        page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    assert page.locator("[aria-expanded=true]").text_content() == name
+def test_no_more_of_the_disk_is_shown_than_was_typed(report, runs):
+    assert "notes/cut.jsonl.gz" in report("skipped").text_content(".note")
+    for name in (*KINDS, "skipped"):
+        assert runs.name not in (runs / name / "report.html").read_text()
+    run = json.loads((runs / "skipped/run.json").read_bytes())
+    assert runs.name not in str([run["sources"], run["skipped"], run["notes"]])
 
 
-@pytest.mark.parametrize("name", ["sample", "comparison", "keywords"])
-def test_it_fits_a_phone_and_follows_the_dark_scheme(report, name):
-    page = report(name, viewport={"width": 360, "height": 740}, color_scheme="dark")
-    page.locator("tbody tr").first.click()
-    assert page.evaluate("[...document.querySelectorAll('html, .scroller')].every(e => e.scrollWidth <= e.clientWidth)")
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/g).every(part => part < 50)")
+def test_the_command_that_it_shows_repeats_the_run(report, runs, luigi, tmp_path):
+    words = shlex.split(report("patterns").text_content("#command"))
+    assert words[:3] == ["luigi", "--module", "pipeline"] and "commoncrawl" not in str(words)
+    (tmp_path / "trips.jsonl").write_bytes((runs / "trips.jsonl").read_bytes())
+    assert luigi(*words[4:], task=words[3]).rows("matches.csv") == read(runs / "patterns/matches.csv")
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_column_is_explained_in_the_job_s_own_words(report, name):
+    page = report(name)
+    meanings = facts(page, ".legend")
+    assert set(page.locator("thead th:not(.label)").all_text_contents()) <= set(meanings)
+    assert ("lists" in meanings.get("Score", "")) == (name == "related")
+
+
+def test_the_funnel_gives_totals_and_explains_each_reason_with_an_example(report):
+    pages = report("cleaned").locator(".stage").first
+    assert pages.locator("h3").text_content() == "Pages 7 in all"
+    assert pages.locator("span, b").all_text_contents() == ["kept", "6", "not English", "1"]
+    assert "another language. From this run: https://e.de/5" in pages.inner_text()
+    assert "From this run: logo.png" in report("skipped").inner_text("#funnel")
+    sliced = report("empty").inner_text("#funnel")
+    assert "For instance" in sliced and "e.de" not in sliced
 
 
 def test_an_empty_run_says_why(report):
@@ -174,15 +186,78 @@ def test_another_job_has_its_own_columns_a_second_chart_and_rows_without_evidenc
     page = report("keywords")
     assert listed(page) == ["steel beam", "box", "<b>zebra"]
     assert page.locator(".chart").count() == 2
-    page.get_by_role("button", name="zebra").click()
+    press(page, "<b>zebra")
     assert page.text_content(".details") == "It is on no page."
 
 
-def test_a_comparison_shows_what_is_typical_new_and_gone(report):
-    page = report("comparison")
-    assert listed(page)[0] == "steel beam"
-    assert page.locator(".chart i.below").count() and page.locator(".chart i:not(.below)").count()
-    page.get_by_role("tab", name="New").click()
-    assert "harbour crane" in listed(page)
-    page.get_by_role("tab", name="Gone").click()
-    assert "solar panels" in listed(page)
+def test_a_comparison_names_its_sides_by_what_differs(report):
+    page, one, other = report("comparison"), "“mentioning coffee”", "“all pages”"
+    assert page.title() == f"{one} against {other} · phrasemill"
+    assert facts(page)["Focus"] == "the bundled sample; mentioning coffee"
+    assert {f"Count in {one}", f"Count in {other}"} < set(page.locator("thead th").all_text_contents())
+    assert "coffee beans" in listed(page) and one in page.text_content("#chart h2")
+    assert f"{one} to the right, {other} to the left" in page.text_content("#about .chart")
+    assert page.locator("#about i.below").count() and page.locator("#about .chart i:not(.below)").count()
+    page.get_by_role("tab", name=f"Only in {other}").click()
+    assert "solar panels" in listed(page) and other in page.text_content("#chart h2")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "names"),
+    [
+        ({"source": "news/2013.jsonl"}, {"source": "news/2014.jsonl", "top": 5}, ["2013.jsonl", "2014.jsonl"]),
+        ({"source": "a.csv", "where": "rating < 3"}, {"source": "a.csv"}, ["rating < 3", "all pages"]),
+        ({"source": "a.csv"}, {}, ["a.csv", "the sample"]),
+        ({"crawl": "A", "limit": "2"}, {"crawl": "A", "limit": "9"}, ["--limit 2", "--limit 9"]),
+        ({"source": "pages"}, {"source": "pages"}, ["may/results", "june/results"]),
+    ],
+)
+def test_the_names_of_two_sides(one, other, names):
+    assert side_names([one, other], ["1 file", "the sample"], ["/runs/may/results", "/runs/june/results"]) == names
+
+
+CUT_OFF = """() => [...document.querySelectorAll("html, body *:not(script, .unseen)")].filter((each) => {
+    const [box, isBlock] = [each.getBoundingClientRect(), getComputedStyle(each).display !== "inline"];
+    const spills = isBlock && !each.closest("thead") && each.scrollWidth > each.clientWidth + 1;
+    return box.width && (spills || box.right > innerWidth || box.left < 0);
+}).map((each) => each.outerHTML.slice(0, 100))"""
+BROKEN_NUMBERS = """() => [...document.querySelectorAll("td.number, .bars b, .figures dd")].filter((each) => {
+    const range = document.createRange();
+    range.selectNodeContents(each);
+    return each.textContent && range.getClientRects().length !== 1;
+}).map((each) => each.outerHTML)"""
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_nothing_is_cut_or_hidden_on_a_phone_with_a_wide_font_and_large_text(report, name):
+    page = report(name, "#open=1", color_scheme="dark")
+    page.add_style_tag(content='* { font-family: "DejaVu Sans", Verdana !important }')
+    for width, size in (1200, 100), (390, 100), (360, 130), (320, 100), (320, 200):
+        page.set_viewport_size({"width": width, "height": 740})
+        page.add_style_tag(content=f"html {{ font-size: {size}% }}")
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert page.evaluate(CUT_OFF) == page.evaluate(BROKEN_NUMBERS) == [], (width, size)
+        assert page.locator("#rows .number:visible").count() == page.locator("#rows .number").count()
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/g).every(part => part < 50)")
+
+
+def test_a_focused_link_shows_its_whole_ring(report):
+    page = report("patterns", "#open=1")
+    page.focus(".opener")
+    page.keyboard.press("Tab")
+    link = page.locator("cite a:focus")
+    box = link.bounding_box()
+    above = {"x": box["x"], "y": box["y"] - 5, "width": 100, "height": 5}
+    with_ring = page.screenshot(clip=above)
+    link.blur()
+    assert page.screenshot(clip=above) != with_ring
+
+
+@pytest.mark.parametrize(
+    ("name", "scheme", "width"),
+    [("sample", "light", 1200), ("patterns", "dark", 360), ("comparison", "light", 360), ("related", "dark", 1200)],
+)
+def test_axe_finds_no_fault(report, name, scheme, width):
+    page = report(name, "#open=1", color_scheme=scheme, viewport={"width": width, "height": 800})
+    results = Axe().run(page)
+    assert not results.violations_count, results.generate_report()

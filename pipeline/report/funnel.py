@@ -1,0 +1,70 @@
+"""What each stage kept and left out, with what each reason means."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+UNITS = {
+    "files": "Files passed over",
+    "sheets": "Sheets passed over",
+    "records": "Records that hold no page",
+    "pages": "Pages",
+    "blocks": "Blocks left out",
+    "lines": "Lines",
+    "sentences": "Sentences cut",
+    "tokens": "Words left out",
+    "phrases": "Occurrences",
+}
+"""In the order of the stages."""
+KEPT = {"pages": "pages_mined", "lines": "lines_kept", "phrases": "occurrences"}
+OUTSIDE = "outside the slice"
+
+
+class Drop(NamedTuple):
+    reason: str
+    count: int  # type: ignore[assignment]
+    meaning: str
+    example: str
+    is_real: bool
+
+
+class Stage(NamedTuple):
+    title: str
+    total: int
+    kept: int | None
+    drops: list[Drop]
+    caption: str
+
+
+def explanation(reason: str) -> dict[str, str]:
+    """Return a reason's `meaning` and a made-up `example`. One such as "RTF, which is not read" goes by its end."""
+    return _reasons().get(reason) or _reasons().get(reason.rpartition(", ")[2], {})
+
+
+@cache
+def _reasons() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files(__package__) / "reasons.toml").read_text("utf-8"))
+
+
+def is_sliced(run: Mapping[str, Any]) -> bool:
+    return OUTSIDE in run.get("drops", {}).get("pages", ())
+
+
+def funnel(run: Mapping[str, Any]) -> Iterator[Stage]:
+    """Yield the stages of a run, given its run.json."""
+    drops = run.get("drops", {})
+    # A slice's report may go to someone who should see nothing of the other pages.
+    examples = {} if is_sliced(run) else run.get("drop_examples", {})
+    for unit in dict.fromkeys([*UNITS, *drops]):
+        kept, dropped = run.get(KEPT.get(unit, "")), drops.get(unit, {})
+        if kept is None and not dropped:
+            continue
+        explained = [_drop(reason, count, examples.get(reason, "")) for reason, count in dropped.items()]
+        yield Stage(UNITS.get(unit, unit), (kept or 0) + sum(dropped.values()), kept, explained, "")
+
+
+def _drop(reason: str, count: int, example: str) -> Drop:
+    known = explanation(reason)
+    return Drop(reason, count, known.get("meaning", ""), example or known.get("example", ""), bool(example))
