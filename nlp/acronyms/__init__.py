@@ -1,0 +1,1 @@
+"""Acronyms and the long forms that a text gives for them."""
