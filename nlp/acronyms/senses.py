@@ -1,0 +1,79 @@
+"""Group the long forms that a corpus gives for each acronym into its meanings."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from nlp.acronyms.alignment import SMALL_WORDS
+
+MOST_SENSES = 20
+"""Of one acronym. It bounds the comparisons among the long forms of a large crawl."""
+_PLURAL = re.compile(r"(?<=[A-Z0-9][A-Z])s$|(?<=[A-Z][a-z][A-Z])s$")
+_SKIPPED = frozenset(SMALL_WORDS.split())
+
+
+class Sense(NamedTuple):
+    short: str
+    long: str
+    """The form to show."""
+    forms: list[str]
+    """Every way that it was written."""
+    pages: int
+    """How many pages spell it out."""
+    is_main: bool
+    """Whether no other meaning of the acronym has more."""
+
+
+def in_singular(short: str) -> str:
+    return _PLURAL.sub("", short)
+
+
+def senses(given: Mapping[tuple[str, str], int]) -> list[Sense]:
+    """Return the meanings, the commonest of each acronym first, from the pages that give each pair."""
+    written: defaultdict[str, dict[str, tuple[int, bool]]] = defaultdict(dict)
+    for (short, long), pages in given.items():
+        if len(short) == 1:  # A symbol stands for too much else.
+            continue
+        earlier, singular = written[in_singular(short)].get(long, (0, False))
+        written[in_singular(short)][long] = earlier + pages, singular or short == in_singular(short)
+    found = []
+    for short, forms in sorted(written.items()):
+        groups: list[tuple[list[str], list[str]]] = []
+        for form in sorted(forms, key=lambda form: (-forms[form][0], len(form), form)):
+            words = _words(form)
+            if same := next((group for first, group in groups if _are_alike(words, first)), None):
+                same.append(form)
+            elif len(groups) < MOST_SENSES:
+                groups.append((words, [form]))
+        counted = sorted(
+            ((sum(forms[form][0] for form in group), group) for _, group in groups), key=lambda each: -each[0]
+        )
+        for number, (pages, group) in enumerate(counted):
+            found.append(Sense(short, _shown(group, forms), group, pages, number == 0))
+    return found
+
+
+def _shown(group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:
+    """Take the commonest singular, and its lower case if that is written too: headings and lists add capitals."""
+    best = max(
+        group, key=lambda form: (forms[form][1], sum(forms[each][0] for each in group if _words(each) == _words(form)))
+    )
+    return next((form for form in group if form[0].islower() and _words(form) == _words(best)), best)
+
+
+def _words(form: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", form.lower().replace("z", "s")) if word not in _SKIPPED]
+
+
+def _are_alike(some: list[str], others: list[str]) -> bool:
+    """Say whether two long forms differ only in spacing, in their words' endings, or in a further last word."""
+    if "".join(some).rstrip("s") == "".join(others).rstrip("s"):
+        return True
+    return abs(len(some) - len(others)) <= (min(len(some), len(others)) > 1) and all(map(_share_stem, some, others))
+
+
+def _share_stem(one: str, other: str) -> bool:
+    shorter = min(len(one), len(other))
+    stem = max(shorter - 2, min(shorter, 4))
+    return one[:stem] == other[:stem]

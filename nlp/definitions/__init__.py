@@ -1,0 +1,1 @@
+"""The sentence in which a text defines a term."""

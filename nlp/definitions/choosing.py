@@ -1,0 +1,116 @@
+"""Choose each term's definition, or none, from what all the texts offer. `models/definitions.md` has the figures."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from nlp import weights
+from nlp.arrays.texts import Texts
+from nlp.definitions.entries import entries
+from nlp.definitions.frames import EXPLICIT, FORMAL, STRONG, WEAK
+from nlp.definitions.mentions import Mentions, Terms
+from nlp.definitions.sentences import candidates
+from nlp.definitions.symbols import SYMBOLS, tokens_of
+
+LEAST_SCORE = 0.75
+"""The model's scores are log odds against having no definition, plus its constant."""
+BONUS = {FORMAL: 10.0, EXPLICIT: 2.0, STRONG: 0.0, WEAK: 0.0}
+"""The textbooks that the model learned from have too few of the first two for it to learn their worth."""
+IN_GLOSSARY, IN_LIST = 20.0, 5.0
+PERSONAL, LEAST_IF_PERSONAL = 0.035, 5.0
+"""Texts in which this share of the tokens are "I", "was", "very", "good" and the like hold opinions. There, only a
+definition that scores this much is believed."""
+LONGEST = 700
+_PERSONAL = [SYMBOLS[name] for name in ("I", "was", "very", "good")]
+_ITEMS = re.compile(rb"(?:\n+[^\n]{0,400}[^\n.](?=\n))*\n+[^\n]*")
+_AFTER_HEAD = np.frombuffer(b'\n\t:\xe2"', np.uint8)
+
+
+class Definition(NamedTuple):
+    score: float
+    sentence: str
+    page: str
+
+
+def uses_feature(strength: str, uses: int) -> str:
+    """A term that is used all the time will stand in some frame by chance."""
+    return f"uses={strength}|{uses.bit_length()}"
+
+
+@cache
+def shipped() -> dict[str, float]:
+    model = weights.load("definitions")
+    return dict(zip(model["features"].tobytes().decode().split("\n"), model["weights"].tolist(), strict=True))
+
+
+class Definitions:
+    """The best sentences so far. What is chosen does not depend on how the texts are split or ordered."""
+
+    def __init__(self, model: Mapping[str, float] | None = None) -> None:
+        self._model = model
+        self._best: defaultdict[int, dict[str, Definition]] = defaultdict(dict)
+        self._tokens: Counter[str] = Counter()
+
+    def read(self, texts: Texts, terms: Terms, mentions: Mentions, name: Callable[[int], str]) -> None:
+        """Look at some texts. `name` gives a text's name from its number."""
+        if (tokens := tokens_of(texts)) is None:
+            return
+        self._tokens.update(all=len(tokens.symbols), personal=sum(map(tokens.symbols.count, _PERSONAL)))
+        model, data = self._model or shipped(), texts.data.data
+        for each in candidates(texts, tokens, mentions):
+            score = BONUS[each.strength] + sum(model.get(feature, 0.0) for feature in each.features)
+            end = each.end
+            if bytes(data[end - 3 : end]).endswith((b":", "—".encode())):
+                items = _ITEMS.match(bytes(data[end : min(end + LONGEST, texts.offsets[each.text + 1])]))
+                end += items.end() if items else 0
+            sentence = str(data[each.start : end], "utf-8", "ignore")
+            self._offer(each.term, each.strength, Definition(score, sentence, name(each.text)))
+        for term, text, score, sentence in _listed(texts, terms, mentions):
+            self._offer(term, "listed", Definition(score, sentence, name(text)))
+
+    def add(self, other: "Definitions") -> None:
+        self._tokens += other._tokens
+        for term, offers in other._best.items():
+            for strength, definition in offers.items():
+                self._offer(term, strength, definition)
+
+    def of(self, term: int, uses: int) -> Definition | None:
+        """Return the definition of a term that the texts use so many times."""
+        model, personal = self._model or shipped(), self._tokens["personal"] > PERSONAL * (self._tokens["all"] + 100)
+        offers = [
+            each._replace(score=each.score + model.get(uses_feature(strength, uses), 0.0))
+            for strength, each in self._best.get(term, {}).items()
+            if not (personal and strength == WEAK)
+        ]
+        best = max(offers, default=None)
+        if best is None or best.score < (LEAST_IF_PERSONAL if personal else LEAST_SCORE):
+            return None
+        sentence = " ".join(best.sentence.split())
+        return best._replace(sentence=sentence[:LONGEST].rpartition(" ")[0] + "…" if sentence[LONGEST:] else sentence)
+
+    def _offer(self, term: int, strength: str, definition: Definition) -> None:
+        self._best[term][strength] = max(definition, self._best[term].get(strength, definition))
+
+
+def _listed(texts: Texts, terms: Terms, mentions: Mentions) -> Iterator[tuple[int, int, float, str]]:
+    """Yield the term, text, score and definition of each entry of a list. Few pages have a term where a head ends."""
+    after = [texts.data.take(mentions.end + step, mode="clip") for step in (0, 1)]
+    heads = (
+        np.isin(after[0], _AFTER_HEAD) | np.isin(after[1], np.frombuffer(b"(-\xe2", np.uint8)) | (after[0] == ord(")"))
+    )
+    found = [
+        (text, entry, head)
+        for text in np.unique(mentions.text[heads]).tolist()
+        for entry in entries(str(texts.data.data[texts.offsets[text] : texts.offsets[text + 1]], "utf-8"))
+        for head in [entry.head, *[entry.aside] * entry.aside[:2].isupper()]
+    ]
+    written = Texts.of(head for _, _, head in found)
+    named = terms.find(written)
+    whole = named.only(named.end - named.start == np.diff(written.offsets)[named.text])
+    for term, row in zip(whole.term.tolist(), whole.text.tolist(), strict=True):
+        text, entry, _ = found[row]
+        yield term, text, IN_GLOSSARY if entry.in_glossary else IN_LIST, entry.definition

@@ -1,0 +1,114 @@
+"""The sentences that may define the terms that they mention."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.texts import Texts
+from nlp.definitions.cues import Setting, features
+from nlp.definitions.frames import FORMAL, WEAK, frame_of
+from nlp.definitions.mentions import Mentions
+from nlp.definitions.symbols import SYMBOLS, Tokens, pattern
+from nlp.english.lexicon import fold, hash_words, lexicon
+from nlp.tagging import penn
+
+HEADING_TOKENS, HEADING_REACH, AROUND = 12, 120, 150
+FEWEST_OTHER_TOKENS, MOST_TOKENS = 4, 150
+EVERYDAY = 6
+"""One word that is this common is defined only by a strong frame."""
+LINE_FEED = 10
+_FINISHED = pattern("(STOP|COLON|SEMICOLON|DASH) (QUOTE|CLOSE|and|or|CD)* $")
+_POINTS_BACK = pattern("^.{0,5} (this | that be) [^COMMA]{0,6} (called|known|be|defined) | (call | refers to) this")
+"""As in "This is called a gap". The sentence before says what it is."""
+_ENDINGS = [ord(SYMBOLS[name]) for name in ("STOP", "COLON", "SEMICOLON")]
+
+
+class Candidate(NamedTuple):
+    term: int
+    text: int
+    start: int
+    """Where the definition starts, in bytes from the start of `Texts.data`."""
+    end: int
+    strength: str
+    features: list[str]
+
+
+def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Candidate]:
+    """Yield the mentions that stand as whole phrases in one of the frames."""
+    first, end = tokens.starts.searchsorted(mentions.start), tokens.starts.searchsorted(mentions.end)
+    sentence = tokens.bounds.searchsorted(np.minimum(first, len(tokens.starts) - 1), "right") - 1
+    opening, closing = tokens.bounds[sentence], tokens.bounds[sentence + 1]
+    opens_line, is_heading = _layout(texts, tokens)
+    earlier, on_page, heading = _history(mentions, sentence, is_heading[sentence], first)
+    whole = (tokens.starts.take(first, mode="clip") == mentions.start) & (tokens.ends[end - 1] == mentions.end)
+    whole &= (end == closing) | (tokens.tags.take(end, mode="clip") > penn.NNPS) | (first <= opening + 1)
+    whole &= (tokens.tags[end - 1] <= penn.VBZ) | (end - first > 1)
+    sized = (closing - opening <= MOST_TOKENS) & (closing - opening - end + first >= FEWEST_OTHER_TOKENS)
+    sized |= texts.data[tokens.ends[closing - 1] - 1] == ord(":")  # A list goes on with it.
+    rows = np.flatnonzero(whole & sized & (end <= closing) & (first < end) & ~is_heading[sentence])
+    edges, headed = tokens.starts.searchsorted(texts.offsets), first - heading < HEADING_REACH
+    columns = opening, closing, first - opening, end - opening, headed & (earlier == 0)
+    for row, low, high, start, stop, introduced in zip(
+        rows.tolist(), *(c[rows].tolist() for c in columns), strict=True
+    ):
+        symbols = tokens.symbols[low:high]
+        if not (frame := frame_of(symbols, start, stop, introduced)):
+            continue
+        commonness = _commonness(texts.data[mentions.start[row] : mentions.end[row]].tobytes())
+        everyday = stop - start == 1 and commonness >= EVERYDAY
+        if (frame.strength == WEAK and everyday) or (frame.strength != FORMAL and not _FINISHED.search(symbols)):
+            continue
+        text, number = int(mentions.text[row]), sentence[row]
+        setting = Setting(
+            int(earlier[row]),
+            int(on_page[row]),
+            bool(headed[row]),
+            bool(opens_line[number]),
+            tokens.symbols[max(edges[text], low - AROUND) : min(edges[text + 1], high + AROUND)],
+            commonness,
+        )
+        if not opens_line[number] and _POINTS_BACK.search(symbols, 0, start):
+            low = tokens.bounds[number - 1]
+        span = int(tokens.starts[low]), int(tokens.ends[high - 1])
+        yield Candidate(
+            int(mentions.term[row]), text, *span, frame.strength, features(frame, symbols, start, stop, setting)
+        )
+
+
+def _layout(texts: Texts, tokens: Tokens) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Return whether each sentence opens a line, and whether it is a heading."""
+    starts, lasts = tokens.starts[tokens.bounds[:-1]], tokens.bounds[1:] - 1
+    opens_line = (texts.data[starts - 1] == LINE_FEED) | np.isin(starts, texts.offsets)
+    ended = np.isin(np.frombuffer(tokens.symbols.encode("latin-1"), np.uint8)[lasts], _ENDINGS)
+    return opens_line, opens_line & np.append(opens_line[1:], True) & ~ended & (
+        np.diff(tokens.bounds) <= HEADING_TOKENS
+    )
+
+
+def _history(
+    mentions: Mentions, sentence: NDArray[np.int64], in_heading: NDArray[np.bool_], first: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """Return rows for the mentions: the term's earlier sentences on the page, its uses there, and its last heading."""
+    order = np.lexsort((mentions.start, mentions.term))
+    term, text, sentence, in_heading = mentions.term[order], mentions.text[order], sentence[order], in_heading[order]
+    opens = (np.diff(term, prepend=-1) != 0) | (np.diff(text, prepend=-1) != 0)
+    group, places = opens.cumsum() - 1, np.arange(len(order))
+    opening = np.flatnonzero(opens)[group]
+    counted = (opens | (np.diff(sentence, prepend=-1) != 0)) & ~in_heading
+    passed = counted.cumsum()
+    heading = np.maximum.accumulate(np.where(in_heading, places, -1))
+    found = np.empty((3, len(order)), np.int64)
+    found[0, order] = np.maximum(passed - (passed - counted)[opening] - 1, 0)
+    found[1, order] = np.bincount(group)[group]
+    found[2, order] = np.where(heading >= opening, first[order][heading], -HEADING_REACH)
+    return found
+
+
+@lru_cache(1 << 14)
+def _commonness(term: bytes) -> int:
+    known = lexicon()
+    words = fold(term.decode(errors="ignore")).split()
+    return int(known.per_million[known.rows(hash_words(words))].min(initial=1000)).bit_length()
