@@ -1,11 +1,13 @@
-"""Phrase F1 beside spaCy and NLTK: exact character spans, against the same pattern over tags that people assigned.
+"""Tagger F1 beside spaCy and NLTK: the spans of a bare pattern, against that pattern over tags that people assigned.
 
-python -m benchmarks.phrases DATA [--sets ewt-dev] [--engines fast]
+python -m benchmarks.phrases DATA [--sets ewt-dev] [--engines fast] [--hasty]
 """
 
 import argparse
+import re
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from models.training.corpora import records
 from nlp.arrays.texts import Texts
@@ -13,8 +15,17 @@ from nlp.chunking.grammar import DEFAULT
 from nlp.chunking.phrases import find, load_engine
 
 
-def phrase_f1(engine: str, path: Path) -> float:
-    sentences = list(records(path))
+def typed_in_haste(sentence: dict[str, Any]) -> dict[str, Any]:
+    """Return a sentence in lower case, with no last full stop and no apostrophe but that of a possessive."""
+    text = sentence["text"]
+    apostrophes = r"(?i)['’](?=(?:t|re|ve|ll|d|m)\b)|(?:(?<=\bit)|(?<=that)|(?<=here)|(?<=what)|(?<=he))['’](?=s\b)"
+    gone = [match.start() for match in re.finditer(apostrophes, text)]
+    spans = [[at - sum(place < at for place in gone) for at in span] for span in sentence["spans"]]
+    return {"text": re.sub(apostrophes, "", text).lower().removesuffix("."), "spans": spans}
+
+
+def tagger_f1(engine: str, path: Path, hasty: bool) -> float:
+    sentences = [typed_in_haste(sentence) if hasty else sentence for sentence in records(path)]
     gold = {
         (number, *(len(sentence["text"][:at].encode()) for at in span))
         for number, sentence in enumerate(sentences)
@@ -30,9 +41,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=["ewt-test", "gum-dev"])
     parser.add_argument("--engines", nargs="+", default=["fast", "spacy", "nltk"])
+    parser.add_argument("--hasty", action="store_true", help="retype the text in lower case, without apostrophes")
     options = parser.parse_args()
     for engine in options.engines:
-        scores = (phrase_f1(engine, options.data / f"phrases/{name}.spans.jsonl.gz") for name in options.sets)
+        scores = (
+            tagger_f1(engine, options.data / f"phrases/{name}.spans.jsonl.gz", options.hasty) for name in options.sets
+        )
         print(
             f"{engine:6}", *(f"{name} {score:.2f}" for name, score in zip(options.sets, scores, strict=True)), sep="   "
         )

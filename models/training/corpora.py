@@ -50,6 +50,15 @@ def unlabelled_sentences(data: Path) -> list[str]:
     return usable
 
 
+def hasty_sentences(data: Path) -> list[str]:
+    """Return the distinct sentences of reviews and tweets."""
+    names = "reviews/skytrax-lounge", "names/wnut17-train", "names/btc-train"
+    texts = (
+        SPACE_ADDED_BY_TOKENIZER.sub("", row["text"]) for name in names for row in records(data / f"{name}.jsonl.gz")
+    )
+    return sorted({" ".join(sentence.split()) for text in texts for sentence in ROUGH_SENTENCE_END.split(text)} - {""})
+
+
 def treebank(path: Path) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
     """Yield each sentence of a CoNLL-U file with its tokens as (start, end, Penn tag)."""
     with gzip.open(path, "rt", encoding="utf-8") as file:

@@ -47,6 +47,10 @@ class Reader:
 
     def read(self, texts: list[str], opinions: list[dict[str, Any]]) -> Examples:
         """Tokenize texts, and label each token by a vote. An opinion is a result of `teach.tag`."""
+        return self.read_with_firsts(texts, opinions)[0]
+
+    def read_with_firsts(self, texts: list[str], opinions: list[dict[str, Any]]) -> tuple[Examples, NDArray[np.int64]]:
+        """Return the number of each text's first token too."""
         encoded = Texts.of(texts)
         pieces = [
             sentences.split(tokens, self.number(encoded.data, tokens.starts, tokens.ends), self.traits)
@@ -71,7 +75,8 @@ class Reader:
         tags = np.argsort(-votes, axis=1)[:, :KEPT_TAGS]
         odds = np.take_along_axis(votes, tags, axis=1)
         odds /= odds.sum(axis=1, keepdims=True).clip(1e-6)
-        return Examples(words, openings != 0, tags.astype(np.uint8), odds.astype(np.float16))
+        examples = Examples(words, openings != 0, tags.astype(np.uint8), odds.astype(np.float16))
+        return examples, starts.searchsorted(encoded.offsets[:-1])
 
     def taught(self, data: Path, work: Path) -> list[Examples]:
         """Return each shard of the unlabelled text, with the teachers' tags."""

@@ -7,6 +7,7 @@ import argparse
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from nlp.tagging import penn
 
 FEWEST_USES = 4
 PASSAGE_WORDS = 600
+OPENINGS_TO_AN_ENDING = 25
 EDITED_WEIGHT = 0.2
 """Edited prose only fills the gaps in the web prose, whose frequencies are wanted."""
 ENDINGS = (
@@ -75,6 +77,18 @@ def usage(data: Path, singulars: dict[str, str]) -> tuple[dict[str, float], dict
     return {word: count / total * 1e6 for word, count in uses.items()}, repeats
 
 
+def sentence_openers(data: Path, words: list[str]) -> NDArray[np.bool_]:
+    """Say which words follow a full stop and a space so often that a lost space explains "x.word" best."""
+    opening: Counter[str] = Counter()
+    ending: Counter[str] = Counter()
+    whole_pages = (page["text"] for page in corpora.records(data / "boilerplate/wcxb-dev.jsonl.gz"))
+    for text in chain(corpora.web_prose(data), corpora.edited_prose(data)):
+        opening.update(word.lower() for word in re.findall(r"(?<=[a-z]{3}\. )[A-Z][a-z]*\b(?=[ ,'’])", text))
+    for text in chain(whole_pages, corpora.web_prose(data), corpora.edited_prose(data)):
+        ending.update(word for _, word in set(re.findall(r"\b(\w\w+)\.([a-z]+)\b", text)))
+    return np.array([opening[word] >= OPENINGS_TO_AN_ENDING * (ending[word] + 0.5) for word in words])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in "data", "work", "model":
@@ -115,6 +129,7 @@ def main() -> None:
         singular_rows=np.array([rows.get(singulars.get(word, ""), lexicon.UNKNOWN) for word in listed], np.uint16),
         lower_share=np.array([shares.get(word, 1) for word in listed], np.float16),
         modifier_share=np.array([modifier_shares.get(word, 0) for word in listed], np.float16),
+        opens_sentences=sentence_openers(options.data, listed),
         per_million=np.array([per_million.get(stem, 0) for stem in stems], np.float16),
         topicality=np.array([repeats.get(stem, 0.5) for stem in stems], np.float16),
     )

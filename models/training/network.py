@@ -14,6 +14,9 @@ from nlp.tagging.tagger import HIDDEN, REACH, SHIFT, WIDTH, WINDOW
 VECTOR_STEP, LOGIT_STEP = 40.0, 256.0
 """The integers that stand for 1 in a word's vector and in a tag's score."""
 VECTOR_LIMIT = 127 / VECTOR_STEP
+HIDDEN_STEP = 12.0
+"""The same for a restored hidden unit. Any number gives the same tags."""
+LAYERS = "window", "output"
 
 
 class Network(nn.Module):
@@ -29,6 +32,22 @@ class Network(nn.Module):
         self.padding = nn.Parameter(torch.zeros(WIDTH))
         self.window = nn.Linear(WINDOW * WIDTH, HIDDEN)
         self.output = nn.Linear(HIDDEN, len(penn.NAMES))
+
+    @classmethod
+    @torch.no_grad()
+    def restored(cls, arrays: dict[str, NDArray[Any]]) -> "Network":
+        """Return the network that a model file's arrays stand for, so that training can go on from them."""
+        network = cls(torch.zeros(len(arrays["table"]), 1))
+        stored = {name: torch.from_numpy(array.astype(np.float32)) for name, array in arrays.items()}
+        window, output = (stored[name] * stored[f"{name}_scales"][0, :, None] / (1 << SHIFT) for name in LAYERS)
+        network.table.weight[:] = stored["table"] / VECTOR_STEP
+        network.padding[:] = stored["padding"] / VECTOR_STEP
+        network.window.weight[:] = window.view(WINDOW, HIDDEN, WIDTH).transpose(0, 1).flatten(1)
+        network.window.weight *= VECTOR_STEP / HIDDEN_STEP
+        network.window.bias[:] = stored["hidden_bias"] / HIDDEN_STEP
+        network.output.weight[:] = output * HIDDEN_STEP / LOGIT_STEP
+        network.output.bias[:] = (stored["output_scales"][1] / (1 << SHIFT) - 0.5) / LOGIT_STEP
+        return network
 
     def vectors(self, rows: Tensor) -> Tensor:
         """Return a vector for each word, given the rows of its features."""

@@ -136,8 +136,10 @@ def tag_choices(shards: list[Examples], words: list[str], table: features.Featur
     return {"choice": choice.astype(np.uint16), "choices": choices.astype(np.uint8)}
 
 
-def train(network: Network, rows: torch.Tensor, epochs: list[list[Examples]], tables: Any, checkpoint: Path) -> Any:
-    """Yield after each epoch. The learning rate falls to 0 in a straight line."""
+def train(
+    network: Network, rows: torch.Tensor, epochs: list[list[Examples]], tables: Any, checkpoint: Path, pace: float = 1
+) -> Any:
+    """Yield after each epoch. The learning rate, which `pace` scales, falls to 0 in a straight line."""
     dense = [parameter for name, parameter in network.named_parameters() if name != "table.weight"]
     optimizers = [torch.optim.AdamW(dense, weight_decay=0.02), torch.optim.SparseAdam([network.table.weight])]
     parts: list[Any] = [network, *optimizers]
@@ -153,7 +155,7 @@ def train(network: Network, rows: torch.Tensor, epochs: list[list[Examples]], ta
         for first in range(0, len(words) - BATCH_TOKENS, BATCH_TOKENS):
             progress = np.interp(epoch + first / len(words), range(len(sizes)), sizes) / sizes[-1]
             for optimizer, rate in zip(optimizers, (4e-3, 8e-3), strict=True):
-                optimizer.param_groups[0]["lr"] = rate * min(0.02 + progress * 50, 1 - progress)
+                optimizer.param_groups[0]["lr"] = pace * rate * min(0.02 + progress * 50, 1 - progress)
                 optimizer.zero_grad()
             batch = slice(first, first + BATCH_TOKENS)
             scores = run(network, rows, words[batch])[0].log_softmax(1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from nlp.chunking import chunker, keys, rejection, retagging
+from nlp.chunking import chunker, code, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.english import traits
 from nlp.names import capitals, titles, uses
@@ -92,8 +92,9 @@ def chunks_of(
         return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
     tags, barriers = retagging.retag(tagged, places, engine.vocabulary.stems)
     titles.leave_out(tagged, engine.vocabulary, tags, barriers)
+    code_marks = code.marks(tagged, engine.vocabulary, barriers)
     chunks = chunker.chunk(tags, barriers, compile_grammar(DEFAULT))
-    reasons = rejection.reasons_for(tagged, chunks)
+    reasons = rejection.reasons_for(tagged, code_marks, chunks)
     for reason, count in zip(rejection.REASONS[1:], np.bincount(reasons)[1:].tolist(), strict=False):
         drops["phrases", reason] += count
     return chunks.compress(reasons == rejection.KEPT, axis=0)

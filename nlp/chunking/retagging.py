@@ -3,21 +3,22 @@
 A rule takes a word out by tagging it XX, and lets one in by tagging it as a noun or an adjective.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.chunking import organisations
-from nlp.english import traits, wordlists
-from nlp.english.lexicon import hash_words, lexicon
+from nlp.chunking import known_terms, organisations, slashes
+from nlp.english import traits
 from nlp.names import capitals
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 
-ONE = np.uint64(1)
+LOOKED_AT = traits.OF | traits.ALL_CAPITALS | traits.LATIN
+"""A word with one of these may change whatever its tag is."""
+NAMELIKE = traits.CAPITALISED | traits.LETTER | traits.DIGIT
+"""A word with all of these, such as "IL-2", is a name whatever its tag."""
 
 
 class Word(NamedTuple):
@@ -32,25 +33,11 @@ def retag(
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """Return the tags and the barriers to chunk by."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
-    _retag(tagged.traits, tagged.tags, tagged.openings, places, tagged.words, word_stems, _terms(), tags, barriers)
+    _retag(tagged.traits, tagged.tags, tagged.openings, places, tags, barriers)
+    known_terms.join(tagged, word_stems, tags, barriers)
     organisations.join(tagged, places, tags, barriers)
+    slashes.join(tagged, tags, barriers)
     return tags, barriers
-
-
-@cache
-def _terms() -> NDArray[np.uint64]:
-    """Return the fixed expressions, each as the hashes of its first and last word in one number, in order."""
-    firsts, lasts = (hash_words(lexicon().singulars([term[end] for term in wordlists.TERMS])) for end in (0, -1))
-    return np.sort(firsts << ONE ^ lasts)
-
-
-@helper
-def _is_term(terms: NDArray[np.uint64], first_stem: np.uint64, last_stem: np.uint64) -> bool:
-    wanted, low, high = first_stem << ONE ^ last_stem, 0, len(terms) - 1
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if terms[middle] < wanted else (low, middle)
-    return terms[low] == wanted
 
 
 @helper
@@ -66,6 +53,14 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
     capital = word.traits & traits.CAPITALISED != 0
     if word.traits & (traits.NOT_A_WORD | traits.DAMAGED):
         return True
+    if (word.traits & traits.CLOCK and before.traits & traits.DIGIT) or (
+        before.traits & traits.CLOCK and word.traits & traits.ALL_CAPITALS and after.tag > penn.NNS
+    ):  # "3 pm EST"
+        return True
+    if (word.traits & traits.ET and after.traits & traits.ABBREVIATION) or (
+        before.traits & traits.ET and word.traits & traits.ABBREVIATION
+    ):
+        return True
     if word.traits & traits.CALENDAR and (
         capital or word.tag >= penn.NNP or (before.traits | after.traits) & traits.DIGIT
     ):
@@ -80,7 +75,7 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
         return word.tag != penn.NNP and not (capital and place == capitals.PROSE)
     if word.traits & traits.SINGLE_LETTER and not capital and after.tag > penn.JJS:  # "radius r", unlike "p value"
         return not before.traits & traits.CLASSIFIER
-    if word.traits & traits.UNIT and before.tag in (penn.CD, penn.SYM):  # "10 mm bolt", "5 mg/ml solution"
+    if word.traits & traits.UNIT and (before.tag in (penn.CD, penn.SYM) or before.traits & traits.PER):  # "10 mm bolt"
         return True
     if before.tag == penn.CD and not capital:  # "30 day trial"
         return word.traits & traits.MEASURE != 0 and after.tag <= penn.JJS
@@ -96,7 +91,11 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
 @helper
 def _modifies(before: Word, word: Word, after: Word) -> bool:
     """Say whether a participle describes the noun after it, as in "fried chicken" and "the rising tide"."""
-    if after.tag > penn.JJS or word.traits & (traits.LINKING_PARTICIPLE | traits.SELDOM_MODIFIES) or _is_name(after):
+    if after.tag > penn.JJS or _is_name(after):
+        return False
+    if before.traits & traits.ARTICLE and not before.traits & traits.ALL_CAPITALS:
+        return True
+    if word.traits & traits.SELDOM_MODIFIES:
         return False
     if before.tag in (penn.DT, penn.POSSESSIVE, penn.POS):
         return word.tag != penn.VBD or word.traits & traits.OFTEN_MODIFIES != 0
@@ -108,10 +107,13 @@ def _modifies(before: Word, word: Word, after: Word) -> bool:
 
 
 @helper
-def _number_tag(before: Word, word: Word, after: Word) -> int:
+def _number_tag(before: Word, word: Word, after: Word, place: int) -> int:
     """Return the tag of a number: a modifier in "type 2 diabetes", and a name's end in "Windows 11"."""
     if word.traits & traits.DIGIT_AND_CAPITALS:  # "5G", but not "$5M" or "Figure 3A"
         return penn.CD if before.tag in (penn.CD, penn.DOLLAR) or before.traits & traits.POINTER else penn.NNP
+    if word.traits & (traits.CAPITALISED | traits.ALL_CAPITALS) == traits.CAPITALISED and place == capitals.PROSE:
+        in_name = after.traits & traits.CAPITALISED or (_is_name(before) and not before.traits & traits.POINTER)
+        return penn.NNP if in_name else penn.CD  # "Three Mile Island", "Xbox One"
     if not word.traits & traits.SHORT_NUMBER or after.traits & (traits.UNIT | traits.MEASURE | traits.CALENDAR):
         return penn.CD
     if before.traits & traits.CLASSIFIER and before.tag <= penn.NNP and after.tag <= penn.JJS:
@@ -136,13 +138,29 @@ def _joins_names(before: Word, word: Word, after: Word, place: int) -> bool:
 
 @helper
 def _possessive_tag(before: Word, after: Word) -> int:
-    """Return the tag of "'s": it is inside "Parkinson's disease", and ends "McDonald's" if that owns nothing."""
+    """Return the tag of "'s": it is inside "St Mary's Church", and ends "McDonald's" if that owns nothing."""
     if not before.traits & traits.CAPITALISED or before.tag > penn.NNPS:
         return penn.POS
-    if after.traits & traits.NAMED_AFTER or (after.traits & traits.INSTITUTION and after.traits & traits.CAPITALISED):
+    if after.traits & traits.INSTITUTION and after.traits & traits.CAPITALISED:
         return penn.JJ
     owns_nothing = after.tag in (penn.VBZ, penn.IN, penn.COMMA) or after.traits & traits.SENTENCE_END != 0
     return penn.NNP if owns_nothing and _is_name(before) else penn.POS
+
+
+@helper
+def _is_mentioned(before: Word, word: Word, after: Word, place: int) -> bool:
+    """Say whether a word of another class stands where only a modifier can: "a for loop", "the GROUP BY clause"."""
+    if after.tag > penn.JJS or word.traits & (traits.LETTER | traits.NOT_A_WORD) != traits.LETTER:
+        return False
+    if word.traits & traits.SINGLE_LETTER:  # "type I error"
+        return before.traits & traits.CLASSIFIER != 0 and word.traits & traits.CAPITALISED != 0
+    after_article = before.traits & (traits.ARTICLE | traits.ALL_CAPITALS) == traits.ARTICLE
+    if word.traits & traits.ALL_CAPITALS and place == capitals.PROSE:
+        if before.traits & traits.ALL_CAPITALS:  # Unless the whole clause is shouted.
+            return before.tag <= penn.JJS and after.tag <= penn.NNS and not after.traits & traits.CAPITALISED
+        leads = after.traits & traits.ALL_CAPITALS != 0 and word.tag != penn.DT and not before.traits & traits.AUXILIARY
+        return leads or (after_article and after.tag <= penn.NNPS)
+    return after_article and word.tag in (penn.IN, penn.FW, penn.VB) and not word.traits & traits.OF
 
 
 @kernel
@@ -151,9 +169,6 @@ def _retag(
     given: NDArray[np.uint8],
     openings: NDArray[np.uint8],
     places: NDArray[np.uint8],
-    words: NDArray[np.int32],
-    word_stems: NDArray[np.uint64],
-    terms: NDArray[np.uint64],
     tags: NDArray[np.uint8],
     barriers: NDArray[np.uint8],
 ) -> None:
@@ -161,21 +176,16 @@ def _retag(
     edge = Word(signed(0), signed(penn.XX))
     for token in range(len(tags)):
         word = Word(token_traits[token], signed(given[token]))
-        if (
-            word.tag > penn.CD
-            and word.tag != penn.POS
-            and not word.traits & (traits.OF | traits.OPENS_TERM | traits.ALL_CAPITALS)
-        ):
+        ordinary = word.tag > penn.CD and word.tag != penn.POS and not word.traits & LOOKED_AT
+        if ordinary and not token_traits[token - 1] & traits.ARTICLE:
             continue
         before = edge if openings[token] else Word(token_traits[token - 1], signed(given[token - 1]))
         last = token + 1 == len(tags) or openings[token + 1] != 0
         after = edge if last else Word(token_traits[token + 1], signed(given[token + 1]))
-        inner = (word.traits & traits.OF != 0 or word.tag == penn.POS) and before.traits & traits.OPENS_TERM != 0
-        may_be_term = not last and (inner or word.traits & traits.OPENS_TERM != 0)
-        if may_be_term and _is_term(terms, word_stems[words[token - inner]], word_stems[words[token + 1]]):
-            tags[token], tags[token + 1] = penn.JJ, penn.NN
-            if inner:
-                tags[token - 1] = penn.NN
+        if word.traits & (NAMELIKE | traits.DIGIT_AND_CAPITALS) == NAMELIKE and word.tag > penn.JJS:
+            word, tags[token] = Word(word.traits, signed(penn.NNP)), penn.NNP
+        if word.traits & traits.LATIN and before.traits & traits.LETTER:
+            tags[token - 1] = tags[token] = penn.JJ
         elif word.tag <= penn.JJS:
             if _is_left_out(before, word, after, places[token]):
                 tags[token] = penn.XX
@@ -188,7 +198,7 @@ def _retag(
             if _modifies(before, word, after):
                 tags[token] = penn.JJ
         elif word.tag == penn.CD:
-            tags[token] = _number_tag(before, word, after)
+            tags[token] = _number_tag(before, word, after, places[token])
             if tags[token] == penn.NNP and not (
                 last or word.traits & traits.LETTER or after.traits & traits.CAPITALISED
             ):
@@ -197,5 +207,7 @@ def _retag(
             tags[token] = penn.JJ
         elif word.tag == penn.POS and word.traits & traits.LETTER:
             tags[token] = _possessive_tag(before, after)
+        elif _is_mentioned(before, word, after, places[token]):
+            tags[token] = penn.JJ
         elif word.tag >= penn.SYM and word.traits & (traits.ALL_CAPITALS | traits.NOT_A_WORD) == traits.ALL_CAPITALS:
             tags[token] = penn.NNP  # ".NET"

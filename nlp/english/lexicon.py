@@ -50,6 +50,8 @@ class Lexicon:
         self.traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
         share = np.append(0.1, model["modifier_share"])
         self.traits |= (share >= 0.2) * traits.OFTEN_MODIFIES | (share < 0.02) * traits.SELDOM_MODIFIES
+        self.opens_sentences = np.append(False, model["opens_sentences"])
+        """Whether, after a full stop with no space, it more likely opens a sentence than ends an address."""
         self.per_million = np.append(0.0, model["per_million"].astype(float))
         """Uses in a million words of prose, singular and plural together."""
         self.rarity = np.log10(10_000 / (self.per_million + 30)).clip(0.05)

@@ -56,11 +56,12 @@ def spelling_traits(words: Texts) -> NDArray[np.int64]:
 @helper
 def _number_traits(data: NDArray[np.uint8], start: int, end: int) -> int:
     """Return the traits of a token with digits and no letter."""
-    dots = 0
+    dots = colons = 0
     for at in range(start, end):
+        colons += data[at] == COLON
         dots += 1 if data[at] == DOT else 0 if 0x30 <= data[at] <= 0x39 else 9
     short = end - start <= 3 if dots == 0 else dots == 1 and end - start <= 5
-    return traits.DIGIT | (traits.SHORT_NUMBER if short else 0)
+    return traits.DIGIT | (traits.SHORT_NUMBER if short else traits.CLOCK if colons else 0)
 
 
 @helper
@@ -78,7 +79,8 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
             found |= traits.NOT_A_WORD if at + 1 < end and 0x61 <= data[at + 1] <= 0x7A else 0  # "getElement"
         if kind == characters.UPPER and (at == start or (part == at - start and part <= 3)):
             found |= traits.CAPITALISED
-        if byte in (AT, SLASH, COLON, UNDERSCORE) or (byte == HASH and at == start):
+        in_address = byte == SLASH and (dots > 0 or max(data[at - 1], data[at + 1]) <= 0x39)  # Unlike that of "I/O".
+        if byte in (AT, COLON, UNDERSCORE) or in_address or (byte == HASH and at == start):
             found |= traits.NOT_A_WORD
         found |= traits.DAMAGED if byte == 0 else traits.HYPHENATED if byte == HYPHEN else 0
         lowers += kind == characters.LOWER or (byte > 0xE2 and byte < 0xEF)
@@ -98,6 +100,7 @@ def _word_traits(data: NDArray[np.uint8], start: int, end: int, sorts: NDArray[n
     if coded and (uppers == 1 or (data[end - 1] != 0x42 and data[end - 1] != 0x4D)):  # Not "8GB" or "5PM".
         return found | traits.LETTER | traits.DIGIT | traits.ALL_CAPITALS | traits.DIGIT_AND_CAPITALS
     with_unit = 0x30 <= data[start] <= 0x39 and longest_part == end - start and (lowers > 0 or uppers > 1)
+    found |= traits.CLOCK if with_unit and data[end - 1] | 0x20 == 0x6D and data[end - 2] | 0x20 in (0x61, 0x70) else 0
     in_formula = foreign == 1 and uppers < 2 and not found & traits.HYPHENATED  # "λr", but not "TNFα" or "β-cell"
     if with_unit or in_formula or foreign > 1 or (digits > 4 and longest_part > 6):
         found |= traits.NOT_A_WORD

@@ -47,12 +47,12 @@ QUANTITY = 1 << 30
 POINTER = 1 << 31
 CLASSIFIER = 1 << 32
 AUXILIARY = 1 << 33
-LINKING_PARTICIPLE = 1 << 34
+ARTICLE = 1 << 34
 OF = 1 << 35
 AMPERSAND = 1 << 36
 CODE_SYMBOL = 1 << 37
-OPENS_TERM = 1 << 38
-"""It is the first word of one of the fixed expressions."""
+CLOCK = 1 << 38
+"""A time of day, or its "am" or "pm"."""
 INSTITUTION = 1 << 39
 DIVIDER = 1 << 40
 """A mark that sets a label apart from what follows, as in "Battery Life: it lasts two days"."""
@@ -61,9 +61,17 @@ CALL_SYMBOL = 1 << 41
 FOREIGN_PARTICLE = 1 << 42
 """A small word inside names, as in "Rio de Janeiro"."""
 HAVE = 1 << 43
-NAMED_AFTER = 1 << 44
-"""A noun that takes the name of a person, as in "Ohm's law"."""
+ET = 1 << 44
 AND = 1 << 45
 FOR = 1 << 46
 BODY = 1 << 47
 """A noun that heads the name of an organisation or a law."""
+PREPOSITION = 1 << 48
+PER = 1 << 49
+SLASH = 1 << 50
+GRADING = 1 << 51
+"""A quantifier that only counts or compares, and so opens no term: "several", unlike "multiple"."""
+LATIN = 1 << 52
+"""It makes a modifier with the small word before it: "in vitro", "a priori"."""
+CONTINUES_CODE = 1 << 53
+"""Straight after a full stop or "!", it shows that they end no sentence: "self._size", "a != b"."""

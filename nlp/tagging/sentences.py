@@ -35,6 +35,12 @@ def _owns_full_stop(before: int, word: int, following: int) -> tuple[bool, bool]
     return False, True
 
 
+@helper
+def _continues_code(word: int) -> bool:
+    """Say whether a word, straight after a full stop, belongs to the same expression: "find(row).text"."""
+    return word & traits.CONTINUES_CODE != 0 or word & (traits.LETTER | traits.CAPITALISED) == traits.LETTER
+
+
 @kernel
 def _split(
     starts: NDArray[np.int64],
@@ -65,6 +71,7 @@ def _split(
                 if owned:
                     ends[count - 1] = ends[token]
                     continue
+            ended &= not (goes_on and starts[token + 1] == ends[token] and _continues_code(following))
         starts[count], ends[count], openings[count], words[count] = starts[token], ends[token], opening, words[token]
         count += 1
     return count

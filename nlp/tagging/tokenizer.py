@@ -19,6 +19,7 @@ PIECE_TOKENS = 1 << 16
 LONG_RUN, LONGEST_RUN = 500, 1000
 """A line is cut at the first full stop after LONG_RUN tokens, or with no full stop, at LONGEST_RUN."""
 GOES_ON, OPENS, CUT = range(3)
+LONGEST_ACRONYM = 4
 
 Bytes = NDArray[np.uint8]
 SPACE, DOT, COMMA, COLON, SLASH, AMPERSAND, AT, PLUS, HASH, UNDERSCORE = b" .,:/&@+#_"
@@ -95,6 +96,22 @@ def _joins(byte: int, before: int, after: int, second: int) -> bool:
 
 
 @helper
+def _is_slashed_acronym(data: Bytes, sorts: Bytes, start: int, slash: int, end: int) -> bool:
+    """Say whether a slash lies inside a word: between single letters ("a/b"), or short runs of capitals ("TCP/IP")."""
+    last = slash + 1
+    while last - slash <= LONGEST_ACRONYM + 1 and _read(data, sorts, last, end)[0] <= sort.DIGIT:
+        last += 1
+    if max(slash - start, last - slash - 1) > LONGEST_ACRONYM or data[start] < 0x41:
+        return False
+    small = 0
+    for at in range(start, last - (last > slash + 2 and data[last - 1] == 0x73)):  # Less the "s" of a plural.
+        small += data[at] > 0x5A
+    if data[slash + 1] < 0x41:  # "HTTP/2", but not "N/2"
+        return small == 0 and slash > start + 1
+    return small == 0 or last - start == 3
+
+
+@helper
 def _word_end(data: Bytes, sorts: Bytes, start: int, at: int, end: int) -> int:
     """Return where the word that began at `start` ends, reading on from `at`."""
     before, dotted = sort.SYMBOL + 0 * at, False
@@ -119,6 +136,9 @@ def _word_end(data: Bytes, sorts: Bytes, start: int, at: int, end: int) -> int:
             negated = data[following] | 0x20 == 0x74 and data[at - 1] | 0x20 == 0x6E
             if not negated or at - 1 > start:
                 return at - negated
+        elif byte == SLASH and not before == after == sort.DIGIT:
+            if not _is_slashed_acronym(data, sorts, start, at, end):
+                return at
         elif kind == sort.SYMBOL and not _joins(byte, before, after, _read(data, sorts, beyond, end)[0]):
             return at
         dotted |= byte == DOT and after == sort.LOWER and at > start + 1

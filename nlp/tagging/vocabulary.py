@@ -8,6 +8,7 @@ from nlp.arrays.lookup import Lookup
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, traits, wordlists
 from nlp.english.lexicon import fold, hash_words, lexicon
+from nlp.english.run_on_words import run_on_words
 from nlp.names import model as names
 from nlp.tagging.numbering import number_words
 from nlp.tagging.tagger import Tagger
@@ -33,15 +34,16 @@ class Vocabulary:
         """Where its SHOWN, FOLDED and SINGULAR forms start and end in `forms`."""
         self.name_vectors = np.zeros((CAPACITY + 1, names.WIDTH), np.int8)
         """What the name model knows of it. The last row stands for no word."""
+        self.run_ons = np.zeros(CAPACITY, np.bool_)
+        """Whether it looks like two words with a sentence's full stop between them."""
         self.forms = np.empty(1 << 20, np.uint8)
         self._listed = Lookup.of(hash_words(list(wordlists.TRAITS)))
         self._listed_traits = np.array([0, *wordlists.TRAITS.values()])
-        self._term_openers = Lookup.of(hash_words(lexicon().singulars([term[0] for term in wordlists.TERMS])))
         self._clear()
 
     def number(self, data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int32]:
-        """Return the number of each of at most PIECE_TOKENS tokens. The numbers hold until the next call."""
-        if self._numbering.size + len(starts) > CAPACITY:
+        """Return the number of each of at most CAPACITY tokens. Earlier numbers hold if there was room for these."""
+        if not self.has_room(len(starts)):
             self._clear()
         first = self._numbering.size
         try:
@@ -52,6 +54,9 @@ class Vocabulary:
             self._clear()
             raise
         return numbers
+
+    def has_room(self, count: int) -> bool:
+        return self._numbering.size + count <= CAPACITY
 
     def _clear(self) -> None:
         self._numbering, self._used = Lookup(CAPACITY), 0
@@ -68,11 +73,12 @@ class Vocabulary:
         self.spans[new, SHOWN] = self._store(spelling.lines(shown))
         self.spans[new, FOLDED] = folded_spans = self._store(folded)
         self.spans[new, SINGULAR] = singular = self._singulars(folded, folded_spans, rows, found)
-        self.stems[new] = stems = hash_spans(
+        self.stems[new] = hash_spans(
             np.frombuffer(self.forms.data.toreadonly(), np.uint8), *singular.T.astype(np.int64, order="C")
         )
-        self.traits[new] = found | (self._term_openers.find(stems) != 0) * traits.OPENS_TERM
         self.name_vectors[new] = names.model().vectors(folded, hashes, found)
+        self.traits[new] = found
+        self.run_ons[new] = run_on_words(lower, found)
         if self._tagger:
             self._tagger.learn(new.start, plain, lower)
 

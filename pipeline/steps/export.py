@@ -24,7 +24,7 @@ FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 NAMED = 10
 """The most files or domains that the notes name."""
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
-MODELS = ("language", "boilerplate", "tagger", "lexicon", "names")
+MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names")
 
 
 def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: Sequence[str]) -> None:

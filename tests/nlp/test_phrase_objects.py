@@ -5,7 +5,7 @@ import pytest
 
 import nlp
 
-TEXT = "Ünal bought two Echo Dots, some solar panels and batteries."
+TEXT = "Ünal bought the Echo Dots, some solar panels and batteries."
 
 
 def notes(phrases):

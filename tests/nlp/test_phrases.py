@@ -76,7 +76,7 @@ def test_phrases(text, expected):
     "text",
     [
         "On Monday, March 3, something happened.",
-        "In November we asked the Dr. and the President about x and y.",
+        "In November we asked the Dr. and Sir about x and y.",
         "Write to help@mill.example or see https://mill.example/docs or www.mill.example.",
         "if (user_name == null) { return getElementById(row); }",
         "The cafÃ© and the caf\ufffd and the ca\x01fe.",
