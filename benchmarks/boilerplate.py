@@ -55,9 +55,7 @@ def seconds_to_clean(data: Path) -> tuple[float, int]:
     """Return the least CPU time of five runs of the whole stage on the English timing pages, and their bytes."""
     crawled = (pages.Page(None, text.encode(), crawled=True) for text in crawled_pages(data)[0].strings())
     english = list(keep_english(pages.batches(crawled), "fast", Tally()))
-    times = timeit.repeat(
-        lambda: list(keep_main_text(lambda: iter(english), Tally())), timer=time.process_time, number=1, repeat=5
-    )
+    times = timeit.repeat(lambda: list(keep_main_text(english, Tally())), timer=time.process_time, number=1, repeat=5)
     return min(times), sum(batch.nbytes for batch in english)
 
 

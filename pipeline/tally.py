@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pipeline.errors import OR_SKIP
 
 ENOUGH_SITES = 20
+DUPLICATE = "given twice"
 TEMPLATES_KEPT = 200
 EXAMPLE_CHARACTERS = 160
 

@@ -64,3 +64,20 @@ def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_views_of_the_cache_give_readable_rows(tmp_path, monkeypatch):
+    import duckdb
+    import phrasemill
+
+    monkeypatch.chdir(tmp_path)
+    first, second = "The café owner bought a steel beam.", "Two steel beams fell on the roof."
+    rows = [{"url": f"https://{site}.example/", "text": f"  {first}\n\n{second}"} for site in "ab"]
+    phrasemill.rank(rows, cache="cache")
+    with duckdb.connect() as connection:
+        connection.execute(blocks(ROOT / "docs/scale.md", "sql")[0])
+        assert connection.sql("SELECT text FROM main_text").fetchall() == [(f"{first}\n{second}",)] * 2
+        found = "SELECT spelling, sentence FROM occurrences WHERE key = 'steel beam' AND page = 1 ORDER BY 1"
+        assert connection.sql(found).fetchall() == [("steel beam", first), ("steel beams", second)]
+        counted = "SELECT site, count FROM counts WHERE spelling = 'steel beams' ORDER BY 1"
+        assert connection.sql(counted).fetchall() == [("a.example", 1), ("b.example", 1)]

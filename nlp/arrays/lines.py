@@ -38,10 +38,17 @@ def copies(lines: Lines) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 def join(lines: Lines, kept: NDArray[np.bool_]) -> Texts:
     """Return each page as its kept lines, with a line feed between them."""
     chosen = np.flatnonzero(kept)
-    firsts, goes_on = np.searchsorted(chosen, lines.firsts), np.ones(len(chosen) + 1, np.bool_)
+    return join_spans(lines.data, lines.starts[chosen], lines.ends[chosen], np.searchsorted(chosen, lines.firsts))
+
+
+def join_spans(
+    data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64], firsts: NDArray[np.int64]
+) -> Texts:
+    """Return text `t` as the spans from `firsts[t]` up to `firsts[t + 1]`, with a line feed between them."""
+    goes_on = np.ones(len(starts) + 1, np.bool_)
     goes_on[firsts] = False
-    data, offsets = gather(lines.data, lines.starts[chosen], lines.ends[chosen], goes_on[1:])
-    return Texts.view(data, offsets[firsts])
+    joined, offsets = gather(data, starts, ends, goes_on[1:])
+    return Texts.view(joined, offsets[firsts])
 
 
 @helper

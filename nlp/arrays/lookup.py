@@ -9,14 +9,15 @@ from nlp.arrays.compiled import helper, kernel, prefetch, signed
 from nlp.arrays.hashing import MIXER
 
 AHEAD, SLOT_BYTES = 16, 16
+OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 class Lookup:
-    """Numbers up to `capacity` hashes from 0, in the order met."""
+    """Numbers hashes from 0, in the order met. It has room for `capacity` of them, until `reserve` makes more."""
 
     def __init__(self, capacity: int) -> None:
         self.size = 0
-        self._slots = np.zeros((1 << (capacity + capacity // 2).bit_length(), 2), np.uint64)
+        self._slots = np.zeros((_slots_for(capacity), 2), np.uint64)
         """A hash and its number plus one, or zeros."""
 
     @classmethod
@@ -24,6 +25,14 @@ class Lookup:
         lookup = cls(len(known))
         lookup.number(known)
         return lookup
+
+    def reserve(self, more: int) -> None:
+        """Make room for this many new hashes."""
+        if _slots_for(self.size + more) > len(self._slots):
+            held, known = self._slots.compress(self._slots[:, 1] != 0, axis=0), np.empty(self.size, np.uint64)
+            known[held[:, 1] - np.uint64(1)] = held[:, 0]
+            self.size, self._slots = 0, np.zeros((2 * _slots_for(self.size + more), 2), np.uint64)
+            self.number(known)
 
     def number(self, hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Return each hash's number, and the places of those that are met for the first time."""
@@ -37,6 +46,20 @@ class Lookup:
         places = np.empty(hashes.size, np.int32)
         _find(hashes.astype(np.uint64, copy=False).ravel(), self._slots, places)
         return places.reshape(hashes.shape)
+
+
+def numbered(hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Return each hash's number, and the place of the first that has each number."""
+    return Lookup(len(hashes)).number(hashes)
+
+
+def paired(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.uint64]:
+    """Return a hash of each pair of a number and a hash."""
+    return first.astype(np.uint64) * MIXER + second.astype(np.uint64, copy=False) * OTHER_MIXER
+
+
+def _slots_for(capacity: int) -> int:
+    return 1 << (capacity + capacity // 2).bit_length()
 
 
 @helper

@@ -32,8 +32,8 @@ def prepare(step: Step, forks: bool) -> None:
         import_module("duckdb")  # It may be imported before a fork, though not used.
     elif step.arguments.get("number") == len(chain.recipes) - 1:  # A new slice needs no model.
         running.function(chain.recipes[-1].stage.work)
-    elif chain.recipes[-1].key not in _rehearsed:
-        _rehearsed.add(chain.recipes[-1].key)
+    elif chain.recipes[-2].key not in _rehearsed:
+        _rehearsed.add(chain.recipes[-2].key)
         _rehearse(chain)
 
 
@@ -50,8 +50,10 @@ def _rehearse(chain: Chain) -> None:
         file = Path(folder, "example.jsonl")
         file.write_text(json.dumps({"url": "https://mill.example/", "text": EXAMPLE}))
         ours = tuple(takewhile(lambda recipe: not recipe.stage.is_users, chain.recipes))
-        steps = replace(chain, cache=folder, recipes=ours).steps(Segment("", (File(str(file), 1),)))
-        for step in steps[1:]:
+        alone = replace(chain, cache=folder, recipes=ours)
+        if "duplicates" in ours[-1].settings:
+            alone = alone.with_settings(duplicates="")
+        for step in alone.steps(Segment("", (File(str(file), 1),)))[1:]:
             running.function(step.work)(**step.arguments)
 
 

@@ -12,6 +12,7 @@ from pipeline.plan.stages import Chain, Stage
 from pipeline.plan.steps import Plan, Step, table_step
 from pipeline.report import REPORT
 from pipeline.sources import Segment, Selection, Sources, resolve
+from pipeline.sources.segment import digest
 from pipeline.steps import skipped_files
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import PageSlice
@@ -37,6 +38,8 @@ class ItemJob(Job):
     ranker = "RankItems", "pipeline.steps.ranking:rank_items"
     exporter = "ExportTables", "pipeline.steps.export_tables:export_tables"
     """Each is a name for the scheduler's UI, and the work."""
+    by_page = False
+    """Whether the export needs the counts of each page."""
 
     @abc.abstractmethod
     def finder(self) -> Stage:
@@ -60,6 +63,9 @@ class ItemJob(Job):
             "layout": self.layout,
             "rows": rows,
             "domains": pages.domains,
+            "shown_from": digest(
+                [[file.label for file in segment.files] for segment in sources.segments], len(counts.with_text)
+            ),
         }
         (name, work), written = self.exporter, {RANKED: ranked.path}
         headline, scale = f"{self.name} on {sources.summary}", self[ScaleOptions]
@@ -73,14 +79,15 @@ class ItemJob(Job):
         return resolve(self[Selection], [self.out, self.cache])
 
     def chain(self, pages: PageSlice) -> Chain:
-        last = counting.counter(self.counter, self.finder(), pages)
+        last = counting.counter(self.counter, self.finder(), pages, self.by_page)
         return Chain.up_to(last, self.__getitem__, self.cache, self[Selection].skip_damaged)
 
     def counts(self, chain: Chain, segments: Sequence[Segment]) -> counting.Counts:
         scale = self[ScaleOptions]
         lithops = scale.lithops(self.cache, segments)
         if not scale.no_space_check and not storage.is_s3(self.cache):
-            sizes.check_space(self.cache, [each for each in segments if not chain.table(-1, each).exists()], scale.lean)
+            unfinished = [each for each in segments if not any(chain.table(n, each).exists() for n in (-1, -2))]
+            sizes.check_space(self.cache, unfinished, scale.lean)
         skipped_files.retry(chain, segments)
         return counting.count_and_merge(chain, segments, scale, lithops)
 

@@ -19,6 +19,7 @@ class MatchOrder:
 class MatchCount(ItemJob):
     options: ClassVar[tuple[type, ...]] = (*ItemJob.options, MatchOrder)
     folder = "matches"
+    by_page = True
     exporter = "ExportMatches", "pipeline.steps.export_matches:export_matches"
 
     def files(self) -> tuple[str, ...]:

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from pipeline.items import Mined
 from pipeline.plan.steps import Step, StoredFile, key_of
 from pipeline.sources import Segment
+from pipeline.sources.segment import digest
 
 DOWNLOADS = "downloads"
 
@@ -72,6 +74,19 @@ class Chain:
     def table(self, number: int, segment: Segment) -> StoredFile:
         """Return the table of the stage with a number. -1 is the last."""
         return StoredFile(f"{self.cache}/{self.recipes[number].folder}/{segment.key}.parquet", self.skip_damaged)
+
+    def mined(self, segment: Segment) -> Mined:
+        """Return a segment's tables, in a chain that ends in its finder."""
+        return Mined.of([self.table(number, segment).path for number in range(len(self.recipes))])
+
+    def but_last(self) -> "Chain":
+        return replace(self, recipes=self.recipes[:-1])
+
+    def with_settings(self, **settings: Any) -> "Chain":
+        """Return the chain with further settings for its last stage. A path counts by its place in the cache."""
+        stage, before, key = self.recipes[-1]
+        key = digest(key, {name: str(value).removeprefix(self.cache) for name, value in settings.items()})[:20]
+        return replace(self, recipes=(*self.recipes[:-1], Recipe(stage, {**before, **settings}, key)))
 
     def download(self, segment: Segment) -> str:
         return f"{self.cache}/{DOWNLOADS}/{segment.download_key}"

@@ -18,6 +18,9 @@ from pipeline.tally import Tally
 if TYPE_CHECKING:
     from pipeline.executors.lithops import Lithops
 
+PAGES = ".pages.parquet"
+"""The table that names the pages is small, and outlasts their text."""
+
 
 class Batch(NamedTuple):
     chain: Chain
@@ -25,6 +28,7 @@ class Batch(NamedTuple):
     first: int
     """The number, in the run, of its first segment."""
     parts: int
+    """Those of the merge, or 0 for a batch that stops before the counting."""
     stem: str
 
     @property
@@ -37,17 +41,17 @@ class Batch(NamedTuple):
         return f"{self.stem}.json"
 
     def has_pieces(self) -> bool:
-        return storage.size(self.pieces) == sum(storage.read_json(self.listing)["sizes"])
+        return not self.parts or storage.size(self.pieces) == sum(storage.read_json(self.listing)["sizes"])
 
 
-def kept(steps: list[Step], number: int) -> list[Step]:
+def kept(steps: list[Step], number: int, lean: bool) -> list[Step]:
     """Return those of a segment's steps whose tables outlast its mining, given its number in the run."""
-    return steps[-3:] if number < items.EXAMPLE_SEGMENTS else steps[-1:]
+    return steps[-1:] if lean and number >= items.EXAMPLE_SEGMENTS else steps[1:]
 
 
-def kept_steps(chain: Chain, segments: Sequence[Segment], first: int) -> Iterator[Step]:
-    for number, segment in enumerate(segments, first):
-        yield from kept(chain.steps(segment), number)
+def kept_steps(chain: Chain, segments: Sequence[Segment], lean: bool) -> Iterator[Step]:
+    for number, segment in enumerate(segments):
+        yield from kept(chain.steps(segment), number, lean)
 
 
 def counting_steps(chain: Chain, segments: Sequence[Segment]) -> list[Step]:
@@ -56,8 +60,9 @@ def counting_steps(chain: Chain, segments: Sequence[Segment]) -> list[Step]:
 
 
 def mine_segment(chain: Chain, segment: Segment, number: int, lean: bool, threads: int) -> None:
-    """Write one segment's counts, and whatever they need that is missing. Lithops calls this too."""
-    needed, built = kept(chain.steps(segment, threads), number), []
+    """Write one segment's last table, and whatever that needs that is missing. Lithops calls this too."""
+    steps = chain.steps(segment, threads)
+    needed, built = kept(steps, number, lean), []
     try:
         with status.sent_to(None):
             for step in needed:
@@ -66,7 +71,9 @@ def mine_segment(chain: Chain, segment: Segment, number: int, lean: bool, thread
     finally:
         for step in built:
             if lean and step not in needed:
-                storage.remove(step.path)
+                beside = chain.paths_beside(steps.index(step) - 1, segment) if step is not steps[0] else ()
+                for path in (*(path for path in beside if not path.endswith(PAGES)), step.path):
+                    storage.remove(path)
 
 
 def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None") -> str:
@@ -79,7 +86,7 @@ def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None"
     else:
         lithops.run(mine_segment, calls)
     paths = [batch.chain.table(-1, segment).path for segment in batch.segments]
-    sizes = combine(paths, batch.first, batch.parts, batch.pieces, packed=lean)
+    sizes = combine(paths, batch.first, batch.parts, batch.pieces) if batch.parts else []
     tally = tables.read_tallies(paths)
     with storage.writing(batch.listing) as draft:
         draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))

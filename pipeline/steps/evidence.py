@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline import items
-from pipeline.steps.example_sentences import cut_sentences, gathered, places
+from pipeline.steps import occurrence_search, page_text
+from pipeline.steps.example_sentences import cut_sentences, gathered
 from pipeline.steps.trail import Trail
 from pipeline.store import parallel, tables
-from pipeline.store.arrays import as_array, as_numbers
+from pipeline.store.arrays import as_array, as_lists, as_numbers
 from pipeline.store.columns import firsts, joined, only_where, strings, whole
 
 LISTS = ("variants", "top_sites", "top_tlds")
@@ -30,6 +31,7 @@ def add_evidence(rows: pa.Table, trail: Trail, in_context: bool = False, threads
         "example_url": pc.struct_field(first, "url"),
         "top_site": found["top_site"],
         "top_site_share": only_where(whole(share), pc.is_valid(whole(found["top_site"]))),
+        "example_page": pc.struct_field(first, "page"),
         "examples": examples,
     }
     return pa.table({name: rows[name] for name in rows.column_names} | added | {name: found[name] for name in LISTS})
@@ -53,16 +55,22 @@ def _examples(found: pa.Table, trail: Trail, in_context: bool, threads: int) -> 
     alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
     owners = np.concatenate([as_numbers(pc.list_parent_indices(listed)), as_numbers(pc.indices_nonzero(alone))])
     packed = np.concatenate([as_numbers(pc.list_flatten(listed)), as_numbers(best.filter(alone))])
-    packed = packed[owners.argsort(kind="stable")] & (1 << items.PLACE_BITS) - 1
-    wanted, numbers = np.unique(packed, return_inverse=True)
-    offsets = np.concatenate(([0], np.bincount(owners.astype(np.int64), minlength=len(found)))).cumsum()
-    texts = gathered(_sentences(wanted, trail, in_context, threads))
-    return pa.LargeListArray.from_arrays(as_array(offsets), texts.take(as_array(numbers)))
+    has_text = packed >> items.ROW_BITS < len(trail.stages)
+    owners, packed = owners[has_text].astype(np.int64), packed[has_text]
+    texts = sentences_at(packed[owners.argsort(kind="stable")], trail, in_context, threads)
+    return as_lists(np.concatenate(([0], np.bincount(owners, minlength=len(found)))).cumsum(), texts)
+
+
+def sentences_at(places: NDArray[np.int64], trail: Trail, in_context: bool = False, threads: int = 1) -> pa.StructArray:
+    """Return the SENTENCE of each of some occurrences, given as `segment << items.ROW_BITS | occurrence`."""
+    wanted, numbers = np.unique(places, return_inverse=True)
+    return gathered(_sentences(wanted, trail, in_context, threads)).take(as_array(numbers))
 
 
 def _sentences(wanted: NDArray[np.int64], trail: Trail, in_context: bool, threads: int) -> Iterator[pa.StructArray]:
     segments, rows = np.divmod(wanted, 1 << items.ROW_BITS)
     for number in np.flatnonzero(np.bincount(segments)).tolist():
-        occurrences, text, *_ = trail.stages[number]
-        found = places(occurrences, rows[segments == number])
-        yield from cut_sentences(parallel.ahead(tables.read(text), threads), found, in_context)
+        text, lines, occurrences = trail.mined(number)
+        found = occurrence_search.places(occurrences, rows[slice(*segments.searchsorted([number, number + 1]))])
+        pages = parallel.ahead(page_text.read_pages(text, lines, found[0]), threads)
+        yield from cut_sentences(pages, found, trail.labelled(number), in_context)

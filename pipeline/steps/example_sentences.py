@@ -7,18 +7,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.store import tables
+from pipeline.pages import NAME_COLUMNS, names
+from pipeline.sources import Segment
 from pipeline.store.arrays import as_array, as_mask, as_numbers, as_texts
 from pipeline.store.columns import cut_out, joined, mended, whole
 
 AROUND = 240
 """The most bytes of a sentence that are shown besides the item."""
 LONGEST_ITEM = 200
-PLACE = ["page", "sentence_start", "start", "end", "sentence_end"]
 SENTENCE = pa.struct(
-    [("text", pa.large_string()), ("start", pa.int64()), ("end", pa.int64()), ("url", pa.large_string())]
+    [
+        ("text", pa.large_string()),
+        *((name, pa.int64()) for name in ("start", "end")),
+        *((name, pa.large_string()) for name in ("url", "page")),
+    ]
 )
-"""The item is at those bytes of the text."""
+"""The item is at those bytes of the text. `page` is the name of the page."""
 
 BLANK = r"\t-\r\x1c-\x1f\x85\xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 """White space other than the plain space, as the body of one of RE2's character classes."""
@@ -26,20 +30,10 @@ INVISIBLE = r"\p{Cc}\p{Cf}\p{Co}\x{34f}\x{115f}\x{1160}\x{3164}\x{fe00}-\x{fe0f}
 UNTIDY = f"^ | $|  |[{BLANK}{INVISIBLE}]"
 
 
-def places(occurrences: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Return the columns PLACE of some rows of a table of occurrences. `rows` is in order."""
-    found, first = np.empty((len(PLACE), len(rows)), np.int64), 0
-    for batch in tables.read(occurrences, PLACE):
-        held = slice(*rows.searchsorted([first, first + len(batch)]))
-        found[:, held] = [as_numbers(batch[name])[rows[held] - first] for name in PLACE]
-        first += len(batch)
-    return found
-
-
 def cut_sentences(
-    batches: Iterable[pa.RecordBatch], found: NDArray[np.int64], in_context: bool = False
+    batches: Iterable[pa.RecordBatch], found: NDArray[np.int64], segment: Segment, in_context: bool = False
 ) -> Iterator[pa.StructArray]:
-    """Yield the sentence at each of some `places` on pages. With `in_context`, the text runs on into its neighbours."""
+    """Yield the sentence at each of some `places`. With `in_context`, the text runs on into its neighbours."""
     for batch in batches:
         pages = as_numbers(batch["page"])
         first, end = found[0].searchsorted([pages[0], pages[-1] + 1])
@@ -48,8 +42,10 @@ def cut_sentences(
             edges = np.minimum(found[1:, first:end] + texts.offsets[rows], texts.offsets[rows + 1])
             if in_context:
                 edges[0], edges[3] = texts.offsets[rows], texts.offsets[rows + 1]
-            urls = readable(batch["url"]).take(as_array(rows))
-            yield pa.StructArray.from_arrays([*_cut(texts.data, edges), urls], fields=list(SENTENCE))
+            used, again = np.unique(rows, return_inverse=True)
+            named = batch.select(NAME_COLUMNS).take(as_array(used))
+            shown = (readable(each).take(as_array(again)) for each in (named["url"], names(named, segment)))
+            yield pa.StructArray.from_arrays([*_cut(texts.data, edges), *shown], fields=list(SENTENCE))
         if end == found.shape[1]:
             return
 

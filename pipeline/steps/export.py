@@ -1,6 +1,7 @@
 """The CSV tables, and what run.json says of a run."""
 
 import platform
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
@@ -14,13 +15,14 @@ from nlp import weights
 from pipeline.errors import OR_SKIP
 from pipeline.sources import Segment
 from pipeline.store import storage
-from pipeline.store.columns import is_text, mended, whole
-from pipeline.tally import ENOUGH_SITES, Tally
+from pipeline.store.columns import is_text, mended, strings, whole
+from pipeline.tally import DUPLICATE, ENOUGH_SITES, Tally, counted
 
 FORMAT = 1
 """Of run.json and all.parquet."""
 FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
+CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 NAMED = 10
 """The most files or domains that the notes name."""
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
@@ -37,11 +39,15 @@ def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: S
 
 
 def _cells(column: pa.Array) -> pa.Array:
-    """Return a column with a quote before any text that a spreadsheet would run as a formula."""
+    """Return a column with nothing that a spreadsheet would run as a formula, or a terminal obey."""
     if not is_text(column):
         return column
-    risky = pc.match_substring_regex(column, FORMULA)
-    return mended(column, risky, lambda cells: pc.replace_substring_regex(cells, FORMULA, r"\1'\2\3"))
+    return mended(column, pc.match_substring_regex(column, f"{FORMULA}|{CONTROL}"), _made_safe)
+
+
+def _made_safe(cells: pa.Array) -> pa.Array:
+    quoted = pc.replace_substring_regex(cells, FORMULA, r"\1'\2\3").to_pylist()
+    return strings(re.sub(CONTROL, lambda code: f"\\x{ord(code[0]):02x}", cell) for cell in quoted).cast(cells.type)
 
 
 def describe(tally: Tally) -> dict[str, Any]:
@@ -84,6 +90,15 @@ def slice_notes(tally: Tally, domains: Iterable[str], filtered_out: bool) -> lis
         more = f" and {len(unseen) - NAMED:,} more" if unseen[NAMED:] else ""
         notes.append(f"no page that was mined is from {', '.join(unseen[:NAMED])}{more}. Check --only-sites.")
     return notes
+
+
+def duplicate_notes(tally: Tally, all_known: bool) -> list[str]:
+    """Say how many pages were given twice, and whether more may have been."""
+    twice = tally.drops.get("pages", Counter())[DUPLICATE]
+    notes = [f"{counted(twice, 'page')} had the name and text of another, and did not count again."] if twice else []
+    return notes + ["this --lean run is too large to compare its files, so a page that is in two counts twice."] * (
+        not all_known
+    )
 
 
 def _passed_over(tally: Tally) -> list[str]:

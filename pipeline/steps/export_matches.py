@@ -4,7 +4,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline import items
 from pipeline.errors import without_html
 from pipeline.report import Chart
 from pipeline.steps.export_tables import Extras, TableExport
@@ -15,9 +14,8 @@ class MatchExport(TableExport):
     def extras(self, rows: pa.Table) -> Extras:
         if self.tally.totals["pages_read"] and self.tally.totals.get("pages_html") == 0:
             raise without_html("--source")
-        counts, pages = self.counts.paths(), list(map(items.pages_beside, self.counts.paths(-2)))
         by_page, by_tld = self.export.files["addresses.csv"], self.export.files["tlds.csv"]
-        reach = write_matching_pages(by_page, by_tld, counts, pages, rows, self.layout.label, self.memory)
+        reach = write_matching_pages(by_page, by_tld, self.counts, rows, self.layout.label, self.memory)
         chart = Chart("Top-level domains", reach.top_tlds, "Pages with any match")
         return Extras(
             [chart] if chart.bars else [],

@@ -24,7 +24,7 @@ from pipeline.tally import Tally
 if TYPE_CHECKING:
     from pipeline.tasks.counting import Counts
 
-EVIDENCE = ("example", "example_url", "top_site", "top_site_share")
+EVIDENCE = ("example", "example_url", "top_site", "top_site_share", "example_page")
 """The columns that follow a layout's own."""
 
 
@@ -51,6 +51,8 @@ class TableExport:
     layout: Layout
     rows: RowFilter
     domains: tuple[str, ...]
+    shown_from: str
+    """A hash of the files' labels, and of how many segments kept their text. Both decide what is shown."""
     counts: "Counts"
     memory: int
     threads: int
@@ -62,7 +64,7 @@ class TableExport:
     @cached_property
     def trail(self) -> Trail:
         counts = self.counts
-        return Trail.of(self.ranked, counts.merged, counts.chain, counts.segments, self.rows.condition())
+        return Trail.of(self.ranked, counts.merged, counts.chain, counts.with_text, self.rows.condition())
 
     @cached_property
     def tally(self) -> Tally:
@@ -104,6 +106,7 @@ class TableExport:
             "shown": [layout.label, self.measure()],
         }
         run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=bool(sizes) and not len(rows))
+        run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
         report = partial(write_report, files[REPORT], run, self._report(tabs, extras))
         csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
         list(parallel.mapped(operator.call, [report, *csvs], self.threads))

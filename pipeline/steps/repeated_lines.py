@@ -1,46 +1,89 @@
-"""Templates: the lines that recur from page to page."""
+"""Templates: a line that several pages of a segment have counts on only one of them.
 
-from collections.abc import Iterable
+Which one depends on what the pages say, and not on their order. Rows with the same whole text are no template of each
+other, so they keep or lose a line together.
+"""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from nlp.arrays.lines import Lines
+from nlp.arrays.sorting import firsts_of
+from pipeline.items import Mined
+from pipeline.steps import copies, page_table
+from pipeline.steps.page_text import BOILERPLATE
+from pipeline.store import tables
+from pipeline.store.arrays import as_batch, as_flags, as_numbers, as_texts
 from pipeline.tally import Tally
 
-TEMPLATE_PAGES = 3
-"""A line on this many pages of one stretch is a template."""
-TEMPLATES_SHOWN = 20
-CHARACTERS_SHOWN = 200
+TEMPLATE = "copy of a template"
+TEMPLATES_SHOWN, CHARACTERS_SHOWN = 20, 200
+COMMONEST = f"""
+SELECT min(number), count(DISTINCT page) AS pages FROM copies JOIN keepers USING (hash)
+GROUP BY hash ORDER BY pages DESC, hash LIMIT {TEMPLATES_SHOWN}
+"""
 
 
-class Templates:
-    """The lines that recur across the pages of one stretch."""
+def spare_lines(mined: Mined, chosen: NDArray[np.bool_], tally: Tally) -> NDArray[np.bool_]:
+    """Say which of a segment's kept lines do not count, among its chosen pages. The funnel gets those pages' lines."""
+    lines = read = kept = first = 0
+    for rows in tables.read(mined.lines, ["read", "kept", "sizes"]):
+        own = chosen[first : first + len(rows)]
+        read, kept = read + int(as_numbers(rows["read"])[own].sum()), kept + int(as_numbers(rows["kept"])[own].sum())
+        lines, first = lines + len(rows["sizes"].values), first + len(rows)
+    spare = np.zeros(lines, np.bool_)
+    with copies.spare_copies(lambda: _copies(mined, chosen), lines) as connection:
+        if connection:
+            for numbers in copies.spare_numbers(connection):
+                spare[numbers] = True
+            _report(mined, connection, tally)
+    dropped = int(np.count_nonzero(spare))
+    tally.totals["lines_read"], tally.totals["lines_kept"] = read, kept - dropped
+    tally.drops.pop("lines", None)
+    tally.drop("lines", BOILERPLATE, read - kept)
+    tally.drop("lines", TEMPLATE, dropped, next(iter(tally.templates), ""))
+    return spare
 
-    def __init__(self, hashes: Iterable[NDArray[np.uint64]]) -> None:
-        seen = np.concatenate(list(hashes))
-        seen.sort()
-        later = seen[TEMPLATE_PAGES - 1 :]
-        self.hashes, extra = np.unique(later[later == seen[: len(later)]], return_counts=True)
-        self.pages = extra + TEMPLATE_PAGES - 1
-        self.used = np.zeros(len(self.hashes), np.bool_)
-        self.unreported = np.argsort(-self.pages, kind="stable")[:TEMPLATES_SHOWN].tolist()
 
-    def spare_copies(self, lines: Lines, kept: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """Return the numbers of the kept lines that are templates with an earlier kept copy."""
-        candidates = np.flatnonzero(kept)
-        if not len(self.hashes):
-            return candidates[:0]
-        templates = np.searchsorted(self.hashes[:-1], lines.hashes[candidates])
-        matches = self.hashes[templates] == lines.hashes[candidates]
-        distinct, first_copies = np.unique(templates[matches], return_index=True)
-        spare = np.delete(candidates[matches], first_copies[~self.used[distinct]])
-        self.used[distinct] = True
-        return spare
+def _copies(mined: Mined, chosen: NDArray[np.bool_]) -> Iterator[pa.RecordBatch]:
+    first_page = first_line = 0
+    described = tables.read(page_table.path_of(mined.occurrences), ["url", "id", "text_hash"])
+    for pages, lines in zip(described, tables.read(mined.lines, ["crawled", "hashes"]), strict=True):
+        hashes, sizes = as_numbers(lines["hashes"].values), np.diff(as_numbers(lines["hashes"].offsets))
+        owners = as_numbers(pages["text_hash"]) + page_table.fingerprints(pages) * as_flags(lines["crawled"])[1]
+        page = np.repeat(np.arange(len(pages)), sizes)
+        rows = np.flatnonzero((hashes != 0) & chosen.take(page + first_page))
+        page = page.take(rows)
+        yield as_batch(copies.COPIES, hashes.take(rows), owners.take(page), page + first_page, rows + first_line)
+        first_page, first_line = first_page + len(pages), first_line + len(hashes)
 
-    def report(self, lines: Lines, tally: Tally) -> None:
-        """Tally the text of the commonest templates, each when it is first met."""
-        for template in list(self.unreported):
-            if len(found := np.flatnonzero(lines.hashes == self.hashes[template])):
-                tally.templates[lines.string(found[0])[:CHARACTERS_SHOWN]] += int(self.pages[template])
-                self.unreported.remove(template)
+
+def _report(mined: Mined, connection: Any, tally: Tally) -> None:
+    """Tally the text of the commonest templates."""
+    commonest = dict(connection.sql(COMMONEST).fetchall())
+    places, first = {}, 0
+    for group, lines in enumerate(tables.read(mined.lines, ["starts", "sizes"]) if commonest else ()):
+        starts, sizes = (as_numbers(column.values) for column in lines.columns)
+        for line in (number - first for number in commonest if 0 <= number - first < len(starts)):
+            row = as_numbers(lines["starts"].offsets).searchsorted(line, "right") - 1
+            places[first + line] = group, row, starts[line], sizes[line]
+        first += len(starts)
+    groups, shown = sorted({place[0] for place in places.values()}), {}
+    for group, batch in zip(groups, tables.read_groups(mined.text, groups, ["text"]), strict=True):
+        data, offsets = as_texts(batch["text"])
+        for number, (own, row, start, size) in places.items():
+            if own == group:
+                shown[number] = data[offsets[row] + start :][:size].tobytes().decode()[:CHARACTERS_SHOWN]
+    for number, pages in commonest.items():
+        tally.templates[shown[number]] += pages
+
+
+def is_spare(
+    lines: pa.RecordBatch, spare: NDArray[np.bool_], rows: NDArray[Any], at: NDArray[Any]
+) -> NDArray[np.bool_]:
+    """Say which places lie in spare lines. Each is a row of `lines`, and bytes from the start of its main text."""
+    starts = firsts_of(as_numbers(lines["sizes"].values) + 1)
+    return spare.take(starts.searchsorted(starts[as_numbers(lines["sizes"].offsets)[rows]] + at, "right") - 1)

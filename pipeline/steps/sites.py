@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 TLD = r"\.(?P<tld>[^.]*[^.0-9])$"
 """Finds the top-level domain of a site, in RE2. An IP address has none."""
 _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://|//")
+_UP_TO_PATH = re.compile(r"[^/?#]*(//[^/?#]*)?.?")
 _STARTS_WITH_HOST = re.compile(r"([\w-]+\.)+[\w-]+\.?(:\d+)?([/?#]|$)")
 
 
@@ -30,7 +31,12 @@ def host_of(url: str | None) -> str:
 
 def site_of(url: str | None) -> str:
     """Return the site of an address, which is empty if it names no host."""
-    return _registered(host_of(url))
+    return _site_at(_UP_TO_PATH.match(url or "")[0])  # type: ignore[index]
+
+
+@lru_cache(maxsize=1 << 16)
+def _site_at(start: str) -> str:
+    return _registered(host_of(start))
 
 
 @cache
@@ -40,7 +46,6 @@ def suffix_list() -> Any:
     return PublicSuffixList(accept_unknown=True, accept_encoded_idn=False)
 
 
-@lru_cache(maxsize=1 << 16)
 def _registered(host: str) -> str:
     if ":" in host or host[-1:].isdigit():
         with suppress(ValueError):

@@ -30,6 +30,11 @@ class PageSlice:
     def __bool__(self) -> bool:
         return self != PageSlice()
 
+    @property
+    def needs_text(self) -> bool:
+        """Whether `holds` needs the table of text. Otherwise the table of pages will do."""
+        return bool(self.words)
+
     def check(self) -> None:
         if self.url_pattern:
             try:
@@ -37,13 +42,13 @@ class PageSlice:
             except pa.ArrowInvalid as error:
                 raise UserError(f"--url-pattern is no regular expression that RE2 takes. {error}") from None
 
-    def domains_among(self, pages: pa.Table) -> list[str]:
+    def domains_among(self, pages: pa.RecordBatch) -> list[str]:
         """Return the listed domains that some of these pages are from."""
         urls = pages["url"].to_pylist() if self.domains else []
         return sorted({ending for url in urls for ending in _endings(url)}.intersection(self.domains))
 
     def holds(self, pages: pa.RecordBatch) -> NDArray[np.bool_]:
-        """Say which of some pages are in the slice. Only `words` needs their text."""
+        """Say which of some pages are in the slice."""
         chosen = np.ones(len(pages), np.bool_)
         for listed in map(set, filter(None, (self.domains, self.tlds))):
             chosen &= [not listed.isdisjoint(_endings(url)) for url in pages["url"].to_pylist()]

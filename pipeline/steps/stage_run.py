@@ -9,16 +9,15 @@ import pyarrow as pa
 
 from pipeline import status
 from pipeline.errors import DamagedFile
-from pipeline.plan import running, sizes
+from pipeline.items import Mined
+from pipeline.plan import running
 from pipeline.plan.stages import Chain
 from pipeline.plan.steps import PARTIAL
 from pipeline.sources import Segment
 from pipeline.sources.fetching import fetch
+from pipeline.steps import page_text
 from pipeline.store import parallel, storage, tables
 from pipeline.tally import Tally
-
-SMALL_BYTES = 32 << 20
-"""The tables of a smaller input take little room, so no time is spent on compressing them."""
 
 
 @dataclass
@@ -39,13 +38,12 @@ class StageRun:
     """The error that an earlier try at reading ended in. This try goes on without the damaged files."""
 
     def read(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-        """Yield the table of the stage before."""
-        return tables.read(self.before[-1], columns)
+        """Yield the pages, with only the lines that a stage before has kept."""
+        return page_text.read(self.before[0], Mined.of([*self.before, self.path]).lines, columns)
 
     def store(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
         """Write the stage's table, showing the counts as they grow and adding the time taken to the tally."""
-        packed = sizes.size_of([self.segment]) > SMALL_BYTES
-        tables.write(self.path, schema, parallel.ahead(self._watched(batches), self.threads), self.tally, packed)
+        tables.write(self.path, schema, parallel.ahead(self._watched(batches), self.threads), self.tally)
 
     def _watched(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         started, pages = time.process_time(), self.tally.totals["pages_read"]

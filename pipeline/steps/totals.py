@@ -1,5 +1,6 @@
-"""Add up the rows of each item in DuckDB. It sees only integers, which it groups twice as fast as strings."""
+"""Add up the counts of some keys. Their spellings are held in memory, and their sources are streamed."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -7,140 +8,93 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from nlp.arrays.hashing import hash_texts
+from nlp.arrays.lookup import numbered, paired
+from nlp.arrays.sorting import firsts_of
 from pipeline import items
-from pipeline.steps.sites import TLD
-from pipeline.store import database
-from pipeline.store.arrays import as_array, as_numbers
-from pipeline.store.columns import firsts, has_space, numbers_of, strings, whole
+from pipeline.steps import counts, name_or_noun
+from pipeline.steps.occurrences import keys_of
+from pipeline.steps.source_totals import SourceTotals, ranked_lists
+from pipeline.store.arrays import as_array, as_batch, as_flags, as_numbers, as_texts
+from pipeline.store.columns import has_space
+from pipeline.store.spill import drained, gathered
+from pipeline.tally import Tally
 
-DEPTH_UNITS = 64
-"""Depth is counted in whole 64ths, so that a sum does not depend on its order."""
-NAME_BITS = 26
-"""A count and the number of a name are packed in one integer, which is cheaper to rank than a pair."""
-
-TOTALS = """
-WITH
--- A source is a site or, where there are few sites, a page.
-sources AS MATERIALIZED (
-    SELECT item, site, tld, {page} AS source_page, sum(count)::BIGINT AS count, sum(pages)::BIGINT AS pages,
-        max(depth) AS depth, min(sentence) AS sentence, min(example) AS example
-    FROM counts GROUP BY ALL
-),
--- Sources that hold copies of one sentence are one use.
-used AS (
-    SELECT item, count(*) AS uses, sum(sign(depth))::BIGINT AS repeats, sum(depth)::BIGINT / {depth_units} AS depth,
-        min(example, 3) AS examples
-    FROM (SELECT item, sentence, max(depth) AS depth, min(example) AS example FROM sources GROUP BY ALL) GROUP BY item
-),
-placed AS (
-    SELECT item, sum(count)::BIGINT AS count, sum(pages)::BIGINT AS pages, count(*) AS sites,
-        max(count * {shift} + site, 5) FILTER (site >= {first_site}) AS top_sites
-    FROM {by_site} GROUP BY item
-),
-domains AS (
-    SELECT item, max(count * {shift} + tld, 5) AS top_tlds
-    FROM (SELECT item, tld, sum(count)::BIGINT AS count FROM sources WHERE tld >= {first_tld} GROUP BY ALL)
-    GROUP BY item
-),
--- A tie goes to a space over a hyphen, then to a capital for a name, and to lower case for anything else.
-varied AS (
-    SELECT item, max(spaced) AS spaced, list(count * {shift} + spelling) AS variants,
-        max((4 * count + 2 * spaced + (item & (spelling < {first_lower})::INTEGER)) * {shift} + spelling)
-            % {shift} AS phrase
-    FROM (SELECT item, spelling, spaced, sum(count)::BIGINT AS count FROM counts GROUP BY ALL) GROUP BY item
-)
-SELECT * REPLACE (list_reverse_sort(if(len(variants) > 1, variants, NULL)) AS variants), examples[1] AS example
-FROM placed JOIN used USING (item) JOIN varied USING (item) LEFT JOIN domains USING (item)
-"""
-"""An `item` is twice a key's number, plus 1 for a name. Spellings, sites and domains are numbered in their order."""
-BY_PAGE = {
-    "page": "(segment::BIGINT << 40) + page",
-    "by_site": "(SELECT item, site, sum(count)::BIGINT AS count, sum(pages) AS pages FROM sources GROUP BY ALL)",
-}
-BY_SITE = {"page": "0", "by_site": "sources"}
+SOURCES_AT_ONCE = 4 << 20
+"""In bytes."""
 
 
-def add_up(connection: Any, rows: pa.Table, by_page: bool) -> pa.Table:
-    """Return the TOTALS of rows of counts that have a `depth` and an `example`."""
-    key, keys = _numbered(rows["key"])
-    (spelling, spellings), (site, sites) = _numbered_in_order(rows["spelling"]), _numbered_in_order(rows["site"])
-    tld, tlds = _numbered_in_order(pc.struct_field(pc.extract_regex(sites, f"{TLD}|$"), 0))
-    item, pages = _items(rows, key, _as_bits(has_space(keys)))
-    spaced = _as_bits(has_space(spellings)).take(spelling)
-    numbers = {
-        "item": item,
-        "pages": pages,
-        "spelling": spelling,
-        "spaced": spaced,
-        "site": site,
-        "tld": tld.take(site),
+def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_bytes: int) -> Iterator[pa.RecordBatch]:
+    """Yield the TOTALS of some keys, if there are any. `read` yields all their counts, each time that it is called."""
+    held = [batch.drop_columns("sources") for batch in read()]
+    if not held:
+        return
+    rows = drained(held)
+    coded = keys_of(rows).dictionary_encode()
+    key, keys = as_numbers(coded.indices), coded.dictionary
+    as_read, pages = _readings(rows, key, keys)
+    item, firsts = numbered(as_read)
+    name = as_read.take(firsts) & 1
+    columns = {
+        each: _sums(item, as_numbers(rows[each]), len(firsts)) for each in ("count", "tentative", *items.TYPE_VOTES)
     }
-    columns = {name: rows[name] for name in rows.column_names} | {
-        name: as_array(each) for name, each in numbers.items()
+    columns |= {"key": keys.take(as_array(key.take(firsts))), "name": name, "pages": _sums(item, pages, len(firsts))}
+    columns |= _spellings(rows, item, name)
+    del rows, coded
+
+    sources, first = SourceTotals(len(firsts), tally, most_bytes), 0
+    for batch in gathered(read(), SOURCES_AT_ONCE):
+        sources.add(*counts.apart(batch), item[first : first + len(batch)])
+        first += len(batch)
+    columns |= sources.columns(columns["pages"] == 1)
+    yield as_batch(items.TOTALS, *map(columns.get, items.TOTALS.names))
+
+
+def _sums(groups: NDArray[Any], values: NDArray[Any], size: int) -> Any:
+    return np.bincount(groups, values, size).astype(np.int64) if values.any() else np.zeros(size, np.int64)
+
+
+def _spaced(texts: pa.Array) -> NDArray[np.bool_]:
+    return as_flags(has_space(texts))[1]
+
+
+def _readings(rows: pa.RecordBatch, key: NDArray[np.int32], keys: pa.Array) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return twice each row's key, plus 1 if its item is a name, and the pages that the row adds to that item."""
+    name = as_numbers(rows["name"])
+    sums = (_sums(2 * key + name, as_numbers(rows[each]), 2 * len(keys)) for each in ("count", "sure", "pages"))
+    uses = name_or_noun.Readings(keys, _spaced(keys), *(each.reshape(-1, 2).T for each in sums))
+    both, is_name = (decided.take(key) for decided in name_or_noun.decide(uses))
+    pages = np.where(both, as_numbers(rows["pages"]), as_numbers(rows["key_pages"]))
+    return 2 * key + np.where(both, name, is_name), pages
+
+
+def _spellings(rows: pa.RecordBatch, item: NDArray[np.int32], name: NDArray[Any]) -> dict[str, Any]:
+    """Return each item's `phrase`, `spaced` and `variants`."""
+    variant, firsts = numbered(paired(item, hash_texts(as_texts(rows["spelling"]))))
+    spellings, item = rows["spelling"].take(as_array(firsts)), item.take(firsts)
+    count, spaced = _sums(variant, as_numbers(rows["count"]), len(firsts)), _spaced(spellings)
+    sizes, shown = np.bincount(item), np.empty(len(name), np.int64)
+    shown[item] = np.arange(len(item))
+
+    rivals = np.flatnonzero(sizes.take(item) > 1)
+    columns = (
+        as_array(item.take(rivals) << np.int64(38) | (1 << 38) - 1 - count.take(rivals)),
+        spellings.take(as_array(rivals)),
+    )
+    order = pc.sort_indices(pa.record_batch(list(columns), ["a", "b"]), [("a", "ascending"), ("b", "descending")])
+    rivals = rivals.take(as_numbers(order))
+    listed, owners = spellings.take(as_array(rivals)), item.take(rivals)
+    # A tie goes to a space over a hyphen, then to a capital for a name, and to lower case for anything else.
+    data, offsets = as_texts(listed)
+    capital = (np.diff(offsets) == 0) | (np.append(data, 0).take(offsets[:-1]) < ord("a"))
+    merit = 4 * count.take(rivals) + 2 * spaced.take(rivals) + (name.take(owners) & capital)
+    best = np.zeros(len(name), np.int64)
+    np.maximum.at(best, owners, merit)
+    winners = np.flatnonzero(merit == best.take(owners))
+    winners = winners[np.diff(owners.take(winners), prepend=-1) != 0]
+    shown[owners.take(winners)] = rivals.take(winners)
+    return {
+        "phrase": spellings.take(as_array(shown)),
+        "spaced": _sums(item, spaced, len(name)) > 0,
+        "variants": ranked_lists("variants", firsts_of(sizes * (sizes > 1)), count.take(rivals), listed),
     }
-    del columns["key"]
-    database.register(connection, "counts", pa.table(columns).to_reader)
-    query = TOTALS.format(
-        **(BY_PAGE if by_page else BY_SITE),
-        depth_units=DEPTH_UNITS,
-        shift=1 << NAME_BITS,
-        first_site=_before(sites, chr(ord(items.NO_ADDRESS) + 1)),  # What stands for no site sorts first.
-        first_tld=_before(tlds, " "),
-        first_lower=_before(spellings, "a"),
-    )
-    return _with_names(connection.sql(query).to_arrow_table(), keys, spellings, sites, tlds)
-
-
-def _items(rows: pa.Table, key: NDArray[np.int32], spaced: NDArray[np.uint8]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return each row's item, and whether the row adds a page to it. `spaced` says which keys have several words.
-
-    A key that is read both ways keeps two items, as Apple and apple do, if both have sure uses. One of several words
-    needs more than a stray capital. Otherwise the commoner reading takes all.
-    """
-    as_read = 2 * key + numbers_of(rows["name"])
-    counts, sure = (
-        np.bincount(as_read, numbers_of(rows[name]), 2 * len(spaced)).reshape(-1, 2).T for name in ("count", "sure")
-    )
-    outvoted = (np.minimum(*sure) < np.where(spaced, np.maximum(2, sure.sum(axis=0) / 5), 1)).take(key)
-    winners = 2 * np.arange(len(spaced), dtype=np.int32) + (counts[1] + sure[1] > counts[0] + sure[0])
-    pages = np.where(outvoted, numbers_of(rows["first_of_key"]), numbers_of(rows["first_of_reading"]))
-    return np.where(outvoted, winners.take(key), as_read), pages
-
-
-def _with_names(totals: pa.Table, keys: pa.Array, spellings: pa.Array, sites: pa.Array, tlds: pa.Array) -> pa.Table:
-    """Put the strings back in place of their numbers."""
-    columns, item = dict(zip(totals.column_names, totals.columns, strict=True)), numbers_of(totals["item"])
-    columns["key"], columns["name"] = keys.take(as_array(item >> 1)), as_array(item & 1, pa.uint8())
-    columns["phrase"], columns["spaced"] = spellings.take(totals["phrase"]), totals["spaced"].cast(pa.bool_())
-    for name, names in ("variants", spellings), ("top_sites", sites), ("top_tlds", tlds):
-        columns[name] = _unpacked(whole(totals[name]), names, items.TOTALS.field(name).type)
-    columns["top_site"] = pc.struct_field(firsts(columns["top_sites"]), "site")
-    return pa.table([columns[name] for name in items.TOTALS.names], schema=items.TOTALS)
-
-
-def _numbered(names: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
-    """Return each name's number, and the distinct names."""
-    coded = whole(names).dictionary_encode()
-    return as_numbers(coded.indices), coded.dictionary.cast(pa.large_string())
-
-
-def _numbered_in_order(names: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
-    numbers, distinct = _numbered(names)
-    order, places = pc.array_sort_indices(distinct), np.empty(len(distinct), np.int32)
-    places[as_numbers(order)] = np.arange(len(distinct))
-    return places.take(numbers), distinct.take(order)
-
-
-def _before(names: pa.Array, limit: str) -> int:
-    return pc.less(names, strings([limit])[0]).true_count
-
-
-def _as_bits(chosen: pa.BooleanArray) -> NDArray[np.uint8]:
-    return as_numbers(chosen.cast(pa.uint8()))
-
-
-def _unpacked(lists: pa.LargeListArray, names: pa.Array, kind: pa.DataType) -> pa.LargeListArray:
-    """Turn lists of packed integers into lists of counts and names."""
-    counts, numbers = map(as_array, np.divmod(as_numbers(lists.values), 1 << NAME_BITS))
-    entries = pa.StructArray.from_arrays([counts, names.take(numbers)], fields=list(kind.value_type))
-    return pa.LargeListArray.from_arrays(lists.offsets, entries, type=kind, mask=lists.is_null())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from pipeline.items import EXAMPLE_SEGMENTS
+from pipeline.items import Mined
 from pipeline.plan import code_hash
 from pipeline.plan.stages import Chain
 from pipeline.sources.segment import File, Segment
@@ -24,7 +24,9 @@ class Trail:
     ranked: str
     merged: Sequence[str]
     stages: Sequence[Sequence[str]]
-    """For each segment that gives examples: its occurrences, each table before those, and its download's place."""
+    """For each segment whose text is kept: its download's place, and its tables up to the occurrences."""
+    labels: Sequence[Sequence[str]]
+    """For each of those, what its files are called in the names of pages."""
     sources: Sequence[Mapping[str, Any]]
     """What it takes to read the first segments again."""
     condition: str
@@ -37,13 +39,11 @@ class Trail:
         cls, ranked: str, merged: Sequence[str], chain: Chain, segments: Sequence[Segment], condition: str
     ) -> "Trail":
         """Ask only once the tables are written, since one may turn out to be partial."""
-        numbers = range(len(chain.recipes) - 2, -1, -1)
-        stages = [
-            [*(chain.table(number, segment).path for number in numbers), chain.download(segment)]
-            for segment in segments[:EXAMPLE_SEGMENTS]
-        ]
+        finding = chain.but_last()
+        stages = [[chain.download(segment), *filter(None, finding.mined(segment))] for segment in segments]
+        labels = [[file.label for file in segment.files] for segment in segments]
         sources = list(map(source_of, segments[:TRACED_SEGMENTS]))
-        return cls(ranked, merged, stages, sources, condition, code_hash.of(READER))
+        return cls(ranked, merged, stages, labels, sources, condition, code_hash.of(READER))
 
     def write(self, cache: str, folder: str) -> None:
         """Store the paths relative to the cache, which may be moved."""
@@ -57,6 +57,13 @@ class Trail:
         if fields.get("reader") != code_hash.of(READER):
             raise ValueError(f"Another version wrote the tables of {folder}.")
         return cls(**fields)._moved(lambda path: cache + path)
+
+    def mined(self, number: int) -> Mined:
+        return Mined.of(self.stages[number][1:])
+
+    def labelled(self, number: int) -> Segment:
+        """Return enough of a segment to name its pages."""
+        return Segment("", tuple(File("", label=label) for label in self.labels[number]))
 
     def segment(self, number: int) -> Segment:
         source = self.sources[number]

@@ -12,7 +12,7 @@ from nlp.arrays.texts import Texts
 def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
     """View numbers as a column. `pyarrow.array` would import pandas where it is installed, which takes 0.3 s."""
     if kind is not None:
-        numbers = numbers.astype(str(kind), copy=False)
+        numbers = numbers.astype("float64" if kind == pa.float64() else str(kind), copy=False)
     buffer = pa.py_buffer(np.ascontiguousarray(numbers))
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
 
@@ -50,3 +50,19 @@ def as_texts(column: pa.LargeStringArray) -> Texts:
 def as_column(texts: Texts) -> pa.LargeStringArray:
     """View texts as a string column."""
     return pa.LargeStringArray.from_buffers(texts.size, pa.py_buffer(texts.offsets), pa.py_buffer(texts.data))
+
+
+def as_lists(firsts: NDArray[Any], values: pa.Array, kind: pa.DataType | None = None) -> pa.LargeListArray:
+    """View values as lists. List number `i` runs from `firsts[i]` up to `firsts[i + 1]`."""
+    return pa.LargeListArray.from_arrays(as_array(firsts, pa.int64()), values, type=kind)
+
+
+def as_batch(schema: pa.Schema, *columns: Any) -> pa.RecordBatch:
+    """Make a batch from arrays of numbers, `Texts` and columns, in the order of a schema."""
+
+    def converted(column: Any, kind: pa.DataType) -> pa.Array:
+        if isinstance(column, np.ndarray):
+            return as_mask(column) if kind == pa.bool_() else as_array(column, kind)
+        return as_column(column) if isinstance(column, Texts) else column
+
+    return pa.record_batch([converted(*pair) for pair in zip(columns, schema.types, strict=True)], schema=schema)

@@ -36,6 +36,18 @@ def only_where(column: pa.Array, chosen: pa.BooleanArray) -> pa.Array:
     return pc.if_else(chosen, column, pa.nulls(len(column), column.type)) if chosen.false_count else column
 
 
+def unless_equal(column: pa.Array, other: pa.Array) -> pa.Array:
+    """Return a column with nulls where another has the same value."""
+    return only_where(column, pc.not_equal(column, other))
+
+
+def in_order(names: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
+    """Return each of some distinct names' place in their order, and the names in that order."""
+    order, places = pc.array_sort_indices(names), np.empty(len(names), np.int32)
+    places[as_numbers(order)] = np.arange(len(names))
+    return places, names.take(order)
+
+
 def is_text(column: pa.Array | pa.ChunkedArray) -> bool:
     return column.type in (pa.string(), pa.large_string())
 

@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from pipeline.errors import UserError
 from pipeline.store import storage
-from pipeline.store.arrays import as_mask, as_numbers
 from pipeline.tally import Tally
 
 Read = Callable[..., Iterator[pa.RecordBatch]]
 """Reads a table, or the columns of it that are named, from its start, each time it is called."""
 TALLY = b"phrasemill.tally"
-REPETITIVE = {"site"}
-INDEXED = {"bucket", "page"}
+REPETITIVE = {"site", "top_site", "tld"}
+WORDS = ("key", "spelling", "phrase")
+INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
+RISING = {"first"}
+"""Columns of numbers that grow by small steps."""
 
 
 def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:
@@ -26,31 +29,65 @@ def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:
     return pa.schema([pa.field(name, kind, nullable=False) for name, kind in columns])
 
 
-def write(
-    path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None, packed: bool = False
-) -> None:
-    """Store each batch as one row group. `tally` is read after the last, since making the batches fills it.
+def beside(path: str, name: str) -> str:
+    """Return the path of a table that goes with another."""
+    return f"{path.removesuffix('.parquet')}.{name}.parquet"
 
-    A table that is not `packed` takes twice the room on a local disk, and a third of the time.
+
+def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, pa.DataType]]:
+    """Yield the columns that Parquet makes of one of Arrow's."""
+    if pa.types.is_struct(kind):
+        for field in kind:
+            yield from _leaves(f"{name}.{field.name}", field.type)
+    elif pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        yield from _leaves(f"{name}.list.element", kind.value_type)
+    else:
+        yield name, kind
+
+
+def parquet_writer(sink: Any, schema: pa.Schema) -> pq.ParquetWriter:
+    """Return a writer whose files are small, and still quick to write.
+
+    Split into planes of bytes, small numbers are mostly runs of zeros. Page text is the bulk of the bytes, so it gets
+    the faster codec.
     """
-    options = {
-        "compression": "lz4" if packed or storage.is_s3(path) else "none",
-        "use_dictionary": sorted(REPETITIVE.intersection(schema.names)),
-        "write_statistics": sorted(INDEXED.intersection(schema.names)),
-    }
-    with storage.writing(path) as draft, pq.ParquetWriter(draft, schema, **options) as writer:
-        for batch in batches:
-            if batch.num_rows:
-                writer.write_batch(batch, row_group_size=batch.num_rows)
+    leaves = dict(leaf for field in schema for leaf in _leaves(field.name, field.type))
+    repetitive = [name for name in leaves if name.rpartition(".")[2] in REPETITIVE]
+    encodings = {name: "BYTE_STREAM_SPLIT" for name, kind in leaves.items() if pa.types.is_integer(kind)}
+    encodings |= {name: "DELTA_BINARY_PACKED" for name in leaves if name in RISING}
+    encodings |= {name: "DELTA_LENGTH_BYTE_ARRAY" for name in WORDS if leaves.get(name) == pa.large_string()}
+    return pq.ParquetWriter(
+        sink,
+        schema,
+        compression={name: "lz4" if name == "text" else "zstd" for name in leaves},
+        use_dictionary=repetitive,
+        column_encoding=encodings,
+        write_statistics=sorted(INDEXED.intersection(leaves)),
+        write_page_checksum=True,
+    )
+
+
+@contextmanager
+def writing(path: str, schema: pa.Schema, tally: Tally | None = None) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    """Give a function that stores a batch as one row group. `tally` is read when the block ends."""
+    with storage.writing(path) as draft, parquet_writer(draft, schema) as writer:
+        yield lambda batch: writer.write_batch(batch, row_group_size=len(batch)) if len(batch) else None
         if tally is not None:
             writer.add_key_value_metadata({TALLY: tally.to_json()})
+
+
+def write(path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None) -> None:
+    """Store each batch as one row group. `tally` is read after the last, since making the batches fills it."""
+    with writing(path, schema, tally) as store:
+        for batch in batches:
+            store(batch)
 
 
 @contextmanager
 def _opened(path: str, reach: Callable[[str], AbstractContextManager[Any]]) -> Iterator[pq.ParquetFile]:
     with reach(path) as local:
         try:
-            file = pq.ParquetFile(local)
+            file = pq.ParquetFile(local, page_checksum_verification=True)
         except pa.ArrowInvalid:
             raise UserError(
                 f"{path} was damaged after it was written. Delete it, and run again to remake it."
@@ -59,31 +96,49 @@ def _opened(path: str, reach: Callable[[str], AbstractContextManager[Any]]) -> I
             yield file
 
 
+def row_group(file: pq.ParquetFile, group: int, columns: list[str] | None = None) -> pa.RecordBatch:
+    return file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()[0]
+
+
 def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     """Yield the batches that were stored."""
     with _opened(path, storage.reading) as file:
         for group in range(file.num_row_groups):
-            yield from file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()
+            yield row_group(file, group, columns)
 
 
-def read_range(path: str, column: str, first: int, end: int) -> Iterator[pa.RecordBatch]:
-    """Yield the rows whose `column` is from `first` up to `end`. Only the row groups that may hold some are read."""
+def read_groups(path: str, groups: Iterable[int], columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    """Yield the batches with these numbers."""
     with _opened(path, storage.seeking) as file:
-        number = file.schema_arrow.get_field_index(column)
-        for group in range(file.num_row_groups):
-            statistics = file.metadata.row_group(group).column(number).statistics
-            if statistics.min < end and statistics.max >= first:
-                for batch in file.read_row_group(group, use_threads=False).to_batches():
-                    values = as_numbers(batch[column])
-                    wanted = (values >= first) & (values < end)
-                    yield batch if wanted.all() else batch.filter(as_mask(wanted))
+        for group in groups:
+            yield row_group(file, group, columns)
+
+
+def ranges(path: str, column: str) -> NDArray[np.int64]:
+    """Return a row of the least value that each row group has in one of the INDEXED columns, and one of the most."""
+    with _opened(path, storage.seeking) as file:
+        number = [leaf.path for leaf in file.schema].index(column)
+        found = (file.metadata.row_group(group).column(number).statistics for group in range(file.num_row_groups))
+        return np.array([(each.min, each.max) for each in found], np.int64).reshape(-1, 2).T
+
+
+def groups_holding(path: str, column: str, values: NDArray[Any]) -> list[int]:
+    """Return the row groups that may hold any of some values, which are in order."""
+    least, most = ranges(path, column)
+    return np.flatnonzero(values.searchsorted(least) < values.searchsorted(most, "right")).tolist()
+
+
+def group_edges(path: str) -> NDArray[np.int64]:
+    """Return the number of each row group's first row, and then the number of rows."""
+    with _opened(path, storage.seeking) as file:
+        return np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
 
 
 def read_rows(path: str, first: int, end: int) -> pa.Table:
     """Return the rows from number `first` up to `end`."""
+    edges = group_edges(path)
+    groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
     with _opened(path, storage.seeking) as file:
-        edges = np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
-        groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
         if not groups:
             return pa.Table.from_batches([], file.schema_arrow)
         return file.read_row_groups(groups, use_threads=False).slice(first - edges[groups[0]], end - first)
@@ -114,27 +169,6 @@ def read_tallies(paths: Iterable[str]) -> Tally:
     for path in paths:
         total.add(read_tally(path))
     return total
-
-
-def bundled(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[list[pa.RecordBatch]]:
-    """Yield lists of batches that each have at least this many rows, or are the last."""
-    waiting, size = [], 0
-    for batch in batches:
-        waiting.append(batch)
-        size += len(batch)
-        if size >= rows:
-            yield waiting
-            waiting, size = [], 0
-    if size:
-        yield waiting
-
-
-def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
-    """Join batches until each has at least this many rows, or they run out."""
-    for bundle in bundled(batches, rows):
-        batch = pa.concat_batches(bundle) if bundle[1:] else bundle[0]
-        bundle.clear()
-        yield batch
 
 
 def in_groups(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
+from pipeline import items
 from pipeline.executors.lithops import Lithops
 from pipeline.plan import sizes
 from pipeline.plan.stages import Chain, Stage
@@ -16,7 +17,7 @@ from pipeline.steps.skipped_files import repaired
 from pipeline.steps.slices import PageSlice
 from pipeline.tasks.scale import ScaleOptions
 
-BESIDE_OCCURRENCES = (".pages.parquet",)
+BESIDE_OCCURRENCES = (batches.PAGES, ".sentences.parquet", ".spellings.parquet")
 MERGE = "pipeline.steps.merging:merge_part"
 
 
@@ -25,8 +26,10 @@ def finder(name: str, folder: str, work: str, after: Stage, options: type | None
     return Stage(name, folder, work, after, options, beside=BESIDE_OCCURRENCES)
 
 
-def counter(name: str, after: Stage, pages: PageSlice) -> Stage:
-    return Stage(name, "counts", "pipeline.steps.counting:count_segment", after, arguments={"pages": pages})
+def counter(name: str, after: Stage, pages: PageSlice, by_page: bool = False) -> Stage:
+    """Declare the stage that counts a finder's items. With `by_page`, it keeps a site's pages apart."""
+    work, arguments = "pipeline.steps.counting:count_segment", {"pages": pages, "by_page": by_page}
+    return Stage(name, "counts", work, after, arguments=arguments, beside=(".sources.parquet",))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,14 @@ class Counts:
     chain: Chain
     segments: Sequence[Segment]
     merges: tuple[Step, ...]
+    lean: bool = False
+    duplicates: Step | None = None
+    """Finds the pages that are in two segments. One segment needs none, and a large lean run cannot have one."""
+
+    @property
+    def with_text(self) -> Sequence[Segment]:
+        """The segments whose text and occurrences are kept."""
+        return self.segments[: items.EXAMPLE_SEGMENTS] if self.lean else self.segments
 
     @property
     def merged(self) -> list[str]:
@@ -46,8 +57,9 @@ class Counts:
         return [self.chain.table(number, segment).path for segment in self.segments]
 
     def kept_steps(self) -> Iterator[Step]:
-        """Yield the steps whose tables even a lean run keeps."""
-        yield from batches.kept_steps(self.chain, self.segments, 0)
+        """Yield the steps whose tables are kept."""
+        yield from filter(None, [self.duplicates])
+        yield from batches.kept_steps(self.chain, self.segments, self.lean)
         yield from self.merges
 
 
@@ -55,14 +67,27 @@ def count_and_merge(
     chain: Chain, segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None = None
 ) -> Counts:
     """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece."""
-    inputs, parts = digest([segment.key for segment in segments], repaired(chain, segments)), sizes.parts(segments)
-    if scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE:
-        mined = _batch_steps(chain, segments, parts, scale, lithops)
+    mended = repaired(chain, segments)
+    inputs, parts = digest([segment.key for segment in segments], mended), sizes.parts(segments)
+    batched, threads = scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE, scale.threads(len(segments))
+    duplicates = None
+    if len(segments) > 1 and not (scale.lean and len(segments) > items.EXAMPLE_SEGMENTS):
+        if batched:
+            found = _batch_steps(chain.but_last(), segments, mended, 0, scale, lithops)
+        else:
+            found = tuple(chain.steps(segment, threads)[-2] for segment in segments)
+        duplicates = _duplicates(chain, segments, inputs, found)
+        chain = chain.with_settings(duplicates=duplicates.path)
+    first = (duplicates,) if duplicates else ()
+    if batched:
+        mined = tuple(
+            replace(step, needs=first) for step in _batch_steps(chain, segments, mended, parts, scale, lithops)
+        )
         needs: tuple[Step, ...] = (_gathering(chain.cache, mined),)
         source: dict[str, object] = {"gathered": needs[0].path}
     else:
-        mined, threads = (), scale.threads(len(segments))
-        needs = tuple(chain.steps(segment, threads)[-1] for segment in segments)
+        mined, counted = (), (chain.steps(segment, threads)[-1] for segment in segments)
+        needs = tuple(replace(step, needs=(*step.needs, *first)) for step in counted)
         source = {"counts": [step.outputs[0] for step in needs]}
     merges = []
     for part in range(parts):
@@ -71,17 +96,35 @@ def count_and_merge(
         arguments = {"part": part, "parts": parts, "memory": scale.memory, "threads": scale.threads(parts)}
         step = Step("MergeCounts", key, MERGE, arguments | source | {"path": path}, (StoredFile(path),), needs, shown)
         merges.append(replace(step, also_reads=partial(tuple, mined)))
-    return Counts(chain, segments, tuple(merges))
+    return Counts(chain, segments, tuple(merges), scale.lean, duplicates)
+
+
+def _duplicates(chain: Chain, segments: Sequence[Segment], inputs: str, found: tuple[Step, ...]) -> Step:
+    work, finding, pages = (
+        "pipeline.steps.duplicates:find_duplicates",
+        chain.but_last(),
+        chain.recipes[-1].settings["pages"],
+    )
+    key = key_of(work, finding.recipes[-1].key, chain.skip_damaged, inputs, pages)
+    path = f"{chain.cache}/duplicates/{key}.parquet"
+    arguments = {"finding": finding, "segments": segments, "pages": pages, "path": path}
+    reads = partial(batches.kept_steps, finding, segments, False)
+    return Step("FindDuplicates", key, work, arguments, (StoredFile(path),), found, also_reads=reads)
 
 
 def _batch_steps(
-    chain: Chain, segments: Sequence[Segment], parts: int, scale: ScaleOptions, lithops: Lithops | None
+    chain: Chain,
+    segments: Sequence[Segment],
+    mended: Sequence[str],
+    parts: int,
+    scale: ScaleOptions,
+    lithops: Lithops | None,
 ) -> tuple[Step, ...]:
     groups = sizes.batches(segments, lithops.concurrency if lithops else 1)
     threads = 1 if lithops else scale.threads(len(groups))
     steps = []
     for group, first in zip(groups, accumulate(map(len, groups), initial=0), strict=False):
-        keys = [segment.key for segment in group], repaired(chain, group)
+        keys = [segment.key for segment in group], [segment.key for segment in group if segment.key in mended]
         key = key_of("pipeline.steps.partitions", chain.recipes[-1].key, chain.skip_damaged, keys, first, parts)
         batch = batches.Batch(chain, group, first, parts, f"{chain.cache}/batches/{key}")
         steps.append(

@@ -98,7 +98,7 @@ def test_it_says_when_it_could_not_look_everywhere(corpus, tmp_path):
 
 def test_a_lean_run_does_not_take_boilerplate_for_another_language(corpus):
     run(PhraseRanking(source=corpus(PAGES), lean=True))
-    assert "in boilerplate or not in English text" in run(ExplainPhrase(phrase="cookie settings"))
+    assert "it is only in boilerplate" in run(ExplainPhrase(phrase="cookie settings"))
 
 
 def test_mistakes_get_one_message(luigi, corpus, tmp_path):

@@ -31,8 +31,14 @@ def written(tmp_path, *cells):
 
 def test_each_row_has_its_most_readable_sentence_and_its_top_site(luigi, corpus):
     run = luigi("--source", f"{corpus(PAGES)},{corpus(WITHOUT_ADDRESS, 'more.jsonl')}", "--keep-boilerplate")
-    rows = {row["phrase"]: list(row.values())[6:] for name in run.record["tables"] for row in run.rows(name)}
-    assert list(run.rows("names.csv")[0])[6:] == ["example", "example_url", "top_site", "top_site_share"]
+    rows = {row["phrase"]: list(row.values())[6:10] for name in run.record["tables"] for row in run.rows(name)}
+    assert list(run.rows("names.csv")[0])[6:] == [
+        "example",
+        "example_url",
+        "top_site",
+        "top_site_share",
+        "example_page",
+    ]
     assert rows["steel beam"] == ["We think that the steel beam is too heavy for us.", PAGES[0][0], "a.org", "0.75"]
     assert rows["Apple"] == [PAGES[2][1], PAGES[2][0], "c.org", "1"]
     assert rows["apple"] == [PAGES[3][1], PAGES[3][0], "d.org", "1"]

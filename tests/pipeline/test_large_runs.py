@@ -61,7 +61,7 @@ def test_a_run_that_cannot_fit_says_so_before_any_download(luigi, server):
 def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_path):
     many_files(corpus, sizes.MOST_SEPARATE + 12)
     separate = luigi("--source", "part-00*.jsonl")
-    times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/counts/*/*")}
+    times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/phrases/*/*.pages.parquet")}
     batched = luigi("--source", "part-*.jsonl", out="all", workers=2)
     assert sum(count for count, _, _ in batched.counts("phrases.csv").values()) == 120
     assert len(times) == 10
@@ -69,13 +69,13 @@ def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_pa
     assert luigi("--source", "part-00*.jsonl", "--lean", "--cache", "c2", out="lean").tables() == separate.tables()
 
 
-def test_lean_keeps_no_download_or_english_text_even_when_a_file_fails(luigi, server, tmp_path):
+def test_lean_keeps_no_download_even_when_a_file_fails(luigi, server, tmp_path):
     contents = [path.read_bytes() for path in SAMPLE]
     server.add_crawl([*contents, contents[0][:5000]])
     flags = "--crawl", CRAWL, "--limit", "all", "--data-url", server.url, "--lean"
     assert "ends inside record" in luigi(*flags, fails=True).stderr
-    assert names_in(tmp_path / "cache/downloads") == names_in(tmp_path / "cache/english") == []
-    assert len(names_in(tmp_path / "cache/counts")) == 3
+    assert names_in(tmp_path / "cache/downloads") == []
+    assert len(names_in(tmp_path / "cache/main-text")) == 3
     run = luigi(*flags, "--skip-damaged")
     assert run.record["pages_read"] == 242
     assert all(row["example"] for row in run.rows("phrases.csv"))
@@ -86,7 +86,8 @@ def test_past_the_segments_that_give_examples_lean_keeps_only_counts(luigi, corp
     (tmp_path / "sitecustomize.py").write_text("import pipeline.items\npipeline.items.EXAMPLE_SEGMENTS = 2\n")
     many_files(corpus, 6)
     run = luigi("--source", "part-*.jsonl", "--lean", env={"PYTHONPATH": str(tmp_path)})
-    assert [len(names_in(tmp_path / "cache" / stage)) for stage in ("english", "main-text", "counts")] == [0, 2, 6]
+    kept = [len(names_in(tmp_path / "cache" / stage)) for stage in ("english", "main-text", "phrases", "counts")]
+    assert kept == [2, 2, 2 * 4 + 4, 6 * 2]  # The table of pages stays, and the counts have their sources beside them.
     assert {row["example_url"][-1:] for row in run.rows("phrases.csv")} <= {"0", "1", ""}
     assert sum(count for count, _, _ in run.counts("phrases.csv").values()) == 12
 

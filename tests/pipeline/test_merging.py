@@ -8,63 +8,98 @@ import pyarrow as pa
 import pytest
 
 from nlp.arrays.texts import Texts
-from nlp.names.use_bits import NAME, SURE
+from nlp.names.use_bits import NAME, SURE, TENTATIVE, TYPE_SHIFT
 from pipeline import items, pages
-from pipeline.steps import counting, merging, partitions
+from pipeline.steps import (
+    counted,
+    counting,
+    counts,
+    group_counts,
+    merging,
+    occurrence_search,
+    occurrences,
+    partitions,
+    totals,
+)
+from pipeline.steps.slices import PageSlice
 from pipeline.store import tables
 from pipeline.tally import Tally
 
+READINGS = [0, NAME, TENTATIVE, NAME | 1 << TYPE_SHIFT, NAME | 4 << TYPE_SHIFT]
 
-def merged(folder, segments, parts=1):
+
+def stored(folder, number, segment):
     """A segment is a list of pages, each an address and a list of (key, spelling, reading, sentence)."""
+    mined = items.Mined(f"{folder}/text/{number}.parquet", "", f"{folder}/found/{number}.parquet")
+    texts = (pages.Page(url, b"%d" % page) for page, (url, _) in enumerate(segment))
+    tables.write(mined.text, pages.PAGES, pages.batches(texts))
+    found = []
+    for page, (_, uses) in enumerate(segment):
+        if uses:
+            keys, spellings, readings, sentences = zip(*uses, strict=True)
+            at, hashes = 10 * np.arange(len(uses)), np.array(sentences) << 44
+            numbers = np.full(len(uses), page), at + 2, at + 5, at, at + 9, hashes, np.array(readings)
+            found.append(items.occurrences(*numbers, Texts.of(keys), Texts.of(spellings)))
+    tables.write(mined.occurrences, occurrences.STORED, occurrences.store(found, mined.text, mined.occurrences))
+    return mined
+
+
+def merged(folder, segments, parts=1, first_segment=0):
     paths = []
     for number, segment in enumerate(segments):
-        batches = pages.batches(pages.Page(url, b"") for url, _ in segment)
-        sites = pa.Table.from_batches(items.with_sites(batches, f"segment{number}"), items.SITES)
-        found = []
-        for page, (_, uses) in enumerate(segment):
-            if uses:
-                keys, spellings, readings, sentences = zip(*uses, strict=True)
-                numbers = np.full(len(uses), page), *[np.zeros(len(uses))] * 4, np.array(sentences), np.array(readings)
-                found.append(items.occurrences(*numbers, Texts.of(keys), Texts.of(spellings)))
         tally = Tally()
+        blocks = counted.counted_blocks(counted.decide(stored(folder, number, segment), PageSlice(), tally))
         paths.append(str(folder / f"counts-{number}.parquet"))
-        tables.write(paths[-1], items.COUNTS, counting.count(found, sites, np.ones(len(sites), bool), tally), tally)
-    rows = []
-    for part in range(parts):
+        tables.write(paths[-1], counts.STORED, counts.store(counting.count(blocks, tally), paths[-1]), tally)
+    rows, offset = [], 0
+    for part, size in enumerate(partitions.combine(paths, first_segment, parts, str(folder / "pieces"))):
         first, end = partitions.edges(0, items.BUCKETS, parts)[part : part + 2]
-        counts = partitions.read_counts(paths, 0, first, end)
-        merging.merge(counts, first, end, tables.read_tallies(paths), 500, parts, str(folder / "merged.parquet"))
+        piece = partitions.read_piece(partitions.Piece(str(folder / "pieces"), offset, size))
+        read, offset = piece if part % 2 else counts.read(paths, first_segment, first, end), offset + size
+        merging.merge(read, first, end, tables.read_tallies(paths), 500, parts, str(folder / "merged.parquet"))
         rows += tables.read_whole(str(folder / "merged.parquet")).to_pylist()
     assert len({row["phrase"] for row in rows}) == len(rows)
     return {row["phrase"]: row for row in rows}
 
 
-@pytest.mark.parametrize(("seed", "site_count", "parts"), [(0, 3, 1), (1, 60, 1), (2, 60, 3), (3, 8, 5)])
-def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, seed, site_count, parts):
-    monkeypatch.setattr(counting, "COUNTED_AT_ONCE", 50)
-    monkeypatch.setattr(counting, "SPREAD_AT_ONCE", 120)
-    monkeypatch.setattr(counting, "GROUP_ROWS", 7)
-    monkeypatch.setattr(merging, "ROWS_PER_MEGABYTE", 1)
-    monkeypatch.setattr(partitions, "ROWS_AT_ONCE", 100)
-    monkeypatch.setattr(partitions, "FEWEST_IN_STREAM", 5)
+def squeeze(monkeypatch):
+    """Make every batch tiny, and have the merge spill."""
+    monkeypatch.setattr(pages, "BATCH_PAGES", 7)
+    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 250)
+    monkeypatch.setattr(counting, "GROUP_ROWS", 60)
+    monkeypatch.setattr(partitions, "BYTES_AT_ONCE", 9000)
+    monkeypatch.setattr(merging, "HELD_BYTES_PER_MEGABYTE", 24)
+    monkeypatch.setattr(totals, "SOURCES_AT_ONCE", 500)
+
+
+def made_up(seed, site_count):
+    """Return three segments, and the spelling, page, site and reading of each use of each key."""
     generator = random.Random(seed)
     segments, uses = [[] for _ in range(3)], defaultdict(list)
     for page in range(250):
         site = generator.choice([None, *range(site_count)])
         keys = [f"word {int(generator.paretovariate(0.5))}" for _ in range(generator.randint(0, 15))]
         found = [
-            (key, generator.choice([key, key.upper()]), generator.randint(0, 1), generator.randint(0, 9))
+            (key, generator.choice([key, key.upper()]), generator.choice(READINGS), generator.randint(0, 99))
             for key in keys
         ]
-        generator.choice(segments).append((None if site is None else f"https://w{page}.s{site}.example/", found))
-        for key, spelling, _, _ in found:
-            uses[key].append((spelling, page, f"page {page}" if site is None else site))
+        generator.choice(segments).append((None if site is None else f"https://w{page}.s{site}.t{site % 7}x/", found))
+        for key, spelling, reading, _ in found:
+            uses[key].append((spelling, page, f"page {page}" if site is None else f"s{site}.t{site % 7}x", reading))
+    return segments, uses
 
-    rows = {row["key"]: row for row in merged(tmp_path, segments, parts).values()}
+
+@pytest.mark.parametrize(("seed", "site_count", "parts"), [(0, 3, 1), (1, 60, 1), (2, 60, 3), (3, 8, 5)])
+def test_totals_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, seed, site_count, parts):
+    segments, uses = made_up(seed, site_count)
+    in_one_go = merged(tmp_path, segments)
+    squeeze(monkeypatch)
+    assert merged(tmp_path, segments, parts) == in_one_go
+
+    rows = {row["key"]: row for row in in_one_go.values()}
     assert rows.keys() == uses.keys()
     for key, found in uses.items():
-        spellings, holders, sites = zip(*found, strict=True)
+        spellings, holders, sites, readings = zip(*found, strict=True)
         assert (rows[key]["count"], rows[key]["pages"], rows[key]["sites"]) == (
             len(found),
             len(set(holders)),
@@ -75,6 +110,57 @@ def test_count_pages_and_sites_are_exact_however_the_work_is_divided(tmp_path, m
         )
         if len(set(spellings)) > 1:
             assert {variant["spelling"]: variant["count"] for variant in rows[key]["variants"]} == Counter(spellings)
+        assert [rows[key][name] for name in ("tentative", *items.TYPE_VOTES)] == [
+            readings.count(READINGS[2]),
+            readings.count(READINGS[3]),
+            0,
+            0,
+            readings.count(READINGS[4]),
+        ]
+        top = sorted((count, site) for site, count in Counter(sites).items() if "." in site)[:-6:-1]
+        assert rows[key]["top_site"] == (top[0][1] if top else None)
+        if len(set(holders)) > 1:
+            assert [tuple(site.values()) for site in rows[key]["top_sites"] or ()] == top
+
+
+def test_with_few_sites_each_page_is_a_source_though_the_merge_spills(tmp_path, monkeypatch):
+    squeeze(monkeypatch)
+    segment = [(f"https://s{page % 3}.example/", [("tide", "tide", SURE, page % 400)]) for page in range(600)]
+    row = merged(tmp_path, [segment])["tide"]
+    assert (row["count"], row["pages"], row["sites"], row["uses"]) == (600, 600, 3, 400)
+
+
+def test_an_example_comes_from_a_late_segment_only_if_no_early_one_has_it(tmp_path):
+    early, late = [("tide", "tide", SURE, 9)], [("tide", "tide", SURE, 1), ("moon", "moon", SURE, 1)]
+    rows = merged(tmp_path, [[(None, early)], [(None, late)]], first_segment=items.EXAMPLE_SEGMENTS - 1)
+    assert [divmod(place, 1 << items.ROW_BITS) for place in rows["tide"]["examples"]] == [(255, 0), (256, 0)]
+    assert divmod(rows["moon"]["example"], 1 << items.ROW_BITS) == (256, 1)
+
+
+def test_occurrences_are_found_by_key_and_by_page(tmp_path, monkeypatch):
+    squeeze(monkeypatch)
+    segment = made_up(4, 30)[0][0]
+    path = stored(tmp_path, 0, segment).occurrences
+    everything = [(page, 10 * at, *use) for page, (_, uses) in enumerate(segment) for at, use in enumerate(uses)]
+    for key in "word 1", "word 7", "no such word":
+        found = occurrence_search.places(path, occurrence_search.of_keys(path, [key])).T.tolist()
+        assert found == [[page, at, at + 2, at + 5, at + 9] for page, at, own, *_ in everything if own == key]
+    for page, (_, uses) in enumerate(segment):
+        found = occurrence_search.spelled(path, occurrence_search.on_page(path, page)).to_pylist()
+        assert [(row["key"], row["spelling"], row["reading"]) for row in found] == [use[:3] for use in uses]
+
+
+def test_counts_by_group_equal_a_plain_loops(tmp_path, monkeypatch):
+    squeeze(monkeypatch)
+    segment = made_up(5, 30)[0][0]
+    decided = counted.decide(stored(tmp_path, 0, segment), PageSlice(), Tally())
+    found, expected = Counter(), Counter()
+    for row in pa.Table.from_batches(group_counts.count_by_group(decided, lambda page: page % 9)).to_pylist():
+        found.update({(row["key"], row["group"], name): row[name] for name in ("count", "key_pages")})
+    for page, (_, uses) in enumerate(segment):
+        expected.update((key, page % 9, "count") for key, *_ in uses)
+        expected.update({(key, page % 9, "key_pages") for key, *_ in uses})
+    assert found == expected
 
 
 def test_a_word_with_sure_uses_both_ways_keeps_two_rows(tmp_path):

@@ -29,8 +29,12 @@ def cached(tmp_path):
 def redone(tmp_path, before):
     """The stages that have written since, with how many targets each."""
     new = [path for path, time in cached(tmp_path).items() if before.get(path) != time]
-    stages = [path.relative_to(tmp_path / "cache").parts[0] for path in new if ".pages." not in path.name]
-    return {stage: 1 if stage == "exports" else stages.count(stage) for stage in stages if stage != "runs"}
+    stages = [path.relative_to(tmp_path / "cache").parts[0] for path in new if path.name.count(".") == 1]
+    return {
+        stage: 1 if stage == "exports" else stages.count(stage)
+        for stage in stages
+        if stage not in ("runs", "duplicates")
+    }
 
 
 def test_counts_are_those_worked_out_by_hand(luigi, corpus):
@@ -93,7 +97,7 @@ def test_each_change_redoes_just_the_stages_that_it_affects(luigi, corpus, tmp_p
     before = cached(tmp_path)
     corpus([*MORE, "They ordered another steel beam."], "more.jsonl")
     assert luigi(*sources).counts("phrases.csv")["steel beam"] == (6, 6, 6)
-    assert redone(tmp_path, before) == {"english": 1, "main-text": 1, "phrases": 1, "counts": 1, **ending}
+    assert redone(tmp_path, before) == {"english": 1, "main-text": 1, "phrases": 1, "counts": 2, **ending}
 
 
 def test_a_second_run_touches_nothing_and_a_lost_or_edited_table_comes_back(luigi, corpus):

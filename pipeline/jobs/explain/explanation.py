@@ -30,7 +30,6 @@ LOST = {
     "tagging": "In the main text of {pages}, its words were tagged as something else, or as part of a longer phrase.",
     "boilerplate": "On {pages}, it is only in boilerplate. --keep-boilerplate mines those lines too.",
     "language": "It is only on non-English pages: {pages}.",
-    "either": "On {pages}, it is in boilerplate or not in English text. A run without --lean can tell which.",
 }
 
 
@@ -111,7 +110,7 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
     for sentence in row["examples"]:
         yield from _quoted(sentence)
     if not row["examples"]:
-        yield f"It has no sentence to show. Those are taken from only the first {example_segments} files."
+        yield f"It has no sentence to show. --lean kept the text of only the first {example_segments} files."
 
 
 def _missing(typed: str, found: Trace, run: Mapping[str, Any]) -> Iterator[str]:
@@ -134,7 +133,7 @@ def _quoted(sentence: Mapping[str, Any]) -> list[str]:
     text, start, end = sentence["text"].encode(), sentence["start"], sentence["end"]
     marked = (b"%s[[%s]]%s" % (text[:start], text[start:end], text[end:])).decode()
     lines = textwrap.wrap(marked, WIDTH - 2, break_on_hyphens=False)
-    return ["", *(f"  {line}" for line in [*lines, sentence["url"]] if line)]
+    return ["", *(f"  {line}" for line in [*lines, sentence["page"]] if line)]
 
 
 def _listed(title: str, counts: list[tuple[str, int]]) -> list[str]:

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 from pipeline import pages
 from pipeline.errors import DamagedFile
 from pipeline.readers import read_pages
+from pipeline.sources import Segment
+from pipeline.steps import occurrence_search, page_text
 from pipeline.steps.example_sentences import cut_sentences
 from pipeline.steps.trail import Trail
 from pipeline.store import storage, tables
-from pipeline.store.columns import strings
 from pipeline.tally import Tally
 
 SHOWN = 3
@@ -43,32 +44,30 @@ class Trace:
     unread: int = 0
     """How many of those have lost their source file."""
     pages: Counter[str] = field(default_factory=Counter)
-    """The pages that lost it at each stage, the last first: `slice` or `tagging`, `boilerplate`, `language`.
-
-    It is `either` of the last two where the English text was not kept.
-    """
+    """The pages that lost it at each stage, the last first: `slice` or `tagging`, `boilerplate`, `language`."""
     mentions: list[Mention] = field(default_factory=list)
     """A few, from the last of those stages."""
 
 
 def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
     """Search the main text and all English text. Only if neither holds the words are the sources read again."""
-    pattern, segments = _pattern([typed, *sorted(keys)]), trail.stages[: len(trail.sources)]
-    found = Trace(len(segments))
+    pattern, numbers = _pattern([typed, *sorted(keys)]), range(len(trail.sources))
+    found = Trace(len(numbers))
     in_main_text = in_english = 0
     was_found = False
-    for occurrences, main_text, *_ in segments:
-        count, mentions = _search(tables.read(main_text), pattern, SHOWN - len(found.mentions))
+    for number in numbers:
+        (text, lines, occurrences), wanted = trail.mined(number), SHOWN - len(found.mentions)
+        count, mentions = _search(page_text.read(text, lines), trail.labelled(number), pattern, wanted)
         in_main_text += count
         found.mentions += _with_phrases(mentions, occurrences)
-        was_found |= any(pc.is_in(rows["key"], strings(keys)).true_count for rows in tables.read(occurrences, ["key"]))
+        was_found |= len(occurrence_search.of_keys(occurrences, keys)) > 0
     if in_main_text or was_found:
         found.pages["slice" if was_found else "tagging"] = in_main_text
-    for _, _, english, _ in segments:
-        if storage.exists(english):
-            count, mentions = _search(tables.read(english), pattern, 0 if in_main_text else SHOWN - len(found.mentions))
-            in_english += count
-            found.mentions += mentions
+    for number in numbers:
+        wanted = 0 if in_main_text else SHOWN - len(found.mentions)
+        count, mentions = _search(tables.read(trail.mined(number).text), trail.labelled(number), pattern, wanted)
+        in_english += count
+        found.mentions += mentions
     if in_english > in_main_text:
         found.pages["boilerplate"] = in_english - in_main_text
     if not found.pages:
@@ -77,18 +76,20 @@ def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
 
 
 def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
-    for number, (*_, english, download) in enumerate(trail.stages[: len(trail.sources)]):
+    for number, (download, *_) in enumerate(trail.stages[: len(trail.sources)]):
         segment = trail.segment(number)
         if segment.remote and not storage.exists(download):
             found.unread += 1
             continue
         every_page = read_pages(segment, download if segment.remote else None, Tally(), english_only=False)
         try:
-            count, mentions = _search(pages.batches(every_page), pattern, SHOWN - len(found.mentions))
+            count, mentions = _search(
+                pages.batches(every_page), trail.labelled(number), pattern, SHOWN - len(found.mentions)
+            )
         except DamagedFile:
             found.unread += 1
         else:
-            found.pages += Counter({"language" if storage.exists(english) else "either": count})
+            found.pages += Counter({"language": count})
             found.mentions += mentions
 
 
@@ -101,7 +102,9 @@ def _pattern(spellings: Iterable[str]) -> str:
     return f"(?:{'|'.join(re.sub('y$', '(?:y|ie)', pattern) for pattern in patterns if pattern)})(?:e?s)?"
 
 
-def _search(batches: Iterable[pa.RecordBatch], pattern: str, wanted: int) -> tuple[int, list[Mention]]:
+def _search(
+    batches: Iterable[pa.RecordBatch], segment: Segment, pattern: str, wanted: int
+) -> tuple[int, list[Mention]]:
     """Return how many pages hold the pattern as whole words, and a mention from each of the first `wanted`."""
     count = 0
     mentions: list[Mention] = []
@@ -112,7 +115,7 @@ def _search(batches: Iterable[pa.RecordBatch], pattern: str, wanted: int) -> tup
             line = text.rfind("\n", 0, match.start()) + 1, (text + "\n").find("\n", match.end())
             edges = [len(text[:at].encode()) for at in (line[0], *match.span(), line[1])]
             number = page["page"][0].as_py()
-            [sentence] = cut_sentences([page], np.array([[value] for value in (number, *edges)]))
+            [sentence] = cut_sentences([page], np.array([[value] for value in (number, *edges)]), segment)
             mentions.append(Mention(number, edges[1], edges[2], sentence[0].as_py()))
     return count, mentions
 
@@ -127,7 +130,7 @@ def _matches(batches: Iterable[pa.RecordBatch], pattern: str) -> Iterator[tuple[
 
 def _with_phrases(mentions: list[Mention], occurrences: str) -> Iterator[Mention]:
     for mention in mentions:
-        on_page = tables.read_range(occurrences, "page", mention.page, mention.page + 1)
-        rows = (row for batch in on_page for row in batch.select(["start", "end", "spelling"]).to_pylist())
-        overlapping = (row["spelling"] for row in rows if row["start"] < mention.end and row["end"] > mention.start)
-        yield mention._replace(phrases=tuple(overlapping))
+        rows = occurrence_search.on_page(occurrences, mention.page)
+        _, _, starts, ends, _ = occurrence_search.places(occurrences, rows)
+        overlapping = occurrence_search.spelled(occurrences, rows[(starts < mention.end) & (ends > mention.start)])
+        yield mention._replace(phrases=tuple(overlapping["spelling"].to_pylist()))

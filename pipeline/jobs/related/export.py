@@ -10,7 +10,7 @@ from pipeline.steps.export_tables import TableExport
 class RelatedExport(TableExport):
     def with_evidence(self, rows: pa.Table) -> pa.Table:
         of_lists = super().with_evidence(pa.table({"key": rows["list"], "kind": rows["kind"]}))
-        for name in "example", "example_url", "examples":
+        for name in "example", "example_url", "example_page", "examples":
             rows = rows.append_column(name, of_lists[name])
         return rows
 

@@ -1,6 +1,5 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from pipeline.errors import UserError
@@ -8,7 +7,6 @@ from pipeline.jobs.items import ItemJob
 from pipeline.options import choice, listed
 from pipeline.plan.stages import Stage
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
-from pipeline.steps import batches
 from pipeline.steps.layout import Layout
 from pipeline.tasks.counting import Counts, finder
 from pipeline.tasks.scale import ScaleOptions
@@ -74,5 +72,5 @@ class RelatedPhrases(ItemJob):
         key = key_of(work, [merge.key for merge in counts.merges])
         paths = [f"{self.cache}/list-index/{key}.{name}.parquet" for name in ("lists", "listed")]
         arguments = {"counts": counts, "paths": paths, "memory": self[ScaleOptions].memory}
-        reads = partial(batches.kept_steps, counts.chain, counts.segments, 0)
+        reads = counts.kept_steps
         return Step("IndexLists", key, work, arguments, tuple(map(StoredFile, paths)), counts.merges, also_reads=reads)

@@ -6,7 +6,7 @@ from typing import Any
 from nlp.lists.forms import COMMAS_ONLY, JOINED, LINES
 from pipeline import items
 from pipeline.errors import UserError
-from pipeline.steps.segment_views import TLD, register_segments
+from pipeline.steps.segment_views import TLD, register_counts
 from pipeline.store import database, storage
 
 BETWEEN = " • "
@@ -125,7 +125,7 @@ ORDER BY key
 def index(counts: Sequence[str], lists: str, listed: str, memory: int) -> None:
     """Write a table of each site's lists, and one of how many sites list each item."""
     with database.connect(memory) as connection:
-        register_segments(connection, "counts", counts, items.COUNTS)
+        register_counts(connection, counts)
         connection.execute(LISTS)
         for name, path in ("lists", lists), ("listed", listed):
             with storage.writing(path) as draft:

@@ -1,0 +1,101 @@
+"""The cost of the data path: beside a word count, on short rows, on one common phrase, and in storage.
+
+    python -m benchmarks.data_path DATA WORK english|news|rows|one-phrase|cache|crawl
+
+WORK keeps the inputs that are made from DATA.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from benchmarks import inputs, peers
+from benchmarks.running import luigi, measure
+from benchmarks.speed import REPEATS, afresh
+from pipeline.plan.sizes import CRAWL_FILE_BYTES
+
+CRAWL_FILES, MEMORY = 100_000, 500
+
+
+def start_up(folder: Path) -> float:
+    (folder / "tiny.txt").write_text("The harbour crane lifted a steel beam.")
+    luigi(folder, "--source", "tiny.txt")  # Numba compiles once for each machine.
+    return afresh(folder, "--source", "tiny.txt").cpu
+
+
+def stages(folder: Path) -> str:
+    return f"  stages: {json.loads((folder / 'results/run.json').read_bytes())['cpu_seconds']}"
+
+
+def megabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+def beside_word_count(name: str, data: Path, work: Path, folder: Path) -> None:
+    source, idle = inputs.made(name, data, work), start_up(folder)
+    ours = afresh(folder, "--source", source).cpu - idle
+    command = [sys.executable, "-P", peers.__file__, "wordcount", str(source)]
+    theirs = sorted(measure(command, folder).cpu for _ in range(REPEATS))[REPEATS // 2]
+    print(
+        f"phrasemill {ours:.2f} CPU s beyond its start-up of {idle:.2f}; word count {theirs:.2f}: {ours / theirs:.2f}"
+    )
+    print(stages(folder))
+
+
+def rows(data: Path, work: Path, folder: Path) -> None:
+    source, _ = inputs.made("short_rows", data, work), start_up(folder)
+    cost = luigi(folder, "--source", source)
+    print(f"a million short rows: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB", stages(folder), sep="\n")
+
+
+def one_phrase(data: Path, work: Path, folder: Path) -> None:
+    source, _ = inputs.made("one_phrase", data, work), start_up(folder)
+    cost = luigi(folder, "--source", source, "--memory", MEMORY)
+    print(f"one phrase on 4 million rows, --memory {MEMORY}: {cost.megabytes:.0f} MB, {cost.cpu:.1f} CPU s")
+    print(stages(folder), (folder / "results/phrases.csv").read_text("utf-8-sig").splitlines()[1], sep="\n")
+
+
+def cache(data: Path, work: Path, folder: Path) -> None:
+    text = sum(len(row["text"].encode()) for row in inputs.rows_of((data / "news").glob("*.gz"))) / 1e6
+    luigi(folder, "--source", data / "news")
+    stored = megabytes(folder / "cache")
+    print(f"{text:.1f} MB of text, {stored:.1f} MB of cache: {stored / text:.2f} times")
+    print(*(f"  {each.name:12}{megabytes(each):6.1f}" for each in sorted((folder / "cache").iterdir())), sep="\n")
+
+
+def crawl(data: Path, work: Path, folder: Path) -> None:
+    """Scale up what --lean keeps of a file that gives no examples."""
+    source = inputs.made("mix", data, work)
+    luigi(folder, "--source", source, "--lean")
+    kept = {name: megabytes(folder / "cache" / name) for name in ("counts", "batches")}
+    kept["pages"] = sum(path.stat().st_size for path in folder.rglob("*.pages.parquet")) / 1e6
+    scale = CRAWL_FILES * CRAWL_FILE_BYTES / source.stat().st_size / 1e6
+    print(f"{source.stat().st_size / 1e6:.1f} MB file; MB kept: {kept}; a crawl: {sum(kept.values()) * scale:.2f} TB")
+
+
+MEASURES: dict[str, Callable[[Path, Path, Path], None]] = {
+    **{name: partial(beside_word_count, name) for name in ("english", "news")},
+    "rows": rows,
+    "one-phrase": one_phrase,
+    "cache": cache,
+    "crawl": crawl,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in "data", "work":
+        parser.add_argument(name, type=lambda path: Path(path).resolve())
+    parser.add_argument("measure", choices=list(MEASURES))
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=options.work) as folder:
+        MEASURES[options.measure](options.data, options.work, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

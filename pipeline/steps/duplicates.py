@@ -1,0 +1,81 @@
+"""The same page, by name and text, counts once. Its first copy in the slice does."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pipeline.items import ROW_BITS, Mined
+from pipeline.plan.stages import Chain
+from pipeline.sources import Segment
+from pipeline.steps import copies, page_table, page_text
+from pipeline.steps.slices import PageSlice
+from pipeline.store import tables
+from pipeline.store.arrays import as_batch, as_numbers
+
+DUPLICATES = tables.required(("segment", pa.int64()), ("row", pa.int64()))
+"""`segment` is the start of its key, and `row` is of its table of pages."""
+
+
+def in_slice(mined: Mined, page_slice: PageSlice) -> NDArray[np.bool_]:
+    """Say which rows of a segment's table of pages a slice holds."""
+    pages = page_table.path_of(mined.occurrences)
+    if not page_slice:
+        return np.ones(tables.count_rows(pages), np.bool_)
+    batches = page_text.read(mined.text, mined.lines) if page_slice.needs_text else tables.read(pages)
+    return np.concatenate([np.empty(0, np.bool_), *map(page_slice.holds, batches)])
+
+
+def _copies(mined: Mined, segment: int = 0, chosen: NDArray[np.bool_] | None = None) -> Iterator[pa.RecordBatch]:
+    first = 0
+    for pages in tables.read(page_table.path_of(mined.occurrences), ["url", "id", "text_hash"]):
+        hashes = page_table.fingerprints(pages)
+        rows = np.flatnonzero(hashes if chosen is None else hashes * chosen[first : first + len(pages)])
+        numbers = (segment << ROW_BITS) + first + rows
+        yield as_batch(copies.COPIES, hashes[rows], numbers, numbers, numbers)
+        first += len(pages)
+
+
+def within(mined: Mined, chosen: NDArray[np.bool_]) -> Iterator[NDArray[np.int64]]:
+    """Yield the rows of a segment's chosen pages that repeat an earlier one of them."""
+    with copies.spare_copies(lambda: _copies(mined, 0, chosen), len(chosen)) as connection:
+        yield from copies.spare_numbers(connection) if connection else ()
+
+
+def find_duplicates(finding: Chain, segments: Sequence[Segment], pages: PageSlice, path: str) -> str:
+    """Write the DUPLICATES of a whole run. `finding` ends in the finder."""
+    mined = [finding.mined(segment) for segment in segments]
+    tables.write(path, DUPLICATES, _among(mined, pages))
+    return f"{tables.count_rows(path):,} pages given twice"
+
+
+def _among(segments: Sequence[Mined], page_slice: PageSlice) -> Iterator[pa.RecordBatch]:
+    """The slice is worked out only for the segments that have copies."""
+    pages = sum(tables.count_rows(page_table.path_of(mined.occurrences)) for mined in segments)
+    chosen: dict[int, NDArray[np.bool_] | None] = dict.fromkeys(range(len(segments)))
+
+    def read() -> Iterator[pa.RecordBatch]:
+        for number, rows in chosen.items():
+            yield from _copies(segments[number], number, rows)
+
+    if page_slice:
+        with copies.spare_copies(read, pages) as connection:
+            held = f"SELECT DISTINCT number >> {ROW_BITS} FROM copies JOIN keepers USING (hash)"
+            numbers = connection.sql(held).fetchall() if connection else []
+        chosen = {number: in_slice(segments[number], page_slice) for (number,) in numbers}
+    keys = np.array(list(map(_short_key, segments)))
+    with copies.spare_copies(read, pages) as connection:
+        for spare in copies.spare_numbers(connection) if connection else ():
+            for own in np.split(spare, np.flatnonzero(np.diff(spare >> ROW_BITS)) + 1):
+                yield as_batch(DUPLICATES, keys.take(own >> ROW_BITS), own & (1 << ROW_BITS) - 1)
+
+
+def _short_key(mined: Mined) -> int:
+    return int(mined.key[:15], 16)
+
+
+def listed(path: str, mined: Mined) -> Iterator[NDArray[np.int64]]:
+    """Yield the rows of one segment's pages that a run's DUPLICATES list."""
+    for batch in tables.read_groups(path, tables.groups_holding(path, "segment", np.array([_short_key(mined)]))):
+        yield as_numbers(batch["row"])
