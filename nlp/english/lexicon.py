@@ -54,7 +54,6 @@ class Lexicon:
         """Whether, after a full stop with no space, it more likely opens a sentence than ends an address."""
         self.per_million = np.append(0.0, model["per_million"].astype(float))
         """Uses in a million words of prose, singular and plural together."""
-        self.rarity = np.log10(10_000 / (self.per_million + 30)).clip(0.05)
         self.topicality = np.append(0.5, model["topicality"].astype(float).clip(0.05))
         """How far a word keeps to the pages that are about it: from 0, spread evenly, to 1."""
 

@@ -62,6 +62,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
 
 
+def as_score(score: float) -> str:
+    """Return a score with three digits or more, so that a small one does not read as 0."""
+    return f"{score:,.0f}" if score >= 99.95 else f"{score:#.3g}"
+
+
 def _top(path: str, name: str, shown: list[str]) -> list[str]:
     label, number = shown
     start = io.StringIO(read_start(path, ENOUGH_BYTES).decode("utf-8-sig", "replace"), newline="")
@@ -70,6 +75,7 @@ def _top(path: str, name: str, shown: list[str]) -> list[str]:
 
 def column(name: str, measure: str, top: list[tuple[Any, Any]]) -> list[str]:
     """Return the lines of a table's first rows, each a label and a number."""
+    top = [(text, as_score(float(value)) if measure == "score" else value) for text, value in top]
     labelled = [(printable(" ".join(str(text).splitlines())), str(value)) for text, value in [(name, measure), *top]]
     rows = [(text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in labelled]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

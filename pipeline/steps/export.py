@@ -26,7 +26,7 @@ CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 NAMED = 10
 """The most files or domains that the notes name."""
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
-MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names")
+MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names", "ranker")
 
 
 def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: Sequence[str]) -> None:

@@ -86,10 +86,6 @@ class TableExport:
         """Write the job's further files, as `export.write_csv` can. `rows` have their evidence."""
         return Extras()
 
-    def measure(self) -> str:
-        """Return the column that the terminal shows."""
-        return "count" if len(self.layout.tables) > 1 else self.record["settings"]["rank_by"]
-
     def write(self) -> None:
         layout, files, sizes = self.layout, self.export.files, ranking.sizes(self.ranked)
         rows = self.with_evidence(top := self.top_rows())
@@ -103,7 +99,7 @@ class TableExport:
             "items": layout.items,
             "distinct": sum(sizes.values()),
             "tables": {name: sizes.get(kind, 0) for name, kind in layout.tables.items()},
-            "shown": [layout.label, self.measure()],
+            "shown": [layout.label, self.record["settings"]["rank_by"]],
         }
         run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=bool(sizes) and not len(rows))
         run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
@@ -115,7 +111,7 @@ class TableExport:
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
         layout, passing = self.layout, every_row.sizes(self.ranked, self.rows)
-        columns = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names))
+        columns = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names), *layout.last_columns)
         renamed = {name: layout.label if name == "phrase" else name for name in in_ranked}
         further = {name: heading for name, heading in renamed.items() if heading in (*columns, "variants")}
         rows = rows.rename_columns({"phrase": layout.label})

@@ -20,3 +20,5 @@ class Layout:
     """A sentence on each of the job's own columns. One that is only in all.parquet is shown in the opened row."""
     marked: tuple[str, ...] = ()
     """Phrases that the report underlines in every sentence."""
+    last_columns: tuple[str, ...] = ()
+    """Those that follow the columns of evidence."""

@@ -8,7 +8,6 @@ from nlp.arrays.copying import gather
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.lookup import Lookup
 from nlp.arrays.texts import Texts
-from nlp.chunking.key_parts import inner_runs, words_of
 from pipeline.store.columns import cut_out
 
 quickly = settings(derandomize=True, deadline=None)
@@ -42,11 +41,3 @@ def test_spans_are_copied_alike_by_the_kernel_and_by_arrow(text, spans):
     data, wanted = Texts.of([text]).data, [text[start:end] for start, end in spans]
     assert gather(data, starts, ends).strings() == wanted
     assert cut_out(data, starts, ends).to_pylist() == wanted
-
-
-def test_each_shorter_run_of_a_chosen_key_is_listed_once():
-    keys = Texts.of(["car", "day to day", "steel beam", "wind farm"])
-    hashes, owners = inner_runs(words_of(keys), np.array([True, True, False, True]))
-    runs = {"day": 1, "to": 1, "day to": 1, "to day": 1, "wind": 3, "farm": 3}
-    wanted = zip(hash_texts(Texts.of(runs)).tolist(), runs.values(), strict=True)
-    assert sorted(zip(hashes.tolist(), owners.tolist(), strict=True)) == sorted(wanted)

@@ -32,7 +32,7 @@ def written(tmp_path, *cells):
 def test_each_row_has_its_most_readable_sentence_and_its_top_site(luigi, corpus):
     run = luigi("--source", f"{corpus(PAGES)},{corpus(WITHOUT_ADDRESS, 'more.jsonl')}", "--keep-boilerplate")
     rows = {row["phrase"]: list(row.values())[6:10] for name in run.record["tables"] for row in run.rows(name)}
-    assert list(run.rows("names.csv")[0])[6:] == [
+    assert list(run.rows("names.csv")[0])[6:11] == [
         "example",
         "example_url",
         "top_site",

@@ -81,6 +81,7 @@ def compare(focus: str, reference: str, unit: str, least: int) -> Iterator[Compa
     with storage.reading(focus) as first, storage.reading(reference) as second, database.connect() as connection:
         sides = (
             f"SELECT phrase, key, kind, count, pages, sites, {in_focus} AS in_focus {database.parquet([path])}"
+            " WHERE count > 0"
             for path, in_focus in ((first, True), (second, False))
         )
         connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL '.join(sides)}")

@@ -12,19 +12,15 @@ from pipeline.cli.summary import printable
 from pipeline.errors import UserError, as_flag
 from pipeline.jobs.explain.stored_rows import explain_stored
 from pipeline.jobs.explain.tracing import Trace, trace
+from pipeline.jobs.phrases.export import with_examples
+from pipeline.jobs.phrases.reasons import reasons
 from pipeline.options import flags_of
-from pipeline.steps.evidence import add_evidence
 from pipeline.steps.trail import Trail
 from pipeline.store import database, results, storage
 from pipeline.tally import counted
 from pipeline.tasks.slicing import RowOptions
 
 WIDTH, LISTED = 100, 8
-PARTS = {
-    "evidence": "sources that dwell on it, and longer phrases built on it",
-    "focus": "how often a source that mentions it comes back to it",
-    "specificity": "how rare and topical its words are",
-}
 LOST = {
     "slice": "It was found only on pages outside the slice.",
     "tagging": "In the main text of {pages}, its words were tagged as something else, or as part of a longer phrase.",
@@ -60,7 +56,7 @@ def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
     keys = possible_keys(typed)
     rows, longer = _look_up(trail.ranked, keys, trail.condition)
     if len(rows):
-        for row in add_evidence(rows, trail, in_context=True).to_pylist():
+        for row in with_examples(rows, trail, in_context=True).to_pylist():
             yield from _found(row, run, len(trail.stages))
     else:
         yield from _missing(typed, trace(trail, typed, keys), run)
@@ -98,12 +94,11 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
     else:
         yield f"It is row {row['place']:,} of {table}."
     times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
-    yield f"Found {times}, on {pages} of {sites}."
-    yield from ("", f"Score {row['score']:,.2f} = 10 x {' x '.join(PARTS)}")
-    yield from (f"  {part:<12}{row[part]:9,.3f}  {meaning}" for part, meaning in PARTS.items())
-    yield ""
+    yield f"Found {times}, on {pages} of {sites}." if row["count"] else "Found only inside longer phrases."
+    yield from ("", *reasons(row, run["pages_mined"]), "")
     variants = [(entry["spelling"], entry["count"]) for entry in row["variants"] or ()]
-    yield from _listed("Variants", variants or [(row["phrase"], row["count"])])
+    if row["count"]:
+        yield from _listed("Variants", variants or [(row["phrase"], row["count"])])
     if row["top_site"]:
         top_sites = [(entry["site"], entry["count"]) for entry in row["top_sites"] or ()]
         yield from _listed("Top sites", top_sites or [(row["top_site"], row["count"])])

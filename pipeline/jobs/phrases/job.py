@@ -35,7 +35,8 @@ class PhraseRanking(ItemJob):
 
     options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *ChunkPhrases.all_options(), PhraseOrder)
     counter = "CountPhrases"
-    ranker = "RankPhrases", "pipeline.jobs.phrases.scoring:rank_phrases"
+    ranker = "RankPhrases", "pipeline.jobs.phrases.ranking:rank_phrases"
+    exporter = "ExportTables", "pipeline.jobs.phrases.export:export_phrases"
     layout = Layout(
         "distinct phrases",
         {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"},
@@ -43,10 +44,12 @@ class PhraseRanking(ItemJob):
         meanings={
             "score": "How strongly it stands out as a subject of these pages: 10 × evidence × focus × specificity.",
             "count": "How many times it occurs whole. “long battery life” adds nothing to “battery life”.",
-            "evidence": "How much the pages have to say of it.",
-            "focus": "How often a source that mentions it comes back to it.",
+            "evidence": "How much it is used, where one page, one site or a copied sentence counts for little.",
+            "total": "Its count, and its uses inside longer phrases.",
+            "focus": "How far these pages treat it as a subject.",
             "specificity": "How much it reads like a term, and not an everyday phrase.",
         },
+        last_columns=("total",),
     )
 
     def finder(self) -> Stage:

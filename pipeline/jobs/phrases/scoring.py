@@ -1,75 +1,95 @@
 """Score phrases, so that subjects come before filler. `docs/ranking.md` explains the score."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from nlp.arrays.hashing import hash_texts
-from nlp.chunking.key_parts import inner_runs, words_of
-from nlp.ranking.specificity import Specificity
+from nlp.arrays.lookup import Lookup
+from nlp.ranking import evidence, focus, termhood
+from nlp.ranking.evidence import Corpus, Nesting
+from nlp.ranking.runs import in_singular, words_of
+from nlp.ranking.subject import Subject
 from pipeline import items
-from pipeline.steps.ranking import rank_items
-from pipeline.store import database
-from pipeline.store.arrays import as_array, as_numbers, as_texts
-from pipeline.store.tables import Read
-from pipeline.tally import Tally
+from pipeline.jobs.phrases.inner_terms import inner_terms
+from pipeline.jobs.phrases.nesting import USAGE, Inside, usage_of
+from pipeline.store.arrays import as_array, as_mask, as_numbers, as_texts
+from pipeline.store.columns import has_space, strings
 
-FEW_PAGES = 8
-"""With no more pages than this, a bare mention is evidence too. With more, it counts for less and less."""
-
-COLUMNS = ["phrase", "key", "name", "spaced", "count", "pages", "sites", "uses", "repeats", "depth", "variants"]
-SET_UP = "CREATE TABLE runs (item UBIGINT); CREATE TYPE kinds AS ENUM ('name', 'noun', 'phrase')"
-WEIGHED = pa.schema([*map(items.TOTALS.field, COLUMNS), ("specificity", pa.float64()), ("item", pa.uint64())])
-"""An `item` is the hash of a key, plus 1 for a name."""
-
-SCORE = """
-WITH
--- For each run of words, how many longer phrases with independent uses hold it.
-contained AS (SELECT item, count(*) AS longer FROM runs GROUP BY item),
--- To name something is to speak of it, so a mention of a name always counts for a quarter.
-evidenced AS (
-    SELECT *,
-        CASE WHEN contains(key, ' ') THEN coalesce(longer, 0) ELSE least(coalesce(longer, 0), repeats) END AS nested,
-        0.05 + greatest(depth - 0.9, 0) + nested + greatest({mention}, name / 4) * (uses - 1) AS evidence,
-        (repeats + 4) / (uses + 16) AS focus
-    FROM weighed LEFT JOIN contained USING (item)
+KINDS = "noun", "phrase", "name"
+SCORED = pa.schema(
+    [
+        ("phrase", pa.large_string()),
+        ("score", pa.float64()),
+        *((name, pa.int64()) for name in ("count", "pages", "sites")),
+        ("kind", pa.dictionary(pa.int8(), pa.large_string())),
+        *map(items.TOTALS.field, ("key", "variants")),
+        *((name, pa.float32()) for name in ("evidence", "focus", "specificity")),
+        ("total", pa.int64()),
+        ("within", pa.large_string()),
+    ]
 )
--- Casts round several times faster than `round`.
-SELECT phrase, (1e5 * evidence * focus * specificity)::BIGINT / 1e4 AS score, count, pages, sites,
-    CASE WHEN name = 1 THEN 'name'::kinds WHEN spaced THEN 'phrase'::kinds ELSE 'noun'::kinds END AS kind,
-    key, variants, evidence::FLOAT AS evidence, focus::FLOAT AS focus, specificity::FLOAT AS specificity
-FROM evidenced
-"""
+"""The columns of all.parquet, after `rank`."""
+LEAST_SCORE = 0.01
+MANY_OCCURRENCES, IN_PASSING = 30_000, 0.3
+"""Among this many occurrences, a phrase that is mentioned once is given this focus, and spared the network."""
+LARGEST_ODDS = np.exp(termhood.LOG_ODDS[1] + focus.LOG_ODDS[1])
 
 
-def rank_phrases(**arguments: Any) -> str:
-    return rank_items(query=score_phrases, **arguments)
+def with_nesting(
+    phrases: Callable[[], Iterable[pa.RecordBatch]], sent: Iterable[pa.RecordBatch], offered: Iterable[pa.RecordBatch]
+) -> Iterator[tuple[pa.RecordBatch, Nesting]]:
+    """Yield the rows of some keys and of the terms that stand only inside others, with their uses inside others."""
+    hashes = np.concatenate([np.empty(0, np.uint64), *(hash_texts(as_texts(rows["key"])) for rows in phrases())])
+    terms = inner_terms(offered, Lookup.of(hashes))
+    keys = Lookup(len(hashes) + len(terms))
+    numbers, firsts = keys.number(np.append(hashes, as_numbers(terms["run"])))
+    inside = Inside(keys, np.delete(numbers, firsts), sent)
+    for rows in filter(len, chain(phrases(), [_as_merged(terms)])):
+        yield rows, inside.of(hash_texts(as_texts(rows["key"])), as_numbers(rows["name"]) == 1)
 
 
-def score_phrases(connection: Any, read: Read, tally: Tally) -> str:
-    """Return the SQL that scores the merged rows, which `read` yields."""
-    mention = min(1.0, FEW_PAGES / max(tally.totals["pages_mined"], 1))
-    # Among many pages, the phrases of any one of them say little about which words matter.
-    lone = np.ceil(min(1.0, 8 * mention) * 64) / 64
-    specificity = Specificity(connection.execute("SELECT count(*) FROM merged").fetchall()[0][0])
-    connection.execute(SET_UP)
-    for batch in read(["key", "name", "uses"]):
-        words, independent = words_of(as_texts(batch["key"])), as_numbers(batch["uses"]) > 1
-        specificity.count(words, np.where(independent, 1.0, lone))
-        runs, owners = inner_runs(words, independent)
-        database.register(
-            connection, "more", pa.table({"item": as_array(runs + as_numbers(batch["name"])[owners])}).to_reader
-        )
-        connection.execute("INSERT INTO runs FROM more")
+def _as_merged(terms: pa.RecordBatch) -> pa.RecordBatch:
+    """Return rows with no uses of their own."""
+    columns = {name: terms[name] for name in ("phrase", "key", "name", "within")} | {
+        "spaced": has_space(terms["phrase"])
+    }
+    columns |= {name: as_array(np.zeros(len(terms), float if name == "depth" else np.int64)) for name in USAGE}
+    return pa.record_batch(columns | {"variants": pa.nulls(len(terms), SCORED.field("variants").type)})
 
-    def weighed(batch: pa.RecordBatch) -> pa.RecordBatch:
-        keys, name = as_texts(batch["key"]), as_numbers(batch["name"])
-        support = as_numbers(batch["uses"]) - 1 + as_numbers(batch["depth"])
-        found = specificity.of(words_of(keys), as_texts(batch["phrase"]), name == 1, support)
-        return pa.record_batch([*batch.columns, as_array(found), as_array(hash_texts(keys) + name)], schema=WEIGHED)
 
-    database.register(
-        connection, "weighed", lambda: pa.RecordBatchReader.from_batches(WEIGHED, map(weighed, read(COLUMNS)))
-    )
-    return SCORE.format(mention=f"{mention!r}::DOUBLE")
+def kinds_of(rows: pa.RecordBatch) -> NDArray[np.int8]:
+    """Return each merged row's place in KINDS."""
+    return np.where(as_numbers(rows["name"]), 2, as_numbers(rows["spaced"].cast(pa.int8())))
+
+
+def focus_features(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subject) -> NDArray[np.float32]:
+    return focus.features(in_singular(words_of(as_texts(rows["key"]))), usage_of(rows), nesting, corpus, subject)
+
+
+def scored(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subject) -> pa.RecordBatch:
+    """Return the columns SCORED of some merged rows."""
+    usage, is_name = usage_of(rows), as_numbers(rows["name"]) == 1
+    total = usage.occurrences + nesting.occurrences.astype(np.int64)
+    specificity = termhood.termhood(as_texts(rows["key"]), as_texts(rows["phrase"]), is_name)
+    weight, dwelling = evidence.evidence(usage, nesting, corpus, subject.breadth), np.full(len(rows), IN_PASSING)
+    if (judged := (total > 1) | (corpus.occurrences < MANY_OCCURRENCES)).any():
+        chosen = rows.select(["key", *USAGE]).filter(as_mask(judged))
+        features = focus_features(chosen, Nesting(*(each[judged] for each in nesting)), corpus, subject)
+        dwelling[judged] = focus.focus(features, is_name[judged])
+    # Such a phrase is what the rows are about, whatever its words.
+    most = evidence.in_most_rows(usage, corpus)
+    weight[most], dwelling[most] = evidence.weight_of(total[most]), LARGEST_ODDS / specificity[most]
+    columns = {
+        "score": as_array(np.maximum(np.round(10 * weight * dwelling * specificity, 4), LEAST_SCORE)),
+        "kind": pa.DictionaryArray.from_arrays(as_array(kinds_of(rows)), strings(KINDS), safe=False),
+        "evidence": as_array(weight.astype(np.float32)),
+        "focus": as_array(dwelling.astype(np.float32)),
+        "specificity": as_array(specificity.astype(np.float32)),
+        "total": as_array(total),
+        "within": pa.nulls(len(rows), pa.large_string()),
+    } | dict(zip(rows.schema.names, rows.columns, strict=True))
+    return pa.record_batch([columns[name] for name in SCORED.names], schema=SCORED)

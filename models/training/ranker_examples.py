@@ -1,0 +1,83 @@
+"""The labelled phrases that teach the ranker: rows of corpora with term lists, and our own lists."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.training.ranker_words import as_keys
+from nlp.arrays.texts import Texts
+from nlp.ranking.evidence import evidence
+from nlp.ranking.runs import words_of
+from nlp.ranking.subject import Subject, no_word_counts
+from nlp.ranking.termhood import shapes_of
+from nlp.ranking.words import words
+from pipeline.jobs.phrases import scoring, survey
+from pipeline.jobs.phrases.nesting import usage_of
+from pipeline.store import tables
+
+LABELS = Path(__file__).with_name("ranker_labels")
+MOST_MODIFIERS = 4
+
+
+class Examples(NamedTuple):
+    """Phrases of one kind, from one kind of text."""
+
+    text: str
+    kind: str
+    is_subject: NDArray[np.bool_]
+    shapes: NDArray[np.int32]
+    words: NDArray[np.int32]
+    """The rows of the first MOST_MODIFIERS modifiers, with -1 for none, and then that of the last word."""
+    features: NDArray[np.float32] | None = None
+    """Those of `nlp.ranking.focus`, for phrases that come with a corpus."""
+    evidence: NDArray[np.float64] | None = None
+    is_own: bool = False
+
+
+def own_labels() -> dict[tuple[str, str], dict[str, bool]]:
+    """Return, for each kind of text and of phrase, whether each listed phrase is a subject."""
+    labels: dict[tuple[str, str], dict[str, bool]] = {}
+    for path in sorted(LABELS.glob("*.txt")):
+        for kind, label, listed in re.findall(r"\[(\w+)s: (\w+)\]\n([^[]*)", path.read_text(encoding="utf-8")):
+            phrases = map(str.strip, listed.split(","))
+            labels.setdefault((path.stem, kind), {}).update(dict.fromkeys(phrases, label == "subjects"))
+    return labels
+
+
+def without_corpus(text: str, kind: str, labels: dict[str, bool], keys: Sequence[str] = ()) -> Examples:
+    folded, spellings = Texts.of(keys or as_keys(list(labels))), Texts.of(labels)
+    parts = words_of(folded)
+    rows, firsts, lasts = words().rows(parts.hashes), parts.firsts[:-1, None], parts.firsts[1:, None] - 1
+    places = firsts + np.arange(MOST_MODIFIERS)
+    chosen = np.hstack([np.where(places < lasts, rows.take(places, mode="clip"), -1), rows[lasts]])
+    shapes = shapes_of(folded, parts, spellings, np.full(len(labels), kind == "name"))
+    return Examples(text, kind, np.array(list(labels.values())), shapes, chosen)
+
+
+def in_corpus(
+    text: str, merged: Sequence[str], label: Callable[[str, str], bool | None], most: dict[str, int]
+) -> Iterable[Examples]:
+    """Yield the `most` labelled rows of each kind that have the most evidence. `label` takes a kind and a phrase."""
+    corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
+    phrases = list(
+        survey.phrases_in(lambda columns: (rows for path in merged for rows in tables.read(path, columns)), corpus)
+    )
+    sent, _ = zip(*survey.survey(phrases, corpus, counts), strict=True)
+    subject, found, features, weights = Subject(counts), [], [], []
+    for rows, nesting in scoring.with_nesting(lambda: phrases, sent, []):
+        found += zip(scoring.kinds_of(rows).tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)
+        features.append(scoring.focus_features(rows, nesting, corpus, subject))
+        weights.append(evidence(usage_of(rows), nesting, corpus, 0))
+    weight = np.concatenate(weights)
+    order = sorted(range(len(found)), key=lambda row: (-weight[row], found[row][2][::-1]))
+    for kind, size in most.items():
+        labels = ((row, label(kind, found[row][1])) for row in order if scoring.KINDS[found[row][0]] == kind)
+        chosen = dict([pair for pair in labels if pair[1] is not None][:size])
+        if chosen:
+            keys = [found[row][2] for row in chosen]
+            examples = without_corpus(text, kind, {found[row][1]: bool(chosen[row]) for row in chosen}, keys)
+            yield examples._replace(features=np.vstack(features)[list(chosen)], evidence=weight[list(chosen)])

@@ -1,0 +1,92 @@
+"""How much use a phrase has, once what one page, one site or one copied sentence adds has been bounded."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+UNITS = 64
+"""Mentions are counted in whole 64ths, so that their sums have no order."""
+FEW_PAGES = 8
+"""With no more pages than this, a phrase's first mention counts in full. With more, it counts for less and less."""
+PER_REPEAT = 4
+"""Mentions beyond each source's first count up to this many times the square of the phrase's depth."""
+INSIDE, LEAST, MANY = 0.4, 0.001, 30
+SHORT_PAGE, MOST_COPIES = 40, 50
+
+
+class Corpus(NamedTuple):
+    pages: int
+    occurrences: int
+    by_site: bool
+    """Whether a source is a site. Otherwise it is a page."""
+
+    @property
+    def first_mention(self) -> float:
+        return min(UNITS, UNITS * FEW_PAGES // max(self.pages, 1)) / UNITS
+
+
+class Usage(NamedTuple):
+    """Some phrases' columns of `pipeline.items.TOTALS`."""
+
+    occurrences: NDArray[np.int64]
+    pages: NDArray[np.int64]
+    sites: NDArray[np.int64]
+    uses: NDArray[np.int64]
+    repeats: NDArray[np.int64]
+    depth: Numbers
+    crowded: NDArray[np.int64]
+    """How many more uses its top site has than the next, where sites are the sources."""
+
+
+class Nesting(NamedTuple):
+    """Sums over the longer phrases that hold each of some phrases."""
+
+    occurrences: Numbers
+    shared: Numbers
+    """The mentions of those that several sources use."""
+    lone: Numbers
+    """The mentions of the others."""
+    as_head: Numbers
+    """The mentions of those that end in it."""
+    phrases: Numbers
+    """How many have more than one mention."""
+
+
+def mentions(usage: Usage, corpus: Corpus) -> Numbers:
+    """Return how many of each phrase's occurrences are believed."""
+    sources = np.maximum(usage.sites if corpus.by_site else usage.pages, 1)
+    uncopied = (usage.occurrences - usage.crowded) * usage.uses / sources
+    return np.floor(np.minimum(uncopied, usage.uses + PER_REPEAT * usage.depth**2) * UNITS) / UNITS
+
+
+def beyond_first(believed: Numbers, corpus: Corpus) -> Numbers:
+    """Return mentions, with the first of each phrase at its worth in this corpus."""
+    return np.maximum(believed - (1 - corpus.first_mention), 0)
+
+
+def mentions_inside(usage: Usage, nesting: Nesting, corpus: Corpus) -> Numbers:
+    """Return the believed mentions inside longer phrases. One page can make any number of those that only it uses."""
+    allowance = PER_REPEAT * usage.depth**2 + 2 * np.maximum(usage.uses - 1, 0) + FEW_PAGES * corpus.first_mention
+    return nesting.shared + np.minimum(nesting.lone, allowance)
+
+
+def evidence(usage: Usage, nesting: Nesting, corpus: Corpus, breadth: float) -> Numbers:
+    """Weigh the mentions, alone and inside longer phrases. The broader a corpus, the more they need several sources."""
+    weighed = beyond_first(mentions(usage, corpus), corpus) + INSIDE * mentions_inside(usage, nesting, corpus)
+    sources = np.maximum(usage.uses, 1 + (nesting.shared > 0)) - 1
+    # Midway between the mentions and the sources, and then less again where those are few.
+    spread = np.minimum(np.sqrt((sources + 0.1) / np.maximum(weighed, LEAST)), 1) * (sources + 0.02) / (sources + 4)
+    return weight_of(np.maximum(weighed * spread ** (breadth * (1 - corpus.first_mention)), LEAST))
+
+
+def weight_of(believed: NDArray[np.number]) -> Numbers:
+    """Return the root of a few mentions, since there the words say more, and a share of many."""
+    return np.sqrt(believed * (1 + believed / MANY))
+
+
+def in_most_rows(usage: Usage, corpus: Corpus) -> NDArray[np.bool_]:
+    """Say which phrases most of a set of short pages use, and not only in copies of a sentence."""
+    has_rows = corpus.occurrences <= SHORT_PAGE * corpus.pages
+    return has_rows & (2 * usage.pages > corpus.pages) & (usage.uses > 1) & (usage.pages <= MOST_COPIES * usage.uses)
