@@ -53,7 +53,7 @@ def test_the_readme_shows_the_real_output(luigi):
     assert blocks(ROOT / "README.md", "text")[0].strip() in luigi().stdout
 
 
-@pytest.mark.parametrize("name", ["python.md", "results.md"])
+@pytest.mark.parametrize("name", ["python.md", "keyphrases.md", "results.md"])
 def test_python(name, luigi, tmp_path):
     luigi()
     code = "\n".join(blocks(ROOT / "docs" / name, "python"))

@@ -13,6 +13,8 @@ JOBS = {
     "KeywordSearch": ("keywords", "keywords"),
     "PatternCount": ("patterns", "patterns"),
     "RelatedPhrases": ("related", "related"),
+    "Keyphrases": ("keyphrases", "keyphrases"),
+    "Concordance": ("concordance", "concordance"),
     "Forecast": ("forecast", "forecast"),
     "CacheSize": ("cache", "cache_size"),
     "CleanCache": ("cache", "clean_cache"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from pipeline.executors.lithops import Lithops
 from pipeline.jobs.base import Job, Places
 from pipeline.options import flag
 from pipeline.plan import sizes
@@ -32,7 +33,9 @@ class TableOptions:
 class ItemJob(Job):
     """A job names its finder and its layout, and has an option `rank_by`."""
 
-    options: ClassVar[tuple[type, ...]] = (Places, TableOptions, Selection, PageOptions, RowOptions, ScaleOptions)
+    page_options: ClassVar[tuple[type, ...]] = (Places, Selection, PageOptions, ScaleOptions)
+    """Those that decide what is found and counted."""
+    options: ClassVar[tuple[type, ...]] = (*page_options, TableOptions, RowOptions)
     layout: Layout
     counter = "CountItems"
     ranker = "RankItems", "pipeline.steps.ranking:rank_items"
@@ -58,14 +61,10 @@ class ItemJob(Job):
         counts = self.counts(chain, sources.segments)
         ranked = self.ranking(counts)
         deciding = {
-            "record": self.record() | {"sources": sources.record},
-            "passed_over": sources.tally.to_json(),
+            **self.about(sources, counts),
             "layout": self.layout,
             "rows": rows,
             "domains": pages.domains,
-            "shown_from": digest(
-                [[file.label for file in segment.files] for segment in sources.segments], len(counts.with_text)
-            ),
         }
         (name, work), written = self.exporter, {RANKED: ranked.path}
         headline, scale = f"{self.name} on {sources.summary}", self[ScaleOptions]
@@ -75,6 +74,15 @@ class ItemJob(Job):
         )
         return exporting.reading(plan, counts)
 
+    def about(self, sources: Sources, counts: counting.Counts) -> dict[str, Any]:
+        """Return what every export is told of the run."""
+        labels = [[file.label for file in segment.files] for segment in sources.segments]
+        return {
+            "record": self.record() | {"sources": sources.record},
+            "passed_over": sources.tally.to_json(),
+            "shown_from": digest(labels, len(counts.with_text)),
+        }
+
     def sources(self) -> Sources:
         return resolve(self[Selection], [self.out, self.cache])
 
@@ -83,17 +91,21 @@ class ItemJob(Job):
         return Chain.up_to(last, self.__getitem__, self.cache, self[Selection].skip_damaged)
 
     def counts(self, chain: Chain, segments: Sequence[Segment]) -> counting.Counts:
+        return counting.count_and_merge(chain, segments, self[ScaleOptions], self.prepare(chain, segments))
+
+    def prepare(self, chain: Chain, segments: Sequence[Segment]) -> Lithops | None:
+        """Refuse a run that cannot be done, and return what runs its stages if that is not this machine."""
         scale = self[ScaleOptions]
         lithops = scale.lithops(self.cache, segments)
         if not scale.no_space_check and not storage.is_s3(self.cache):
             unfinished = [each for each in segments if not any(chain.table(n, each).exists() for n in (-1, -2))]
             sizes.check_space(self.cache, unfinished, scale.lean)
         skipped_files.retry(chain, segments)
-        return counting.count_and_merge(chain, segments, scale, lithops)
+        return lithops
 
     def ranking(self, counts: counting.Counts, *needs: Step, **deciding: Any) -> Step:
         """Return the step that writes all.parquet."""
         scale, (name, work) = self[ScaleOptions], self.ranker
-        deciding["rank_by"] = self.values["rank_by"]
+        deciding.setdefault("rank_by", self.values.get("rank_by"))
         arguments = {"merged": counts.merged, "memory": scale.memory, "threads": scale.threads(1)}
         return table_step(name, f"{counts.chain.cache}/ranked", work, (*counts.merges, *needs), deciding, **arguments)

@@ -12,6 +12,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.items import NO_ADDRESS, Mined
+from pipeline.plan.stages import Chain
+from pipeline.sources import Segment
 from pipeline.steps import duplicates, occurrences, page_table, repeated_lines
 from pipeline.steps.page_text import BOILERPLATE
 from pipeline.steps.slices import PageSlice
@@ -111,3 +113,9 @@ def counted_blocks(decided: Decided) -> Iterator[Counted]:
         page = as_numbers(block.occurrences["page"]).take(as_numbers(block.sentences["first"]))
         counts, sites = pages.look_up(page, as_numbers(block.sentences["start"]))
         yield Counted(block, counts, page, sites)
+
+
+def decided_in(chain: Chain, segment: Segment) -> Decided:
+    """Make again the decisions of a chain's last stage, which counted a segment."""
+    settings = chain.recipes[-1].settings
+    return decide(chain.but_last().mined(segment), settings["pages"], Tally(), settings.get("duplicates", ""))

@@ -72,6 +72,13 @@ def describe(tally: Tally) -> dict[str, Any]:
     }
 
 
+def run_tally(counted: Tally, passed_over: str, segments: Iterable[Segment]) -> Tally:
+    """Return the tally of a run's stages, with that of the files that belong to no segment."""
+    counted.add(Tally.from_json(passed_over))
+    counted.skipped = as_typed(counted.skipped, segments)
+    return counted
+
+
 def as_typed(errors: Sequence[str], segments: Iterable[Segment]) -> list[str]:
     """Return errors with their files named as the user typed them, since results are passed on to others."""
     labels = {file.name: file.label for segment in segments for file in segment.files} if errors else {}

@@ -68,10 +68,7 @@ class TableExport:
 
     @cached_property
     def tally(self) -> Tally:
-        tally = tables.read_tally(self.counts.merged[0])
-        tally.add(Tally.from_json(self.passed_over))
-        tally.skipped = export.as_typed(tally.skipped, self.counts.segments)
-        return tally
+        return export.run_tally(tables.read_tally(self.counts.merged[0]), self.passed_over, self.counts.segments)
 
     def top_rows(self) -> pa.Table:
         """Return the rows to export, with the columns of all.parquet. Each kind's lie together, in order."""

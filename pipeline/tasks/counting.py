@@ -69,7 +69,7 @@ def count_and_merge(
     """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece."""
     mended = repaired(chain, segments)
     inputs, parts = digest([segment.key for segment in segments], mended), sizes.parts(segments)
-    batched, threads = scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE, scale.threads(len(segments))
+    batched, threads = _is_batched(segments, scale, lithops), scale.threads(len(segments))
     duplicates = None
     if len(segments) > 1 and not (scale.lean and len(segments) > items.EXAMPLE_SEGMENTS):
         if batched:
@@ -97,6 +97,21 @@ def count_and_merge(
         step = Step("MergeCounts", key, MERGE, arguments | source | {"path": path}, (StoredFile(path),), needs, shown)
         merges.append(replace(step, also_reads=partial(tuple, mined)))
     return Counts(chain, segments, tuple(merges), scale.lean, duplicates)
+
+
+def without_merge(
+    chain: Chain, segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None
+) -> tuple[Counts, tuple[Step, ...]]:
+    """Return the tables of a chain whose pages stand alone, and the steps that write them."""
+    if _is_batched(segments, scale, lithops):
+        needs = _batch_steps(chain, segments, repaired(chain, segments), 0, scale, lithops)
+    else:
+        needs = tuple(chain.steps(segment, scale.threads(len(segments)))[-1] for segment in segments)
+    return Counts(chain, segments, (), scale.lean), needs
+
+
+def _is_batched(segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None) -> bool:
+    return bool(scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE)
 
 
 def _duplicates(chain: Chain, segments: Sequence[Segment], inputs: str, found: tuple[Step, ...]) -> Step:

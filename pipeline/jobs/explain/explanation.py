@@ -1,7 +1,7 @@
 """Say in words what a run made of one phrase."""
 
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import duckdb
@@ -12,11 +12,12 @@ from pipeline.cli.summary import printable
 from pipeline.errors import UserError, as_flag
 from pipeline.jobs.explain.stored_rows import explain_stored
 from pipeline.jobs.explain.tracing import Trace, trace
+from pipeline.jobs.phrases import lookup
 from pipeline.jobs.phrases.export import with_examples
 from pipeline.jobs.phrases.reasons import reasons
 from pipeline.options import flags_of
 from pipeline.steps.trail import Trail
-from pipeline.store import database, results, storage
+from pipeline.store import results, storage
 from pipeline.tally import counted
 from pipeline.tasks.slicing import RowOptions
 
@@ -54,7 +55,7 @@ def _write(export: results.Export, lines: Iterable[str]) -> None:
 def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
     """Yield the lines that explain a phrase. `run` is the run.json of a PhraseRanking."""
     keys = possible_keys(typed)
-    rows, longer = _look_up(trail.ranked, keys, trail.condition)
+    rows, longer = _look_up(trail.ranked, typed, trail.condition)
     if len(rows):
         for row in with_examples(rows, trail, in_context=True).to_pylist():
             yield from _found(row, run, len(trail.stages))
@@ -64,21 +65,15 @@ def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
         yield from ("", *_listed("Longer phrases", longer))
 
 
-def _look_up(ranked: str, keys: Collection[str], condition: str) -> tuple[pa.Table, list[tuple[str, int]]]:
-    """Return the rows with one of the keys, each with its `place` among the exported rows, and the longer phrases."""
-    listed = ", ".join(map(database.literal, sorted(keys)))
-    within = " OR ".join(f"contains(' ' || key || ' ', {database.literal(f' {key} ')})" for key in keys)
-    passes = condition or "true"
-    place = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {passes})"
-    with storage.reading(ranked) as local, database.connect() as connection:
-        connection.execute(f"CREATE VIEW ranked AS {database.parquet([local])}")
-        rows = f"""
-            SELECT *, if({passes}, {place if condition else "rank"}, NULL) AS place
-            FROM ranked AS own WHERE key IN ({listed}) ORDER BY count DESC, kind"""
-        longer = f"""
-            SELECT phrase, count FROM ranked WHERE ({within}) AND key NOT IN ({listed})
-            ORDER BY count DESC, phrase LIMIT {LISTED}"""
-        return connection.sql(rows).to_arrow_table(), connection.sql(longer).fetchall()
+def _look_up(ranked: str, typed: str, condition: str) -> tuple[pa.Table, list[tuple[str, int]]]:
+    """Return a phrase's rows, each with its `place` among the exported rows, and the longer phrases."""
+    passing = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {condition})"
+    place = f"if({condition}, {passing}, NULL)" if condition else "rank"
+    with lookup.opened(ranked) as connection:
+        longer = lookup.longer_rows(connection, possible_keys(typed))[:LISTED].to_pylist()
+        return lookup.own_rows(connection, typed, f"{place} AS place"), [
+            (row["phrase"], row["count"]) for row in longer
+        ]
 
 
 def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int) -> Iterator[str]:

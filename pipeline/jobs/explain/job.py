@@ -1,22 +1,15 @@
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from pipeline.errors import UserError
 from pipeline.jobs.base import MAIN_TASK, Job
 from pipeline.jobs.phrases.job import PhraseRanking
-from pipeline.options import flag
+from pipeline.jobs.phrases.typed_phrase import TypedPhrase
 from pipeline.plan.steps import Plan, Step
 from pipeline.store import results, storage
 from pipeline.tasks.exporting import export_plan
 
 EXPLANATION = "explanation.txt"
-LONGEST_PHRASE = 200
-
-
-@dataclass(frozen=True)
-class ExplainOptions:
-    phrase: str = flag("", "The phrase to explain, in any spelling")
 
 
 class ExplainPhrase(Job):
@@ -25,15 +18,13 @@ class ExplainPhrase(Job):
     With no flag but --phrase and --out, it explains the run in --out. It changes nothing there.
     """
 
-    options = (*PhraseRanking.options, ExplainOptions)
+    options = (*PhraseRanking.options, TypedPhrase)
 
     def files(self) -> tuple[str, ...]:
         return ()
 
     def plan(self) -> Plan:
-        phrase = " ".join(self[ExplainOptions].phrase.split())
-        if not any(map(str.isalnum, phrase)) or len(phrase) > LONGEST_PHRASE or not phrase.isprintable():
-            raise UserError("--phrase takes the words to explain, as in: --phrase 'battery life'")
+        phrase = self[TypedPhrase].checked()
         has_own_run = self.given().keys() - {"phrase"} or self.values.get("table")
         run = None if has_own_run else results.read_finished(self.out, MAIN_TASK, required=bool(self.values["out"]))
         if run is None:

@@ -3,18 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from nlp.english.lexicon import possible_keys
-from pipeline.store import database, storage
+from pipeline.jobs.phrases import lookup
 from pipeline.tally import counted
 
 ADVICE = "The cache lacks the work of that run. Give the run's flags, or its --cache, to see sentences and causes."
 
 
 def explain_stored(typed: str, out: str, run: Mapping[str, Any]) -> Iterator[str]:
-    keys = ", ".join(map(database.literal, sorted(possible_keys(typed))))
-    with storage.reading(f"{out}/all.parquet") as local, database.connect() as connection:
-        query = f"{database.parquet([local])} WHERE key IN ({keys}) ORDER BY count DESC, kind"
-        rows = connection.sql(query).to_arrow_table().to_pylist()
+    with lookup.opened(f"{out}/all.parquet") as connection:
+        rows = lookup.own_rows(connection, typed).to_pylist()
     for row in rows:
         rows_of_kind, order = run["tables"][f"{row['kind']}s.csv"], run["settings"]["rank_by"]
         times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from pipeline import pages
 from pipeline.errors import DamagedFile
+from pipeline.jobs.phrases import lookup
 from pipeline.readers import read_pages
 from pipeline.sources import Segment
 from pipeline.steps import occurrence_search, page_text
@@ -21,7 +22,6 @@ from pipeline.store import storage, tables
 from pipeline.tally import Tally
 
 SHOWN = 3
-BETWEEN_WORDS = "[ \u00a0\u2010\u2011-]+"
 
 
 class Mention(NamedTuple):
@@ -51,7 +51,7 @@ class Trace:
 
 def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
     """Search the main text and all English text. Only if neither holds the words are the sources read again."""
-    pattern, numbers = _pattern([typed, *sorted(keys)]), range(len(trail.sources))
+    pattern, numbers = lookup.pattern_of([typed, *sorted(keys)]), range(len(trail.sources))
     found = Trace(len(numbers))
     in_main_text = in_english = 0
     was_found = False
@@ -93,15 +93,6 @@ def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
             found.mentions += mentions
 
 
-def _pattern(spellings: Iterable[str]) -> str:
-    """Return what matches the words in either number, with spaces or hyphens. Both RE2 and `re` can run it."""
-    patterns = (
-        BETWEEN_WORDS.join(re.sub("['’]", "['’]", re.escape(word)) for word in re.split(r"[\s-]+", spelling) if word)
-        for spelling in spellings
-    )
-    return f"(?:{'|'.join(re.sub('y$', '(?:y|ie)', pattern) for pattern in patterns if pattern)})(?:e?s)?"
-
-
 def _search(
     batches: Iterable[pa.RecordBatch], segment: Segment, pattern: str, wanted: int
 ) -> tuple[int, list[Mention]]:
@@ -121,7 +112,7 @@ def _search(
 
 
 def _matches(batches: Iterable[pa.RecordBatch], pattern: str) -> Iterator[tuple[pa.RecordBatch, re.Match[str]]]:
-    whole_words = re.compile(rf"(?<!\w){pattern}(?!\w)", re.IGNORECASE)
+    whole_words = lookup.as_whole_words(pattern)
     for batch in batches:
         for row in pc.indices_nonzero(pc.match_substring_regex(batch["text"], pattern, ignore_case=True)).to_pylist():
             if match := whole_words.search(batch["text"][row].as_py()):

@@ -33,7 +33,8 @@ ChunkPhrases = finder(
 class PhraseRanking(ItemJob):
     """Rank the English noun phrases, names and nouns of some pages."""
 
-    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *ChunkPhrases.all_options(), PhraseOrder)
+    page_options: ClassVar[tuple[type, ...]] = (*ItemJob.page_options, *ChunkPhrases.all_options())
+    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *page_options, PhraseOrder)
     counter = "CountPhrases"
     ranker = "RankPhrases", "pipeline.jobs.phrases.ranking:rank_phrases"
     exporter = "ExportTables", "pipeline.jobs.phrases.export:export_phrases"

@@ -1,0 +1,115 @@
+"""Choose each page's keyphrases, by that page alone. docs/keyphrases.md has the score."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.copying import gather
+from nlp.arrays.hashing import hash_texts
+from nlp.arrays.lookup import numbered, paired
+from nlp.arrays.texts import Texts
+from nlp.names import use_bits
+from nlp.ranking.runs import words_of
+from nlp.ranking.termhood import termhood
+from nlp.ranking.words import TRAIT_UNITS, words
+
+WEIGHTS = {
+    "repeats": 0.5,
+    "lateness": -0.2,
+    "termhood": 0.55,
+    "rarity": 1.2,
+    "shared_words": 0.2,
+    "name": -1.0,
+    "acronym": 0.0,
+    "one_word": 0.2,
+    "one_word_on_a_long_page": 1.0,
+    "long_on_a_long_page": 0.0,
+    "tentative": 0.0,
+}
+BIAS = -1.0
+USUAL_PAGE, LONG_PAGE = 40, 200
+"""In phrases. An abstract has about the first, and no longer page than the second counts as longer still."""
+COMMON, RARE = 1.3, 0.3
+"""The range of a word's commonness that matters: from 8,000 uses in a million words to 8."""
+
+
+class Candidates(NamedTuple):
+    """One row for each key on each page, in the order of their first uses."""
+
+    page: NDArray[Any]
+    spelling: NDArray[Any]
+    """The commonest there."""
+    is_name: NDArray[np.bool_]
+    uses: NDArray[np.int64]
+    features: dict[str, NDArray[Any]]
+
+    def scores(self) -> NDArray[np.float64]:
+        """Return a score from 0 to 1 for each."""
+        log_odds = sum((weight * self.features[name] for name, weight in WEIGHTS.items()), np.float64(BIAS))
+        return np.round(1 / (1 + np.exp(-log_odds)), 4)
+
+
+def candidates(
+    page: NDArray[Any], spelling: NDArray[Any], reading: NDArray[np.uint8], keys: Texts, spellings: Texts
+) -> Candidates:
+    """Describe some whole pages' occurrences, which are in order. `spelling` numbers the `keys` and `spellings`."""
+    row, firsts = numbered(paired(page, hash_texts(keys).take(spelling)))
+    uses, names = np.bincount(row), np.bincount(row, reading & use_bits.NAME)
+    firm = np.bincount(row, reading & use_bits.TENTATIVE == 0)
+    is_name, shown = 2 * names > uses, _commonest(row, spelling)
+    opens = np.flatnonzero(np.diff(page, prepend=-1))
+    own_page = opens.searchsorted(firsts, "right") - 1
+    length = np.log(np.diff(opens, append=len(page)).clip(max=LONG_PAGE) / USUAL_PAGE).take(own_page)
+
+    phrase, distinct = numbered(paired(2 * shown.astype(np.int64) + is_name, np.zeros(len(shown), np.uint64)))
+    own_keys, own_spellings = (_taken(texts, shown.take(distinct)) for texts in (keys, spellings))
+    parts = words_of(own_keys)
+    sizes = np.diff(parts.firsts)
+    commonness = words().traits[words().rows(parts.hashes), 0] / TRAIT_UNITS
+    rarity = np.add.reduceat(COMMON - commonness.clip(RARE, COMMON), parts.firsts[:-1]) / sizes
+    has_lower = np.logical_or.reduceat(own_spellings.data - np.uint8(ord("a")) < 26, own_spellings.offsets[:-1])
+    is_acronym, size = (~has_lower).take(phrase), sizes.take(phrase)
+    features = {
+        "repeats": np.log(uses),
+        "lateness": np.log1p(firsts - opens.take(own_page)),
+        "termhood": np.log(termhood(own_keys, own_spellings, is_name.take(distinct))).take(phrase),
+        "rarity": rarity.take(phrase),
+        "shared_words": np.log(_word_uses(parts.hashes, parts.firsts.take(phrase), size, own_page, uses)),
+        "name": is_name & ~is_acronym,
+        "acronym": is_acronym,
+        "one_word": size == 1,
+        "one_word_on_a_long_page": (size == 1) * length,
+        "long_on_a_long_page": (size > 2) * length,
+        "tentative": (firm == 0) & (uses == 1),
+    }
+    return Candidates(page.take(firsts), shown, is_name, uses, features)
+
+
+def best(page: NDArray[Any], scores: NDArray[np.float64], most: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the rows of each page's best candidates, in order, and their ranks. A tie goes to the earlier."""
+    order = np.argsort(page.astype(np.int64) * 10_001 - np.round(scores * 10_000).astype(np.int64), kind="stable")
+    ranks = np.arange(len(page)) - page.searchsorted(page) + 1
+    return order[ranks <= most], ranks[ranks <= most]
+
+
+def _commonest(row: NDArray[np.int32], spelling: NDArray[Any]) -> NDArray[Any]:
+    """Return each row's commonest spelling, or the first of those."""
+    pair, firsts = numbered(paired(row, spelling.astype(np.uint64)))
+    top = np.zeros(row.max() + 1, np.int64)
+    np.maximum.at(top, row.take(firsts), np.bincount(pair) * len(row) + (len(row) - 1 - firsts))
+    return spelling.take(len(row) - 1 - top % len(row))
+
+
+def _word_uses(
+    hashes: NDArray[np.uint64], firsts: NDArray[Any], sizes: NDArray[Any], page: NDArray[Any], uses: NDArray[Any]
+) -> NDArray[np.float64]:
+    """Return how often each row's page uses the row's words in any phrase, on average."""
+    starts = sizes.cumsum() - sizes
+    own = hashes.take(np.repeat(firsts - starts, sizes) + np.arange(sizes.sum()))
+    word = numbered(paired(np.repeat(page, sizes), own))[0]
+    return np.add.reduceat(np.bincount(word, np.repeat(uses, sizes)).take(word), starts) / sizes
+
+
+def _taken(texts: Texts, numbers: NDArray[Any]) -> Texts:
+    return gather(texts.data, texts.offsets.take(numbers), texts.offsets.take(numbers + 1))

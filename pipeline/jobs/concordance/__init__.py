@@ -1,0 +1,1 @@
+"""Every use of one phrase, and what goes with it."""

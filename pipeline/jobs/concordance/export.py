@@ -1,0 +1,119 @@
+"""Write a phrase's uses, its companions, and the report of both."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nlp.english.lexicon import possible_keys
+from nlp.ranking.termhood import has_capital
+from pipeline.errors import UserError
+from pipeline.jobs.concordance import companions, lines, uses
+from pipeline.jobs.concordance.descriptions import descriptions
+from pipeline.jobs.phrases import lookup
+from pipeline.report import REPORT, Report, Tab
+from pipeline.report.rendering import write_report
+from pipeline.steps import export as csvs
+from pipeline.steps.evidence import sentences_at
+from pipeline.steps.trail import Trail
+from pipeline.store import database, tables
+from pipeline.store.arrays import as_array, as_lists, as_mask, as_numbers, as_texts
+from pipeline.store.columns import numbers_of, whole
+from pipeline.store.results import Export
+from pipeline.tally import counted
+
+if TYPE_CHECKING:
+    from pipeline.tasks.counting import Counts
+
+LINES, COMPANIONS = "concordance.csv", "companions.csv"
+REPORTED_LINES = 20_000
+MEANINGS = {
+    "relation": "Whether it describes the phrase, before it or after “is”, or only stands in the same sentence.",
+    "score": "How much oftener it goes with the phrase than chance would have it. Over 11 is seldom chance.",
+    "count": "How many times it goes with the phrase.",
+}
+
+
+def export_concordance(
+    export: Export,
+    record: Mapping[str, Any],
+    passed_over: str,
+    phrase: str,
+    ranked: str,
+    counts: "Counts",
+    memory: int,
+    **_: object,
+) -> None:
+    trail, first, sizes = Trail.of(ranked, counts.merged, counts.chain, counts.with_text, ""), list[pa.Table](), [0]
+    with lookup.opened(ranked, memory) as connection:
+        row, others = _meant(lookup.own_rows(connection, phrase).to_pylist(), phrase, connection)
+        spellings = [row["phrase"], *(each["spelling"] for each in row["variants"] or ()), row["key"]]
+        pattern, seen = lookup.as_whole_words(lookup.pattern_of(spellings)), companions.Companions(connection)
+
+        def every_line() -> Iterator[pa.Table]:
+            for found in uses.find(counts, _rows_used(connection, row)):
+                cut = lines.lines(sentences_at(found.places, trail), pattern)
+                words, rows = descriptions(cut)
+                places = (as_array(each).take(rows) for each in (found.places, found.sentences))
+                seen.add(pa.table([words, *places], found.neighbours.column_names), companions.DESCRIBES)
+                seen.add(found.neighbours, companions.NEARBY)
+                first.append(cut.slice(0, max(REPORTED_LINES - sum(sizes), 0)))
+                sizes.append(len(cut))
+                yield cut
+
+        csvs.write_csv(export.files[LINES], every_line(), lines.COLUMNS)
+        best = seen.ranked(sum(sizes), record["settings"]["top"])
+    examples = sentences_at(numbers_of(best["place"]), trail)
+    best = best.append_column("example", examples.field("text"))
+    best = best.append_column("examples", as_lists(np.arange(len(best) + 1), examples))
+    csvs.write_csv(export.files[COMPANIONS], [best], companions.COLUMNS)
+
+    tally = csvs.run_tally(tables.read_tally(counts.merged[0]), passed_over, counts.segments)
+    run = {**record, **csvs.describe(tally), "items": f"uses of {row['phrase']}", "distinct": sum(sizes)}
+    run |= {"tables": {COMPANIONS: len(best)}, "shown": ["phrase", "score"], "total": row["total"]}
+    run["notes"] += [
+        f'"{each["phrase"]}" has {counted(each["total"], "use")} of its own. Type it so.' for each in others
+    ]
+    if len(counts.with_text) < len(counts.segments):
+        kept = counted(len(counts.with_text), "file")
+        run["notes"].append(f"--lean kept the text of {kept}, so only some of the {row['total']:,} uses are listed.")
+    shown = pa.concat_tables(first) if first else pa.table({name: pa.nulls(0, pa.string()) for name in lines.COLUMNS})
+    tabs = [
+        Tab("Uses", LINES, lines.COLUMNS, shown, sum(sizes), "match", "", searched=["left", "right", "page"]),
+        Tab("Companions", COMPANIONS, companions.COLUMNS, best, len(best), measure="score"),
+    ]
+    write_report(export.files[REPORT], run, Report(f"Uses of “{row['phrase']}”", tabs, MEANINGS, marked=spellings[:1]))
+    export.finish(run)
+
+
+def _meant(rows: list[dict[str, Any]], typed: str, connection: Any) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Return the row that was meant, and any others. Of Apple and apple, it is the one that was typed."""
+    if not rows:
+        longer = lookup.longer_rows(connection, possible_keys(typed))["phrase"][:5].to_pylist()
+        hint = f"Longer phrases hold it: {', '.join(longer)}. " if longer else ""
+        raise UserError(
+            f'"{typed}" is no phrase of these pages. {hint}ExplainPhrase says why, and KeywordSearch finds any words.'
+        )
+    rows.sort(key=lambda row: (row["phrase"] != typed, (row["kind"] == "name") == typed.islower()))
+    return rows[0], rows[1:]
+
+
+def _rows_used(connection: Any, row: Mapping[str, Any]) -> pa.Table:
+    """Return the `key` of a row and of each longer one in its `total`, with the `readings` of their uses."""
+    longer = lookup.longer_rows(connection, [row["key"]]).select(["phrase", "key", "kind"])
+    own = f"SELECT phrase, key, kind FROM ranked WHERE key = {database.literal(row['key'])}"
+    own_rows = connection.sql(f"{own} ORDER BY kind != {database.literal(row['kind'])}").to_arrow_table()
+    if len(own_rows) > 1:
+        is_capitalised = has_capital(as_texts(whole(longer["phrase"]).cast(pa.large_string())))
+        longer = longer.filter(as_mask(is_capitalised == (row["kind"] == "name")))
+    rows = pa.concat_tables([own_rows[:1], longer])
+    database.register(connection, "used", rows.to_reader)
+    twice = "SELECT key FROM ranked WHERE key IN (SELECT key FROM used) GROUP BY key HAVING count(*) > 1"
+    has_twin = as_numbers(
+        whole(pc.is_in(rows["key"], whole(connection.sql(twice).to_arrow_table()["key"]))).cast("uint8")
+    )
+    is_name = as_numbers(whole(pc.match_substring(rows["kind"], "name")).cast("uint8"))
+    readings = np.where(has_twin, uses.AS_COMMON << is_name, uses.AS_COMMON | uses.AS_NAME)
+    return rows.append_column("readings", as_array(readings))

@@ -1,0 +1,65 @@
+"""Write every page's keyphrases as CSV and as Parquet, a batch at a time, and a report of the first."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipeline import pages
+from pipeline.jobs.keyphrases.picking import OWN
+from pipeline.report import REPORT, Report, Tab
+from pipeline.report.rendering import write_report
+from pipeline.steps import export as csvs
+from pipeline.steps.example_sentences import readable
+from pipeline.store import storage, tables
+from pipeline.store.results import Export
+
+if TYPE_CHECKING:
+    from pipeline.tasks.counting import Counts
+
+CSV, PARQUET = "keyphrases.csv", "keyphrases.parquet"
+COLUMNS = ("page", "rank", "phrase", "kind", "score", "count")
+TEXT = pa.large_string()
+ROWS = pa.schema([("page", TEXT), *list(OWN)[1:], ("file", TEXT), ("row", pa.int64()), ("id", TEXT), ("url", TEXT)])
+GROUP_ROWS = 1 << 17
+MEANINGS = {
+    "rank": "Its place among the keyphrases of its page.",
+    "score": "From 0 to 1: how far its page dwells on it, how early, and how much it looks like a subject.",
+    "count": "How many times its page uses it.",
+}
+
+
+def export_keyphrases(
+    export: Export, record: Mapping[str, Any], passed_over: str, counts: "Counts", **_: object
+) -> None:
+    first: list[pa.RecordBatch] = []
+    top = record["settings"]["top"]
+    with storage.writing(export.files[PARQUET]) as draft, pq.ParquetWriter(draft, ROWS, store_schema=False) as writer:
+
+        def stored() -> Iterator[pa.RecordBatch]:
+            for batch in tables.in_groups(_rows(counts), GROUP_ROWS):
+                writer.write_batch(batch)
+                first.extend(filter(len, [batch.slice(0, max(top - sum(map(len, first)), 0))]))
+                yield batch
+
+        csvs.write_csv(export.files[CSV], stored(), COLUMNS)
+    total = tables.count_rows(export.files[PARQUET])
+    tally = csvs.run_tally(tables.read_tallies(counts.paths()), passed_over, counts.segments)
+    run = {**record, **csvs.describe(tally), "items": "keyphrases", "distinct": total}
+    run |= {"tables": {CSV: total}, "shown": ["phrase", "score"]}
+    domains = counts.chain.recipes[-1].settings["pages"].domains
+    run["notes"] += csvs.slice_notes(tally, domains, filtered_out=bool(tally.totals["occurrences"]) and not total)
+    tab = Tab("Keyphrases", CSV, COLUMNS, pa.Table.from_batches(first, ROWS), total, measure="", searched=["page"])
+    write_report(export.files[REPORT], run, Report("Keyphrases of each page", [tab], MEANINGS))
+    export.finish(run)
+
+
+def _rows(counts: "Counts") -> Iterator[pa.RecordBatch]:
+    for segment, path in zip(counts.segments, counts.paths(), strict=True):
+        for batch in tables.read(path):
+            row = pc.struct_field(pc.extract_regex(batch["place"], r"\brow (?P<row>\d+)$"), 0).cast(pa.int64())
+            joins = pages.files(batch, segment), row, batch["id"], batch["url"]
+            own = batch.select(OWN.names[1:]).columns
+            yield pa.record_batch([readable(pages.names(batch, segment)), *own, *joins], schema=ROWS)
