@@ -10,11 +10,11 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+import phrasemill
 import yake
 from nltk.stem import PorterStemmer
 
 import nlp
-import phrasemill
 
 SETS = {"inspec-dev": "Inspec dev", "semeval2017": "SemEval-2017", "kpcrowd": "KPCrowd"}
 TOP = 10
@@ -48,13 +48,16 @@ def keybert() -> Method:
 
     model = KeyBERT("sentence-transformers/all-MiniLM-L6-v2")
     return lambda texts: [
-        [phrase for phrase, _ in page] for page in model.extract_keywords(texts, keyphrase_ngram_range=(1, 2), top_n=TOP)
+        [phrase for phrase, _ in page]
+        for page in model.extract_keywords(texts, keyphrase_ngram_range=(1, 2), top_n=TOP)
     ]
 
 
 def scores(found: list[list[str]], pages: list[dict]) -> tuple[float, float]:
     """Return F1 and precision, on Porter stems, summed over the pages."""
-    pairs = [(set(map(stems, own)), set(map(stems, page["keyphrases"]))) for own, page in zip(found, pages, strict=True)]
+    pairs = [
+        (set(map(stems, own)), set(map(stems, page["keyphrases"]))) for own, page in zip(found, pages, strict=True)
+    ]
     right, listed = sum(len(own & wanted) for own, wanted in pairs), sum(len(own) for own, _ in pairs)
     return 200 * right / (listed + sum(len(wanted) for _, wanted in pairs)), 100 * right / listed
 
@@ -75,13 +78,17 @@ def main() -> None:
             found = method([page["text"] for page in pages])
             taken = 1000 * (time.process_time() - started) / len(pages)
             (f1, _), (odd, precision) = scores(found, pages), scores(found[1::2], pages[1::2])
-            print(f"{title:13} {label:21} F1 {f1:.1f}, left out {odd:.1f}, precision {precision:.1f}; {taken:.2f} ms a page")
+            print(
+                f"{title:13} {label:21} F1 {f1:.1f}, left out {odd:.1f}, precision {precision:.1f}; {taken:.2f} ms a page"
+            )
         if arguments.keybert:
             method, few = keybert(), pages[1:40:2]
             started = time.process_time()
             f1, _ = scores(method(texts := [page["text"] for page in few]), few)
             taken = 1000 * (time.process_time() - started) / len(few)
-            print(f"{title:13} {'KeyBERT':21} F1 {f1:.1f} (ours {scores(ours(texts), few)[0]:.1f}); {taken:.0f} ms a page")
+            print(
+                f"{title:13} {'KeyBERT':21} F1 {f1:.1f} (ours {scores(ours(texts), few)[0]:.1f}); {taken:.0f} ms a page"
+            )
 
 
 if __name__ == "__main__":

@@ -2,9 +2,8 @@
 
 import random
 
-import pytest
-
 import phrasemill
+import pytest
 
 REVIEWS = [
     "The battery life is very short, and the charger broke.",

@@ -3,9 +3,9 @@
 import random
 
 import pandas as pd
+import phrasemill
 import pytest
 
-import phrasemill
 from pipeline.steps import occurrences
 
 REVIEWS = [
@@ -48,7 +48,9 @@ def test_a_page_has_the_keyphrases_that_it_has_alone(monkeypatch):
     assert max(map(len, together.values())) == 3
 
 
-@pytest.mark.parametrize("flags", [{"mentioning": "espresso"}, {"where": "stars > 4"}, {"where": "stars > 4", "lean": True}])
+@pytest.mark.parametrize(
+    "flags", [{"mentioning": "espresso"}, {"where": "stars > 4"}, {"where": "stars > 4", "lean": True}]
+)
 def test_slices_choose_pages_and_filters_choose_phrases(flags):
     data = {"text": REVIEWS, "stars": [2, 3, 4, 5]}
     result = phrasemill.keyphrases(data, min_words=2, exclude=["espresso machines"], **flags)
