@@ -10,6 +10,8 @@ BULLETS = "bullets"
 LINES = "lines"
 """A run of short lines. It may be several menus, with nothing to show where each ends."""
 
+DOUBT = 0.25
+"""What is left of an item's weight for each sign that it may be in a list by accident."""
 MOST_ITEMS = 300
 BULLET = "•"
 

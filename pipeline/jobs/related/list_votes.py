@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nlp.lists.forms import COMMAS_ONLY, JOINED, LINES
+from nlp.lists.forms import COMMAS_ONLY, DOUBT, JOINED, LINES
 from pipeline import items
 from pipeline.errors import UserError
+from pipeline.jobs.related.reweighing import reweigh
 from pipeline.steps.segment_views import TLD, register_counts
 from pipeline.store import database, storage
 
@@ -14,8 +15,6 @@ BETWEEN = " • "
 HELPERS = (3, 6)
 """In the second round and in the third, this many of the best items so far are known, besides the given ones."""
 HELPER_WEIGHT, ENOUGH_KNOWN, NEAR_PLACES, PRIOR_SITES = 0.5, 3, 4, 5
-DOUBT = 0.25
-"""What is left of a weight for each sign that it may be an accident."""
 
 LISTS = f"""
 -- Sites that hold copies of one sentence are one source.
@@ -116,7 +115,7 @@ shown AS (
 )
 SELECT phrase, score, count, sites, all_sites, key, list, top_sites[1].site AS top_site,
     round(top_sites[1].count / count, 3) AS top_site_share, variants, top_sites, top_tlds
-FROM scored JOIN used USING (key) JOIN spelled USING (key) JOIN domains USING (key) JOIN shown USING (key)
+FROM reweighed JOIN used USING (key) JOIN spelled USING (key) JOIN domains USING (key) JOIN shown USING (key)
     JOIN (SELECT list_id, list FROM shared) USING (list_id)
 ORDER BY key
 """
@@ -143,6 +142,7 @@ def relate(connection: Any, lists: str, listed: str, given: Mapping[str, Iterabl
             best = f"SELECT key FROM scored WHERE sites > 1 ORDER BY score DESC, key LIMIT {size}"
             if helpers := [key for (key,) in connection.execute(best).fetchall()]:
                 _score(connection, keys, keys + helpers)
+        reweigh(connection, _sql_list(keys))
         connection.execute(EVIDENCE)
 
 

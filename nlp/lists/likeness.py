@@ -1,0 +1,62 @@
+"""How like some examples a phrase is by its words alone, apart from the lists that hold it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.texts import Texts
+from nlp.chunking.key_parts import words_of
+from nlp.lists.forms import DOUBT
+from nlp.names.types import classes_alone
+from nlp.names.use_bits import TYPES
+from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
+
+ALIKE, UNKNOWN_COSINE = 0.85, 0.6
+"""From the first cosine up, vectors tell the order no better than lists do."""
+STEEPNESS, STEEPNESS_FOR_NAMES = 8, 2
+"""A name's vector is often that of another sense, as with Safari, Swift and Kafka."""
+FIRM_TYPES = [1 + TYPES.index(kind) for kind in ("person", "place")]
+"""Organisations and their products are too often listed together, and mistaken for each other, to be told apart."""
+
+
+def likeness(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
+    """Return a factor of up to 1 for each item. Both hold keys with their spellings."""
+    if not items:
+        return np.empty(0)
+    shortfall = np.maximum(ALIKE - _cosines(list(items), list(examples)), 0)
+    if any(map(str.islower, examples.values())):
+        return np.exp(-STEEPNESS * shortfall) * _by_words(items, examples)
+    return np.exp(-STEEPNESS_FOR_NAMES * shortfall) * _by_words(items, examples) * _by_types(items, examples)
+
+
+def _vectors(keys: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    """Return the sum of each key's vectors, with the last word's twice, and the weights of its known words and of all."""
+    parts = words_of(Texts.of(keys))
+    rows, weights = words().rows(parts.hashes), np.ones(parts.size, np.int64)
+    weights[parts.firsts[1:] - 1] = 2
+    vectors, known, total = (
+        np.add.reduceat(each, parts.firsts[:-1])
+        for each in (words().vectors[rows] * weights[:, None], (rows != UNKNOWN) * weights, weights)
+    )
+    return vectors, known, total
+
+
+def _cosines(items: list[str], examples: list[str]) -> NDArray[np.float64]:
+    vectors, _, total = _vectors(examples)
+    centre = (vectors // total[:, None]).sum(axis=0)  # In whole numbers, so that every machine gets the same.
+    if not centre.any():
+        return np.ones(len(items))
+    vectors, known, total = _vectors(items)
+    return (vectors @ centre / np.sqrt(centre @ centre) / VECTOR_LENGTH + UNKNOWN_COSINE * (total - known)) / total
+
+
+def _by_types(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
+    """Doubt a place beside names of another type, and what is no place beside places. The same holds for people."""
+    wanted, found = classes_alone(list(examples.values())), classes_alone(list(items.values()))
+    if wanted.min() != wanted.max():
+        return np.ones(len(found))
+    return np.where((found != wanted[0]) & (np.isin(found, FIRM_TYPES) | (wanted[0] in FIRM_TYPES)), DOUBT, 1)
+
+
+def _by_words(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
+    """Doubt an example with a word added, such as "Google Chrome" or "free wine": it is the same thing again."""
+    return np.array([DOUBT if any(f" {example} " in f" {key} " for example in examples) else 1 for key in items])
