@@ -18,7 +18,7 @@ LISTS = {
     "LOC": labelled_names.PLACES,
 }
 OWN_LABELS = {name: label for label, listed in LISTS.items() for name in entries(listed)}
-COPIES, TITLE_COPIES = 4, 24
+COPIES, TITLE_COPIES = 6, 24
 
 
 def taught(work: Path) -> list[Passage]:
@@ -46,11 +46,19 @@ def composed(passages: list[Passage]) -> list[Passage]:
         for name, label in OWN_LABELS.items()
         for passage in chance.sample(by_label[label], COPIES)
     ]
+    found += [_at_start(passage) for passage in found[::3]]
     for title in entries(labelled_names.TITLES):
         for passage in chance.sample(by_label["PER"], TITLE_COPIES):
             name = passage["text"][slice(*passage["focus"])]
             found.append(_with_name(passage, chance.choice((name, name.split()[-1])), "PER", f"{title} "))
     return found
+
+
+def _at_start(passage: Passage) -> Passage:
+    """The teachers saw no name that opens a sentence."""
+    first, last = passage["focus"]
+    entities = [[start - first, end - first, label] for start, end, label in passage["entities"]]
+    return {"text": passage["text"][first:], "focus": (0, last - first), "entities": entities}
 
 
 def _last_name(passage: Passage, entities: list[list[Any]]) -> tuple[int, str]:

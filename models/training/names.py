@@ -27,9 +27,9 @@ from nlp.english import spelling, traits
 from nlp.english.lexicon import fold, hash_words, lexicon
 from nlp.names import model, titles
 
-WORDS, EPOCHS, BATCH = 135_000, 7, 256
+WORDS, EPOCHS, BATCH = 135_000, 8, 256
 MOST_USES, COMMON_SURNAME = 8, 25
-HIDDEN_WORDS = 0.08
+HIDDEN_WORDS = 0.15
 """That share of words is shown as unknown, so that the context and the endings are learned too."""
 
 

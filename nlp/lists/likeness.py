@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from nlp.arrays.texts import Texts
 from nlp.chunking.key_parts import words_of
 from nlp.lists.forms import DOUBT
-from nlp.names.types import classes_alone
+from nlp.names.types import types_alone
 from nlp.names.use_bits import TYPES
 from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
 
@@ -51,7 +51,7 @@ def _cosines(items: list[str], examples: list[str]) -> NDArray[np.float64]:
 
 def _by_types(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
     """Doubt a place beside names of another type, and what is no place beside places. The same holds for people."""
-    wanted, found = classes_alone(list(examples.values())), classes_alone(list(items.values()))
+    wanted, found = types_alone(list(examples.values())), types_alone(list(items.values()))
     if wanted.min() != wanted.max():
         return np.ones(len(found))
     return np.where((found != wanted[0]) & (np.isin(found, FIRM_TYPES) | (wanted[0] in FIRM_TYPES)), DOUBT, 1)

@@ -21,6 +21,8 @@ INPUTS = WIDTH * SLOTS
 ENDINGS, ENDING_BYTES = 4096, 3
 SHAPE_TRAITS = (traits.LETTER, traits.DIGIT, traits.CAPITALISED, traits.ALL_CAPITALS, traits.SINGLE_LETTER)
 NO_WORD = -1
+DOUBTED = 8
+"""Added to a choice where class 0, which stands for none of the others, scores higher still."""
 
 
 class Network(NamedTuple):
@@ -32,7 +34,7 @@ class Network(NamedTuple):
     output_bias: NDArray[np.int64]
 
     def choose(self, vectors: NDArray[np.int8], words: NDArray[np.int32]) -> NDArray[np.uint8]:
-        """Return the best class for each row of `words`, as `windows` gives them."""
+        """Return the best of the classes from 1 for each row of `words`, as `windows` gives them."""
         found, inputs, units = np.empty(len(words), np.uint8), np.empty(INPUTS, np.int8), np.empty(HIDDEN, np.int32)
         _choose(vectors, words, *self, inputs, units, found)
         return found
@@ -132,10 +134,10 @@ def _choose(
             input_halves[2 * slot], input_halves[2 * slot + 1] = halves[word, 0], halves[word, 1]
         for unit in range(len(units)):
             units[unit] = max(_dot(hidden, unit, inputs) + hidden_bias[unit], 0)
-        best = -(1 << 62)
+        best = none = -(1 << 62)
         for option in range(len(output)):
             score = output_bias[option]
             for unit in range(HIDDEN):
                 score += signed(output[option, unit]) * signed(units[unit])
-            best = max(best, score << 3 | option)
-        found[row] = best & 7
+            best, none = (max(best, score << 3 | option), none) if option else (best, score << 3)
+        found[row] = (best & 7) + DOUBTED * (none > best)

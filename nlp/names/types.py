@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from nlp.arrays.hashing import hash_texts
 from nlp.english import spelling
 from nlp.english.lexicon import fold
-from nlp.names.model import model, windows
+from nlp.names.model import DOUBTED, model, windows
 
 
-def classes_alone(phrases: list[str]) -> NDArray[np.uint8]:
-    """Return the model's class for phrases that stand in no sentence: 0 for no name, or else a vote for a type."""
+def types_alone(phrases: list[str]) -> NDArray[np.uint8]:
+    """Return the votes of names that stand in no sentence."""
     words = [phrase.split() or ["."] for phrase in phrases]
     plain = spelling.plain("".join(f"{word.rstrip('.') or word}\n" for each in words for word in each))
     folded, ends = spelling.lines(fold(plain)), np.cumsum([0, *map(len, words)], dtype=np.int32)
@@ -18,4 +18,4 @@ def classes_alone(phrases: list[str]) -> NDArray[np.uint8]:
     openings = np.zeros(folded.size, np.uint8)
     openings[ends[:-1]] = True
     seen = windows(np.arange(folded.size, dtype=np.int32), openings, np.stack([ends[:-1], ends[1:]], axis=1))
-    return model().types.choose(np.pad(vectors, ((0, 1), (0, 0))), seen)
+    return model().types.choose(np.pad(vectors, ((0, 1), (0, 0))), seen) % DOUBTED

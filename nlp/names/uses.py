@@ -6,14 +6,11 @@ from numpy.typing import NDArray
 from nlp.arrays.compiled import helper, kernel, signed
 from nlp.english import traits
 from nlp.names.capitals import FIRST_WORD, HEADING, PROSE
-from nlp.names.model import model, windows
-from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT, TYPES
+from nlp.names.model import DOUBTED, model, windows
+from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 from nlp.tagging.vocabulary import Vocabulary
-
-NO_NAME, OTHER = 0, len(TYPES)
-"""The model's first and last class. Its classes are the votes."""
 
 
 def readings(
@@ -114,9 +111,9 @@ def _read_doubtful(
     chunks: NDArray[np.int32],
     votes: NDArray[np.uint8],
 ) -> None:
-    """Turn the model's class for each chunk into its reading."""
+    """Turn the model's choice for each chunk into its reading."""
     for chunk in range(len(chunks)):
         first, end, vote = signed(chunks[chunk, 0]), signed(chunks[chunk, 1]), signed(votes[chunk])
         determined = first == end - 1 and _is_determined(tags, openings, first)
-        reading = _reading(token_traits, tags, places[end - 1], first, end, vote != NO_NAME, determined)
-        votes[chunk] = reading | (vote or OTHER) << TYPE_SHIFT if reading else 0
+        reading = _reading(token_traits, tags, places[end - 1], first, end, vote < DOUBTED, determined)
+        votes[chunk] = reading | (vote % DOUBTED) << TYPE_SHIFT if reading else 0
