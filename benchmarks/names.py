@@ -48,7 +48,9 @@ def spacys(texts: list[str]) -> dict[str, str]:
 def scores(labelled: dict[str, str], found: dict[str, str]) -> str:
     whole = sum(name in found for name in labelled)
     right = sum(found.get(name) == kind for name, kind in labelled.items())
-    return f"found whole {whole / len(labelled):6.1%}, right type {right / whole:6.1%}, both {right / len(labelled):6.1%}"
+    return (
+        f"found whole {whole / len(labelled):6.1%}, right type {right / whole:6.1%}, both {right / len(labelled):6.1%}"
+    )
 
 
 def main() -> None:
@@ -63,7 +65,9 @@ def main() -> None:
         main_types = {name: kind for name, kind in labelled.items() if kind != "other"}
         for chosen in (main_types, labelled)[: 1 + (main_types != labelled)]:
             kind, count = Counter(chosen.values()).most_common(1)[0]
-            print(f"{name}: {len(chosen)} names of {len({*chosen.values()})} types. {count / len(chosen):.1%} are {kind}s.")
+            print(
+                f"{name}: {len(chosen)} names of {len({*chosen.values()})} types. {count / len(chosen):.1%} are {kind}s."
+            )
             for tool, types in found.items():
                 print(f"  {tool:7} {scores(chosen, types)}, of {len(types):,} names in all")
 

@@ -1,5 +1,7 @@
 """Give names their types."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,14 @@ from nlp.arrays.hashing import hash_texts
 from nlp.english import spelling
 from nlp.english.lexicon import fold
 from nlp.names.model import DOUBTED, model, windows
+
+
+def types_by_votes(votes: NDArray[np.int64], spell: Callable[[NDArray[np.int64]], list[str]]) -> NDArray[np.int8]:
+    """Return each name's place in TYPES, given a row of votes for each type. A name's own words break a tie."""
+    tied, doubled = np.flatnonzero((votes == votes.max(axis=0)).sum(axis=0) > 1), 2 * votes
+    if len(tied):
+        doubled[types_alone(spell(tied)) - 1, tied] += 1
+    return doubled.argmax(axis=0).astype(np.int8)
 
 
 def types_alone(phrases: list[str]) -> NDArray[np.uint8]:

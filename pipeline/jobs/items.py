@@ -15,7 +15,7 @@ from pipeline.sources import Segment, Selection, Sources, resolve
 from pipeline.sources.segment import digest
 from pipeline.steps import skipped_files
 from pipeline.steps.layout import Layout
-from pipeline.steps.slices import PageSlice
+from pipeline.steps.slices import PageSlice, RowFilter
 from pipeline.store import storage
 from pipeline.tasks import counting, exporting
 from pipeline.tasks.scale import ScaleOptions
@@ -49,11 +49,14 @@ class ItemJob(Job):
         """Return the keys that a user may mean by an entry of --head or --exclude."""
         return typed, typed.casefold()
 
+    def row_filter(self) -> RowFilter:
+        return self[RowOptions].filter(self.keys_of)
+
     def files(self) -> tuple[str, ...]:
         return *self.layout.tables, *self.layout.extra_files, RANKED, REPORT
 
     def plan(self) -> Plan:
-        pages, rows = self[PageOptions].slice(), self[RowOptions].filter(self.keys_of)
+        pages, rows = self[PageOptions].slice(), self.row_filter()
         chain, sources = self.chain(pages), self.sources()
         counts = self.counts(chain, sources.segments)
         ranked = self.ranking(counts)

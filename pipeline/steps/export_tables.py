@@ -111,11 +111,12 @@ class TableExport:
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
         layout, passing = self.layout, every_row.sizes(self.ranked, self.rows)
-        columns = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names), *layout.last_columns)
+        shared = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names), *layout.last_columns)
         renamed = {name: layout.label if name == "phrase" else name for name in in_ranked}
-        further = {name: heading for name, heading in renamed.items() if heading in (*columns, "variants")}
         rows = rows.rename_columns({"phrase": layout.label})
         for name, kind in layout.tables.items():
+            columns = *shared, *layout.columns_of_kind.get(kind, ())
+            further = {name: heading for name, heading in renamed.items() if heading in (*columns, "variants")}
             yield Tab(
                 name.removesuffix(".csv").capitalize(),
                 name,

@@ -22,3 +22,5 @@ class Layout:
     """Phrases that the report underlines in every sentence."""
     last_columns: tuple[str, ...] = ()
     """Those that follow the columns of evidence."""
+    columns_of_kind: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Those that end the table of just one kind."""

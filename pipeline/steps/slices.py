@@ -85,6 +85,8 @@ class RowFilter:
     max_words: int = 0
     heads: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    """A name must have one of these. Other rows pass."""
 
     def condition(self) -> str:
         """Return the tests as SQL over the ranked rows, or nothing if there are none."""
@@ -100,6 +102,7 @@ class RowFilter:
             f"{words} <= {self.max_words:d}": self.max_words,
             " OR ".join([*heads, *heads_before_of]): self.heads,
             f"key NOT IN (SELECT unnest([{', '.join(map(database.literal, self.excluded))}]))": self.excluded,
+            f"kind != 'name' OR type IN ({', '.join(map(database.literal, self.types))})": self.types,
         }
         return " AND ".join(f"({test})" for test, wanted in tests.items() if wanted)
 

@@ -61,8 +61,8 @@ def _spaced(texts: pa.Array) -> NDArray[np.bool_]:
 def _readings(rows: pa.RecordBatch, key: NDArray[np.int32], keys: pa.Array) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return twice each row's key, plus 1 if its item is a name, and the pages that the row adds to that item."""
     name = as_numbers(rows["name"])
-    sums = (_sums(2 * key + name, as_numbers(rows[each]), 2 * len(keys)) for each in ("count", "sure", "pages"))
-    uses = name_or_noun.Readings(keys, _spaced(keys), *(each.reshape(-1, 2).T for each in sums))
+    sums = (_sums(2 * key + name, as_numbers(rows[each]), 2 * len(keys)) for each in ("count", "sure"))
+    uses = name_or_noun.Readings(_spaced(keys), *(each.reshape(-1, 2).T for each in sums))
     both, is_name = (decided.take(key) for decided in name_or_noun.decide(uses))
     pages = np.where(both, as_numbers(rows["pages"]), as_numbers(rows["key_pages"]))
     return 2 * key + np.where(both, name, is_name), pages

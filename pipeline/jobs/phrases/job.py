@@ -6,9 +6,11 @@ from nlp.chunking.grammar import GrammarError, compile_grammar
 from nlp.tagging import installed
 from pipeline.errors import UserError
 from pipeline.jobs.items import ItemJob
+from pipeline.jobs.phrases.type_options import TypeOptions
 from pipeline.options import choice, flag
 from pipeline.plan.stages import Stage
 from pipeline.steps.layout import Layout
+from pipeline.steps.slices import RowFilter
 from pipeline.tasks.counting import finder
 from pipeline.tasks.text import StripBoilerplate
 
@@ -33,7 +35,7 @@ ChunkPhrases = finder(
 class PhraseRanking(ItemJob):
     """Rank the English noun phrases, names and nouns of some pages."""
 
-    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *ChunkPhrases.all_options(), PhraseOrder)
+    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *ChunkPhrases.all_options(), PhraseOrder, TypeOptions)
     counter = "CountPhrases"
     ranker = "RankPhrases", "pipeline.jobs.phrases.ranking:rank_phrases"
     exporter = "ExportTables", "pipeline.jobs.phrases.export:export_phrases"
@@ -48,8 +50,10 @@ class PhraseRanking(ItemJob):
             "total": "Its count, and its uses inside longer phrases.",
             "focus": "How far these pages treat it as a subject.",
             "specificity": "How much it reads like a term, and not an everyday phrase.",
+            "type": "What most of a name's uses make it: a person, an organisation, a place, or other.",
         },
         last_columns=("total",),
+        columns_of_kind={"name": ("type",)},
     )
 
     def finder(self) -> Stage:
@@ -62,6 +66,9 @@ class PhraseRanking(ItemJob):
             return replace(ChunkPhrases, installed=installed.engine_version(chosen.engine, chosen.spacy_model))
         except (GrammarError, installed.MissingModel) as error:
             raise UserError(str(error)) from None
+
+    def row_filter(self) -> RowFilter:
+        return replace(super().row_filter(), types=self[TypeOptions].chosen())
 
     def keys_of(self, typed: str) -> Iterable[str]:
         from nlp.english.lexicon import possible_keys

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.lookup import Lookup
+from nlp.names.types import types_by_votes
+from nlp.names.use_bits import TYPES
 from nlp.ranking import evidence, focus, termhood
 from nlp.ranking.evidence import Corpus, Nesting
 from nlp.ranking.runs import in_singular, words_of
@@ -17,7 +19,7 @@ from pipeline import items
 from pipeline.jobs.phrases.inner_terms import inner_terms
 from pipeline.jobs.phrases.nesting import USAGE, Inside, usage_of
 from pipeline.store.arrays import as_array, as_mask, as_numbers, as_texts
-from pipeline.store.columns import has_space, strings
+from pipeline.store.columns import has_space, only_where, strings
 
 KINDS = "noun", "phrase", "name"
 SCORED = pa.schema(
@@ -30,6 +32,7 @@ SCORED = pa.schema(
         *((name, pa.float32()) for name in ("evidence", "focus", "specificity")),
         ("total", pa.int64()),
         ("within", pa.large_string()),
+        ("type", pa.dictionary(pa.int8(), pa.large_string())),
     ]
 )
 """The columns of all.parquet, after `rank`."""
@@ -58,12 +61,22 @@ def _as_merged(terms: pa.RecordBatch) -> pa.RecordBatch:
         "spaced": has_space(terms["phrase"])
     }
     columns |= {name: as_array(np.zeros(len(terms), float if name == "depth" else np.int64)) for name in USAGE}
+    columns |= dict.fromkeys(items.TYPE_VOTES, columns["count"])
     return pa.record_batch(columns | {"variants": pa.nulls(len(terms), SCORED.field("variants").type)})
 
 
 def kinds_of(rows: pa.RecordBatch) -> NDArray[np.int8]:
     """Return each merged row's place in KINDS."""
     return np.where(as_numbers(rows["name"]), 2, as_numbers(rows["spaced"].cast(pa.int8())))
+
+
+def types_of(rows: pa.RecordBatch) -> pa.DictionaryArray:
+    """Return the type of each merged row that is a name, and null for any other."""
+    is_name, types = as_numbers(rows["name"]) == 1, np.zeros(len(rows), np.int8)
+    names = np.flatnonzero(is_name)
+    votes = np.array([as_numbers(rows[column]).take(names) for column in items.TYPE_VOTES])
+    types[names] = types_by_votes(votes, lambda tied: rows["phrase"].take(as_array(names[tied])).to_pylist())
+    return pa.DictionaryArray.from_arrays(only_where(as_array(types), as_mask(is_name)), strings(TYPES), safe=False)
 
 
 def focus_features(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subject) -> NDArray[np.float32]:
@@ -91,5 +104,6 @@ def scored(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subj
         "specificity": as_array(specificity.astype(np.float32)),
         "total": as_array(total),
         "within": pa.nulls(len(rows), pa.large_string()),
+        "type": types_of(rows),
     } | dict(zip(rows.schema.names, rows.columns, strict=True))
     return pa.record_batch([columns[name] for name in SCORED.names], schema=SCORED)
