@@ -65,9 +65,7 @@ def main() -> None:
         main_types = {name: kind for name, kind in labelled.items() if kind != "other"}
         for chosen in (main_types, labelled)[: 1 + (main_types != labelled)]:
             kind, count = Counter(chosen.values()).most_common(1)[0]
-            print(
-                f"{name}: {len(chosen)} names of {len({*chosen.values()})} types. {count / len(chosen):.1%} are {kind}s."
-            )
+            print(f"{name}: {len(chosen)} names of {len({*chosen.values()})} types, {count / len(chosen):.1%} {kind}s")
             for tool, types in found.items():
                 print(f"  {tool:7} {scores(chosen, types)}, of {len(types):,} names in all")
 

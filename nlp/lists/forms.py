@@ -14,6 +14,8 @@ DOUBT = 0.25
 """What is left of an item's weight for each sign that it may be in a list by accident."""
 MOST_ITEMS = 300
 BULLET = "•"
+BETWEEN = " • "
+"""Parts the items in a list's key and spelling. No item holds a bullet. The key starts with the list's form."""
 
 
 class Enumeration(NamedTuple):

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from nlp.chunking.key_parts import words_of
 from nlp.lists.forms import DOUBT
 from nlp.names.types import types_alone
 from nlp.names.use_bits import TYPES
+from nlp.ranking.runs import words_of
 from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
 
 ALIKE, UNKNOWN_COSINE = 0.85, 0.6
@@ -29,7 +29,7 @@ def likeness(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.floa
 
 
 def _vectors(keys: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    """Return the sum of each key's vectors, with the last word's twice, and the weights of its known words and of all."""
+    """Return each key's sum of vectors, where the last word weighs two, and the weight of its known and all words."""
     parts = words_of(Texts.of(keys))
     rows, weights = words().rows(parts.hashes), np.ones(parts.size, np.int64)
     weights[parts.firsts[1:] - 1] = 2

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pipeline import items
 from pipeline.steps import occurrence_search, page_text
-from pipeline.steps.example_sentences import cut_sentences, gathered
+from pipeline.steps.example_sentences import LONGEST_ITEM, cut_sentences, gathered
 from pipeline.steps.trail import Trail
 from pipeline.store import parallel, tables
 from pipeline.store.arrays import as_array, as_lists, as_numbers
@@ -19,10 +19,12 @@ LISTS = ("variants", "top_sites", "top_tlds")
 MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
 
 
-def add_evidence(rows: pa.Table, trail: Trail, in_context: bool = False, threads: int = 1) -> pa.Table:
+def add_evidence(
+    rows: pa.Table, trail: Trail, in_context: bool = False, threads: int = 1, longest: int = LONGEST_ITEM
+) -> pa.Table:
     """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls."""
     found = _merged_rows(rows, trail.merged, threads)
-    examples = _examples(found, trail, in_context, threads)
+    examples = _examples(found, trail, in_context, threads, longest)
     first = firsts(examples)
     top = pc.coalesce(pc.struct_field(firsts(whole(found["top_sites"])), "count"), found["count"])
     share = pc.round(pc.divide(top.cast(pa.float64()), found["count"]), 3)
@@ -49,7 +51,7 @@ def _merged_rows(rows: pa.Table, merged: Sequence[str], threads: int) -> pa.Tabl
     return found.take(pc.coalesce(same_reading, pc.index_in(keys, whole(found["key"]))))
 
 
-def _examples(found: pa.Table, trail: Trail, in_context: bool, threads: int) -> pa.LargeListArray:
+def _examples(found: pa.Table, trail: Trail, in_context: bool, threads: int, longest: int) -> pa.LargeListArray:
     """Return each row's list of sentences. A row with a single source has no list, only its `example`."""
     listed, best = whole(found["examples"]), whole(found["example"])
     alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
@@ -57,20 +59,24 @@ def _examples(found: pa.Table, trail: Trail, in_context: bool, threads: int) -> 
     packed = np.concatenate([as_numbers(pc.list_flatten(listed)), as_numbers(best.filter(alone))])
     has_text = packed >> items.ROW_BITS < len(trail.stages)
     owners, packed = owners[has_text].astype(np.int64), packed[has_text]
-    texts = sentences_at(packed[owners.argsort(kind="stable")], trail, in_context, threads)
+    texts = sentences_at(packed[owners.argsort(kind="stable")], trail, in_context, threads, longest)
     return as_lists(np.concatenate(([0], np.bincount(owners, minlength=len(found)))).cumsum(), texts)
 
 
-def sentences_at(places: NDArray[np.int64], trail: Trail, in_context: bool = False, threads: int = 1) -> pa.StructArray:
+def sentences_at(
+    places: NDArray[np.int64], trail: Trail, in_context: bool = False, threads: int = 1, longest: int = LONGEST_ITEM
+) -> pa.StructArray:
     """Return the SENTENCE of each of some occurrences, given as `segment << items.ROW_BITS | occurrence`."""
     wanted, numbers = np.unique(places, return_inverse=True)
-    return gathered(_sentences(wanted, trail, in_context, threads)).take(as_array(numbers))
+    return gathered(_sentences(wanted, trail, in_context, threads, longest)).take(as_array(numbers))
 
 
-def _sentences(wanted: NDArray[np.int64], trail: Trail, in_context: bool, threads: int) -> Iterator[pa.StructArray]:
+def _sentences(
+    wanted: NDArray[np.int64], trail: Trail, in_context: bool, threads: int, longest: int
+) -> Iterator[pa.StructArray]:
     segments, rows = np.divmod(wanted, 1 << items.ROW_BITS)
     for number in np.flatnonzero(np.bincount(segments)).tolist():
         text, lines, occurrences = trail.mined(number)
         found = occurrence_search.places(occurrences, rows[slice(*segments.searchsorted([number, number + 1]))])
         pages = parallel.ahead(page_text.read_pages(text, lines, found[0]), threads)
-        yield from cut_sentences(pages, found, trail.labelled(number), in_context)
+        yield from cut_sentences(pages, found, trail.labelled(number), in_context, longest)

@@ -31,7 +31,11 @@ UNTIDY = f"^ | $|  |[{BLANK}{INVISIBLE}]"
 
 
 def cut_sentences(
-    batches: Iterable[pa.RecordBatch], found: NDArray[np.int64], segment: Segment, in_context: bool = False
+    batches: Iterable[pa.RecordBatch],
+    found: NDArray[np.int64],
+    segment: Segment,
+    in_context: bool = False,
+    longest: int = LONGEST_ITEM,
 ) -> Iterator[pa.StructArray]:
     """Yield the sentence at each of some `places`. With `in_context`, the text runs on into its neighbours."""
     for batch in batches:
@@ -45,7 +49,7 @@ def cut_sentences(
             used, again = np.unique(rows, return_inverse=True)
             named = batch.select(NAME_COLUMNS).take(as_array(used))
             shown = (readable(each).take(as_array(again)) for each in (named["url"], names(named, segment)))
-            yield pa.StructArray.from_arrays([*_cut(texts.data, edges), *shown], fields=list(SENTENCE))
+            yield pa.StructArray.from_arrays([*cut(texts.data, edges, longest), *shown], fields=list(SENTENCE))
         if end == found.shape[1]:
             return
 
@@ -65,10 +69,10 @@ def readable(texts: pa.Array) -> pa.Array:
     return mended(texts, pc.match_substring_regex(texts, UNTIDY), tidy)
 
 
-def _cut(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
+def cut(data: NDArray[np.uint8], edges: NDArray[np.int64], longest: int = LONGEST_ITEM) -> list[pa.Array]:
     """Return the texts, starts and ends. `edges` holds where the sentences and their items start and end in `data`."""
     opening, start, item_end, closing = edges
-    end = _at_character(data, np.minimum(item_end, start + LONGEST_ITEM))
+    end = _at_character(data, np.minimum(item_end, start + longest))
     # A short side leaves its share to the other.
     first = _at_character(data, np.maximum(opening, start - np.maximum(AROUND // 2, AROUND - (closing - end))))
     last = _at_character(data, np.minimum(closing, end + AROUND - (start - first)))
@@ -84,11 +88,11 @@ def _cut(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
 
 
 def _tidied(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
-    """As `_cut`. The text before and after the item is tidied apart, since that moves the item."""
+    """As `cut`. The text before and after the item is tidied apart, since that moves the item."""
     opening, first, start, end, last, closing = edges
     before, item, after = (readable(cut_out(data, *span)) for span in ((first, start), (start, end), (end, last)))
-    before = mended(before, as_mask(first > opening), lambda cut: _ending(cut, r"^(?:\S{0,24} )?", "…"))
-    after = mended(after, as_mask(last < closing), lambda cut: _ending(cut, r"(?: \S{0,24})?$", "…"))
+    before = mended(before, as_mask(first > opening), lambda part: _ending(part, r"^(?:\S{0,24} )?", "…"))
+    after = mended(after, as_mask(last < closing), lambda part: _ending(part, r"(?: \S{0,24})?$", "…"))
     before, after = pc.ascii_ltrim_whitespace(before), pc.ascii_rtrim_whitespace(after)
     starts = pc.binary_length(before)
     return [joined(before, item, after), starts, pc.add(starts, pc.binary_length(item))]

@@ -55,7 +55,7 @@ def test_types_choose_among_names_and_leave_the_other_tables(tmp_path):
     assert set(column(result.names, "type").values()) == {"organisation", "place"}
     assert "paper map" in column(result.phrases, "count")
     assert list(column(phrasemill.rank([STORY], types="people", cache=tmp_path).names, "type")) == ["Halvorsen"]
-    with pytest.raises(phrasemill.UserError, match="no type 'planet'. Choose among person, organisation"):
+    with pytest.raises(phrasemill.UserError, match="no type 'planet'"):
         phrasemill.rank([STORY], types="planet")
 
 

@@ -1,3 +1,5 @@
+from nlp.lists.likeness import likeness
+from pipeline.jobs.related.list_examples import place_in
 from pipeline.readers.html_lists import lists_of
 
 OPENINGS = ("Last year we wrote about", "Our guide for this summer covers", "Many of our readers ask us about")
@@ -87,3 +89,29 @@ def test_cleaning_removes_the_index_of_lists_too(luigi, tmp_path):
     assert len(list((tmp_path / "cache/list-index").iterdir())) == 2
     luigi("--keep", "none", task="CleanCache")
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_an_example_is_the_part_of_a_long_list_around_the_rows_own_phrase(luigi, corpus):
+    lines = ["France", "Germany", "West Texas", *(f"Région {number}" for number in range(60)), "Texas"]
+    pages = [page("atlas", "These are the places that we ship to from our shop", "\n".join(["today:", *lines, ""]))]
+    run = related(luigi, "France, Germany", "--source", corpus(pages))
+    rows = {row["phrase"]: row["example"] for row in run.rows("related.csv")}
+    assert rows["Texas"].startswith("…") and "Région 59 Texas" in rows["Texas"]
+    assert all(phrase in example and len(example) < 300 for phrase, example in rows.items())
+
+
+def test_an_item_is_found_in_any_case_and_apart_from_longer_ones():
+    assert place_in("Île, West Texas, Texans, TEXAS".encode(), {"Texas"}, ["west texas"]) == (26, 31)
+    assert place_in(b"C++, C# and C", {"C"}, ["c++", "c#"]) == (12, 13)
+    assert place_in(b"ice-cream or cake", {"ice cream"}, []) == (0, 9)
+
+
+def test_words_of_the_examples_kind_weigh_more_than_others():
+    def weights(examples, *items):
+        keyed = ({phrase.lower(): phrase for phrase in phrases} for phrases in (items, examples))
+        return list(likeness(*keyed))
+
+    flute, lesson, again = weights(["violin", "piano"], "flute", "homework", "piano")
+    assert flute > 10 * lesson and flute > 2 * again
+    city, person = weights(["Lisbon", "Madrid"], "Vienna", "Maria Lopez")
+    assert city > 4 * person

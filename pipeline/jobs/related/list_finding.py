@@ -9,8 +9,7 @@ import pyarrow as pa
 from nlp.arrays.texts import Texts
 from nlp.chunking.phrases import engine_for
 from nlp.lists import in_sentences
-from nlp.lists.forms import BULLET
-from pipeline.jobs.related.list_votes import BETWEEN
+from nlp.lists.forms import BETWEEN, BULLET
 from pipeline.pages import PAGES, Page
 from pipeline.readers import Document, as_pages
 from pipeline.steps import reading

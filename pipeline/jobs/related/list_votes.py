@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nlp.lists.forms import COMMAS_ONLY, DOUBT, JOINED, LINES
+from nlp.lists.forms import BETWEEN, COMMAS_ONLY, DOUBT, JOINED, LINES
 from pipeline import items
 from pipeline.errors import UserError
 from pipeline.jobs.related.reweighing import reweigh
 from pipeline.steps.segment_views import TLD, register_counts
 from pipeline.store import database, storage
 
-BETWEEN = " • "
-"""Parts the items in a list's key and spelling. No item holds a bullet. The key starts with the list's form."""
 HELPERS = (3, 6)
 """In the second round and in the third, this many of the best items so far are known, besides the given ones."""
 HELPER_WEIGHT, ENOUGH_KNOWN, NEAR_PLACES, PRIOR_SITES = 0.5, 3, 4, 5
