@@ -28,8 +28,11 @@ DESIGNED_ON = (
     "football, tennis",
     "Spanish, French",
     "Windows, Linux",
+    "guitar, piano",
+    "diabetes, cancer",
+    "teachers, lawyers",
 )
-TRIED_AFTERWARDS = ("guitar, piano", "diabetes, cancer", "teachers, lawyers")
+TRIED_AFTERWARDS = ("dogs, cats", "Nike, Adidas", "cotton, wool")
 
 
 def main() -> None:

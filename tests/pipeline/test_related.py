@@ -92,11 +92,11 @@ def test_cleaning_removes_the_index_of_lists_too(luigi, tmp_path):
 
 
 def test_an_example_is_the_part_of_a_long_list_around_the_rows_own_phrase(luigi, corpus):
-    lines = ["France", "Germany", "West Texas", *(f"Région {number}" for number in range(60)), "Texas"]
+    lines = ["West Texas", *(f"Branch {number}" for number in range(60)), "Texas", "France", "Germany"]
     pages = [page("atlas", "These are the places that we ship to from our shop", "\n".join(["today:", *lines, ""]))]
     run = related(luigi, "France, Germany", "--source", corpus(pages))
     rows = {row["phrase"]: row["example"] for row in run.rows("related.csv")}
-    assert rows["Texas"].startswith("…") and "Région 59 Texas" in rows["Texas"]
+    assert rows["Texas"].startswith("…") and "Branch 59 Texas" in rows["Texas"]
     assert all(phrase in example and len(example) < 300 for phrase, example in rows.items())
 
 
