@@ -69,7 +69,7 @@ def main() -> None:
     arguments = parser.parse_args()
     methods: dict[str, Method] = {"phrasemill": ours, "our phrases by count": by_count, "YAKE": with_yake}
     ours(["The harbour crane is tall."])
-    print("The score's weights were chosen on the even pages. The odd ones were left out.")
+    print("The score's weights were chosen on the even pages. The odd ones were left out. Times are for a page.")
     for name, title in SETS.items():
         with gzip.open(arguments.data / f"keyphrases/{name}.jsonl.gz") as file:
             pages = list(map(json.loads, file))
@@ -78,9 +78,7 @@ def main() -> None:
             found = method([page["text"] for page in pages])
             taken = 1000 * (time.process_time() - started) / len(pages)
             (f1, _), (odd, precision) = scores(found, pages), scores(found[1::2], pages[1::2])
-            print(
-                f"{title:13} {label:21} F1 {f1:.1f}, left out {odd:.1f}, precision {precision:.1f}; {taken:.2f} ms a page"
-            )
+            print(f"{title:13} {label:21} F1 {f1:.1f}, left out {odd:.1f}, precision {precision:.1f}; {taken:.2f} ms")
         if arguments.keybert:
             method, few = keybert(), pages[1:40:2]
             started = time.process_time()
