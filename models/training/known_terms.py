@@ -36,7 +36,7 @@ def participles(wordnet: Path) -> set[str]:
     return {stem + ending for stem in stems for ending in ("ed", "ing")} | {*irregular, *unchanged}
 
 
-def is_wanted(words: list[str], found: list[int], in_dictionary: bool, verbal: set[str]) -> bool:
+def is_wanted(words: list[str], found: list[int], in_dictionary: bool, verbal: set[str], adjectives: set[str]) -> bool:
     """Say whether a phrase has a shape that the grammar would cut.
 
     Wikipedia's phrases have lost their capitals, and many are titles ("Last Night", "History of India"), so they are
@@ -53,18 +53,20 @@ def is_wanted(words: list[str], found: list[int], in_dictionary: bool, verbal: s
         return in_dictionary
     if len(words) == 2 and words[1] in verbal:
         return in_dictionary or words[1].endswith("ing") or not found[0] & traits.USUALLY_LOWER
+    if len(words) == 2 and words[1] in adjectives and in_dictionary:
+        return True
     if len(words) in (2, 3) and words[0] in NUMBERS:
         return True
     return len(words) in (2, 3) and in_dictionary and bool(found[0] & known_terms.FIRST_WORD or words[0] in verbal)
 
 
-def wanted_hashes(phrases: list[str], in_dictionary: bool, verbal: set[str]) -> Iterator[np.ndarray]:
+def wanted_hashes(phrases: list[str], in_dictionary: bool, *classes: set[str]) -> Iterator[np.ndarray]:
     engine, texts = FastEngine(), Texts.of(phrases)
     for tagged in engine.tag(texts):
         tokens = [texts.data[start:end].tobytes().decode() for start, end in zip(*tagged[:2], strict=True)]
         firsts = np.flatnonzero(np.diff(texts.offsets.searchsorted(tagged.starts, "right"), prepend=-1))
         spans, found = np.column_stack([firsts, [*firsts[1:], len(tokens)]]).astype(np.int32), tagged.traits.tolist()
-        chosen = [is_wanted(tokens[first:end], found[first:end], in_dictionary, verbal) for first, end in spans]
+        chosen = [is_wanted(tokens[first:end], found[first:end], in_dictionary, *classes) for first, end in spans]
         yield known_terms.hashes(spans[chosen], tagged.words, engine.vocabulary.stems)
 
 
@@ -88,7 +90,8 @@ def main() -> None:
     with gzip.open(options.data / "lists/wikipedia-all.txt.gz", "rt", encoding="utf-8") as file:
         encyclopedic = [phrase for phrase in file.read().splitlines() if 0 < phrase.count(" ") < 4]
     nouns, verbal = lemmas(options.wordnet, "noun"), participles(options.wordnet)
-    terms = [*wanted_hashes(nouns, True, verbal), *wanted_hashes(encyclopedic, False, verbal)]
+    classes = verbal, set(lemmas(options.wordnet, "adj"))
+    terms = [*wanted_hashes(nouns, True, *classes), *wanted_hashes(encyclopedic, False, *classes)]
     np.savez(options.model, terms=np.unique(np.concatenate(terms)), links=links(nouns + encyclopedic))
 
 

@@ -22,13 +22,13 @@ def keys_and_spellings(
 ) -> tuple[Texts, Texts]:
     """Return the chunks in two forms.
 
-    A key is folded, with its last word in the singular. A spelling is as written, but in NFC, with plain spaces and no
-    invisible characters.
+    A key is folded, with its last word, and any before a preposition, in the singular. A spelling is as written, but in
+    NFC, with plain spaces and no invisible characters.
     """
     room = 16 * len(chunks) + 4 * vocabulary.BLOCK
     while True:
         written, offsets = np.empty((2, room), np.uint8), np.zeros((2, len(chunks) + 1), np.int64)
-        tokens = tagged.starts, tagged.ends, tagged.words
+        tokens = tagged.starts, tagged.ends, tagged.words, tagged.traits
         if _write_chunks(data, *tokens, known.spans, known.forms, chunks, written[0], written[1], offsets):
             return Texts.view(written[0, : offsets[0, -1]], offsets[0]), Texts.view(
                 written[1, : offsets[1, -1]], offsets[1]
@@ -73,6 +73,7 @@ def _write_chunks(
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     words: NDArray[np.int32],
+    token_traits: NDArray[np.int64],
     spans: NDArray[np.int32],
     forms: NDArray[np.uint8],
     chunks: NDArray[np.int32],
@@ -89,13 +90,15 @@ def _write_chunks(
         first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
         for token in range(first, end):
             own = spans[np.uint64(words[token])]
-            folded, shown = own[vocabulary.SINGULAR if token == end - 1 else vocabulary.FOLDED], own[vocabulary.SHOWN]
+            head = token == end - 1 or token_traits[token + 1] & traits.PREPOSITION != 0
+            folded, shown = own[vocabulary.SINGULAR if head else vocabulary.FOLDED], own[vocabulary.SHOWN]
             needed = max(key_size + folded[1] - folded[0], spelling_size + shown[1] - shown[0])
             if needed + vocabulary.BLOCK + 2 > len(keys):
                 return False
             keys[np.uint64(key_size)] = spellings[np.uint64(spelling_size)] = SPACE
             apart = (token > first) & (starts[token] != ends[token - 1])
-            key_size = _append(forms, folded, keys, key_size + (token > first))
+            spaced = token > first and not (token_traits[token] | token_traits[token - 1]) & traits.SLASH
+            key_size = _append(forms, folded, keys, key_size + spaced)
             spelling_size = _append(forms, shown, spellings, spelling_size + apart)
             if data[ends[token] - 1] == DOT and forms[shown[1] - 1] != DOT:  # An abbreviation's.
                 spellings[spelling_size] = DOT

@@ -23,7 +23,7 @@ Bytes = NDArray[np.uint8]
 
 def join(tagged: Tagged, word_stems: NDArray[np.uint64], tags: Bytes, barriers: Bytes) -> None:
     """Tag the words of known terms as adjectives and a last noun in `tags`, and lift the barriers between them."""
-    spans = np.empty((4 * len(tags), 2), np.int32)
+    spans = np.empty((5 * len(tags), 2), np.int32)
     spans = spans[: _places(tagged.traits, tagged.tags, tagged.openings, spans)]
     _join(spans, _known().find(hashes(spans, tagged.words, word_stems)), tags, barriers)
 
@@ -53,6 +53,9 @@ def _places(token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, spans
     count = 0
     for token in range(len(tags)):
         own, tag = token_traits[token], tags[token]
+        if (tag == penn.JJ) & (tags[token - 1] <= penn.NNPS) & (openings[token] == 0):  # "accounts payable"
+            spans[count, 0], spans[count, 1] = token - 1, token + 1
+            count += token + 1 == len(tags) or tags[token + 1] > penn.JJS or openings[token + 1] != 0
         if not own & (FIRST_WORD | traits.OF) | ANCHOR_TAGS >> tag & 1:
             continue
         before_tag = penn.XX if openings[token] else tags[token - 1]

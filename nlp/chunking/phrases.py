@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from nlp.chunking import chunker, code, keys, rejection, retagging
+from nlp.chunking import candidates, chunker, code, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
+from nlp.chunking.user_terms import UserTerms
 from nlp.english import traits
 from nlp.names import capitals, titles, uses
+from nlp.names.use_bits import TENTATIVE
 from nlp.tagging import tokenizer
 from nlp.tagging.engines import Engine, FastEngine, Tagged
 
@@ -59,18 +61,28 @@ def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engi
     return spacy_nltk.SpacyEngine(spacy_model) if name == "spacy" else spacy_nltk.NltkEngine()
 
 
-def find(texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]) -> list[Found]:
-    """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason)."""
+def find(
+    texts: Texts, engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]], terms: UserTerms | None = None
+) -> list[Found]:
+    """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason).
+
+    Among the project's own are candidates, which overlap the others and are read as TENTATIVE.
+    """
     found = []
     for tagged in engine.tag(texts):
         places = capitals.places(tagged)
         chunks = chunks_of(tagged, places, engine, grammar, drops)
+        if terms is not None:
+            chunks = terms.kept_whole(texts.data, tagged, engine.vocabulary, chunks)
+        tentative = np.zeros(len(chunks), np.bool_)
+        if grammar is None:
+            chunks, tentative = candidates.added(tagged, engine.vocabulary.stems, chunks)
         starts, ends = spans(tagged, chunks)
         text = np.repeat(np.arange(texts.size), np.diff(starts.searchsorted(texts.offsets)))
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
-        readings = uses.readings(tagged, engine.vocabulary, places, chunks)
+        readings = uses.readings(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
         found.append(Found(text, *positions, sentence[2], readings, *strings))
     return found
 

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from nlp import weights
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.lookup import Lookup
-from nlp.english import spelling, traits
+from nlp.english import spelling, traits, wordlists
 
 UNKNOWN = 0
 _INNER_DOT = re.compile(r"\.(?<=\b[a-z]\.)(?=[a-z]\b)")
+_PREPOSITIONS = "|".join(word for word, own in wordlists.TRAITS.items() if own & traits.PREPOSITION)
+_BEFORE_PREPOSITION = re.compile(rf"\S+(?= (?:{_PREPOSITIONS}) )")
 _PLURAL_ENDING = re.compile(r"(?<=\w[^aeiou])ies$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\w\w[^siu\W])s$")
 
 
@@ -62,8 +64,11 @@ class Lexicon:
         return self._lookup.find(hashes)
 
     def singulars(self, words: list[str]) -> list[str]:
-        """Return the singular of each folded word, or the word itself. In a compound, only the last part changes."""
-        parts = [word.rpartition(" ") for word in words]
+        """Return the singular of each folded word, or the word itself.
+
+        In a compound, the last part changes, and any before a preposition: "points of view".
+        """
+        parts = [(self._heads_in_singular(word) if word.count(" ") > 1 else word).rpartition(" ") for word in words]
         rows = self.rows(hash_words([last for _, _, last in parts]))
         return [
             start + space + (self._word(singular) if singular else last if row else guess_singular(last))
@@ -71,6 +76,9 @@ class Lexicon:
                 parts, rows.tolist(), self.singular_rows[rows].tolist(), strict=True
             )
         ]
+
+    def _heads_in_singular(self, compound: str) -> str:
+        return _BEFORE_PREPOSITION.sub(lambda head: self.singulars([head[0]])[0], compound)
 
     def _word(self, row: int) -> str:
         return self.words.data[self.words.offsets[row - 1] : self.words.offsets[row] - 1].tobytes().decode()

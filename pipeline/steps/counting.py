@@ -43,7 +43,7 @@ def count(blocks: Iterable[Counted], tally: Tally, by_page: bool = False, thread
     """Yield nested counts, each batch for one range of buckets. With `by_page`, no pages are added up."""
     tally.totals["occurrences"] += 0
     for rows in parallel.mapped(lambda block: _count(block, by_page), blocks, min(threads, 2)):
-        tally.totals["occurrences"] += int(as_numbers(rows["count"]).sum())
+        tally.totals["occurrences"] += int(as_numbers(rows["count"]).sum() - as_numbers(rows["tentative"]).sum())
         groups = min(1 << (len(rows["sources"].values) // GROUP_ROWS).bit_length(), MOST_GROUPS)
         cuts = as_numbers(rows["bucket"]).searchsorted(np.arange(groups + 1) * BUCKETS // groups)
         yield from (rows[start:end] for start, end in pairwise(cuts.tolist()))

@@ -51,7 +51,7 @@ def test_a_name_before_a_title_is_a_phrase_of_its_own():
 
 
 def test_each_name_votes_for_a_type_and_nothing_else_does():
-    text = "Last spring Ingrid Halvorsen left the Nordic Shipping Company for a job in Lisbon, and she now uses Linux."
+    text = "In spring, Ingrid Halvorsen left the Nordic Shipping Company for a job in Lisbon, and she now uses Linux."
     votes = {phrase: (None, *TYPES)[reading >> TYPE_SHIFT] for phrase, reading in readings(text)}
     assert votes == {
         "spring": None,

@@ -60,6 +60,7 @@ def written(text, tagged, chunks):
         ("they_PRP used_VBD cars_NNS", ["cars"]),
         ("they_PRP have_VBP used_VBN cars_NNS", ["cars"]),
         ("it_PRP works_VBZ ,_, including_VBG sound_NN", ["sound"]),
+        ("our_PRP$ accounts_NNS payable_JJ rose_VBD", ["accounts payable"]),
         # Slashes
         ("a_DT master_NN +/_SYM +replica_NN pair_NN", ["master/replica pair"]),
         ("the_DT on_IN +/_SYM +off_RP switch_NN", ["on/off switch"]),
@@ -104,6 +105,9 @@ def test_rules(sentence, expected):
         ("spoons_NNS without_IN handles_NNS", []),
         ("spoons_NNS and_CC forks_NNS", []),
         ("in_IN Tenon_NNP +'s_POS sheath_NN", ["Tenon's sheath"]),
+        ("a_DT higher_JJR cost_NN of_IN carry_NN", ["higher cost of carry", "cost of carry"]),
+        ("a_DT fully_RB charged_VBN cell_NN", ["fully charged cell"]),
+        ("the_DT estate_NN and_CC gift_NN tax_NN", ["estate and gift tax"]),
         ("it_PRP makes_VBZ keratin_NN 5_CD", ["keratin 5"]),
     ],
 )

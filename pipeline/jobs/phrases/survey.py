@@ -28,7 +28,7 @@ def corpus_of(tally: Tally) -> Corpus:
 def phrases_in(read: Read, corpus: Corpus) -> Iterator[pa.RecordBatch]:
     """Yield the merged rows that are ranked, with the column `crowded` in place of `top_sites`."""
     for batch in read(COLUMNS):
-        rows = standing(batch, corpus.occurrences)
+        rows = standing(batch)
         crowded = _crowded(rows["top_sites"]) * corpus.by_site
         rows = rows.drop_columns("top_sites").append_column("crowded", as_array(crowded))
         yield from (rows.slice(first, BATCH_ROWS) for first in range(0, len(rows), BATCH_ROWS))

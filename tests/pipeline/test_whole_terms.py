@@ -1,0 +1,43 @@
+"""What the corpus decides: which longer readings of phrases get rows."""
+
+import random
+
+import phrasemill
+
+SILOS = [
+    "The cost of carry decides when a trader sells.",
+    "Wheat has a higher cost of carry than gold.",
+    "Nobody had worked out the cost of carry.",
+    "The fifth decile earns little, and the door of the barn is loose.",
+    "Wages in the fifth decile fell.",
+]
+
+
+def counts(texts, **options):
+    result = phrasemill.rank(texts, **options)
+    tables = result.phrases, result.names, result.nouns
+    return {row["phrase"]: row["count"] for table in tables for row in table.to_pylist()}
+
+
+def test_a_longer_reading_gets_a_row_if_the_text_repeats_it():
+    found = counts(SILOS)
+    assert (found["cost of carry"], found["fifth decile"]) == (3, 2)
+    assert "door of the barn" not in found
+    assert "cost of carry" not in counts(SILOS[:1])
+
+
+def test_a_commonplace_word_makes_no_term_with_a_quantifier():
+    assert "same thing" not in counts([f"We said the same thing to {number} farmers." for number in range(2, 12)])
+
+
+def test_a_plural_before_a_preposition_shares_the_row():
+    found = counts(["We share a point of view.", "They have two points of view.", "Her point of view is odd."])
+    assert found == {"point of view": 3}
+
+
+def test_every_row_of_a_part_is_a_row_of_the_whole():
+    chance, words = random.Random(0), ["cost", "rate", "angle", "neck", "water", "grain"]
+    texts = [f"We saw the {chance.choice(words)} of {chance.choice(words)} {number} times." for number in range(80)]
+    whole, part = counts(texts), counts(chance.sample(texts, 50))
+    assert any(" of " in phrase for phrase in part)
+    assert all(count <= whole[phrase] for phrase, count in part.items())
