@@ -32,10 +32,11 @@ def commonest_types(uses: Iterable[tuple[str, str]], fewest: int = 1) -> dict[st
 
 
 def ours(texts: list[str]) -> dict[str, str]:
-    rows = phrasemill.rank(texts, top=100_000, detector="none").names.to_pylist()
+    rows = phrasemill.rank(texts, top=1).table("all").to_pylist()
     return {
         plain(spelling): row["type"]
         for row in sorted(rows, key=lambda row: row["count"])
+        if row["kind"] == "name"
         for spelling in (row["phrase"], *(variant["spelling"] for variant in row["variants"] or ()))
     }
 
@@ -43,6 +44,11 @@ def ours(texts: list[str]) -> dict[str, str]:
 def spacys(texts: list[str]) -> dict[str, str]:
     docs = spacy.load("en_core_web_sm", enable=["ner"]).pipe(texts, batch_size=16)
     return commonest_types((name.text, name.label_) for doc in docs for name in doc.ents if name.label_ not in NO_NAMES)
+
+
+def capitals(texts: list[str]) -> dict[str, str]:
+    """The plainest way: every run of capitalised words is a name, of the commonest type."""
+    return {plain(run): "place" for text in texts for run in re.findall(r"[A-Z][\w-]*(?: [A-Z][\w-]*)*", text)}
 
 
 def scores(labelled: dict[str, str], found: dict[str, str]) -> str:
@@ -61,13 +67,12 @@ def main() -> None:
         pages = list(records(data / f"names/{name}.jsonl.gz"))
         uses = ((page["text"][start:end], label) for page in pages for start, end, label in page["entities"])
         labelled = commonest_types(uses, FEWEST_USES)
-        found = {tool.__name__: tool([page["text"] for page in pages]) for tool in (ours, spacys)}
+        found = {tool.__name__: tool([page["text"] for page in pages]) for tool in (ours, spacys, capitals)}
         main_types = {name: kind for name, kind in labelled.items() if kind != "other"}
         for chosen in (main_types, labelled)[: 1 + (main_types != labelled)]:
-            kind, count = Counter(chosen.values()).most_common(1)[0]
-            print(f"{name}: {len(chosen)} names of {len({*chosen.values()})} types, {count / len(chosen):.1%} {kind}s")
+            print(f"{name}: {len(chosen)} names of {len(set(chosen.values()))} types")
             for tool, types in found.items():
-                print(f"  {tool:7} {scores(chosen, types)}, of {len(types):,} names in all")
+                print(f"  {tool:8} {scores(chosen, types)}, of {len(types):,} names in all")
 
 
 if __name__ == "__main__":

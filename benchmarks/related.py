@@ -31,8 +31,11 @@ DESIGNED_ON = (
     "guitar, piano",
     "diabetes, cancer",
     "teachers, lawyers",
+    "dogs, cats",
+    "Nike, Adidas",
+    "cotton, wool",
 )
-TRIED_AFTERWARDS = ("dogs, cats", "Nike, Adidas", "cotton, wool")
+TRIED_AFTERWARDS = ("salt, pepper", "cars, trucks", "Photoshop, Figma")
 
 
 def main() -> None:

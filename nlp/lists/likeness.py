@@ -12,7 +12,7 @@ from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
 
 ALIKE, UNKNOWN_COSINE = 0.85, 0.6
 """From the first cosine up, vectors tell the order no better than lists do."""
-STEEPNESS, STEEPNESS_FOR_NAMES = 8, 2
+STEEPNESS, STEEPNESS_FOR_NAMES = 20, 2
 """A name's vector is often that of another sense, as with Safari, Swift and Kafka."""
 FIRM_TYPES = [1 + TYPES.index(kind) for kind in ("person", "place")]
 """Organisations and their products are too often listed together, and mistaken for each other, to be told apart."""
@@ -24,7 +24,9 @@ def likeness(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.floa
         return np.empty(0)
     shortfall = np.maximum(ALIKE - _cosines(list(items), list(examples)), 0)
     if any(map(str.islower, examples.values())):
-        return np.exp(-STEEPNESS * shortfall) * _by_words(items, examples)
+        # Several words are mostly a narrower thing, and seem alike by any one of them: "violin lessons".
+        by_length = [DOUBT if " " in key and not any(" " in each for each in examples) else 1 for key in items]
+        return np.exp(-STEEPNESS * shortfall) * _by_words(items, examples) * by_length
     return np.exp(-STEEPNESS_FOR_NAMES * shortfall) * _by_words(items, examples) * _by_types(items, examples)
 
 
@@ -59,4 +61,4 @@ def _by_types(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.flo
 
 def _by_words(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
     """Doubt an example with a word added, such as "Google Chrome" or "free wine": it is the same thing again."""
-    return np.array([DOUBT if any(f" {example} " in f" {key} " for example in examples) else 1 for key in items])
+    return np.array([DOUBT**2 if any(f" {example} " in f" {key} " for example in examples) else 1 for key in items])

@@ -20,7 +20,7 @@ FROM (
 """
 REWEIGH = """
 CREATE TABLE reweighed AS
-SELECT * REPLACE (greatest(round(score * likeness, 4), 0.0001) AS score) FROM scored JOIN alike USING (key)
+SELECT * REPLACE (greatest(round(score * likeness, 6), 1e-6) AS score) FROM scored JOIN alike USING (key)
 """
 
 
