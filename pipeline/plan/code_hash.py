@@ -21,7 +21,7 @@ PLUMBING = re.compile(
     r"|store\.(storage|s3|results)|steps\.stage_run)\b"
 )
 """Modules that move files and report on them. They decide no content, so an edit to them keeps the cache."""
-NEUTRAL = {"numpy", "numba", "llvmlite", "pyarrow", "duckdb", "isal", "urllib3"}
+NEUTRAL = {"numpy", "numba", "llvmlite", "pyarrow", "duckdb", "isal", "zlib_ng", "urllib3"}
 """Libraries that give the same values in any version. Hosts that differ in them can share a cache."""
 LIBRARY_DATA = {"publicsuffixlist": "public_suffix_list.dat"}
 """Files that a library can update in place, under the same version."""

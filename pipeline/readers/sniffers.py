@@ -9,7 +9,8 @@ Sniffer = Callable[[Content], object]
 
 _HEADER = re.compile(r"([!-9;-~]+:.*\n([ \t].*\n)*+)++")
 _SENDER = re.compile(r"^from:.*(\n[ \t].*)?@", re.IGNORECASE | re.MULTILINE)
-_OF_MAIL = re.compile(r"^(date|message-id|mime-version|received):", re.IGNORECASE | re.MULTILINE)
+_MIME = re.compile(r"^(mime-version: *1|content-type: *multipart/)", re.IGNORECASE | re.MULTILINE)
+_OF_MAIL = re.compile(r"^(date|message-id|received|to):", re.IGNORECASE | re.MULTILINE)
 MBOX_OPENING = r"From \S[^\n]{0,200} \d\d?:\d\d"
 
 
@@ -31,7 +32,7 @@ def holding(*patterns: str) -> Sniffer:
 def mail_header(content: Content) -> bool:
     """A memo may open with "From:" and "Date:" too, but has no address there."""
     header = _HEADER.match(_mail_start(content))
-    return bool(header and _OF_MAIL.search(header[0]) and _SENDER.search(header[0]))
+    return bool(header and (_MIME.search(header[0]) or (_OF_MAIL.search(header[0]) and _SENDER.search(header[0]))))
 
 
 def mailbox(content: Content) -> bool:

@@ -11,8 +11,8 @@ from pipeline.readers.reading import Damage, Document, Reading
 
 PAUSE = 2.0
 """Seconds of silence that end a line. Automatic captions have no full stops."""
-LONG_LINE = 2000
-"""In characters. Beyond it, the end of any cue ends the line."""
+LONG_LINE = 60
+"""In lines of the screen. Beyond it, the end of any cue ends the line."""
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?(?:[.,]\d{1,3})?)"
 _TIMING = re.compile(rf"^[ \t]*{_TIME} *--> *{_TIME}.*", re.MULTILINE)
@@ -33,7 +33,7 @@ def read(content: Content, reading: Reading) -> Iterator[Document]:
     text = content.whole_text()
     if text.strip() and not text.startswith("WEBVTT") and not _TIMING.search(text):
         raise Damage("is named as subtitles, but has no cue with its times", "Give it the ending of its format")
-    spoken: list[str] = []
+    spoken: list[list[str]] = []
     before = _Cue(0, 0, [], [])
     for cue in _cues(text):
         # Rolling captions show a line again as the next comes in below it.
@@ -42,11 +42,11 @@ def read(content: Content, reading: Reading) -> Iterator[Document]:
         for number, line in enumerate(cue.lines[rolled:]):
             speaker = _NEW_SPEAKER.match(line)
             if spoken and not speaker and (number or (goes_on and len(spoken[-1]) < LONG_LINE)):
-                spoken[-1] += f" {line}"
+                spoken[-1].append(line)
             else:
-                spoken.append(line[speaker.end() :] if speaker else line)
+                spoken.append([line[speaker.end() :] if speaker else line])
         before = cue
-    yield Document(None, utf8("\n".join(spoken)))
+    yield Document(None, utf8("\n".join(map(" ".join, spoken))))
 
 
 def _cues(text: str) -> Iterator[_Cue]:

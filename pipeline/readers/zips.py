@@ -25,6 +25,8 @@ def opened(content: Content) -> Iterator[zipfile.ZipFile]:
 
 
 def member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.header_offset < 0:
+        raise zipfile.BadZipFile("a member that lies before its start")
     if entry.flag_bits & _ENCRYPTED:
         raise locked()
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -16,6 +16,8 @@ WIDE_GAP, WIDE_SPACE, WIDEST_SPACE = 0.75, 1.75, 3.5
 
 _WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?")
 """Those two are PDFium's marks for a hyphen at a line's end. No line break follows them."""
+_INNER_MARK = re.compile(r"[^\d.][.,]?[\d*†‡]+\D|\d(st|nd|rd|th)\W")
+"""What may be raised in the middle of a word. The letters of other words need not be measured one by one."""
 _PLAIN = {0xFFFE: "-", 2: "-", 0x2010: "-"} | dict(enumerate(["ff", "fi", "fl", "ffi", "ffl", "st", "st"], 0xFB00))
 MARKER = re.compile(r"([•◦▪▫■□●○‣⁃∙·*–—\ue000-\uf8ff-]|\(?(\d{1,2}|[a-z])[.)])(?=\s|$)")
 """Opens an item of a list. Word's bullets are private characters of a symbol font."""
@@ -83,9 +85,10 @@ def _measurer(letters: Any, turns: int) -> Callable[[int], Box]:
 def _words(text: str, measure: Callable[[int], Box]) -> Iterator[Line]:
     for found in _WORD.finditer(text):
         start, end = found.span()
-        first, last = measure(start), measure(end - 1)
-        if (first[1] == last[1] and first[3] == last[3] and found[0][:-1].isalpha()) or end - start == 1:
-            yield Line(found[0], first[0], first[1], last[2], first[3])
+        left, top, right, bottom = measure(start)
+        _, last_top, right, last_bottom = measure(end - 1) if end - start > 1 else (left, top, right, bottom)
+        if top == last_top and bottom == last_bottom and not _INNER_MARK.search(found[0]):
+            yield Line(found[0], left, top, right, bottom)
         else:
             boxes = [measure(at) for at in range(start, end)]
             _, top, _, bottom = max(boxes, key=lambda box: box[3])
@@ -93,7 +96,7 @@ def _words(text: str, measure: Callable[[int], Box]) -> Iterator[Line]:
                 f"{OPEN}{letter}{CLOSE}" if _is_raised(box[1], box[3], top, bottom) else letter
                 for letter, box in zip(found[0], boxes, strict=True)
             )
-            yield Line("".join(marked), first[0], top, last[2], bottom)
+            yield Line("".join(marked), left, top, right, bottom)
 
 
 def _is_raised(own_top: float, own_bottom: float, top: float, bottom: float) -> bool:
