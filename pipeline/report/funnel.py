@@ -61,8 +61,16 @@ def funnel(run: Mapping[str, Any]) -> Iterator[Stage]:
         kept, dropped = run.get(KEPT.get(unit, "")), drops.get(unit, {})
         if kept is None and not dropped:
             continue
+        title, caption = UNITS.get(unit, unit), ""
+        if is_sliced(run) and unit == "lines":
+            caption = "Of the pages in the slice."
+        elif is_sliced(run) and unit != "pages":
+            if not dropped:
+                continue
+            # These go before the slice is made, so they do not add up with what it kept.
+            title, kept, caption = title + " left out" * (kept is not None), None, "Of all pages, not only the slice."
         explained = [_drop(reason, count, examples.get(reason, "")) for reason, count in dropped.items()]
-        yield Stage(UNITS.get(unit, unit), (kept or 0) + sum(dropped.values()), kept, explained, "")
+        yield Stage(title, (kept or 0) + sum(dropped.values()), kept, explained, caption)
 
 
 def _drop(reason: str, count: int, example: str) -> Drop:

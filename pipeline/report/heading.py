@@ -12,7 +12,7 @@ QUESTIONS = {"keywords": "Keywords", "pattern": "Pattern", "to": "Examples", "ph
 SLICES = {
     "where": "{}",
     "only_sites": "sites {}",
-    "only_tlds": "domains ending in {}",
+    "only_tlds": "{} domains",
     "url_pattern": "addresses matching {}",
     "mentioning": "mentioning {}",
 }

@@ -13,7 +13,7 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from pipeline.store.arrays import as_array, as_numbers, as_texts
-from pipeline.store.columns import is_text, whole
+from pipeline.store.columns import is_text, strings, whole
 
 ALIGNMENT = 8
 
@@ -21,7 +21,11 @@ ALIGNMENT = 8
 def pack(listed: pa.Table, further: pa.Table) -> tuple[list[dict[str, Any]], bytes]:
     """Return where the arrays of each table's columns lie, and those arrays, deflated and in base 64."""
     arrays = _Arrays()
-    layouts = [{name: arrays.column(whole(rows[name])) for name in rows.column_names} for rows in (listed, further)]
+    # Listed rows share sentences and sites. Further ones are all different, so looking for repeats would be wasted.
+    layouts = [
+        {name: arrays.column(whole(rows[name]), repeats) for name in rows.column_names}
+        for rows, repeats in ((listed, True), (further, False))
+    ]
     return layouts, base64.b64encode(b"".join([*arrays.deflated, arrays.deflater.flush()]))
 
 
@@ -31,21 +35,28 @@ class _Arrays:
         self.deflated: list[bytes] = []
         self._size = 0
 
-    def column(self, column: pa.Array) -> dict[str, Any]:
+    def column(self, column: pa.Array, repeats: bool) -> dict[str, Any]:
         """Add a column. A null becomes an empty string or list, or NaN."""
         if is_text(column) or pa.types.is_boolean(column.type) or pa.types.is_temporal(column.type):
-            coded = column.cast(pa.large_string()).dictionary_encode()
-            texts = as_texts(coded.dictionary)
-            codes = self._add(_filled(coded.indices, texts.size))
-            return {"codes": codes, "offsets": self._add(texts.offsets), "bytes": self._add(texts.data)}
+            return self._texts(column.cast(pa.large_string()), repeats)
         if pa.types.is_struct(column.type):
-            return {"fields": dict(zip(column.type.names, map(self.column, column.flatten()), strict=True))}
+            fields = zip(column.type.names, column.flatten(), strict=True)
+            return {"fields": {name: self.column(field, repeats) for name, field in fields}}
         if pa.types.is_nested(column.type):
             offsets = np.concatenate(([0], _filled(pc.list_value_length(column), 0))).cumsum()
-            return {"offsets": self._add(offsets), "entries": self.column(column.flatten())}
+            return {"offsets": self._add(offsets), "entries": self.column(column.flatten(), repeats)}
         if column.null_count or not pa.types.is_integer(column.type):
             return {"numbers": self._add(_filled(column.cast(pa.float64()), np.nan))}
         return {"numbers": self._add(as_numbers(column))}
+
+    def _texts(self, column: pa.Array, repeats: bool) -> dict[str, Any]:
+        column, codes = pc.fill_null(column, strings([""])[0]), {}
+        if repeats:
+            coded = column.dictionary_encode()
+            column, codes = coded.dictionary, {"codes": self._add(as_numbers(coded.indices))}
+        texts = as_texts(column)
+        first, end = texts.offsets[[0, -1]]
+        return codes | {"offsets": self._add(texts.offsets - first), "bytes": self._add(texts.data[first:end])}
 
     def _add(self, numbers: NDArray[Any]) -> tuple[str, int, int]:
         """Add an array, and return the name of its JavaScript type, where it starts, and its length."""

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -94,6 +95,7 @@ def _assets(names: Sequence[str]) -> str:
     return "\n".join((files(__package__) / "assets" / name).read_text("utf-8") for name in names)
 
 
+@cache
 def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader(__package__)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)

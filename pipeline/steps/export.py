@@ -123,8 +123,8 @@ def _why_empty(tally: Tally) -> list[str]:
         return [f"the tables are empty, since the sources hold no pages ({reasons('files', 'records')})."]
     if totals.get("pages_english") == 0:
         return [f"the tables are empty, since no page is in English ({reasons('pages')})."]
-    if totals.get("lines_kept") == 0:
-        return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
     if totals.get("pages_mined") == 0:
         return [f"the tables are empty, since no page is in the slice ({reasons('pages')})."]
+    if totals.get("lines_kept") == 0:
+        return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
     return [] if totals["occurrences"] else ["nothing was found on the pages."]

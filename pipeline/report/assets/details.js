@@ -21,7 +21,8 @@ function quotation({ text, start, end, url, page, label }, marked) {
 function sentences({ table }, row, marked) {
   const [examples, pages] = [table.examples(row), table.pages?.(row)];
   if (!examples.length) {
-    return caption(table.count?.(row) === 0 ? "It is on no page." : "It occurs only in later files, from which no sentences are taken.");
+    if (table.count?.(row) !== 0) return caption("It occurs only in later files, from which no sentences are taken.");
+    return caption(table.total?.(row) ? "It occurs only inside longer phrases." : "It is on no page.");
   }
   const [quotes, status] = [element("div", { className: "quotes" }), caption()];
   const buttons = ["Earlier", "More"].map((text) => element("button", { className: "plain" }, text));

@@ -46,9 +46,10 @@ function readColumn(buffer, place) {
     const entries = readColumn(buffer, place.entries);
     return (row) => (offsets[row] < offsets[row + 1] ? range(offsets[row], offsets[row + 1]).map(entries) : []);
   }
-  const [codes, bytes, decoded] = [readArray(buffer, place.codes), readArray(buffer, place.bytes), new Array(offsets.length)];
-  decoded[offsets.length - 1] = ""; // The code of a null.
-  return (row) => (decoded[codes[row]] ??= utf8.decode(bytes.subarray(offsets[codes[row]], offsets[codes[row] + 1])));
+  const [bytes, decoded] = [readArray(buffer, place.bytes), new Array(offsets.length)];
+  const text = (code) => (decoded[code] ??= utf8.decode(bytes.subarray(offsets[code], offsets[code + 1])));
+  const codes = place.codes && readArray(buffer, place.codes);
+  return codes ? (row) => text(codes[row]) : text;
 }
 
 // Give each tab its `table`. Its rows are numbered from 0: first those that are listed in full, then the further ones.

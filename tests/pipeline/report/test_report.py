@@ -10,6 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from pipeline.report.heading import side_names
+from pipeline.steps import more_sentences
 from tests.pipeline.readers.builders import as_json_lines, saved
 from tests.pipeline.report.reading import charted, download, facts, listed, press, read
 
@@ -102,7 +103,7 @@ def test_an_opened_row_shows_its_spellings_sites_and_marked_sentences(report):
     press(page, "steel beam")
     assert sorted(page.locator("mark").all_text_contents()) == ["steel beam", "steel beam", "steel beams"]
     assert page.locator(".lists li").all_text_contents() == [
-        *("steel beam3", "steel beams1"),
+        *("steel beam4", "steel beams1"),
         *("a.org2", "b.com1"),
         *("org2", "com1"),
     ]
@@ -174,6 +175,36 @@ def test_the_funnel_gives_totals_and_explains_each_reason_with_an_example(report
     assert "From this run: logo.png" in report("skipped").inner_text("#funnel")
     sliced = report("empty").inner_text("#funnel")
     assert "For instance" in sliced and "e.de" not in sliced
+
+
+def test_the_funnel_of_a_slice_has_only_its_lines_and_says_what_is_the_whole_run_s(report, runs):
+    whole, part = (json.loads((runs / name / "run.json").read_bytes()) for name in ("sample", "sliced"))
+    stages = report("sliced").locator(".stage")
+    assert part["lines_read"] < whole["lines_read"] / 2
+    assert f"Lines {part['lines_read']:,} in all" in stages.locator("h3").all_text_contents()
+    assert "not only the slice" in stages.filter(has_text="Occurrences left out").text_content()
+
+
+def test_the_reader_can_page_through_a_match_s_pages(report):
+    page, names = report("patterns", "#open=1"), []
+    assert "1–5 of 23. Sentences from its 23 pages." in page.text_content(".details")
+    assert "up to 500 pages. addresses.csv lists them all" in page.text_content(".legend")
+    for _ in range(5):
+        names += [link.get_attribute("href") for link in page.locator("cite a").all()]
+        page.get_by_role("button", name="More").click(force=True)
+    assert sorted(names) == sorted(url for url, _ in TRIPS)
+
+
+def test_the_rows_share_the_room_for_sentences(report, runs, monkeypatch):
+    monkeypatch.setattr(more_sentences, "ROOM", 9)
+    phrasemill.keywords(runs / "trips.jsonl", keywords="ferry, Spain, 7 friends", out=runs / "cramped")
+    page = report("cramped", "#open=1")
+    assert "1–5 of 7. Sentences from 7 of its 23 pages." in page.text_content(".details")
+    assert page.text_content("blockquote p") == read(runs / "cramped/keywords.csv")[0]["example"]
+
+
+def test_a_page_with_no_address_is_named_beside_its_sentence(report):
+    assert "notes/a.txt" in report("skipped", "#open=1").locator("cite").all_text_contents()
 
 
 def test_an_empty_run_says_why(report):
