@@ -29,24 +29,29 @@ def entries(flag: str, value: str) -> tuple[str, ...]:
     return read_list(flag, value).entries
 
 
+def left_out(flag: str, value: str) -> list[str]:
+    """Return the notes on a flag's file. A pipe cannot be read a second time."""
+    return read_list(flag, value).notes if os.path.isfile(os.path.expanduser(value)) else []
+
+
 def read_list(flag: str, value: str) -> Listed:
     if not value:
         return Listed((), [])
     path = os.path.expanduser(value)
     try:
         if os.path.exists(path) and not os.path.isdir(path):
-            cells, left_out = entries_in(_read(flag, path), flag, path.lower().endswith((".csv", ".tsv")))
+            cells, said = entries_in(_read(flag, path), flag, path.lower().endswith((".csv", ".tsv")))
         elif value.lower().endswith(FILE_ENDINGS) and "," not in value:
             raise UserError(f"{flag}: there is no file {value}. To mean those very words, put a comma after them.")
         else:
-            cells, left_out = [cell for row in rows_of(value, ",") for cell in row], []
+            cells, said = [cell for row in rows_of(value, ",") for cell in row], []
     except csv.Error as error:
         raise UserError(f"{flag} cannot be read ({error}). Double quotes go around a whole entry, in pairs.") from None
     if not (found := tuple(dict.fromkeys(filter(None, cells)))):
-        raise UserError(f"{flag} lists nothing{'; ' * bool(left_out)}{'; '.join(left_out)}.")
+        raise UserError(f"{flag} lists nothing{'; ' * bool(said)}{'; '.join(said)}.")
     if damaged := next(filter(_CONTROL.search, found), None):
         raise UserError(f"{flag} has a control character in {damaged[:60]!r}. Remove it.")
-    return Listed(found, [f"{flag}: {'; '.join(left_out)}."] if left_out else [])
+    return Listed(found, [f"{flag}: {'; '.join(said)}."] if said else [])
 
 
 def _read(flag: str, path: str) -> str:

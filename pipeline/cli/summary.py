@@ -12,6 +12,7 @@ ROWS, WIDTH = 10, 26
 ENOUGH_BYTES = 100_000
 FUNNEL = {
     "pages_read": "pages",
+    "pages_with_text": "with text",
     "pages_english": "in English",
     "lines_kept": "lines kept",
     "pages_mined": "pages in the slice",
@@ -50,6 +51,9 @@ def steps(run: Mapping[str, Any]) -> list[tuple[str, int]]:
     labels = FUNNEL | {"distinct": run.get("items", "")}
     if "outside the slice" not in run.get("drops", {}).get("pages", ()):
         del labels["pages_mined"]
+    dropped = run.get("drops", {}).get("pages", {})
+    if textless := sum(count for reason, count in dropped.items() if reason == "no text" or reason.startswith("over ")):
+        run = {**run, "pages_with_text": run["pages_read"] - textless}
     return [
         (SINGULAR.get(label, label) if run[name] == 1 else label, run[name])
         for name, label in labels.items()

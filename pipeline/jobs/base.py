@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from pipeline.cli.summary import summary
 from pipeline.errors import UserError, as_flag
+from pipeline.list_flags import left_out
 from pipeline.options import Flag, Options, filled, flag, flags_of
 from pipeline.plan import running
 from pipeline.plan.steps import Plan, Step
@@ -81,11 +82,13 @@ class Job(abc.ABC):
             flag = as_flag(name)
             words += [flag] if value is True else [f"{flag}={value}"] if str(value)[:1] == "-" else [flag, str(value)]
         settings = {name: value for name, value in self.settings().items() if name != "source"}
+        lists = [name for name, each in self.flags().items() if each.is_list]
         return {
             "task": self.name,
             "command": self.values.get("call") or shlex.join(words),
             "given": self.given(),
             "settings": settings,
+            "notes": [note for name in lists for note in left_out(as_flag(name), self.values[name])],
         }
 
     @abc.abstractmethod

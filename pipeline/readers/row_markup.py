@@ -21,6 +21,10 @@ _RAW_TEXT = {"script", "style", "title", "textarea", "iframe"}
 """Left open, these would swallow all that follows."""
 _END_TAG = re.compile(r"</([a-z][\w:-]*+)\s*>", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
+_MAY_BE_TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>")
+_RUNS_ON = re.compile(r"\n(?<=[a-z,\xad\r -]\n)(?<=[^\n]{24}\n) *+[a-z]")
+START = 4000
+"""Wrapped text breaks a sentence within so many characters. Searching a whole page costs as much as parsing it."""
 _TO_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -29,7 +33,7 @@ def contents(columns: list[Sequence[str]]) -> tuple[list[bytes], list[bool]]:
     texts = columns[0] if len(columns) == 1 else ["\n".join(filter(None, row)) for row in zip(*columns, strict=True)]
     texts = [_unwrapped(text) if "\n" in text else text for text in texts]
     pages, is_html = [text.encode("utf-8", "replace") for text in texts], [False] * len(texts)
-    for row in [row for row, text in enumerate(texts) if "<" in text or "&" in text]:
+    for row in [row for row, text in enumerate(texts) if ("<" in text or "&" in text) and _has_signs(text)]:
         parts = [_read(column[row]) for column in columns if column[row]]
         if any(has_tags for _, has_tags in parts):
             is_html[row] = True
@@ -40,8 +44,14 @@ def contents(columns: list[Sequence[str]]) -> tuple[list[bytes], list[bool]]:
     return pages, is_html
 
 
+def _has_signs(text: str) -> bool:
+    return bool(("<" in text and _MAY_BE_TAG.search(text)) or ("&" in text and _ENTITY.search(text)))
+
+
 def _unwrapped(text: str) -> str:
     """Join the lines of a mail or a PDF that was pasted in. Any long line shows that no margin broke them."""
+    if not _RUNS_ON.search(text, 0, START):
+        return text
     lines = text.replace("\r\n", "\n") if "\r" in text else text
     is_narrow = lines.count("\n") > 1 and max(map(len, lines.split("\n"))) <= WIDTHS[-1]
     mended = unwrap(lines) if is_narrow else mend(lines)
@@ -70,7 +80,7 @@ def _as_html(text: str) -> str:
 
 def _marked_up(text: str) -> str | None:
     """Return the text with every "<" escaped that starts no tag, or None if none does."""
-    if ">" not in text:
+    if not _MAY_BE_TAG.search(text):
         return None
     if _PAGE.match(text):
         return text

@@ -47,12 +47,13 @@ def as_rows(blocks: Iterable[Block], reading: Reading) -> Iterator[Rows]:
             unseen = dict.fromkeys(names, "--text-field") | {name: flag for flag, name in named.items() if name}
         first = totals["pages_read"] - before + 1
         unseen = {name: flag for name, flag in unseen.items() if not _has(block, name)}
-        if unseen or (reading.own_fields and len(known) < 200):
+        if unseen or (reading.own_fields and first <= PATIENCE):
             known |= dict.fromkeys(names_in(block))
         if unseen and first + block.size > PATIENCE:
             break
-        reading.known_fields.update(known)
-        yield _rows(block, names, first, reading)
+        rows = _rows(block, names, first, reading)
+        reading.known_fields.update(known | dict.fromkeys(rows.own_fields))
+        yield rows
     for name, flag in (unseen or {}).items():
         fault = no_such_field(name, flag, known)
         # A file that has only some of the fields of text is no data of another kind, to be passed over.

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from pipeline.readers import names
 from pipeline.sources.addresses import is_remote, shown
@@ -75,6 +76,16 @@ class Segment:
         """Names its download. Every version has made it this way, so that no file is fetched twice."""
         files = [(file.identity, file.must_hold_pages) for file in self.files]
         return digest(files, self.text_field, self.url_field)
+
+    @property
+    def label(self) -> str:
+        """Its name with no more of the disk than was typed."""
+        first, last = self.files[0].label, self.files[-1].label
+        if not self.loose and self.files[0].offset is not None:
+            return self.name
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(first.split("/"), last.split("/"), strict=False))
+        folder = "/".join(part for part, _ in shared)
+        return first if first == last else f"{len(self.files):,} files{f' in {folder}' * bool(folder)}"
 
     @property
     def remote(self) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pipeline.fields import chosen as chosen_pages
 from pipeline.items import ROW_BITS, Mined
 from pipeline.plan.stages import Chain
 from pipeline.sources import Segment
@@ -24,7 +25,10 @@ def in_slice(mined: Mined, page_slice: PageSlice) -> NDArray[np.bool_]:
     if not page_slice:
         return np.ones(tables.count_rows(pages), np.bool_)
     batches = page_text.read(mined.text, mined.lines) if page_slice.needs_text else tables.read(pages)
-    return np.concatenate([np.empty(0, np.bool_), *map(page_slice.holds, batches)])
+    holds = np.concatenate([np.empty(0, np.bool_), *map(page_slice.holds, batches)])
+    if page_slice.where:
+        holds &= chosen_pages.among(page_slice.chosen, mined.key, pages)
+    return holds
 
 
 def _copies(mined: Mined, segment: int = 0, chosen: NDArray[np.bool_] | None = None) -> Iterator[pa.RecordBatch]:
@@ -72,7 +76,7 @@ def _among(segments: Sequence[Mined], page_slice: PageSlice) -> Iterator[pa.Reco
 
 
 def _short_key(mined: Mined) -> int:
-    return int(mined.key[:15], 16)
+    return chosen_pages.short_key(mined.key)
 
 
 def listed(path: str, mined: Mined) -> Iterator[NDArray[np.int64]]:

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from nlp import weights
-from pipeline.errors import OR_SKIP
 from pipeline.sources import Segment
+from pipeline.steps.notes import listed, of_tally
 from pipeline.store import storage
 from pipeline.store.columns import is_text, mended, strings, whole
 from pipeline.tally import DUPLICATE, ENOUGH_SITES, Tally, counted
@@ -23,8 +23,6 @@ FORMAT = 1
 FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
 CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
-NAMED = 10
-"""The most files or domains that the notes name."""
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
 MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names", "ranker")
 
@@ -64,11 +62,7 @@ def describe(tally: Tally) -> dict[str, Any]:
         "skipped": tally.skipped,
         "templates": dict(tally.templates.most_common(20)),
         "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
-        "notes": [
-            *(f"skipped as damaged: {error.removesuffix(OR_SKIP)}." for error in tally.skipped[:NAMED]),
-            *_passed_over(tally),
-            *_why_empty(tally),
-        ],
+        "notes": of_tally(tally),
     }
 
 
@@ -94,8 +88,7 @@ def slice_notes(tally: Tally, domains: Iterable[str], filtered_out: bool) -> lis
     """Say which of --only-sites had no page, and whether the filters on rows left none."""
     notes = ["the tables are empty, since no row passes the filters. all.parquet holds every row."] * filtered_out
     if unseen := sorted(set(domains).difference(tally.listed_domains)):
-        more = f" and {len(unseen) - NAMED:,} more" if unseen[NAMED:] else ""
-        notes.append(f"no page that was mined is from {', '.join(unseen[:NAMED])}{more}. Check --only-sites.")
+        notes.append(f"no page that was mined is from {listed(unseen)}. Check --only-sites.")
     return notes
 
 
@@ -106,25 +99,3 @@ def duplicate_notes(tally: Tally, all_known: bool) -> list[str]:
     return notes + ["this --lean run is too large to compare its files, so a page that is in two counts twice."] * (
         not all_known
     )
-
-
-def _passed_over(tally: Tally) -> list[str]:
-    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in tally.drops.get("files", {}).items())
-    return [f"some files were passed over ({reasons})."] if reasons and tally.totals["pages_read"] else []
-
-
-def _why_empty(tally: Tally) -> list[str]:
-    def reasons(*units: str) -> str:
-        counts = sum((tally.drops.get(unit, Counter()) for unit in units), Counter())
-        return "; ".join(f"{reason}: {count:,}" for reason, count in counts.most_common()) or "there was no text"
-
-    totals = tally.totals
-    if not totals["pages_read"]:
-        return [f"the tables are empty, since the sources hold no pages ({reasons('files', 'records')})."]
-    if totals.get("pages_english") == 0:
-        return [f"the tables are empty, since no page is in English ({reasons('pages')})."]
-    if totals.get("pages_mined") == 0:
-        return [f"the tables are empty, since no page is in the slice ({reasons('pages')})."]
-    if totals.get("lines_kept") == 0:
-        return [f"the tables are empty, since no line is main text ({reasons('lines')}). Try --keep-boilerplate."]
-    return [] if totals["occurrences"] else ["nothing was found on the pages."]

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pipeline.report import REPORT, Chart, Report, Tab
 from pipeline.report.heading import as_read
 from pipeline.report.rendering import write_report
-from pipeline.steps import every_row, export, ranking
+from pipeline.steps import every_row, export, notes, ranking
 from pipeline.steps.evidence import add_evidence
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
@@ -24,6 +24,7 @@ from pipeline.tally import Tally
 if TYPE_CHECKING:
     from pipeline.tasks.counting import Counts
 
+NAMED_SOURCES = 64
 EVIDENCE = ("example", "example_url", "top_site", "top_site_share", "example_page")
 """The columns that follow a layout's own."""
 
@@ -100,11 +101,23 @@ class TableExport:
         }
         run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=bool(sizes) and not len(rows))
         run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
+        run["notes"] = [*self.record.get("notes", ()), *run["notes"], *self._reading_notes()]
         report = partial(write_report, files[REPORT], run, self._report(tabs, extras))
         csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
         list(parallel.mapped(operator.call, [report, *csvs], self.threads))
         self.trail.write(self.counts.chain.cache, self.export.place)
         self.export.finish(run | {"notes": [*run["notes"], *extras.notes]})
+
+    def _reading_notes(self) -> Iterator[str]:
+        counts = self.counts
+        if counts.choosing:
+            yield from notes.of_dates(tables.read_tally(counts.choosing.path))
+        if "pages_crawled" in self.tally.totals:
+            main_text = (counts.chain.table(1, segment).path for segment in counts.segments)
+            each = zip((segment.label for segment in counts.segments), map(tables.read_tally, main_text), strict=True)
+            yield from notes.of_treatments(
+                dict(each) if len(counts.segments) <= NAMED_SOURCES else {"the sources": self.tally}
+            )
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
         layout, passing = self.layout, every_row.sizes(self.ranked, self.rows)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from nlp.arrays.lines import split
+from pipeline.readers.fields import text_fields
 from pipeline.steps.chrome import main_lines
 from pipeline.steps.page_text import BOILERPLATE, LINES
 from pipeline.steps.stage_run import StageRun
@@ -14,19 +15,21 @@ from pipeline.store.arrays import as_array, as_batch, as_lists, as_numbers, as_t
 from pipeline.tally import Tally
 
 
-def strip_boilerplate(run: StageRun, keep_boilerplate: bool) -> None:
+def strip_boilerplate(run: StageRun, keep_boilerplate: bool, strip_boilerplate: bool) -> None:
     pages = run.read(["page", "url", "text", "crawled"])
-    run.store(
-        LINES, keep_all_lines(pages, run.tally) if keep_boilerplate else keep_main_text(pages, run.tally, run.threads)
-    )
+    if keep_boilerplate:
+        run.store(LINES, keep_all_lines(pages, run.tally))
+    else:
+        fields = len(text_fields(run.segment.text_field))
+        run.store(LINES, keep_main_text(pages, run.tally, run.threads, strip_boilerplate, fields))
 
 
 def keep_main_text(
-    batches: Iterable[pa.RecordBatch], tally: Tally, threads: int = 1, all_crawled: bool = False
+    batches: Iterable[pa.RecordBatch], tally: Tally, threads: int = 1, all_crawled: bool = False, fields: int = 1
 ) -> Iterator[pa.RecordBatch]:
     """Yield the LINES of each batch of pages. A page is judged by itself, so repeated lines are only marked."""
     tally.totals.update(lines_read=0, lines_kept=0, pages_crawled=0)
-    for rows, example in parallel.mapped(lambda batch: _judged(batch, all_crawled), batches, threads):
+    for rows, example in parallel.mapped(lambda batch: _judged(batch, all_crawled, fields), batches, threads):
         tally.drop("lines", BOILERPLATE, _count_lines(rows, tally), example)
         tally.totals["pages_crawled"] += rows["crawled"].true_count
         yield rows
@@ -52,7 +55,7 @@ def _count_lines(rows: pa.RecordBatch, tally: Tally) -> int:
     return read - kept
 
 
-def _judged(batch: pa.RecordBatch, all_crawled: bool) -> tuple[pa.RecordBatch, str]:
+def _judged(batch: pa.RecordBatch, all_crawled: bool, fields: int) -> tuple[pa.RecordBatch, str]:
     """Return a batch's LINES, and the first line that was dropped."""
     texts = as_texts(batch["text"])
     lines = split(texts)
@@ -60,8 +63,9 @@ def _judged(batch: pa.RecordBatch, all_crawled: bool) -> tuple[pa.RecordBatch, s
     kept, read = np.flatnonzero(is_kept), np.diff(lines.firsts)
     firsts = kept.searchsorted(lines.firsts)
     sizes, starts = np.diff(firsts), lines.starts[kept]
-    # What is all that a page says is no template.
-    hashes = np.where(np.repeat(read > 1, sizes), lines.hashes[kept].view(np.int64), 0)
+    # What is all that a page or one of its fields says is no template. Of several fields, the first is a subject.
+    hashes = np.where(np.repeat(read > np.where(crawled, 1, fields), sizes), lines.hashes[kept].view(np.int64), 0)
+    hashes[firsts[:-1][(sizes > 0) & ~crawled & (fields > 1)]] = 0
     spans = starts - np.repeat(texts.offsets[:-1], sizes), lines.ends[kept] - starts
     lists = (as_lists(firsts, values) for values in (*(as_array(span, pa.int32()) for span in spans), as_array(hashes)))
     example = "" if is_kept.all() else lines.string(int(is_kept.argmin()))

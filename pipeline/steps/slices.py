@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,11 @@ class PageSlice:
     words: tuple[str, ...] = ()
     half: int | None = None
     """0 or 1, for that half of the sites or, if there is just one site, of the pages."""
+    where: str = ""
+    """As it was typed or, once `chosen` is set, the key of the step that writes that."""
+    date_order: str = ""
+    chosen: str = field(default="", repr=False)
+    """The table of the pages that `where` holds for."""
 
     def __bool__(self) -> bool:
         return self != PageSlice()
@@ -48,7 +53,7 @@ class PageSlice:
         return sorted({ending for url in urls for ending in _endings(url)}.intersection(self.domains))
 
     def holds(self, pages: pa.RecordBatch) -> NDArray[np.bool_]:
-        """Say which of some pages are in the slice."""
+        """Say which of some pages pass the tests other than `where`."""
         chosen = np.ones(len(pages), np.bool_)
         for listed in map(set, filter(None, (self.domains, self.tlds))):
             chosen &= [not listed.isdisjoint(_endings(url)) for url in pages["url"].to_pylist()]

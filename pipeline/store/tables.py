@@ -144,9 +144,9 @@ def read_rows(path: str, first: int, end: int) -> pa.Table:
         return file.read_row_groups(groups, use_threads=False).slice(first - edges[groups[0]], end - first)
 
 
-def read_whole(path: str) -> pa.Table:
+def read_whole(path: str, columns: list[str] | None = None) -> pa.Table:
     with _opened(path, storage.reading) as file:
-        return file.read(use_threads=False)
+        return file.read(columns, use_threads=False)
 
 
 def read_note(path: str, name: bytes) -> bytes:

@@ -15,6 +15,7 @@ from pipeline.sources.segment import digest
 from pipeline.steps import batches
 from pipeline.steps.skipped_files import repaired
 from pipeline.steps.slices import PageSlice
+from pipeline.tasks import fields
 from pipeline.tasks.scale import ScaleOptions
 
 BESIDE_OCCURRENCES = (batches.PAGES, ".sentences.parquet", ".spellings.parquet")
@@ -42,6 +43,8 @@ class Counts:
     lean: bool = False
     duplicates: Step | None = None
     """Finds the pages that are in two segments. One segment needs none, and a large lean run cannot have one."""
+    choosing: Step | None = None
+    """Works out --where."""
 
     @property
     def with_text(self) -> Sequence[Segment]:
@@ -58,7 +61,7 @@ class Counts:
 
     def kept_steps(self) -> Iterator[Step]:
         """Yield the steps whose tables are kept."""
-        yield from filter(None, [self.duplicates])
+        yield from filter(None, [self.choosing, self.duplicates])
         yield from batches.kept_steps(self.chain, self.segments, self.lean)
         yield from self.merges
 
@@ -70,15 +73,16 @@ def count_and_merge(
     mended = repaired(chain, segments)
     inputs, parts = digest([segment.key for segment in segments], mended), sizes.parts(segments)
     batched, threads = _is_batched(segments, scale, lithops), scale.threads(len(segments))
-    duplicates = None
+    chain, choice = _with_choice(chain, segments, scale.lean)
+    duplicates, first = None, (choice,) if choice else ()
     if len(segments) > 1 and not (scale.lean and len(segments) > items.EXAMPLE_SEGMENTS):
         if batched:
             found = _batch_steps(chain.but_last(), segments, mended, 0, scale, lithops)
         else:
             found = tuple(chain.steps(segment, threads)[-2] for segment in segments)
-        duplicates = _duplicates(chain, segments, inputs, found)
+        duplicates = _duplicates(chain, segments, inputs, (*first, *found))
         chain = chain.with_settings(duplicates=duplicates.path)
-    first = (duplicates,) if duplicates else ()
+        first = (*first, duplicates)
     if batched:
         mined = tuple(
             replace(step, needs=first) for step in _batch_steps(chain, segments, mended, parts, scale, lithops)
@@ -96,18 +100,28 @@ def count_and_merge(
         arguments = {"part": part, "parts": parts, "memory": scale.memory, "threads": scale.threads(parts)}
         step = Step("MergeCounts", key, MERGE, arguments | source | {"path": path}, (StoredFile(path),), needs, shown)
         merges.append(replace(step, also_reads=partial(tuple, mined)))
-    return Counts(chain, segments, tuple(merges), scale.lean, duplicates)
+    return Counts(chain, segments, tuple(merges), scale.lean, duplicates, choice)
 
 
 def without_merge(
     chain: Chain, segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None
 ) -> tuple[Counts, tuple[Step, ...]]:
     """Return the tables of a chain whose pages stand alone, and the steps that write them."""
+    chain, choice = _with_choice(chain, segments, scale.lean)
     if _is_batched(segments, scale, lithops):
-        needs = _batch_steps(chain, segments, repaired(chain, segments), 0, scale, lithops)
+        last = _batch_steps(chain, segments, repaired(chain, segments), 0, scale, lithops)
     else:
-        needs = tuple(chain.steps(segment, scale.threads(len(segments)))[-1] for segment in segments)
-    return Counts(chain, segments, (), scale.lean), needs
+        last = tuple(chain.steps(segment, scale.threads(len(segments)))[-1] for segment in segments)
+    needs = tuple(replace(step, needs=(*step.needs, choice)) if choice else step for step in last)
+    return Counts(chain, segments, (), scale.lean, choosing=choice), needs
+
+
+def _with_choice(chain: Chain, segments: Sequence[Segment], lean: bool) -> tuple[Chain, Step | None]:
+    """Return the chain whose last stage reads the outcome of --where, and the step that works that out."""
+    if not (pages := chain.recipes[-1].settings["pages"]).where:
+        return chain, None
+    choice = fields.choosing(pages.where, pages.date_order, chain, segments, lean)
+    return chain.with_settings(pages=replace(pages, where=choice.key, chosen=choice.path)), choice
 
 
 def _is_batched(segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None) -> bool:

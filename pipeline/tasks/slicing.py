@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from pipeline.errors import UserError
-from pipeline.options import flag, listed
+from pipeline.options import choice, flag, listed
 from pipeline.steps import slices
 
 
@@ -15,6 +15,8 @@ class PageOptions:
     only_tlds: tuple[str, ...] = listed("Count only pages under these endings, such as org,co.uk")
     url_pattern: str = flag("", "Count only pages whose address has this regular expression")
     mentioning: tuple[str, ...] = listed("Count only pages that hold one of these words or phrases")
+    where: str = flag("", "Count only pages whose fields meet this SQL condition, such as `rating <= 2`")
+    date_order: str = choice("auto", "dmy", "mdy", help="How to read 03/04/2020, if no other date in its file shows")
 
     def slice(self) -> slices.PageSlice:
         chosen = slices.PageSlice(
@@ -22,6 +24,8 @@ class PageOptions:
             slices.domains("--only-tlds", self.only_tlds),
             self.url_pattern,
             tuple(sorted(self.mentioning)),
+            where=self.where,
+            date_order=self.date_order if self.where else "",
         )
         chosen.check()
         return chosen

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pipeline.errors import UserError
 from pipeline.options import choice, flag
 from pipeline.plan.stages import Stage
 
@@ -14,6 +15,11 @@ class LanguageOptions:
 @dataclass(frozen=True)
 class MainTextOptions:
     keep_boilerplate: bool = flag(False, "Mine every line: menus, footers and repeated lines too")
+    strip_boilerplate: bool = flag(False, "Take every row and document for a crawled page, and drop its menus")
+
+    def __post_init__(self) -> None:
+        if self.keep_boilerplate and self.strip_boilerplate:
+            raise UserError("--keep-boilerplate and --strip-boilerplate are opposites. Give one of them.")
 
 
 FilterEnglish = Stage("FilterEnglish", "english", "pipeline.steps.english:filter_english", options=LanguageOptions)

@@ -1,0 +1,75 @@
+"""Tickets, reviews and lists are counted as people wrote them, and the run says what it left out."""
+
+import phrasemill
+import pytest
+
+from pipeline.cli.summary import funnel
+from pipeline.errors import UserError
+from tests.pipeline.readers.builders import as_json_lines, saved, wet
+
+STORY = "The harbour crane lifted a steel beam."
+WEB_PAGE = f"Home | About | Contact\n{STORY}\nSubscribe to our weekly newsletter\nCopyright 2024. All rights reserved."
+GERMAN = "Der Kran steht seit vielen Jahren am Hafen und wird nicht mehr benutzt."
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def counts(result):
+    tables = result.phrases, result.names, result.nouns
+    return {row["phrase"].lower(): row["count"] for table in tables for row in table.to_pylist()}
+
+
+def test_subjects_labels_and_short_reviews_all_count(tmp_path):
+    subjects = ["Reset my password", "Newsletter sign-up form", "Scrumptious lasagne", "<p>Loose door&nbsp;hinge</p>"]
+    saved(tmp_path, "in/a.csv", "\n".join(["text", *subjects, GERMAN]))
+    saved(tmp_path, "in/labels.txt", "Log in\nPrivacy policy\nShopping cart\nGift card\n")
+    found = counts(phrasemill.rank("in"))
+    assert {"password", "scrumptious lasagne", "loose door hinge", "privacy policy", "shopping cart"} <= found.keys()
+    assert "hafen" not in found
+
+
+def test_a_subject_that_many_rows_share_counts_each_time_but_their_signature_once(tmp_path):
+    bodies = [f"It died after {days} days.\nSent from my mobile phone" for days in range(2, 7)]
+    saved(tmp_path, "a.jsonl", as_json_lines([{"title": "The battery life is poor", "body": body} for body in bodies]))
+    found = counts(phrasemill.rank("a.jsonl", text_field="title,body"))
+    assert (found["battery life"], found["mobile phone"]) == (5, 1)
+
+
+def test_the_run_says_how_each_source_was_read_and_a_flag_overrides_it(tmp_path):
+    saved(tmp_path, "crawl.wet.gz", wet([("https://a.org/", WEB_PAGE)]))
+    saved(tmp_path, "mixed.jsonl", as_json_lines([{"text": WEB_PAGE}, {"text": "The wine list is short."}]))
+    saved(tmp_path, "notes.txt", f"Cookie settings\n{STORY}")
+    result = phrasemill.rank("crawl.wet.gz,mixed.jsonl,notes.txt")
+    assert [note for note in result.notes if note.startswith("read ")] == [
+        "read as chosen text, line for line: notes.txt.",
+        "read as crawled pages, which lose their menus: crawl.wet.gz.",
+        "read partly as crawled pages: mixed.jsonl (1 of 2).",
+    ]
+    assert "weekly newsletter" not in counts(result)
+    assert "cookie settings" in counts(result)
+    assert "cookie settings" not in counts(phrasemill.rank("notes.txt", strip_boilerplate=True))
+    with pytest.raises(UserError, match="are opposites"):
+        phrasemill.rank("notes.txt", strip_boilerplate=True, keep_boilerplate=True)
+
+
+def test_the_run_says_how_much_was_left_out_why_and_what_keeps_it(tmp_path):
+    saved(tmp_path, "a.jsonl", as_json_lines([{"text": text} for text in (WEB_PAGE, GERMAN, "", None)]))
+    run = phrasemill.rank("a.jsonl").run
+    assert funnel(run).startswith("4 pages > 2 with text > 1 in English > 1 line kept")
+    assert run["notes"][:3] == [
+        "1 of 4 pages (25%) left out as not in English. --detector none keeps them.",
+        "2 of 4 pages (50%) left out as empty. If they are rows, check --text-field.",
+        "3 of 4 lines (75%) left out as menus, footers and the like. --keep-boilerplate keeps them.",
+    ]
+    assert phrasemill.rank("a.jsonl", detector="none").run["pages_english"] == 2
+
+
+def test_a_keyword_is_found_behind_an_entity_and_the_total_of_its_list_is_named(tmp_path):
+    saved(tmp_path, "a.csv", "text\nWe shop at H&amp;M.\n")
+    saved(tmp_path, "brands.csv", "keyword,sales\nH&M,3\nTotal,3\n")
+    result = phrasemill.keywords("a.csv", keywords="brands.csv")
+    assert [(row["keyword"], row["count"]) for row in result.keywords.to_pylist()] == [("H&M", 1)]
+    assert "--keywords: took 'Total, 3' as a total." in result.run["notes"]

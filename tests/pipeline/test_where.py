@@ -1,0 +1,149 @@
+"""--where: a slice by the fields of pages."""
+
+import csv
+import io
+import random
+
+import phrasemill
+import pytest
+
+from pipeline.errors import UserError
+from pipeline.fields.condition import parse
+from tests.pipeline.readers.builders import as_json_lines, parquet_of, record, saved
+
+THINGS = ["battery life", "touch screen", "phone case", "charging cable", "volume knob", "carry strap"]
+COLUMNS = ["phrase", "score", "count", "pages", "example", "example_page"]
+
+
+def reviews(count=60):
+    draw = random.Random(0)
+    return [
+        {
+            "id": f"r{number}",
+            "rating": draw.choice([1, 2, 10, None]),
+            "date": f"2013-{draw.randint(1, 12):02}-{draw.randint(13, 28)} 18:30",
+            "Shop name": draw.choice(["North", "South"]),
+            "text": f"I like the {draw.choice(THINGS)}.\nThe {draw.choice(THINGS)} broke after {number} days.",
+        }
+        for number in range(count)
+    ]
+
+
+def as_csv(rows):
+    writer = csv.DictWriter(text := io.StringIO(), rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def ranked(source, **flags):
+    return phrasemill.rank(str(source), cache="cache", **flags).phrases.select(COLUMNS).to_pylist()
+
+
+def counts(source, **flags):
+    return {row["phrase"]: row["count"] for row in ranked(source, **flags)}
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("save", [as_csv, as_json_lines, parquet_of])
+def test_a_slice_equals_a_run_on_a_file_that_was_filtered_beforehand(tmp_path, save):
+    rows = reviews()
+    wanted = [
+        row for row in rows if (row["rating"] or 9) <= 2 and row["date"] < "2013-09" and row["Shop name"] == "North"
+    ]
+    where = "Rating <= 2 AND date <= '2013-08-31' AND \"shop name\" = 'North'"
+    whole, filtered = saved(tmp_path, "all", save(rows)), saved(tmp_path, "some", save(wanted))
+    assert ranked(whole, where=where) == ranked(filtered) != []
+
+
+def test_no_text_is_tagged_again_and_a_run_without_fields_reads_none(tmp_path):
+    source = saved(tmp_path, "a.csv", as_csv(reviews()))
+    ranked(source)
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/*/*/*.parquet")}
+    assert not (tmp_path / "cache/fields").exists()
+    ranked(source, where="rating = 10")
+    added = {
+        path.parts[-3] for path in tmp_path.glob("cache/*/*/*.parquet") if before.get(path) != path.stat().st_mtime_ns
+    }
+    assert added == {"fields", "counts"}
+
+
+@pytest.mark.parametrize(
+    ("where", "things"),
+    [
+        ("site = 'a.org' AND url LIKE '%/1'", ["steel beam"]),
+        ("date = '2020-03-04'", ["steel beam", "wine list"]),
+        ("date > '2020-03-04 12:00'", ["steel beam"]),
+        ("file = 'in/notes.txt' OR page = 'in/rows.jsonl, row 3'", ["garden hose", "taxi driver"]),
+        ("meta.zip LIKE '9%' AND meta.zip > '9'", ["taxi driver"]),
+        ("meta.zip IS NULL AND date IS NULL", ["garden hose"]),
+    ],
+)
+@pytest.mark.parametrize("lean", [False, True])
+def test_the_fields_of_every_kind_of_page_can_be_asked_for(tmp_path, where, things, lean):
+    dated = {"WARC-Date": "2020-03-04T23:10:00Z"}
+    saved(tmp_path, "in/a.wet", record("conversion", "https://www.a.org/1", b"The crane lifted a steel beam.", dated))
+    saved(tmp_path, "in/notes.txt", "We bought a garden hose.")
+    rows = [
+        {"text": "Das Zimmer war sehr sauber."},
+        {"text": "The wine list is short.", "date": "4 March 2020", "meta": {"zip": 10115}},
+        {"text": "We thanked the taxi driver.", "meta": {"zip": 90210}},
+    ]
+    saved(tmp_path, "in/rows.jsonl", as_json_lines(rows))
+    assert sorted(counts("in", where=where, lean=lean)) == things
+
+
+def test_a_column_of_the_users_takes_the_place_of_our_site(tmp_path):
+    saved(tmp_path, "a.csv", "url,site,text\nhttps://a.org/,The Post,The wine list is short.\n")
+    assert counts("a.csv", where="site = 'The Post'") == {"wine list": 1}
+
+
+def test_an_ambiguous_date_is_refused_until_its_order_is_given_and_unread_ones_are_said(tmp_path):
+    saved(tmp_path, "a.csv", "date,text\n03/04/2020,The wine list is short.\nsoon,We bought a garden hose.\n")
+    with pytest.raises(UserError, match=r"a\.csv has '03/04/2020' as 'date', which is ambiguous"):
+        counts("a.csv", where="month(date) = 4")
+    result = phrasemill.rank("a.csv", where="month(date) = 4", date_order="dmy")
+    assert result.phrases["phrase"].to_pylist() == ["wine list"]
+    assert any("1 page" in note and "'soon'" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("stars > 1", "no page has a field 'stars'. They have page, url, site, file, date, Rating, text"),
+        ("rating > 1", "'rating' holds text, such as 'five'.*TRY_CAST"),
+        ("date > '03/04/2020'", "Write a date as '2020-04-03'"),
+        ("length(text)", "must be true or false"),
+    ],
+)
+def test_a_condition_that_does_not_fit_the_pages_is_explained(tmp_path, where, message):
+    saved(tmp_path, "a.csv", "date,Rating,text\n2020-01-01,five,The wine list is short.\n")
+    with pytest.raises(UserError, match=message):
+        counts("a.csv", where=where)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "a IN (SELECT content FROM read_text('notes.txt'))",
+        "a FROM 'other.csv'",
+        "current_setting('home_directory') = a",
+        "a = 1; SELECT 2",
+        "a = 1 UNION SELECT true",
+        "a = 1, b = 2",
+        "a = 1 LIMIT 1",
+        "random() < 0.5",
+        "row_number() OVER () = 1",
+        "COLUMNS(*) = 1",
+        "length(repeat(a, 1000000000)) > 1",
+        "a = ?",
+        "a = ",
+    ],
+)
+def test_a_condition_can_read_nothing_but_the_fields(where):
+    with pytest.raises(UserError, match="--where"):
+        parse(where)
