@@ -13,9 +13,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import phrasemill
+
 from benchmarks import inputs, peers
 from benchmarks.running import luigi, measure
 from benchmarks.speed import REPEATS, afresh
+from pipeline import items
 from pipeline.plan.sizes import CRAWL_FILE_BYTES
 
 CRAWL_FILES, MEMORY = 100_000, 500
@@ -70,9 +73,9 @@ def cache(data: Path, work: Path, folder: Path) -> None:
 def crawl(data: Path, work: Path, folder: Path) -> None:
     """Scale up what --lean keeps of a file that gives no examples."""
     source = inputs.made("mix", data, work)
-    luigi(folder, "--source", source, "--lean")
-    kept = {name: megabytes(folder / "cache" / name) for name in ("counts", "batches")}
-    kept["pages"] = sum(path.stat().st_size for path in folder.rglob("*.pages.parquet")) / 1e6
+    items.EXAMPLE_SEGMENTS = 0
+    phrasemill.rank(source, lean=True, cache=folder)
+    kept = {name: megabytes(folder / name) for name in ("english", "main-text", "phrases", "counts", "batches")}
     scale = CRAWL_FILES * CRAWL_FILE_BYTES / source.stat().st_size / 1e6
     print(f"{source.stat().st_size / 1e6:.1f} MB file; MB kept: {kept}; a crawl: {sum(kept.values()) * scale:.2f} TB")
 

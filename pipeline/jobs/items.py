@@ -17,7 +17,7 @@ from pipeline.sources.segment import digest
 from pipeline.steps import skipped_files
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import PageSlice, RowFilter
-from pipeline.store import storage
+from pipeline.store import storage, tables
 from pipeline.tasks import counting, exporting
 from pipeline.tasks.scale import ScaleOptions
 from pipeline.tasks.slicing import PageOptions, RowOptions
@@ -41,6 +41,8 @@ class ItemJob(Job):
     ranker = "RankItems", "pipeline.steps.ranking:rank_items"
     exporter = "ExportTables", "pipeline.steps.export_tables:export_tables"
     """Each is a name for the scheduler's UI, and the work."""
+    reads_counts = True
+    """Whether a step after the merge reads each segment's counts. If none does, --lean can delete them."""
     by_page = False
     """Whether the export needs the counts of each page."""
 
@@ -94,14 +96,16 @@ class ItemJob(Job):
         return Chain.up_to(last, self.__getitem__, self.cache, self[Selection].skip_damaged)
 
     def counts(self, chain: Chain, segments: Sequence[Segment]) -> counting.Counts:
-        return counting.count_and_merge(chain, segments, self[ScaleOptions], self.prepare(chain, segments))
+        lithops = self.prepare(chain, segments)
+        return counting.count_and_merge(chain, segments, self[ScaleOptions], lithops, self.reads_counts)
 
     def prepare(self, chain: Chain, segments: Sequence[Segment]) -> Lithops | None:
         """Refuse a run that cannot be done, and return what runs its stages if that is not this machine."""
         scale = self[ScaleOptions]
         lithops = scale.lithops(self.cache, segments)
         if not scale.no_space_check and not storage.is_s3(self.cache):
-            unfinished = [each for each in segments if not any(chain.table(n, each).exists() for n in (-1, -2))]
+            pages = (tables.beside(chain.table(-2, each).whole, "pages") for each in segments)  # Even --lean keeps it.
+            unfinished = [each for each, path in zip(segments, pages, strict=True) if not storage.exists(path)]
             sizes.check_space(self.cache, unfinished, scale.lean)
         skipped_files.retry(chain, segments)
         return lithops

@@ -18,7 +18,7 @@ PART_BYTES, SHARED_PARTS = 6 << 20, 16
 CRAWL_FILE_BYTES = 65_000_000
 """What a file of unknown size is taken to hold: a recent WET file."""
 SMALLEST_BATCH_BYTES = 4 << 20
-LEAST_GROWTH = {False: 1.5, True: 0.5}
+LEAST_GROWTH = {False: 0.75, True: 0.1}
 """Cache for each byte of input, without and with --lean. They are low, so that only a hopeless run is refused."""
 
 

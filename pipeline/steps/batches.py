@@ -76,7 +76,7 @@ def mine_segment(chain: Chain, segment: Segment, number: int, lean: bool, thread
                     storage.remove(path)
 
 
-def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None") -> str:
+def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None", keep_counts: bool = True) -> str:
     """Count a batch's segments, one after another, and store their counts in one file of pieces."""
     from pipeline.steps.partitions import combine
 
@@ -86,11 +86,21 @@ def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None"
     else:
         lithops.run(mine_segment, calls)
     paths = [batch.chain.table(-1, segment).path for segment in batch.segments]
-    sizes = combine(paths, batch.first, batch.parts, batch.pieces) if batch.parts else []
+    with_text = max(items.EXAMPLE_SEGMENTS - batch.first, 0) if lean else len(paths)
+    sizes = combine(paths, batch.first, batch.parts, batch.pieces, with_text > 0) if batch.parts else []
     tally = tables.read_tallies(paths)
     with storage.writing(batch.listing) as draft:
         draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
+    for segment in () if keep_counts else batch.segments[with_text:]:
+        _remove_counts(batch.chain, segment)
     return str(tally)
+
+
+def _remove_counts(chain: Chain, segment: Segment) -> None:
+    """Remove counts that a batch's file now holds. Those of a file that was ever damaged stay, as its record."""
+    if not (chain.skip_damaged and storage.exists(chain.table(-1, segment).partial)):
+        for path in (chain.table(-1, segment).path, *chain.paths_beside(-1, segment)):
+            storage.remove(path)
 
 
 def _mine_here(calls: Sequence[tuple[Chain, Segment, int, bool, int]]) -> None:

@@ -23,7 +23,6 @@ from pipeline.steps.slices import PageSlice
 from pipeline.steps.stage_run import StageRun
 from pipeline.store import parallel
 from pipeline.store.arrays import as_array, as_batch, as_numbers, as_texts
-from pipeline.store.columns import unless_equal
 from pipeline.tally import ENOUGH_SITES, Tally
 
 GROUP_ROWS, MOST_GROUPS = 20_000, 16
@@ -83,12 +82,10 @@ def _count(counted: Counted, by_page: bool) -> pa.RecordBatch:
     owners = place.take(sources[:, loop.FORM])
     order = order_of(owners)
     sources, examples, sums = sources.take(order, axis=0), examples.take(order, axis=0), sums.take(forms, axis=0)
-    spelling, key = (column.take(as_array(forms >> 1)) for column in (block.spellings, block.keys))
     rows = as_batch(
         counts.STORED,
-        key_hashes.take(forms >> 1) >> 48,
-        spelling,
-        unless_equal(key, spelling),
+        counts.bucket_of(key_hashes.take(forms >> 1)),
+        *block.spellings.take(as_array(forms >> 1)).columns,
         forms & 1,
         *sums.T[: len(counts.SUMS)],
         np.bincount(owners, minlength=len(forms)),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from nlp.arrays.sorting import firsts_of
 from pipeline import items
@@ -20,7 +21,7 @@ SUMS = ("count", "sure", "key_pages", "pages", "tentative", *items.TYPE_VOTES)
 STORED = pa.schema(
     [
         *tables.required(("bucket", pa.int32()), ("spelling", pa.large_string())),
-        ("key", pa.large_string()),  # Null where it is the spelling.
+        ("key", pa.large_string()),  # As in the table of spellings.
         *tables.required(("name", pa.uint8()), *((name, pa.int32()) for name in (*SUMS, "sources"))),
     ]
 )
@@ -36,6 +37,10 @@ SOURCES = tables.required(
 NUMBERED = STORED.append(pa.field("segment", pa.int32(), nullable=False))
 """With the number of the segment in the run."""
 _LISTS = STORED.get_field_index("sources")
+
+
+def bucket_of(key_hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    return (key_hashes >> 48).astype(np.int32)
 
 
 def nested(rows: pa.RecordBatch, sources: pa.RecordBatch) -> pa.RecordBatch:

@@ -1,6 +1,6 @@
 """Store what a finder found as integers, with each sentence and each distinct spelling once, and read it back.
 
-The spellings are numbered afresh for each block of a million occurrences or so, which bounds memory.
+The spellings are numbered afresh for each block of under a million occurrences, which bounds memory.
 """
 
 from collections.abc import Iterable, Iterator
@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.lookup import Lookup, paired
 from pipeline.steps import page_table
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_batch, as_numbers, as_texts
-from pipeline.store.columns import unless_equal, whole
+from pipeline.store.columns import only_where, whole
 
 STORED = tables.required(
     ("page", pa.int64()),
@@ -31,10 +32,12 @@ SENTENCES = tables.required(
 )
 """The sentences that hold an occurrence, in the same row groups as those."""
 SPELLINGS = pa.schema([pa.field("spelling", pa.large_string(), nullable=False), ("key", pa.large_string())])
-"""A row group for each block. `key` is null where it is the spelling."""
+"""A row group for each block. `key` is null where it is the spelling with A to Z in lower case."""
 HASH_BITS = 40
 """What is kept of a sentence's hash. It has only to tell apart the sentences of one item."""
-BLOCK_OCCURRENCES, BLOCK_BYTES = 1 << 20, 24 << 20
+BLOCK_OCCURRENCES, BLOCK_BYTES = 1_400_000, 16 << 20
+SENTENCE_WEIGHT = 4
+"""In counting, a sentence takes as much memory as this many occurrences."""
 
 
 class Block(NamedTuple):
@@ -44,7 +47,7 @@ class Block(NamedTuple):
     """The number, in the segment, of the first occurrence."""
     occurrences: pa.RecordBatch
     sentences: pa.RecordBatch
-    spellings: pa.LargeStringArray
+    spellings: pa.RecordBatch
     keys: pa.LargeStringArray
     """One for each spelling."""
 
@@ -58,18 +61,21 @@ def store(found: Iterable[pa.RecordBatch], text: str, path: str) -> Iterator[pa.
     ):
         batches, row, first_spelling = filter(len, found), 0, 0
         while True:
-            lookup, spellings, first, size = Lookup(0), [], row, 0
+            lookup, spellings, weight, size = Lookup(0), [], 0, 0
             for batch in batches:
                 lookup.reserve(len(batch))
                 numbers, new = lookup.number(paired(*(hash_texts(as_texts(batch[name])) for name in SPELLINGS.names)))
                 spelling, key = (batch[name].take(as_array(new)) for name in SPELLINGS.names)
-                spellings.append(as_batch(SPELLINGS, spelling, unless_equal(key, spelling)))
-                store_sentences(_sentences(batch, row))
+                spellings.append(
+                    as_batch(SPELLINGS, spelling, only_where(key, pc.not_equal(key, pc.ascii_lower(spelling))))
+                )
+                store_sentences(sentences := _sentences(batch, row))
                 page, start, end, opening = (as_numbers(column) for column in batch.columns[:4])
                 numbers = numbers + np.int64(first_spelling)
                 yield as_batch(STORED, page, numbers, start - opening, end - start, batch["reading"])
                 row, size = row + len(batch), size + spellings[-1].nbytes
-                if row - first >= BLOCK_OCCURRENCES or size >= BLOCK_BYTES:
+                weight += len(batch) + SENTENCE_WEIGHT * len(sentences)
+                if weight >= BLOCK_OCCURRENCES or size >= BLOCK_BYTES:
                     break
             if not spellings:
                 return
@@ -87,10 +93,8 @@ def _sentences(batch: pa.RecordBatch, row: int) -> pa.RecordBatch:
 
 
 def keys_of(spellings: pa.RecordBatch) -> pa.LargeStringArray:
-    """Return the key of each row of a table that leaves it out where it is the spelling."""
-    import pyarrow.compute as pc
-
-    return pc.coalesce(whole(spellings["key"]), whole(spellings["spelling"]))
+    """Return the key of each row of a table that has the columns of SPELLINGS."""
+    return pc.coalesce(whole(spellings["key"]), pc.ascii_lower(whole(spellings["spelling"])))
 
 
 def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "reading")) -> Iterator[Block]:
@@ -105,7 +109,7 @@ def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "reading")) 
         found, sentences = (pa.concat_batches(each) for each in zip(*held, strict=True))
         held.clear()
         found, sentences = _less(found, "spelling", first_spelling), _less(sentences, "first", first)
-        yield Block(first, found, sentences, spellings["spelling"], keys_of(spellings))
+        yield Block(first, found, sentences, spellings, keys_of(spellings))
         first, first_spelling = first + len(found), first_spelling + len(spellings)
 
 

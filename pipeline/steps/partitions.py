@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from nlp.arrays.hashing import hash_texts
 from pipeline import items
 from pipeline.steps import counts
+from pipeline.steps.occurrences import keys_of
 from pipeline.store import storage, tables
-from pipeline.store.arrays import as_numbers
+from pipeline.store.arrays import as_array, as_numbers, as_texts
 from pipeline.store.spill import Spill, gathered
 
 BYTES_AT_ONCE = 24 << 20
@@ -40,8 +42,11 @@ def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int]) -> It
         yield spill
 
 
-def combine(paths: Sequence[str], first_segment: int, parts: int, path: str) -> list[int]:
-    """Store many segments' counts as one file, with a piece for each part of the merge. Return the pieces' sizes."""
+def combine(paths: Sequence[str], first_segment: int, parts: int, path: str, has_text: bool = True) -> list[int]:
+    """Store many segments' counts as one file, with a piece for each part of the merge. Return the pieces' sizes.
+
+    Segments without text are the bulk of a crawl. Their counts point to no example, and are sorted, to take less room.
+    """
     with (
         partitioned(counts.read(paths, first_segment), edges(0, items.BUCKETS, parts)) as spill,
         storage.writing(path) as draft,
@@ -50,7 +55,8 @@ def combine(paths: Sequence[str], first_segment: int, parts: int, path: str) -> 
         ends = [0]
         for part in range(parts):
             for batch in gathered(spill.read(part), BYTES_AT_ONCE):
-                for table in map(_packed, counts.apart(batch)):
+                rows, sources = counts.apart(batch) if has_text else _tightened(batch)
+                for table in _packed(rows.drop_columns("bucket"), not has_text), _packed(sources):
                     output.writelines([len(table).to_bytes(SIZE_BYTES), table])
             ends.append(output.tell())
         return np.diff(ends).tolist()
@@ -62,12 +68,20 @@ def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
         with storage.reading_part(piece.path, piece.offset, piece.size) as stored:
             end = stored.tell() + piece.size
             while stored.tell() < end:
-                yield counts.nested(_unpacked(stored), _unpacked(stored))
+                rows = _unpacked(stored)
+                buckets = as_array(counts.bucket_of(hash_texts(as_texts(keys_of(rows)))))
+                yield counts.nested(rows.add_column(0, counts.STORED.field("bucket"), buckets), _unpacked(stored))
 
 
-def _packed(batch: pa.RecordBatch) -> pa.Buffer:
+def _tightened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
+    rows, sources = counts.apart(batch.sort_by("spelling"))
+    place = counts.SOURCES.get_field_index("occurrence")
+    return rows, sources.set_column(place, counts.SOURCES.field(place), as_array(np.zeros(len(sources), np.int64)))
+
+
+def _packed(batch: pa.RecordBatch, in_order: bool = False) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    with tables.parquet_writer(sink, batch.schema) as writer:
+    with tables.parquet_writer(sink, batch.schema, in_order) as writer:
         writer.write_batch(batch, row_group_size=len(batch))
     return sink.getvalue()
 

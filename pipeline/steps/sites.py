@@ -11,6 +11,7 @@ TLD = r"\.(?P<tld>[^.]*[^.0-9])$"
 """Finds the top-level domain of a site, in RE2. An IP address has none."""
 _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://|//")
 _UP_TO_PATH = re.compile(r"[^/?#]*(//[^/?#]*)?.?")
+_PLAIN = re.compile(r"https?://([a-z0-9.-]*[a-z0-9])[/?#]?")
 _STARTS_WITH_HOST = re.compile(r"([\w-]+\.)+[\w-]+\.?(:\d+)?([/?#]|$)")
 
 
@@ -36,7 +37,8 @@ def site_of(url: str | None) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _site_at(start: str) -> str:
-    return _registered(host_of(start))
+    plain = _PLAIN.fullmatch(start)  # Most addresses are, and `urlsplit` takes longer than tagging a short page.
+    return _registered(plain[1] if plain and "xn--" not in start else host_of(start))
 
 
 @cache

@@ -99,10 +99,10 @@ class SourceTotals:
         self._size, self._by_page = size, len(tally.some_sites) < ENOUGH_SITES
         deepest = max(1, FULL_DEPTH_PAGES // max(tally.totals["pages_mined"], 1))
         self._depths = np.round(np.sqrt([0, *range(deepest**2 + 1)]) * DEPTH_UNITS).astype(np.int16)
-        self._sources, self._sites, self._tlds, self._uses = (Grouping(RULES, most_bytes) for _ in range(4))
+        self._sources, self._sites, self._tlds, self._uses = (Grouping(RULES, most_bytes * 2 // 3) for _ in range(4))
 
     def add(self, rows: pa.RecordBatch, sources: pa.RecordBatch, item: NDArray[np.int32]) -> None:
-        """Take some counts, and the item of each of their rows."""
+        """Take some counts, and the item of each of their rows. -1 leaves a row out."""
         sizes, sites = as_numbers(rows["sources"]), as_texts(sources["site"])
         segment = np.repeat(as_numbers(rows["segment"]).astype(np.int64), sizes)
         page, count, sentences, sentence, occurrence = map(as_numbers, sources.columns[1:])
@@ -111,7 +111,8 @@ class SourceTotals:
             group = np.where(np.diff(sites.offsets) > 0, hash_texts(sites), group)
         depth, example = self._depths.take(sentences, mode="clip"), _ranked_examples(sentence, segment, occurrence)
         numbers = {"count": count.astype(np.int64), "depth": depth, "sentence": sentence, "example": example}
-        self._sources.add(_batch(item=np.repeat(item, sizes), group=group, site=sources["site"], **numbers))
+        batch = _batch(item=(item := np.repeat(item, sizes)), group=group, site=sources["site"], **numbers)
+        self._sources.add(batch if item.min() >= 0 else batch.filter(as_mask(item >= 0)))
 
     def columns(self, on_one_page: NDArray[np.bool_]) -> dict[str, Any]:
         """Return the columns. An item that is on one page needs no lists."""

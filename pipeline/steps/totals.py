@@ -15,7 +15,7 @@ from pipeline import items
 from pipeline.steps import counts, name_or_noun
 from pipeline.steps.occurrences import keys_of
 from pipeline.steps.source_totals import SourceTotals, ranked_lists
-from pipeline.store.arrays import as_array, as_batch, as_flags, as_numbers, as_texts
+from pipeline.store.arrays import as_array, as_batch, as_flags, as_mask, as_numbers, as_texts
 from pipeline.store.columns import has_space
 from pipeline.store.spill import drained, gathered
 from pipeline.tally import Tally
@@ -32,6 +32,14 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
     rows = drained(held)
     coded = keys_of(rows).dictionary_encode()
     key, keys = as_numbers(coded.indices), coded.dictionary
+    # Most candidates are seen once, and one use is never enough for them to stand.
+    wanted = (as_numbers(rows["tentative"]) != as_numbers(rows["count"])) | (
+        _sums(key, as_numbers(rows["count"]), len(keys)) > 1
+    ).take(key)
+    if not wanted.any():
+        return
+    if not wanted.all():
+        rows, key = rows.filter(as_mask(wanted)), key[wanted]
     as_read, pages = _readings(rows, key, keys)
     item, firsts = numbered(as_read)
     name = as_read.take(firsts) & 1
@@ -43,8 +51,10 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
     del rows, coded
 
     sources, first = SourceTotals(len(firsts), tally, most_bytes), 0
+    item_of_row = np.full(len(wanted), -1, np.int32)
+    item_of_row[wanted] = item
     for batch in gathered(read(), SOURCES_AT_ONCE):
-        sources.add(*counts.apart(batch), item[first : first + len(batch)])
+        sources.add(*counts.apart(batch), item_of_row[first : first + len(batch)])
         first += len(batch)
     columns |= sources.columns(columns["pages"] == 1)
     yield as_batch(items.TOTALS, *map(columns.get, items.TOTALS.names))

@@ -36,11 +36,6 @@ def only_where(column: pa.Array, chosen: pa.BooleanArray) -> pa.Array:
     return pc.if_else(chosen, column, pa.nulls(len(column), column.type)) if chosen.false_count else column
 
 
-def unless_equal(column: pa.Array, other: pa.Array) -> pa.Array:
-    """Return a column with nulls where another has the same value."""
-    return only_where(column, pc.not_equal(column, other))
-
-
 def in_order(names: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
     """Return each of some distinct names' place in their order, and the names in that order."""
     order, places = pc.array_sort_indices(names), np.empty(len(names), np.int32)

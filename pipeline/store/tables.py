@@ -45,17 +45,18 @@ def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, pa.DataType]]:
         yield name, kind
 
 
-def parquet_writer(sink: Any, schema: pa.Schema) -> pq.ParquetWriter:
+def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False) -> pq.ParquetWriter:
     """Return a writer whose files are small, and still quick to write.
 
     Split into planes of bytes, small numbers are mostly runs of zeros. Page text is the bulk of the bytes, so it gets
-    the faster codec.
+    the faster codec. Words that are `in_order` share their starts.
     """
     leaves = dict(leaf for field in schema for leaf in _leaves(field.name, field.type))
     repetitive = [name for name in leaves if name.rpartition(".")[2] in REPETITIVE]
     encodings = {name: "BYTE_STREAM_SPLIT" for name, kind in leaves.items() if pa.types.is_integer(kind)}
     encodings |= {name: "DELTA_BINARY_PACKED" for name in leaves if name in RISING}
-    encodings |= {name: "DELTA_LENGTH_BYTE_ARRAY" for name in WORDS if leaves.get(name) == pa.large_string()}
+    for_words = "DELTA_BYTE_ARRAY" if in_order else "DELTA_LENGTH_BYTE_ARRAY"
+    encodings |= {name: for_words for name in WORDS if leaves.get(name) == pa.large_string()}
     return pq.ParquetWriter(
         sink,
         schema,

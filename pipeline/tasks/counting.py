@@ -41,6 +41,8 @@ class Counts:
     segments: Sequence[Segment]
     merges: tuple[Step, ...]
     lean: bool = False
+    keep_counts: bool = True
+    """Whether a lean run keeps the counts of each segment, besides those of each batch."""
     duplicates: Step | None = None
     """Finds the pages that are in two segments. One segment needs none, and a large lean run cannot have one."""
     choosing: Step | None = None
@@ -62,12 +64,16 @@ class Counts:
     def kept_steps(self) -> Iterator[Step]:
         """Yield the steps whose tables are kept."""
         yield from filter(None, [self.choosing, self.duplicates])
-        yield from batches.kept_steps(self.chain, self.segments, self.lean)
+        yield from batches.kept_steps(self.chain, self.segments if self.keep_counts else self.with_text, self.lean)
         yield from self.merges
 
 
 def count_and_merge(
-    chain: Chain, segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None = None
+    chain: Chain,
+    segments: Sequence[Segment],
+    scale: ScaleOptions,
+    lithops: Lithops | None = None,
+    keep_counts: bool = True,
 ) -> Counts:
     """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece."""
     mended = repaired(chain, segments)
@@ -84,8 +90,9 @@ def count_and_merge(
         chain = chain.with_settings(duplicates=duplicates.path)
         first = (*first, duplicates)
     if batched:
+        steps = _batch_steps(chain, segments, mended, parts, scale, lithops)
         mined = tuple(
-            replace(step, needs=first) for step in _batch_steps(chain, segments, mended, parts, scale, lithops)
+            replace(step, needs=first, arguments={**step.arguments, "keep_counts": keep_counts}) for step in steps
         )
         needs: tuple[Step, ...] = (_gathering(chain.cache, mined),)
         source: dict[str, object] = {"gathered": needs[0].path}
@@ -100,7 +107,7 @@ def count_and_merge(
         arguments = {"part": part, "parts": parts, "memory": scale.memory, "threads": scale.threads(parts)}
         step = Step("MergeCounts", key, MERGE, arguments | source | {"path": path}, (StoredFile(path),), needs, shown)
         merges.append(replace(step, also_reads=partial(tuple, mined)))
-    return Counts(chain, segments, tuple(merges), scale.lean, duplicates, choice)
+    return Counts(chain, segments, tuple(merges), scale.lean, keep_counts, duplicates, choice)
 
 
 def without_merge(
@@ -129,11 +136,8 @@ def _is_batched(segments: Sequence[Segment], scale: ScaleOptions, lithops: Litho
 
 
 def _duplicates(chain: Chain, segments: Sequence[Segment], inputs: str, found: tuple[Step, ...]) -> Step:
-    work, finding, pages = (
-        "pipeline.steps.duplicates:find_duplicates",
-        chain.but_last(),
-        chain.recipes[-1].settings["pages"],
-    )
+    work = "pipeline.steps.duplicates:find_duplicates"
+    finding, pages = chain.but_last(), chain.recipes[-1].settings["pages"]
     key = key_of(work, finding.recipes[-1].key, chain.skip_damaged, inputs, pages)
     path = f"{chain.cache}/duplicates/{key}.parquet"
     arguments = {"finding": finding, "segments": segments, "pages": pages, "path": path}

@@ -62,7 +62,7 @@ def made_up(seed, count=60):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_slice_equals_a_run_on_just_its_pages_and_never_exceeds_the_whole(run, monkeypatch, seed):
     monkeypatch.setattr(pages, "BATCH_PAGES", 11)
-    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 40)
+    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 150)
     files = made_up(seed)
     whole = run(*files)
     for flags, holds in (

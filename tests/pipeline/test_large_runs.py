@@ -53,7 +53,7 @@ def test_a_whole_crawl_is_under_3000_tasks_and_requests_grow_in_line_with_it():
 def test_a_run_that_cannot_fit_says_so_before_any_download(luigi, server):
     server.add_crawl([b""] * 100_000)
     run = luigi("--crawl", CRAWL, "--limit", "all", "--data-url", server.url, fails=True)
-    assert "This run needs at least 16,250.0 GB" in run.stderr
+    assert "This run needs at least 11,375.0 GB" in run.stderr
     assert "--no-space-check" in run.stderr
     assert not server.asked_for(".wet.gz")
 
@@ -82,12 +82,12 @@ def test_lean_keeps_no_download_even_when_a_file_fails(luigi, server, tmp_path):
     assert len(server.asked_for(".wet.gz")) == 5
 
 
-def test_past_the_segments_that_give_examples_lean_keeps_only_counts(luigi, corpus, tmp_path):
+def test_past_the_segments_that_give_examples_lean_keeps_only_the_batches_counts(luigi, corpus, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import pipeline.items\npipeline.items.EXAMPLE_SEGMENTS = 2\n")
     many_files(corpus, 6)
     run = luigi("--source", "part-*.jsonl", "--lean", env={"PYTHONPATH": str(tmp_path)})
     kept = [len(names_in(tmp_path / "cache" / stage)) for stage in ("english", "main-text", "phrases", "counts")]
-    assert kept == [2, 2, 2 * 4 + 4, 6 * 2]  # The table of pages stays, and the counts have their sources beside them.
+    assert kept == [2, 2, 2 * 4 + 4, 2 * 2]  # Each table of pages stays. A later file's counts are in its batch's.
     assert {row["example_url"][-1:] for row in run.rows("phrases.csv")} <= {"0", "1", ""}
     assert sum(count for count, _, _ in run.counts("phrases.csv").values()) == 12
 

@@ -44,7 +44,7 @@ def stored(folder, number, segment):
     return mined
 
 
-def merged(folder, segments, parts=1, first_segment=0):
+def merged(folder, segments, parts=1, first_segment=0, has_text=True):
     paths = []
     for number, segment in enumerate(segments):
         tally = Tally()
@@ -52,7 +52,7 @@ def merged(folder, segments, parts=1, first_segment=0):
         paths.append(str(folder / f"counts-{number}.parquet"))
         tables.write(paths[-1], counts.STORED, counts.store(counting.count(blocks, tally), paths[-1]), tally)
     rows, offset = [], 0
-    for part, size in enumerate(partitions.combine(paths, first_segment, parts, str(folder / "pieces"))):
+    for part, size in enumerate(partitions.combine(paths, first_segment, parts, str(folder / "pieces"), has_text)):
         first, end = partitions.edges(0, items.BUCKETS, parts)[part : part + 2]
         piece = partitions.read_piece(partitions.Piece(str(folder / "pieces"), offset, size))
         read, offset = piece if part % 2 else counts.read(paths, first_segment, first, end), offset + size
@@ -65,7 +65,7 @@ def merged(folder, segments, parts=1, first_segment=0):
 def squeeze(monkeypatch):
     """Make every batch tiny, and have the merge spill."""
     monkeypatch.setattr(pages, "BATCH_PAGES", 7)
-    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 250)
+    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 1200)
     monkeypatch.setattr(counting, "GROUP_ROWS", 60)
     monkeypatch.setattr(partitions, "BYTES_AT_ONCE", 9000)
     monkeypatch.setattr(merging, "HELD_BYTES_PER_MEGABYTE", 24)
@@ -97,6 +97,7 @@ def test_totals_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, see
     assert merged(tmp_path, segments, parts) == in_one_go
 
     rows = {row["key"]: row for row in in_one_go.values()}
+    uses = {key: found for key, found in uses.items() if [use[3] for use in found] != [TENTATIVE]}
     assert rows.keys() == uses.keys()
     for key, found in uses.items():
         spellings, holders, sites, readings = zip(*found, strict=True)
@@ -121,6 +122,14 @@ def test_totals_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, see
         assert rows[key]["top_site"] == (top[0][1] if top else None)
         if len(set(holders)) > 1:
             assert [tuple(site.values()) for site in rows[key]["top_sites"] or ()] == top
+
+
+def test_pieces_without_text_lose_only_their_examples(tmp_path):
+    segments, _ = made_up(6, 40)
+    full, tight = (merged(tmp_path, segments, 4, has_text=has_text) for has_text in (True, False))
+    for row in *full.values(), *tight.values():
+        del row["example"], row["examples"]
+    assert tight == full
 
 
 def test_with_few_sites_each_page_is_a_source_though_the_merge_spills(tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ from pipeline import items
 from pipeline.plan import sizes
 
 AGREEMENT_ROWS, SETTLED = 1000, 0.8
+TIGHTENED = 0.8
+"""The size of counts in a batch of files that give no examples, against that of their own tables."""
 
 
 @dataclass
@@ -30,10 +32,8 @@ class Sample:
     size: int
     seconds: float
     downloads: int
-    text: int
-    """The English text, which --lean never keeps."""
     examples: int
-    """The main text and the occurrences, which --lean keeps for the files that give examples."""
+    """The text and the occurrences, which --lean keeps only for the files that give examples."""
     counts: int
 
 
@@ -43,8 +43,8 @@ def project(sample: Sample, whole: Trial, halves: list[Trial], files: int, scale
     power = min(math.log2(2 * whole.rows / sum(half.rows for half in halves)), 1) if whole.rows else 1
     batched = lean or files > sizes.MOST_SEPARATE
     with_examples = min(1, items.EXAMPLE_SEGMENTS / files) if lean else 1
-    per_file = sample.counts * (2 if batched else 1) + sample.examples * with_examples
-    per_file += 0 if lean else sample.downloads + sample.text
+    per_file = (sample.counts * (2 if batched else 1) + sample.examples) * with_examples
+    per_file += sample.counts * TIGHTENED * (1 - with_examples) if lean else sample.downloads
     shared = min(len(half.top) for half in halves)
     return {
         "files": files,

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 from pipeline.jobs.forecast import projection
@@ -41,9 +42,11 @@ def write_forecast(
 def _sample(counts: "Counts") -> projection.Sample:
     by_stage = zip(*map(counts.chain.steps, counts.segments), strict=True)
     stored = [sum(map(_stored, steps)) for steps in by_stage]
+    for number, segment in product(range(len(counts.chain.recipes)), counts.segments):
+        stored[number + 1] += sum(storage.size(path) or 0 for path in counts.chain.paths_beside(number, segment))
     seconds = sum(tables.read_tallies(counts.paths()).seconds.values())
     size = size_of(counts.segments)
-    return projection.Sample(len(counts.segments), size, seconds, stored[0], stored[1], sum(stored[2:-1]), stored[-1])
+    return projection.Sample(len(counts.segments), size, seconds, stored[0], sum(stored[1:-1]), stored[-1])
 
 
 def _trial(ranked: Step) -> projection.Trial:

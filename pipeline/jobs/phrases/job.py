@@ -38,6 +38,7 @@ class PhraseRanking(ItemJob):
     page_options: ClassVar[tuple[type, ...]] = (*ItemJob.page_options, *ChunkPhrases.all_options())
     options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *page_options, PhraseOrder, TypeOptions)
     counter = "CountPhrases"
+    reads_counts = False
     ranker = "RankPhrases", "pipeline.jobs.phrases.ranking:rank_phrases"
     exporter = "ExportTables", "pipeline.jobs.phrases.export:export_phrases"
     layout = Layout(
