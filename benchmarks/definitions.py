@@ -22,7 +22,8 @@ AFTER = re.compile(rb" (?:(?:is|are) (?:an?|the)|refers? to|means) ")
 def ours(texts: Texts, terms: list[str], model: dict[str, float] | None) -> list[str]:
     finder, found = Terms([[term] for term in terms]), Definitions(model)
     mentions = finder.find(texts)
-    found.read(texts, finder, mentions, str)
+    found.read(texts, mentions, str)
+    found.read_lists(texts, finder, str)
     chosen = (
         found.of(term, uses) for term, uses in enumerate(np.bincount(mentions.term, minlength=len(terms)).tolist())
     )

@@ -14,7 +14,7 @@ _NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+")
 """An initial, "i.e." or an amount."""
 _CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_EDGES = re.compile(r"^[“‘']+|['’]s$|(?<=[a-z]{5})\.$")
+_EDGES = re.compile(r"^[“‘']+|['’]s$|(?<=[a-z]{5})\.$| \([a-z-]+\)$")
 
 
 class Pair(NamedTuple):

@@ -9,6 +9,7 @@ from nlp.acronyms.alignment import SMALL_WORDS
 
 MOST_SENSES = 20
 """Of one acronym. It bounds the comparisons among the long forms of a large crawl."""
+SHORT_WORD = 7
 _PLURAL = re.compile(r"(?<=[A-Z0-9][A-Z])s$|(?<=[A-Z][a-z][A-Z])s$")
 _SKIPPED = frozenset(SMALL_WORDS.split())
 
@@ -33,7 +34,7 @@ def senses(given: Mapping[tuple[str, str], int]) -> list[Sense]:
     """Return the meanings, the commonest of each acronym first, from the pages that give each pair."""
     written: defaultdict[str, dict[str, tuple[int, bool]]] = defaultdict(dict)
     for (short, long), pages in given.items():
-        if len(short) == 1:  # A symbol stands for too much else.
+        if _is_symbol(short, long):
             continue
         earlier, singular = written[in_singular(short)].get(long, (0, False))
         written[in_singular(short)][long] = earlier + pages, singular or short == in_singular(short)
@@ -52,6 +53,14 @@ def senses(given: Mapping[tuple[str, str], int]) -> list[Sense]:
         for number, (pages, group) in enumerate(counted):
             found.append(Sense(short, _shown(group, forms), group, pages, number == 0))
     return found
+
+
+def _is_symbol(short: str, long: str) -> bool:
+    """A formula's "P" or "AD0", or a clipped word such as "len", stands for too much else to count as its long form."""
+    if short.islower():
+        return len(_words(long)) != len(short) or len(short) == 1
+    is_numbered = short[-1].isdigit() and short[-1] not in long and (len(short) == 2 or short[-1] in "01")
+    return len(short) == 1 or is_numbered or len(long) <= SHORT_WORD
 
 
 def _shown(group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:

@@ -1,5 +1,6 @@
 """Choose each term's definition, or none, from what all the texts offer. `models/definitions.md` has the figures."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +17,7 @@ from nlp.definitions.mentions import Mentions, Terms
 from nlp.definitions.sentences import candidates
 from nlp.definitions.symbols import SYMBOLS, tokens_of
 
-LEAST_SCORE = 0.75
+LEAST_SCORE = 0.5
 """The model's scores are log odds against having no definition, plus its constant."""
 BONUS = {FORMAL: 10.0, EXPLICIT: 2.0, STRONG: 0.0, WEAK: 0.0}
 """The textbooks that the model learned from have too few of the first two for it to learn their worth."""
@@ -24,10 +25,11 @@ IN_GLOSSARY, IN_LIST = 20.0, 5.0
 PERSONAL, LEAST_IF_PERSONAL = 0.035, 5.0
 """Texts in which this share of the tokens are "I", "was", "very", "good" and the like hold opinions. There, only a
 definition that scores this much is believed."""
+MANY_USES = 100
+"""Textbooks have few terms with more. In a manual, one of such a term's sentences scores well by chance."""
 LONGEST = 700
 _PERSONAL = [SYMBOLS[name] for name in ("I", "was", "very", "good")]
 _ITEMS = re.compile(rb"(?:\n+[^\n]{0,400}[^\n.](?=\n))*\n+[^\n]*")
-_AFTER_HEAD = np.frombuffer(b'\n\t:\xe2"', np.uint8)
 
 
 class Definition(NamedTuple):
@@ -55,8 +57,8 @@ class Definitions:
         self._best: defaultdict[int, dict[str, Definition]] = defaultdict(dict)
         self._tokens: Counter[str] = Counter()
 
-    def read(self, texts: Texts, terms: Terms, mentions: Mentions, name: Callable[[int], str]) -> None:
-        """Look at some texts. `name` gives a text's name from its number."""
+    def read(self, texts: Texts, mentions: Mentions, name: Callable[[int], str]) -> None:
+        """Look at some texts' sentences. `name` gives a text's name from its number."""
         if (tokens := tokens_of(texts)) is None:
             return
         self._tokens.update(all=len(tokens.symbols), personal=sum(map(tokens.symbols.count, _PERSONAL)))
@@ -69,7 +71,10 @@ class Definitions:
                 end += items.end() if items else 0
             sentence = str(data[each.start : end], "utf-8", "ignore")
             self._offer(each.term, each.strength, Definition(score, sentence, name(each.text)))
-        for term, text, score, sentence in _listed(texts, terms, mentions):
+
+    def read_lists(self, texts: Texts, terms: Terms, name: Callable[[int], str]) -> None:
+        """Look at some texts' own glossaries. Give them whole, since a term alone on a line looks like a menu's."""
+        for term, text, score, sentence in _listed(texts, terms):
             self._offer(term, "listed", Definition(score, sentence, name(text)))
 
     def add(self, other: "Definitions") -> None:
@@ -81,8 +86,10 @@ class Definitions:
     def of(self, term: int, uses: int) -> Definition | None:
         """Return the definition of a term that the texts use so many times."""
         model, personal = self._model or shipped(), self._tokens["personal"] > PERSONAL * (self._tokens["all"] + 100)
+        doublings = math.log2(max(uses / MANY_USES, 1))
+        by_chance = {WEAK: 1.5 * doublings, STRONG: 0.5 * doublings, EXPLICIT: 0.5 * doublings}
         offers = [
-            each._replace(score=each.score + model.get(uses_feature(strength, uses), 0.0))
+            each._replace(score=each.score + model.get(uses_feature(strength, uses), 0.0) - by_chance.get(strength, 0))
             for strength, each in self._best.get(term, {}).items()
             if not (personal and strength == WEAK)
         ]
@@ -96,16 +103,12 @@ class Definitions:
         self._best[term][strength] = max(definition, self._best[term].get(strength, definition))
 
 
-def _listed(texts: Texts, terms: Terms, mentions: Mentions) -> Iterator[tuple[int, int, float, str]]:
-    """Yield the term, text, score and definition of each entry of a list. Few pages have a term where a head ends."""
-    after = [texts.data.take(mentions.end + step, mode="clip") for step in (0, 1)]
-    heads = (
-        np.isin(after[0], _AFTER_HEAD) | np.isin(after[1], np.frombuffer(b"(-\xe2", np.uint8)) | (after[0] == ord(")"))
-    )
+def _listed(texts: Texts, terms: Terms) -> Iterator[tuple[int, int, float, str]]:
+    """Yield the term, text, score and definition of each entry of a list."""
     found = [
         (text, entry, head)
-        for text in np.unique(mentions.text[heads]).tolist()
-        for entry in entries(str(texts.data.data[texts.offsets[text] : texts.offsets[text + 1]], "utf-8"))
+        for text, page in enumerate(texts.strings())
+        for entry in entries(page)
         for head in [entry.head, *[entry.aside] * entry.aside[:2].isupper()]
     ]
     written = Texts.of(head for _, _, head in found)
@@ -113,4 +116,6 @@ def _listed(texts: Texts, terms: Terms, mentions: Mentions) -> Iterator[tuple[in
     whole = named.only(named.end - named.start == np.diff(written.offsets)[named.text])
     for term, row in zip(whole.term.tolist(), whole.text.tolist(), strict=True):
         text, entry, _ = found[row]
-        yield term, text, IN_GLOSSARY if entry.in_glossary else IN_LIST, entry.definition
+        # The command SET is not the word "set".
+        if entry.in_glossary or terms.in_capitals[term] or not entry.head.isupper():
+            yield term, text, IN_GLOSSARY if entry.in_glossary else IN_LIST, entry.definition

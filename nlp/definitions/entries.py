@@ -19,9 +19,10 @@ _ENTRY = re.compile(
 )
 _HEADING = re.compile(r"^.{0,24}\b(?:glossary|definitions|terminology|key terms|defined terms)\b.{0,24}$", re.I | re.M)
 _DEFINING = re.compile(
-    r"(?:an?|the|any) (?:(?!is |are |was |were )[\w-]+,? ){1,5}(?:that|which|who|whose|used)\b(?![^.]*\b(?:is|was) )",
+    r"(?:an?|any) (?:(?!is |are |was |were )[\w-]+,? ){1,5}(?:that|which|who|whose|used)\b(?![^.]*\b(?:is|was) )",
     re.I,
 )
+_NOUN_PHRASE = re.compile(r"(?:an?|the|any) (?!(?:\S+ ){1,4}(?:is|are|was|were) )", re.I)
 _SENTENCE = re.compile(r".{20,}?(?<!\be\.g)(?<!\bi\.e)[.!?](?= [A-Z(])|.*")
 _REFERENCE = re.compile(r"(?i:see|for more)\b|.*, [A-Z][^.]*$")
 """A cross-reference, or a line of an index."""
@@ -53,5 +54,7 @@ def entries(page: str) -> Iterator[Entry]:
         # A sentence that uses its heading's words is the start of a section, and is left to the frames.
         if head.casefold() in definition.casefold()[: len(head) + 12] or _REFERENCE.match(body[:200]):
             continue
-        if headed or number in ordered or _DEFINING.match(definition):
+        # In a table of options or events, what follows a plain word says what it does there, and not what it means.
+        means = head.isupper() or " " in head or _NOUN_PHRASE.match(definition)
+        if headed or (number in ordered and means and "\t" not in body) or _DEFINING.match(definition):
             yield Entry(head, match["aside"] or "", definition, headed)

@@ -25,6 +25,7 @@ _PAUSE = f"{_ACRONYM} (COMMA|DASH|COLON) QUOTE?"
 _SCOPE = "((OPEN|COMMA|or|and|in|IN|of|for|with|when|as) [^STOP SEMICOLON]{1,22}?)? (MD|RB|also)?"
 """As in: "Control", for the purposes of this section, shall mean."""
 _MEANS = "(means (?!that) | refers to | (be|been) defined as | have the meaning)"
+_WE_CALL = "(we|NNS) RB? call (.* [^IN of in by for with to a the JJ QUOTE])?"
 _ENDS = "(STOP|COMMA|SEMICOLON|COLON|DASH|or|IN|$)"
 _VERBS = "be means describes refers occurs consists"
 _NO_VERB = f"[^{_VERBS} VBZ VBP VBD MD was have said COMMA]"
@@ -53,8 +54,9 @@ FRAMES = tuple(
         ("defined as", EXPLICIT, _SUBJECT, f"{_ASIDE} ((be|been) RB? defined as | refers to (a|the|any))"),
         ("defines", EXPLICIT, "define (a|the)? term? QUOTE?", f"{_ASIDE} as"),
         ("called", STRONG, "(called | known to? RB? as) (a|the)? QUOTE?", ""),
-        ("we call", STRONG, "((we|NNS) RB? call .* | refers to .* as) (a|the|COMMA)? QUOTE?", f"{_ACRONYM} {_ENDS}"),
-        ("the term", STRONG, "(the term | definition of (a|the)?) QUOTE?", ""),
+        ("we call", STRONG, f"({_WE_CALL} | refers to .* as) (a|the)? QUOTE?", f"{_ACRONYM} {_ENDS}"),
+        ("the term", STRONG, "the term QUOTE?", ""),
+        ("definition of", STRONG, "definition of (a|the)? QUOTE?", f"{_ACRONYM} (be|as|COLON|DASH)"),
         ("means", STRONG, _SUBJECT, f"{_ASIDE} (means | refers to | consists | occurs (when|if))"),
         ("is a that", STRONG, _SUBJECT, f"{_IS} {_PHRASE} {_NOUN}* (of {_PHRASE})? ((in|by|to)? which|that|who|used)"),
         (

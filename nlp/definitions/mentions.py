@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,8 @@ class Mentions(NamedTuple):
 class Terms:
     """Some terms, each with its spellings. One word with a capital, such as "WAL", must be written just so."""
 
-    def __init__(self, spellings: Sequence[Iterable[str]]) -> None:
+    def __init__(self, spellings: Sequence[Sequence[str]]) -> None:
+        self.in_capitals = [any(spelling.isupper() for spelling in own[:1]) for own in spellings]
         self._matchers = []
         for match_case in False, True:
             forms = [

@@ -1,5 +1,6 @@
 """The sentences that may define the terms that they mention."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
 from nlp.definitions.cues import Setting, features
-from nlp.definitions.frames import FORMAL, WEAK, frame_of
+from nlp.definitions.frames import FORMAL, STRONG, WEAK, Frame, frame_of
 from nlp.definitions.mentions import Mentions
 from nlp.definitions.symbols import SYMBOLS, Tokens, pattern
 from nlp.english.lexicon import fold, hash_words, lexicon
@@ -17,9 +18,11 @@ from nlp.tagging import penn
 
 HEADING_TOKENS, HEADING_REACH, AROUND = 12, 120, 150
 FEWEST_OTHER_TOKENS, MOST_TOKENS = 4, 150
-EVERYDAY = 6
-"""One word that is this common is defined only by a strong frame."""
+EVERYDAY, BYTES_PER_IDENTIFIER = 6, 3000
 LINE_FEED = 10
+_WITH_ACRONYM = re.compile(rb" \([A-Z]{2,8}s?\)")
+_CODE = re.compile(rb"\A[)\]]|\A[a-z]+ |\w_\w|\w\(|[{}\\\\]")
+"""A sentence about identifiers, or one that opens with one, defines no word."""
 _FINISHED = pattern("(STOP|COLON|SEMICOLON|DASH) (QUOTE|CLOSE|and|or|CD)* $")
 _POINTS_BACK = pattern("^.{0,5} (this | that be) [^COMMA]{0,6} (called|known|be|defined) | (call | refers to) this")
 """As in "This is called a gap". The sentence before says what it is."""
@@ -50,6 +53,7 @@ def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Can
     sized |= texts.data[tokens.ends[closing - 1] - 1] == ord(":")  # A list goes on with it.
     rows = np.flatnonzero(whole & sized & (end <= closing) & (first < end) & ~is_heading[sentence])
     edges, headed = tokens.starts.searchsorted(texts.offsets), first - heading < HEADING_REACH
+    in_code, data = _are_about_code(texts), texts.data.data
     columns = opening, closing, first - opening, end - opening, headed & (earlier == 0)
     for row, low, high, start, stop, introduced in zip(
         rows.tolist(), *(c[rows].tolist() for c in columns), strict=True
@@ -57,11 +61,18 @@ def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Can
         symbols = tokens.symbols[low:high]
         if not (frame := frame_of(symbols, start, stop, introduced)):
             continue
-        commonness = _commonness(texts.data[mentions.start[row] : mentions.end[row]].tobytes())
-        everyday = stop - start == 1 and commonness >= EVERYDAY
-        if (frame.strength == WEAK and everyday) or (frame.strength != FORMAL and not _FINISHED.search(symbols)):
+        span = int(tokens.starts[low]), int(tokens.ends[high - 1])
+        if frame.strength == WEAK and _WITH_ACRONYM.match(data, mentions.end[row]):
+            frame = frame._replace(strength=STRONG)  # A text spells a term out where it introduces it.
+        written = texts.data[mentions.start[row] : mentions.end[row]].tobytes()
+        commonness, sentence_text = _commonness(written), texts.data[span[0] : span[1]].tobytes()
+        if frame.strength != FORMAL and (_CODE.search(sentence_text) or not _FINISHED.search(symbols)):
+            continue
+        if stop - start == 1 and commonness >= EVERYDAY and _is_in_passing(frame, symbols[:start], written):
             continue
         text, number = int(mentions.text[row]), sentence[row]
+        if frame.strength == WEAK and in_code[text]:
+            continue
         setting = Setting(
             int(earlier[row]),
             int(on_page[row]),
@@ -71,11 +82,23 @@ def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Can
             commonness,
         )
         if not opens_line[number] and _POINTS_BACK.search(symbols, 0, start):
-            low = tokens.bounds[number - 1]
-        span = int(tokens.starts[low]), int(tokens.ends[high - 1])
+            span = int(tokens.starts[tokens.bounds[number - 1]]), span[1]
         yield Candidate(
             int(mentions.term[row]), text, *span, frame.strength, features(frame, symbols, start, stop, setting)
         )
+
+
+def _is_in_passing(frame: Frame, before: str, written: bytes) -> bool:
+    """Say whether an everyday word is not itself the matter: "The result is a…", or a keyword in capitals."""
+    is_definite = frame.name.startswith("is a") and before.endswith(SYMBOLS["the"])
+    return frame.strength == WEAK or is_definite or (written.isupper() and frame.strength == STRONG)
+
+
+def _are_about_code(texts: Texts) -> NDArray[np.bool_]:
+    """Say which texts are full of identifiers. There nearly every sentence says what some named thing does."""
+    bars = np.flatnonzero(texts.data == ord("_"))
+    inside = bars[(texts.data[bars - 1] > ord("_")) & (texts.data.take(bars + 1, mode="clip") > ord("_"))]
+    return np.diff(inside.searchsorted(texts.offsets)) * BYTES_PER_IDENTIFIER > np.diff(texts.offsets)
 
 
 def _layout(texts: Texts, tokens: Tokens) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -13,6 +13,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from pipeline.errors import UserError
+from pipeline.steps.export import GUARDED
 from pipeline.store import results, storage
 
 from . import display
@@ -21,8 +22,6 @@ from .messages import with_keywords
 
 EAGER_BYTES = 64 << 20
 """A larger file of a results folder is read only when it is asked for."""
-_GUARD = r"(;)'([=+\-@])|^'([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
-"""The quote that keeps a spreadsheet from running a cell."""
 
 
 class Lines(str):
@@ -134,6 +133,6 @@ def _read_csv(content: bytes) -> pa.Table:
     parsing = pyarrow.csv.ParseOptions(newlines_in_values=True)
     table = pyarrow.csv.read_csv(pa.BufferReader(content), parse_options=parsing, convert_options=options)
     columns = (
-        pc.replace_substring_regex(each, _GUARD, r"\1\2\3") if each.type == pa.string() else each for each in table
+        pc.replace_substring_regex(each, GUARDED, r"\1\2\3") if each.type == pa.string() else each for each in table
     )
     return pa.table(list(columns), table.column_names)

@@ -15,6 +15,7 @@ JOBS = {
     "RelatedPhrases": ("related", "related"),
     "Keyphrases": ("keyphrases", "keyphrases"),
     "Concordance": ("concordance", "concordance"),
+    "Glossary": ("glossary", "glossary"),
     "Forecast": ("forecast", "forecast"),
     "CacheSize": ("cache", "cache_size"),
     "CleanCache": ("cache", "clean_cache"),

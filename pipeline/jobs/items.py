@@ -57,6 +57,10 @@ class ItemJob(Job):
     def row_filter(self) -> RowFilter:
         return self[RowOptions].filter(self.keys_of)
 
+    def export_settings(self) -> dict[str, Any]:
+        """Return further arguments for the exporter, which decide what it writes."""
+        return {}
+
     def files(self) -> tuple[str, ...]:
         return *self.layout.tables, *self.layout.extra_files, RANKED, REPORT
 
@@ -70,6 +74,7 @@ class ItemJob(Job):
             "layout": self.layout,
             "rows": rows,
             "domains": pages.domains,
+            **self.export_settings(),
         }
         (name, work), written = self.exporter, {RANKED: ranked.path}
         headline, scale = f"{self.name} on {sources.summary}", self[ScaleOptions]

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
@@ -22,12 +23,18 @@ FAULTS = (ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowE
 
 
 def read(content: Content, reading: Reading) -> Iterator[Rows]:
+    with opened(content) as book:
+        yield from _sheets([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], content, reading)
+        reading.tally.drop("sheets", "hidden", sum(sheet.sheet_state != "visible" for sheet in book.worksheets))
+
+
+@contextmanager
+def opened(content: Content) -> Iterator[Any]:
     with zips.opened(content), content.seekable() as stream:
         try:
             with warnings.catch_warnings(action="ignore"):  # They are about styles, which are not read.
                 book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-            yield from _sheets([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], content, reading)
-            reading.tally.drop("sheets", "hidden", sum(sheet.sheet_state != "visible" for sheet in book.worksheets))
+            yield book
         except FAULTS as error:
             raise Damage(f"is no sound workbook ({str(error)[:100]})", "Open it and save it again") from None
 
@@ -36,14 +43,14 @@ def _sheets(sheets: list[Any], content: Content, reading: Reading) -> Iterator[R
     unheaded: list[Sequence[str]] = []
     any_read = False
     for sheet in sheets:
-        top = list(_rows(sheet, 0, HEADER_ROWS, LAST_COLUMN, content))
+        top = list(rows_of(sheet, 0, HEADER_ROWS, LAST_COLUMN, content))
         if (header := header_among(top, cells.names_text(reading.text_field))) is None:
             unheaded += islice(filter(any, top), 5)
             reading.tally.drop("sheets", "no field of text (see --text-field)", any(map(any, top)), sheet.title)
             continue
         width = max(number for number, name in enumerate(header.names, 1) if name)
         header = header._replace(names=header.names[:width])
-        below = _rows(sheet, header.row + 1, LAST_ROW, width, content)
+        below = rows_of(sheet, header.row + 1, LAST_ROW, width, content)
         for rows in as_rows(cells.blocks(below, header, reading.text_field), reading):
             yield rows._replace(place=f", {sheet.title[:31]}" if sheets[1:] else "")
         any_read = True
@@ -51,7 +58,7 @@ def _sheets(sheets: list[Any], content: Content, reading: Reading) -> Iterator[R
         raise cells.no_header(reading.text_field, unheaded, "|".join(chain.from_iterable(unheaded)))
 
 
-def _rows(sheet: Any, first: int, end: int, width: int, content: Content) -> Iterator[Sequence[str]]:
+def rows_of(sheet: Any, first: int, end: int, width: int, content: Content) -> Iterator[Sequence[str]]:
     """Rows of one width. A shared string is stored once, so each use of it counts toward the limit on bombs."""
     sheet.reset_dimensions()  # Many programs write wrong ones.
     rows = sheet.iter_rows(min_row=first + 1, max_row=end, max_col=width, values_only=True)

@@ -22,6 +22,8 @@ FORMAT = 1
 """Of run.json and all.parquet."""
 FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
+GUARDED = r"(;)'([=+\-@])|^'([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
+"""The same, with the quote that keeps a spreadsheet from running it."""
 CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
 MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names", "ranker")
@@ -31,9 +33,14 @@ def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: S
     """Write rows by RFC 4180. The byte order mark is what makes Excel read it as UTF-8."""
     options = pyarrow.csv.WriteOptions(include_header=False, eol="\r\n")
     with storage.writing(path) as draft, draft.open("wb") as file:
-        file.write(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
+        file.write(f"{','.join(map(_heading, columns))}\r\n".encode("utf-8-sig"))
         for rows in pieces:
             pyarrow.csv.write_csv(pa.table({name: _cells(whole(rows[name])) for name in columns}), file, options)
+
+
+def _heading(name: str) -> str:
+    """Our own headings need no quotes. One that a user wrote may."""
+    return name if name.isidentifier() else '"{}"'.format(_cells(strings([name]))[0].as_py().replace('"', '""'))
 
 
 def _cells(column: pa.Array) -> pa.Array:

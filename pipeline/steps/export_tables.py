@@ -135,6 +135,7 @@ class TableExport:
                 passing.get(kind, 0),
                 layout.label,
                 self.record["settings"]["rank_by"],
+                searched=[name for name in columns if name == "long_form"],
                 every_row=every_row.rows(self.ranked, self.rows, kind, further),
                 every_row_in="all.parquet",
             )

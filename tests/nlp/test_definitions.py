@@ -11,7 +11,8 @@ FILLER = "The server starts at boot and listens on a port."
 
 def read(pages, spellings):
     texts, terms, found = Texts.of(pages), Terms(spellings), Definitions()
-    found.read(texts, terms, terms.find(texts), lambda number: str(len(pages[number])))
+    found.read(texts, terms.find(texts), pages.__getitem__)
+    found.read_lists(texts, terms, pages.__getitem__)
     return found
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from nlp.chunking.phrases import engine_for, find
 from pipeline import items
+from pipeline.steps import acronyms
 from pipeline.steps.finding import store_occurrences
 from pipeline.steps.stage_run import StageRun
 from pipeline.store import parallel
@@ -17,7 +18,8 @@ from pipeline.tally import Tally
 def find_phrases(run: StageRun, engine: str, spacy_model: str, grammar: str) -> None:
     """Split the main text into sentences, tag them, and find their phrases."""
     threads = run.threads if engine == "fast" else 1  # The others hold Python's lock.
-    store_occurrences(run, chunk_phrases(run.read(), (engine, spacy_model), grammar or None, run.tally, threads))
+    pages = acronyms.noted(run.read(), run.path)
+    store_occurrences(run, chunk_phrases(pages, (engine, spacy_model), grammar or None, run.tally, threads))
 
 
 def chunk_phrases(

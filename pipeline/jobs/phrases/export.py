@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from pipeline.steps.evidence import LISTS, add_evidence
 from pipeline.steps.export_tables import TableExport
+from pipeline.steps.long_forms import with_long_forms
 from pipeline.steps.trail import Trail
 from pipeline.store.columns import only_where, whole
 
@@ -22,7 +23,7 @@ def with_examples(rows: pa.Table, trail: Trail, in_context: bool = False, thread
 
 class PhraseExport(TableExport):
     def with_evidence(self, rows: pa.Table) -> pa.Table:
-        return with_examples(rows, self.trail, threads=self.threads)
+        return with_long_forms(with_examples(rows, self.trail, threads=self.threads), self.counts)
 
 
 def export_phrases(**arguments: Any) -> None:

@@ -30,6 +30,7 @@ class PhraseOrder:
 ChunkPhrases = finder(
     "ChunkPhrases", "phrases", "pipeline.jobs.phrases.chunking:find_phrases", StripBoilerplate, PhraseOptions
 )
+ChunkPhrases = replace(ChunkPhrases, beside=(*ChunkPhrases.beside, ".acronyms.parquet"))
 
 
 class PhraseRanking(ItemJob):
@@ -50,12 +51,13 @@ class PhraseRanking(ItemJob):
             "count": "How many times it occurs whole. “long battery life” adds nothing to “battery life”.",
             "evidence": "How much it is used, where one page, one site or a copied sentence counts for little.",
             "total": "Its count, and its uses inside longer phrases.",
+            "long_form": "What these pages say that an acronym stands for.",
             "focus": "How far these pages treat it as a subject.",
             "specificity": "How much it reads like a term, and not an everyday phrase.",
             "type": "What most of a name's uses make it: a person, an organisation, a place, or other.",
         },
         last_columns=("total",),
-        columns_of_kind={"name": ("type",)},
+        columns_of_kind={"phrase": ("long_form",), "name": ("type", "long_form"), "noun": ("long_form",)},
     )
 
     def finder(self) -> Stage:

@@ -33,7 +33,7 @@ TRIPS = [
     )
     for day in range(1, 24)
 ]
-KINDS = "sample", "keywords", "patterns", "related", "comparison"
+KINDS = "sample", "keywords", "patterns", "related", "comparison", "glossary"
 
 
 def as_html(text):
@@ -62,6 +62,7 @@ def runs(tmp_path_factory):
             ("keywords", phrasemill.keywords, {"source": "pages.jsonl", "keywords": ["steel beam", "box", "<b>zebra"]}),
             ("patterns", phrasemill.patterns, {"source": "trips.jsonl", "pattern": r"(20\d\d-\d\d)-\d\d"}),
             ("related", phrasemill.related, {"source": "trips.jsonl", "to": "France, Germany"}),
+            ("glossary", phrasemill.glossary, {"source": "pages.jsonl"}),
             ("comparison", phrasemill.compare, {"focus": "sliced", "reference": "sample"}),
         ]:
             job(out=out, cache="cache", **flags)

@@ -1,0 +1,142 @@
+"""Write the glossary's files."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from nlp import weights
+from nlp.acronyms.senses import Sense
+from nlp.english.lexicon import possible_keys
+from pipeline.jobs.glossary import columns, rounds
+from pipeline.jobs.glossary.columns import ACRONYM_COLUMNS, COLUMNS, STATUSES, Row
+from pipeline.jobs.glossary.entries import Entry, Ranked, key_of, ranked_entries
+from pipeline.jobs.glossary.reviews import OFFERED, Review
+from pipeline.jobs.glossary.tbx import write_tbx
+from pipeline.jobs.glossary.uses import add_uses
+from pipeline.jobs.glossary.workbook import write_workbook
+from pipeline.report import REPORT, Report, Tab
+from pipeline.report.rendering import write_report
+from pipeline.steps import export
+from pipeline.steps.counted_text import counted_text
+from pipeline.steps.evidence import add_evidence
+from pipeline.steps.export_tables import TableExport
+from pipeline.steps.long_forms import senses_of
+from pipeline.store import database, storage
+from pipeline.store.arrays import as_array
+from pipeline.store.columns import strings
+
+MEANINGS = {
+    "acronym": "The short form that the text gives for it.",
+    "definition": "The text's own defining sentence, if it has one.",
+    "page": "Where the definition stands, or else the example.",
+    "count": "How many times it or its acronym occurs, alone or inside a longer phrase.",
+    "status": "What a reviewer has said of it. A new term has not been shown to one.",
+}
+
+
+@dataclass
+class GlossaryExport(TableExport):
+    review: Review | None = None
+
+    def write(self) -> None:
+        files, settings, senses = self.export.files, self.record["settings"], senses_of(self.counts)
+        ranked = ranked_entries(self._ranked_rows(senses), senses, settings["rank_by"])
+        listed, rejected = rounds.chosen(ranked, settings["top"], self.review)
+        shown = {*listed, *rejected}
+        read = dict.fromkeys([*(entry for entry in ranked if entry in shown or entry.acronyms), *listed, *rejected])
+        add_uses(list(read), shown, counted_text(self.counts))
+        self._add_examples([entry for entry in listed if entry.rows])
+
+        names = [*COLUMNS, *(self.review.columns if self.review else ())]
+        rows, out = [list(map(rounds.row_of, entries)) for entries in (listed, rejected)]
+        acronyms = _acronyms(senses, ranked)
+        export.write_csv(files[columns.CSV], [table := _table(rows, names)], names)
+        export.write_csv(files[columns.REJECTED_CSV], [_table(out, names)], names)
+        export.write_csv(files[columns.ACRONYMS], [acronyms], ACRONYM_COLUMNS)
+        write_workbook(files[columns.WORKBOOK], {"Glossary": rows} | ({"Rejected": out} if out else {}), names)
+        write_tbx(files[columns.TBX], zip(rows, map(_example_page, listed, rows), strict=True))
+
+        run = self._run(rows, out, len(acronyms))
+        write_report(files[REPORT], run, _report(table.select(COLUMNS), acronyms))
+        ours = [entry.cells() for entry in (*listed, *rejected) if entry.reviewed is None]
+        offered = {*map(columns.fingerprint, ours), *(self.review.offered if self.review else ())}
+        self.export.finish(run | {OFFERED: " ".join(sorted(offered))})
+
+    def _ranked_rows(self, senses: Sequence[Sense]) -> list[Ranked]:
+        """Return the best rows that pass the filters, and those of every acronym and reviewed term."""
+        named = [form for sense in senses for form in (sense.short, *sense.forms)]
+        for row in self.review.rows if self.review else ():
+            named += [row["term"], *columns.parts(row.get("variants", ""))]
+        keys = pa.table({"key": strings(sorted({key for form in named for key in possible_keys(form)}))})
+        settings = self.record["settings"]
+        with storage.reading(self.ranked) as local, database.connect(self.memory, self.threads) as connection:
+            database.register(connection, "named", keys.to_reader)
+            rows = f"FROM (SELECT *, {self.rows.condition()} AS wanted {database.parquet([local])})"
+            # A term may have two rows, as a name and as a noun.
+            best = (
+                f'{rows} WHERE wanted AND key NOT IN (FROM named) ORDER BY "{settings["rank_by"]}" DESC, phrase, kind'
+            )
+            queries = f"{best} LIMIT {2 * settings['top']:d}", f"{rows} WHERE key IN (FROM named)"
+            return [row for query in queries for row in connection.sql(query).to_arrow_table().to_pylist()]
+
+    def _add_examples(self, entries: Sequence[Entry]) -> None:
+        keys = strings(entry.rows[0]["within"] or entry.rows[0]["key"] for entry in entries)
+        rows = pa.table({"key": keys, "kind": strings(entry.rows[0]["kind"] for entry in entries)})
+        found = add_evidence(rows, self.trail, threads=self.threads)["examples"].to_pylist()
+        for entry, examples in zip(entries, found, strict=True):
+            entry.example = min(examples or [{}], key=lambda each: each.get("text", "") in entry.definition)
+
+    def _run(self, rows: Sequence[Row], rejected: Sequence[Row], acronyms: int) -> dict[str, Any]:
+        run = {**self.record, **export.describe(self.tally), "items": self.layout.items, "distinct": len(rows)}
+        run |= {"tables": {columns.CSV: len(rows)}, "shown": ["term", "count"], "acronyms": acronyms}
+        run["models"]["definitions"] = weights.checksum("definitions")
+        run["definitions"] = sum(bool(row["definition"]) for row in rows)
+        run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=False)
+        if (read := len(self.counts.with_text)) < len(self.counts.segments):
+            run["notes"].append(f"counts, acronyms and definitions are from the {read} segments that --lean keeps.")
+        if self.review:
+            statuses = Counter(row["status"] for row in (*rows, *rejected))
+            run["review"] = {status: statuses.pop(status, 0) for status in STATUSES}
+            counted = ", ".join(f"{count:,} {status}" for status, count in run["review"].items())
+            run["notes"].append(f"after the review in {' and '.join(self.review.files)}: {counted}.")
+            if statuses:
+                unknown = ", ".join(repr(status[:30]) for status in sorted(statuses)[:5])
+                run["notes"].append(f"terms with another status ({unknown}) were kept as they are.")
+        return run
+
+
+def _table(rows: Sequence[Row], names: Iterable[str]) -> pa.Table:
+    cells = {name: strings(row.get(name, "") for row in rows) for name in names}
+    return pa.table(cells | {"count": cells["count"].cast(pa.int64())})
+
+
+def _acronyms(senses: Sequence[Sense], ranked: Sequence[Entry]) -> pa.Table:
+    entries = {(acronym, key): entry for entry in ranked for acronym in entry.acronyms for key in entry.keys}
+    found = [(sense, entries[sense.short, key_of(sense.forms[0])]) for sense in senses]
+    found.sort(key=lambda each: (-each[1].count, each[0].short, each[0].long))
+    texts = strings(sense.short for sense, _ in found), strings(entry.term for _, entry in found)
+    numbers = (
+        as_array(np.array([getattr(entry, name) for _, entry in found], np.int64)) for name in ("count", "pages")
+    )
+    return pa.table([*texts, *numbers], ACRONYM_COLUMNS)
+
+
+def _example_page(entry: Entry, row: Row) -> str:
+    return entry.example.get("page", "") if row["example"] == entry.example.get("text") else ""
+
+
+def _report(terms: pa.Table, acronyms: pa.Table) -> Report:
+    terms = terms.rename_columns({"variants": "spellings"})  # To the report, variants are lists with counts.
+    tabs = [
+        Tab("Terms", columns.CSV, terms.column_names, terms, len(terms), "term", searched=["acronym", "spellings"]),
+        Tab("Acronyms", columns.ACRONYMS, ACRONYM_COLUMNS, acronyms, len(acronyms), "acronym", searched=["long_form"]),
+    ]
+    return Report("Glossary", tabs, MEANINGS)
+
+
+def export_glossary(**arguments: Any) -> None:
+    GlossaryExport(**arguments).write()

@@ -1,0 +1,39 @@
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from nlp.names.use_bits import TYPES
+from pipeline.jobs.glossary.columns import ACRONYMS, COLUMNS, CSV, REJECTED_CSV, TBX, WORKBOOK
+from pipeline.jobs.phrases.job import PhraseRanking
+from pipeline.options import flag
+from pipeline.sources import Selection, Sources, resolve
+from pipeline.steps.layout import Layout
+from pipeline.steps.slices import RowFilter
+
+
+@dataclass(frozen=True)
+class GlossaryOptions:
+    top: int = flag(1000, "How many terms to list. Reviewed ones are listed wherever they rank", least=0)
+    reviewed: str = flag("", "A glossary.xlsx or glossary.csv that has been reviewed")
+
+
+class Glossary(PhraseRanking):
+    """List the terms of some documents, with their acronyms and definitions, as a workbook and a termbase."""
+
+    options: ClassVar[tuple[type, ...]] = (*PhraseRanking.options, GlossaryOptions)
+    folder = "glossary"
+    exporter = "ExportGlossary", "pipeline.jobs.glossary.export:export_glossary"
+    layout = Layout("terms", {CSV: "term"}, COLUMNS, "term", "Glossary", (WORKBOOK, TBX, ACRONYMS, REJECTED_CSV))
+
+    def row_filter(self) -> RowFilter:
+        wanted = super().row_filter()
+        return wanted if wanted.types else replace(wanted, types=tuple(name for name in TYPES if name != "person"))
+
+    def sources(self) -> Sources:
+        """A reviewed glossary that was put among the documents is not one of them."""
+        reviewed = self[GlossaryOptions].reviewed
+        return resolve(self[Selection], [self.out, self.cache, *[reviewed] * bool(reviewed)])
+
+    def export_settings(self) -> dict[str, Any]:
+        from pipeline.jobs.glossary.reviews import gather
+
+        return {"review": gather(self[GlossaryOptions].reviewed, self.out, self.name)}

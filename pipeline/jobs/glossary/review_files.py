@@ -1,0 +1,104 @@
+"""Read a glossary back from a workbook or a CSV, as a spreadsheet saved it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pipeline.errors import UserError
+from pipeline.jobs.glossary.columns import ACCEPTED, COLUMNS, REJECTED, STATUSES, Row
+from pipeline.readers.content import Content
+from pipeline.readers.fields import plain
+from pipeline.readers.headers import HEADER_ROWS, Header, find_header, header_among
+from pipeline.readers.reading import Damage
+from pipeline.steps.export import GUARDED
+from pipeline.store import storage
+
+LARGEST_FILE = 64 << 20
+UNHEADED = 26
+"""How many columns past the last heading are looked at."""
+SAID_OTHERWISE = {
+    **dict.fromkeys(("accept", "approve", "approved", "yes", "ok", "keep"), ACCEPTED),
+    **dict.fromkeys(("reject", "no", "delete", "remove", "drop"), REJECTED),
+}
+_SAVE = "Save the glossary as .xlsx or CSV, with its headings"
+_GUARDED = re.compile(GUARDED)
+_HEAD = "term", "status"
+
+
+class Sheet(NamedTuple):
+    columns: list[str]
+    rows: list[Row]
+
+
+def read(path: str, shown: str) -> list[Sheet]:
+    """Return each table in a file that has the columns `term` and `status`. `shown` names it in errors."""
+    if (size := storage.size(path)) is None:
+        raise UserError(f"{shown} is no file. Name the glossary.xlsx or glossary.csv that was reviewed.")
+    try:
+        if size > LARGEST_FILE:
+            raise Damage(f"is over {LARGEST_FILE >> 20} MB", "Name the glossary that was reviewed")
+        with storage.reading(path) as local, local.open("rb") as file:
+            content = Content(file, path)
+            tables = list(_workbook(content) if "xl/workbook.xml" in content.members else _delimited(content))
+        sheets = [_sheet(header, rows) for header, rows in tables if "status" in map(plain, header.names)]
+        if not sheets:
+            raise Damage(f"has no column headed {'status' if tables else 'term'!r}", _SAVE)
+    except Damage as fault:
+        raise UserError(f"{shown} {fault.cause.replace('{place}', 'some row')}. {fault.cure}.") from None
+    except OSError as error:
+        raise UserError(f"{shown} cannot be read ({error.strerror}). Close it, and run again.") from None
+    return sheets
+
+
+def _is_term(cell: str) -> bool:
+    return plain(cell) == "term"
+
+
+def _workbook(content: Content) -> Iterator[tuple[Header, Iterable[Sequence[str]]]]:
+    from pipeline.readers import workbook
+
+    with workbook.opened(content) as book:
+        for sheet in book.worksheets:
+            top = workbook.rows_of(sheet, 0, HEADER_ROWS, workbook.LAST_COLUMN, content)
+            if header := header_among(top, _is_term):
+                width = max(number for number, name in enumerate(header.names, 1) if name) + UNHEADED
+                yield (
+                    header._replace(names=header.names[:width]),
+                    list(workbook.rows_of(sheet, header.row + 1, workbook.LAST_ROW, width, content)),
+                )
+
+
+def _delimited(content: Content) -> Iterator[tuple[Header, Iterable[Sequence[str]]]]:
+    if content.encoding is None:
+        raise Damage("is neither an .xlsx workbook nor text", _SAVE)
+    if header := find_header(content.start, _is_term):
+        text = content.whole_text().rstrip("\x1a")
+        reader = csv.reader(io.StringIO(text), delimiter=header.separator, skipinitialspace=True, strict=True)
+        try:
+            rows = [[_GUARDED.sub(r"\1\2\3", cell) for cell in row] for row in reader]
+        except csv.Error as error:
+            raise Damage(f"is not valid CSV at line {reader.line_num} ({error})", _SAVE) from None
+        yield header, rows[header.row + 1 :]
+
+
+def _sheet(header: Header, below: Iterable[Sequence[str]]) -> Sheet:
+    lines = [[cell.strip() for cell in cells] for cells in below]
+    headings = [name.strip() for name in header.names]
+    headings += [""] * (max(map(len, lines), default=0) - len(headings))
+    names: dict[str, int] = {}
+    for number, heading in enumerate(headings):
+        name = plain(heading) if plain(heading) in COLUMNS else heading
+        if name in ("term", "status") and name in names:
+            raise Damage(f"has two columns headed {name!r}", "Rename one")
+        if name or any(cells[number] for cells in lines if cells[number:]):
+            names[name if name and name not in names else f"{name or 'column'} {number + 1}"] = number
+    rows = [{name: cells[number] if cells[number:] else "" for name, number in names.items()} for cells in lines]
+    rows = [row for row in rows if any(row.values()) and (plain(row["term"]), plain(row.get("status", ""))) != _HEAD]
+    return Sheet(list(names), [row | {"status": _status(row.get("status", ""))} for row in rows])
+
+
+def _status(typed: str) -> str:
+    word = plain(typed).rstrip(".!")
+    return word if word in STATUSES else SAID_OTHERWISE.get(word, typed)
