@@ -63,10 +63,8 @@ def in_corpus(
 ) -> Iterable[Examples]:
     """Yield the `most` labelled rows of each kind that have the most evidence. `label` takes a kind and a phrase."""
     corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
-    phrases = list(
-        survey.phrases_in(lambda columns: (rows for path in merged for rows in tables.read(path, columns)), corpus)
-    )
-    sent, _ = zip(*survey.survey(phrases, corpus, counts), strict=True)
+    phrases = list(survey.phrases_in(merged, corpus))
+    sent = [survey.survey(rows, corpus, counts)[0] for rows in phrases]
     subject, found, features, weights = Subject(counts), [], [], []
     for rows, nesting in scoring.with_nesting(lambda: phrases, sent, []):
         found += zip(scoring.kinds_of(rows).tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)

@@ -33,7 +33,8 @@ def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
     yield from side_by_side([_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]])
     yield ""
     yield from (f"Note: {printable(note)}" for note in run["notes"])
-    yield f"Results in {out_as_typed}: {', '.join([*run['files'], 'run.json'])}"
+    names = dict.fromkeys(name.partition("/")[0] for name in run["files"])
+    yield f"Results in {out_as_typed}: {', '.join([*names, 'run.json'])}"
 
 
 def funnel(run: Mapping[str, Any]) -> str:

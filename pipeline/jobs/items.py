@@ -18,11 +18,10 @@ from pipeline.steps import skipped_files
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import PageSlice, RowFilter
 from pipeline.store import storage, tables
-from pipeline.tasks import counting, exporting
+from pipeline.store.results import RANKED
+from pipeline.tasks import counting, exporting, ranking
 from pipeline.tasks.scale import ScaleOptions
 from pipeline.tasks.slicing import PageOptions, RowOptions
-
-RANKED = "all.parquet"
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,8 @@ class ItemJob(Job):
     """Each is a name for the scheduler's UI, and the work."""
     reads_counts = True
     """Whether a step after the merge reads each segment's counts. If none does, --lean can delete them."""
+    evidence_keys: tuple[str, ...] = ("key",)
+    """The columns of a ranked row that hold the keys of the merged rows that give its examples."""
     by_page = False
     """Whether the export needs the counts of each page."""
 
@@ -68,7 +69,8 @@ class ItemJob(Job):
         pages, rows = self[PageOptions].slice(), self.row_filter()
         chain, sources = self.chain(pages), self.sources()
         counts = self.counts(chain, sources.segments)
-        ranked = self.ranking(counts)
+        ranked, is_large = self.ranked(counts), _is_large(counts)
+        tops = ranking.tops(counts, ranked, self.values["top"], rows, self.evidence_keys) if is_large else []
         deciding = {
             **self.about(sources, counts),
             "layout": self.layout,
@@ -76,11 +78,13 @@ class ItemJob(Job):
             "domains": pages.domains,
             **self.export_settings(),
         }
-        (name, work), written = self.exporter, {RANKED: ranked.path}
-        headline, scale = f"{self.name} on {sources.summary}", self[ScaleOptions]
-        arguments: dict[str, Any] = {"counts": counts, "memory": scale.memory, "threads": scale.threads(1)}
+        parts = [f"{RANKED}/part-{number:03}.parquet" for number in range(len(ranked))] if ranked[1:] else [RANKED]
+        (name, work), written = self.exporter, {part: step.path for part, step in zip(parts, ranked, strict=True)}
+        files = [each for file in self.files() for each in (parts if file == RANKED else [file])]
+        headline = f"{self.name} on {sources.summary}"
+        arguments: dict[str, Any] = {"counts": counts, "tops": [step.path for step in tops], **self.machine(1)}
         plan = exporting.export_plan(
-            name, work, headline, self.cache, self.files(), [ranked], deciding, written, **arguments
+            name, work, headline, self.cache, files, [*ranked, *tops], deciding, written, **arguments
         )
         return exporting.reading(plan, counts)
 
@@ -115,9 +119,38 @@ class ItemJob(Job):
         skipped_files.retry(chain, segments)
         return lithops
 
+    @property
+    def rank_by(self) -> str:
+        return self.values.get("rank_by", "score")
+
+    def ranked(self, counts: counting.Counts) -> list[Step]:
+        """Return the step that writes each file of all.parquet."""
+        return self.ranking_in_parts(counts) if _is_large(counts) else [self.ranking(counts)]
+
     def ranking(self, counts: counting.Counts, *needs: Step, **deciding: Any) -> Step:
-        """Return the step that writes all.parquet."""
-        scale, (name, work) = self[ScaleOptions], self.ranker
-        deciding.setdefault("rank_by", self.values.get("rank_by"))
-        arguments = {"merged": counts.merged, "memory": scale.memory, "threads": scale.threads(1)}
+        """Return the step that writes all.parquet as one file."""
+        name, work = self.ranker
+        deciding["rank_by"] = self.rank_by
+        arguments = {"merged": counts.merged, **self.machine(1)}
         return table_step(name, f"{counts.chain.cache}/ranked", work, (*counts.merges, *needs), deciding, **arguments)
+
+    def ranking_in_parts(self, counts: counting.Counts) -> list[Step]:
+        """Return the step that writes each file of a large run's all.parquet. A job with few rows needs just one."""
+        shares, rank_by = ranking.shares(counts), self.rank_by
+        work, machine = "pipeline.steps.ranking_in_parts:sort_items", self.machine(len(shares))
+        deciding = {"parts": len(shares), "rank_by": rank_by}
+        in_order = [
+            ranking.step(
+                "SortItems", counts, work, share.merges, deciding, share.number, merged=share.merged, **machine
+            )
+            for share in shares
+        ]
+        return ranking.in_order(counts, in_order, rank_by, **machine)
+
+    def machine(self, tasks: int) -> dict[str, Any]:
+        """Return the memory and the threads for each of some tasks that run side by side."""
+        return {"memory": self[ScaleOptions].memory, "threads": self[ScaleOptions].threads(tasks)}
+
+
+def _is_large(counts: counting.Counts) -> bool:
+    return sizes.size_of(counts.segments) > sizes.RANKED_IN_ONE_FILE

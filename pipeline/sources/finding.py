@@ -118,7 +118,7 @@ class Finder:
                 yield _local_file(path, label, named=False)
         elif not stat.S_ISDIR(mode):
             self.passed_over[path] = "a broken link, a pipe or a device"
-        elif all(os.path.isfile(os.path.join(path, name)) for name in ("run.json", "all.parquet")):
+        elif all(os.path.exists(os.path.join(path, name)) for name in ("run.json", "all.parquet")):
             self.passed_over[path] = "written by an earlier run"
         else:
             for entry in sorted(saved_datasets.entries(path), key=lambda entry: (entry.is_symlink(), entry.name)):

@@ -4,20 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
-from pipeline.steps import ranking
 from pipeline.steps.slices import RowFilter
 from pipeline.store import database, storage
 
 ROWS_AT_ONCE = 200_000
-
-
-def sizes(ranked: str, wanted: RowFilter) -> dict[str, int]:
-    """Return how many rows of each kind pass."""
-    if not wanted.condition():
-        return ranking.sizes(ranked)
-    with storage.reading(ranked) as local, database.connect() as connection:
-        query = f"SELECT kind, count(*) {database.parquet([local])} WHERE {wanted.condition()} GROUP BY kind"
-        return dict(connection.sql(query).fetchall())
 
 
 def rows(ranked: str, wanted: RowFilter, kind: str, columns: Mapping[str, str]) -> Iterator[pa.RecordBatch]:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from string import Template
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import pyarrow as pa
 from pipeline.report import REPORT, Chart, Report, Tab
 from pipeline.report.heading import as_read
 from pipeline.report.rendering import write_report
-from pipeline.steps import every_row, export, notes, ranking
+from pipeline.steps import every_row, export, notes, ranking, top_rows
 from pipeline.steps.evidence import add_evidence
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
@@ -55,26 +55,31 @@ class TableExport:
     shown_from: str
     """A hash of the files' labels, and of how many segments kept their text. Both decide what is shown."""
     counts: "Counts"
+    tops: Sequence[str]
+    """In a large run, the table of the rows to export, and then the tables of their merged rows."""
     memory: int
     threads: int
 
     @property
-    def ranked(self) -> str:
-        return self.export.files["all.parquet"]
+    def ranked(self) -> list[str]:
+        return [self.export.files[name] for name in results.ranked_files(self.export.files)]
 
     @cached_property
     def trail(self) -> Trail:
         counts = self.counts
-        return Trail.of(self.ranked, counts.merged, counts.chain, counts.with_text, self.rows.condition())
+        merged = self.tops[1:] or counts.merged
+        return Trail.of(self.ranked, merged, counts.chain, counts.with_text, self.rows.condition())
 
     @cached_property
     def tally(self) -> Tally:
         return export.run_tally(tables.read_tally(self.counts.merged[0]), self.passed_over, self.counts.segments)
 
-    def top_rows(self) -> pa.Table:
-        """Return the rows to export, with the columns of all.parquet. Each kind's lie together, in order."""
-        tops = ranking.top_rows(self.ranked, self.record["settings"]["top"], self.rows)
-        return pa.concat_tables(list(tops.values()) or [tables.read_rows(self.ranked, 0, 0)])
+    @cached_property
+    def top(self) -> top_rows.Top:
+        """The rows to export, with the columns of all.parquet, and how many of each kind pass the filters."""
+        if self.tops:
+            return top_rows.read(self.tops[0])
+        return top_rows.top_of(self.ranked[0], self.record["settings"]["top"], self.rows)
 
     def with_evidence(self, rows: pa.Table) -> pa.Table:
         """Return rows with their spellings, sites and sentences, which are found by `key` and `kind`."""
@@ -86,7 +91,7 @@ class TableExport:
 
     def write(self) -> None:
         layout, files, sizes = self.layout, self.export.files, ranking.sizes(self.ranked)
-        rows = self.with_evidence(top := self.top_rows())
+        rows = self.with_evidence(top := self.top[0])
         extras = self.extras(rows)
         tabs = list(self._tabs(rows, top.column_names))
         run: dict[str, Any] = {
@@ -105,7 +110,7 @@ class TableExport:
         report = partial(write_report, files[REPORT], run, self._report(tabs, extras))
         csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
         list(parallel.mapped(operator.call, [report, *csvs], self.threads))
-        self.trail.write(self.counts.chain.cache, self.export.place)
+        replace(self.trail, merged=self.counts.merged).write(self.counts.chain.cache, self.export.place)
         self.export.finish(run | {"notes": [*run["notes"], *extras.notes]})
 
     def _reading_notes(self) -> Iterator[str]:
@@ -120,7 +125,7 @@ class TableExport:
             )
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
-        layout, passing = self.layout, every_row.sizes(self.ranked, self.rows)
+        layout, passing = self.layout, self.top[1]
         shared = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names), *layout.last_columns)
         renamed = {name: layout.label if name == "phrase" else name for name in in_ranked}
         rows = rows.rename_columns({"phrase": layout.label})
@@ -136,7 +141,7 @@ class TableExport:
                 layout.label,
                 self.record["settings"]["rank_by"],
                 searched=[name for name in columns if name == "long_form"],
-                every_row=every_row.rows(self.ranked, self.rows, kind, further),
+                every_row=() if self.tops else every_row.rows(self.ranked[0], self.rows, kind, further),
                 every_row_in="all.parquet",
             )
 

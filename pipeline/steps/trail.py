@@ -21,7 +21,7 @@ TRACED_SEGMENTS = 16
 class Trail:
     """The paths of a run's tables."""
 
-    ranked: str
+    ranked: Sequence[str]
     merged: Sequence[str]
     stages: Sequence[Sequence[str]]
     """For each segment whose text is kept: its download's place, and its tables up to the occurrences."""
@@ -36,7 +36,7 @@ class Trail:
 
     @classmethod
     def of(
-        cls, ranked: str, merged: Sequence[str], chain: Chain, segments: Sequence[Segment], condition: str
+        cls, ranked: Sequence[str], merged: Sequence[str], chain: Chain, segments: Sequence[Segment], condition: str
     ) -> "Trail":
         """Ask only once the tables are written, since one may turn out to be partial."""
         finding = chain.but_last()
@@ -71,7 +71,7 @@ class Trail:
 
     def _moved(self, move: Callable[[str], str]) -> "Trail":
         stages = [list(map(move, paths)) for paths in self.stages]
-        return replace(self, ranked=move(self.ranked), merged=list(map(move, self.merged)), stages=stages)
+        return replace(self, ranked=list(map(move, self.ranked)), merged=list(map(move, self.merged)), stages=stages)
 
 
 def source_of(segment: Segment) -> dict[str, Any]:

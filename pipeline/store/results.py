@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from pipeline.errors import UserError
 from pipeline.store import s3, storage
 
-RUN = "run.json"
+RUN, RANKED = "run.json", "all.parquet"
 TOOL = "phrasemill"
 EXPORTS, TRAIL = "exports", "trail.json"
 
@@ -43,6 +43,16 @@ class Export(NamedTuple):
         for path in changed:
             storage.remove(path)
         return not changed
+
+
+def ranked_files(names: Iterable[str]) -> list[str]:
+    """Return those of a run's files that are all.parquet or, where that is a folder, its parts."""
+    return [name for name in names if name.partition("/")[0] == RANKED]
+
+
+def ranked_in(folder: str) -> list[str]:
+    """Return the paths of those files in a results folder."""
+    return [f"{folder}/{name}" for name in ranked_files((read_run(folder) or {}).get("files", [RANKED]))]
 
 
 def read_start(path: str, most: int | None = None) -> bytes:
@@ -105,10 +115,14 @@ def check_room(out: str, task: str, names: Iterable[str]) -> None:
     run = read_run(out)
     if run and run.get("task", task) != task:
         raise UserError(f"{out} holds the results of {run['task']}, which {task} would replace. Choose another --out.")
-    ours = {RUN, *run["files"]} if run else set()
-    for name in [*names, RUN]:
+    ours = {RUN, *_with_folders(run["files"])} if run else set()
+    for name in [*_with_folders(names), RUN]:
         if name not in ours and (storage.exists(f"{out}/{name}") or os.path.isdir(f"{out}/{name}")):
             raise UserError(f"{out}/{name} was not written by phrasemill. Move it, or choose another --out.")
+
+
+def _with_folders(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(each for name in names for each in (name.partition("/")[0], name)))
 
 
 def publish(out: str, export: Export, cache: str) -> list[str]:
@@ -121,6 +135,7 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
     with _alone_in(out), ExitStack() as last, ExitStack() as copies:
         check_room(out, run["task"], export.files)
         earlier = (read_run(out) or {"files": {}})["files"]
+        kept = _make_way(out, earlier, export.files)
         last.enter_context(storage.writing(f"{out}/{RUN}")).write_bytes(
             _as_json(run | ({"cache": cache} if cache else {}))
         )
@@ -129,11 +144,11 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
                 shutil.copyfile(local, draft := copies.enter_context(storage.writing(f"{out}/{name}")))
             if fingerprint(str(draft)) != run["files"][name]:
                 raise ValueError(f"{source} has changed since it was written.")
-        kept = list(_keep_edited(out, earlier, run["files"]))
+        kept += _keep_edited(out, earlier, run["files"])
         # Claim the names first, so that a run killed between two files can be run again.
         write_run(out, {"unfinished": True, "files": run["files"] | earlier})
         for name in earlier.keys() - export.files.keys():
-            if _lies_inside(name):
+            if _lies_inside(name) and storage.exists(f"{out}/{name}"):
                 storage.remove(f"{out}/{name}")
     return kept
 
@@ -151,6 +166,22 @@ def unpacked(contents: Mapping[str, bytes], run: Mapping[str, Any]) -> Iterator[
         yield export
 
 
+def _make_way(out: str, earlier: Mapping[str, Any], coming: Iterable[str]) -> list[str]:
+    """Remove an all.parquet that is a file where a folder must go, or a folder where a file must."""
+    old = list(filter(_lies_inside, ranked_files(earlier)))
+    if not old or (RANKED in old) == (RANKED in coming):
+        return []
+    kept = list(_keep_edited(out, {name: earlier[name] for name in old}, {}))
+    for name in old:
+        if storage.exists(f"{out}/{name}"):
+            storage.remove(f"{out}/{name}")
+    if RANKED in coming and os.path.isdir(folder := f"{out}/{RANKED}"):
+        if os.listdir(folder):
+            raise UserError(f"{folder} holds files that phrasemill did not write. Move them, or choose another --out.")
+        os.rmdir(folder)
+    return kept
+
+
 def _keep_edited(out: str, earlier: Mapping[str, Any], coming: Mapping[str, Any]) -> Iterator[str]:
     for name, written in earlier.items():
         path = f"{out}/{name}"
@@ -159,7 +190,7 @@ def _keep_edited(out: str, earlier: Mapping[str, Any], coming: Mapping[str, Any]
             and storage.exists(path)
             and (found := fingerprint(path)) not in (written, coming.get(name))
         ):
-            stem, extension = os.path.splitext(name)
+            stem, extension = os.path.splitext(name.replace("/", "-"))  # In a folder, it would be read as a part.
             kept = f"{stem}.edited-{found['sha256'][:8]}{extension}"
             _copy(path, f"{out}/{kept}")
             yield kept

@@ -19,7 +19,7 @@ def compared(tmp_path):
             columns = dict(zip(("phrase", "kind", "count", "sites"), zip(*rows, strict=True), strict=True))
             keys = [phrase.lower() for phrase in columns["phrase"]]
             pq.write_table(pa.table(columns | {"key": keys, "pages": columns["sites"]}), tmp_path / name)
-        with compare(str(tmp_path / "focus"), str(tmp_path / "reference"), "sites", least) as comparison:
+        with compare([str(tmp_path / "focus")], [str(tmp_path / "reference")], "sites", least) as comparison:
             return [row for batch in comparison.rows() for row in batch.to_pylist()]
 
     return run

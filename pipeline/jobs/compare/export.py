@@ -8,7 +8,7 @@ from pipeline.report import REPORT, Chart, Report, Tab
 from pipeline.report.heading import described, side_names
 from pipeline.report.rendering import write_report
 from pipeline.steps.export import write_csv
-from pipeline.store.results import Export
+from pipeline.store.results import Export, ranked_in
 
 TABLE = "comparison.csv"
 TAB_ROWS, BARS = 5000, 8
@@ -16,7 +16,7 @@ TAB_ROWS, BARS = 5000, 8
 
 def export(export: Export, record: Mapping[str, Any]) -> None:
     by, min_count = record["settings"]["by"], record["settings"]["min_count"]
-    focus, reference = (f"{record[side]['folder']}/all.parquet" for side in SIDES)
+    focus, reference = (ranked_in(record[side]["folder"]) for side in SIDES)
     with compare(focus, reference, by, min_count) as compared:
         write_csv(export.files[TABLE], compared.rows(), COLUMNS)
         tested = compared.size()

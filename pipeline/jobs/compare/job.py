@@ -3,7 +3,6 @@ from typing import Any
 
 from pipeline.errors import UserError, as_flag
 from pipeline.jobs.base import MAIN_TASK, Job, Places
-from pipeline.jobs.items import RANKED
 from pipeline.jobs.phrases.job import ChunkPhrases
 from pipeline.options import choice, flag, flags_of
 from pipeline.plan.steps import Plan
@@ -58,8 +57,9 @@ def _side(folder: str, run: dict[str, Any]) -> dict[str, Any]:
 def _read(folder: str) -> dict[str, Any]:
     run = results.read_finished(folder, MAIN_TASK, required=True)
     assert run is not None
-    if storage.size(f"{folder}/{RANKED}") != run["files"][RANKED]["bytes"]:
-        raise UserError(f"{folder}/{RANKED} is missing or has been changed. Run its command again to restore it.")
+    for name in results.ranked_files(run["files"]):
+        if storage.size(f"{folder}/{name}") != run["files"][name]["bytes"]:
+            raise UserError(f"{folder}/{name} is missing or has been changed. Run its command again to restore it.")
     if not run["distinct"]:
         raise UserError(f"{folder} holds no phrases, so there is nothing to compare. Its run.json says why.")
     return run

@@ -1,7 +1,7 @@
 """Compare the phrases of two runs by log-odds with a Dirichlet prior. `docs/comparing.md` explains the figures."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -76,13 +76,15 @@ class Comparison:
 
 
 @contextmanager
-def compare(focus: str, reference: str, unit: str, least: int) -> Iterator[Comparison]:
-    """Compare two all.parquet files over `unit`, sites or pages. A phrase needs a count of `least` in all."""
-    with storage.reading(focus) as first, storage.reading(reference) as second, database.connect() as connection:
+def compare(focus: Sequence[str], reference: Sequence[str], unit: str, least: int) -> Iterator[Comparison]:
+    """Compare the files of two all.parquet over `unit`, sites or pages. A phrase needs a count of `least` in all."""
+    with ExitStack() as stack:
+        first, second = ([stack.enter_context(storage.reading(path)) for path in side] for side in (focus, reference))
+        connection = stack.enter_context(database.connect())
         sides = (
-            f"SELECT phrase, key, kind, count, pages, sites, {in_focus} AS in_focus {database.parquet([path])}"
+            f"SELECT phrase, key, kind, count, pages, sites, {in_focus} AS in_focus {database.parquet(files)}"
             " WHERE count > 0"
-            for path, in_focus in ((first, True), (second, False))
+            for files, in_focus in ((first, True), (second, False))
         )
         connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL '.join(sides)}")
         sizes = dict(connection.sql(f"SELECT in_focus, sum({unit}) FROM both_sides GROUP BY ALL").fetchall())

@@ -1,6 +1,6 @@
 """Write a phrase's uses, its companions, and the report of both."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
 from pipeline.steps import export as csvs
 from pipeline.steps.evidence import sentences_at
+from pipeline.steps.ranking import viewed
 from pipeline.steps.trail import Trail
 from pipeline.store import database, tables
 from pipeline.store.arrays import as_array, as_lists, as_mask, as_numbers, as_texts
@@ -41,13 +42,13 @@ def export_concordance(
     record: Mapping[str, Any],
     passed_over: str,
     phrase: str,
-    ranked: str,
+    ranked: Sequence[str],
     counts: "Counts",
     memory: int,
     **_: object,
 ) -> None:
     trail, first, sizes = Trail.of(ranked, counts.merged, counts.chain, counts.with_text, ""), list[pa.Table](), [0]
-    with lookup.opened(ranked, memory) as connection:
+    with viewed(ranked, "ranked", memory) as connection:
         row, others = _meant(lookup.own_rows(connection, phrase).to_pylist(), phrase, connection)
         spellings = [row["phrase"], *(each["spelling"] for each in row["variants"] or ()), row["key"]]
         pattern, seen = lookup.as_whole_words(lookup.pattern_of(spellings)), companions.Companions(connection)

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from pipeline.jobs.phrases.job import PhraseOrder, PhraseRanking
+from pipeline.jobs.phrases.job import PhraseRanking
 from pipeline.jobs.phrases.typed_phrase import TypedPhrase
 from pipeline.options import flag
 from pipeline.plan.steps import Plan
@@ -28,16 +28,16 @@ class Concordance(PhraseRanking):
         phrase = self[TypedPhrase].checked()
         chain, sources = self.chain(self[PageOptions].slice()), self.sources()
         counts = self.counts(chain, sources.segments)
-        ranked = self.ranking(counts, rank_by=PhraseOrder.rank_by)
+        ranked = self.ranked(counts)
         plan = exporting.export_plan(
             "ExportConcordance",
             "pipeline.jobs.concordance.export:export_concordance",
             f"{self.name} on {sources.summary}",
             self.cache,
             self.files(),
-            [ranked],
+            ranked,
             {**self.about(sources, counts), "phrase": phrase},
-            ranked=ranked.path,
+            ranked=[part.path for part in ranked],
             counts=counts,
             memory=self[ScaleOptions].memory,
         )

@@ -1,7 +1,7 @@
 """Say in words what a run made of one phrase."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import duckdb
@@ -16,6 +16,7 @@ from pipeline.jobs.phrases import lookup
 from pipeline.jobs.phrases.export import with_examples
 from pipeline.jobs.phrases.reasons import reasons
 from pipeline.options import flags_of
+from pipeline.steps.ranking import viewed
 from pipeline.steps.trail import Trail
 from pipeline.store import results, storage
 from pipeline.tally import counted
@@ -65,11 +66,11 @@ def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
         yield from ("", *_listed("Longer phrases", longer))
 
 
-def _look_up(ranked: str, typed: str, condition: str) -> tuple[pa.Table, list[tuple[str, int]]]:
+def _look_up(ranked: Sequence[str], typed: str, condition: str) -> tuple[pa.Table, list[tuple[str, int]]]:
     """Return a phrase's rows, each with its `place` among the exported rows, and the longer phrases."""
     passing = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {condition})"
     place = f"if({condition}, {passing}, NULL)" if condition else "rank"
-    with lookup.opened(ranked) as connection:
+    with viewed(ranked, "ranked") as connection:
         longer = lookup.longer_rows(connection, possible_keys(typed))[:LISTED].to_pylist()
         return lookup.own_rows(connection, typed, f"{place} AS place"), [
             (row["phrase"], row["count"]) for row in longer

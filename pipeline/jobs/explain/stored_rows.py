@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pipeline.jobs.phrases import lookup
+from pipeline.steps.ranking import viewed
+from pipeline.store import results
 from pipeline.tally import counted
 
 ADVICE = "The cache lacks the work of that run. Give the run's flags, or its --cache, to see sentences and causes."
 
 
 def explain_stored(typed: str, out: str, run: Mapping[str, Any]) -> Iterator[str]:
-    with lookup.opened(f"{out}/all.parquet") as connection:
+    with viewed(results.ranked_in(out), "ranked") as connection:
         rows = lookup.own_rows(connection, typed).to_pylist()
     for row in rows:
         rows_of_kind, order = run["tables"][f"{row['kind']}s.csv"], run["settings"]["rank_by"]

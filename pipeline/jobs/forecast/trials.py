@@ -10,9 +10,10 @@ from pipeline.jobs.forecast import projection
 from pipeline.plan import running
 from pipeline.plan.sizes import size_of
 from pipeline.plan.steps import Plan, Step
-from pipeline.steps import ranking
+from pipeline.steps import ranking, top_rows
 from pipeline.steps.slices import RowFilter
 from pipeline.store import storage, tables
+from pipeline.store.columns import rows_of_kind
 from pipeline.store.results import Export
 
 if TYPE_CHECKING:
@@ -63,13 +64,13 @@ def _trial(ranked: Step) -> projection.Trial:
             seconds[step] = time.process_time() - started
 
     timed(ranked)
-    top = ranking.top_rows(ranked.path, projection.AGREEMENT_ROWS, RowFilter()).get("phrase")
+    top = rows_of_kind(top_rows.top_of(ranked.path, projection.AGREEMENT_ROWS, RowFilter())[0], "phrase")
     return projection.Trial(
         sum(seconds.values()) - seconds[ranked],
         seconds[ranked],
         sum(map(_stored, later)),
-        sum(ranking.sizes(ranked.path).values()),
-        set(top["key"].to_pylist()) if top else set(),
+        sum(ranking.sizes([ranked.path]).values()),
+        set(top["key"].to_pylist()),
     )
 
 

@@ -25,7 +25,8 @@ from pipeline.steps.counted_text import counted_text
 from pipeline.steps.evidence import add_evidence
 from pipeline.steps.export_tables import TableExport
 from pipeline.steps.long_forms import senses_of
-from pipeline.store import database, storage
+from pipeline.steps.ranking import viewed
+from pipeline.store import database
 from pipeline.store.arrays import as_array
 from pipeline.store.columns import strings
 
@@ -73,9 +74,9 @@ class GlossaryExport(TableExport):
             named += [row["term"], *columns.parts(row.get("variants", ""))]
         keys = pa.table({"key": strings(sorted({key for form in named for key in possible_keys(form)}))})
         settings = self.record["settings"]
-        with storage.reading(self.ranked) as local, database.connect(self.memory, self.threads) as connection:
+        with viewed(self.ranked, "ranked", self.memory, self.threads) as connection:
             database.register(connection, "named", keys.to_reader)
-            rows = f"FROM (SELECT *, {self.rows.condition()} AS wanted {database.parquet([local])})"
+            rows = f"FROM (SELECT *, {self.rows.condition()} AS wanted FROM ranked)"
             # A term may have two rows, as a name and as a noun.
             best = (
                 f'{rows} WHERE wanted AND key NOT IN (FROM named) ORDER BY "{settings["rank_by"]}" DESC, phrase, kind'

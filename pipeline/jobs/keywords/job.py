@@ -45,6 +45,9 @@ class KeywordSearch(MatchCount):
     def ranking(self, counts: Counts, *needs: Step, **deciding: Any) -> Step:
         return super().ranking(counts, **vars(self[KeywordOptions]))
 
+    def ranking_in_parts(self, counts: Counts) -> list[Step]:
+        return [self.ranking(counts)]
+
     def keys_of(self, typed: str) -> Iterable[str]:
         from nlp.keywords import keys
 

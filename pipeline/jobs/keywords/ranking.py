@@ -23,7 +23,7 @@ def rank_keywords(keywords: Sequence[str], match_case: bool, **arguments: Any) -
     distinct = by_key(keywords, match_case)
     typed = pa.table({"key": as_column(Texts.of(distinct)), "phrase": as_column(Texts.of(distinct.values()))})
 
-    def query(connection: Any, *_: object) -> str:
+    def query(connection: Any) -> str:
         database.register(connection, "typed", typed.to_reader)
         return EVERY_KEYWORD
 

@@ -1,17 +1,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from nlp.chunking.grammar import GrammarError, compile_grammar
 from nlp.tagging import installed
 from pipeline.errors import UserError
 from pipeline.jobs.items import ItemJob
+from pipeline.jobs.phrases.shares import scoring_steps
 from pipeline.jobs.phrases.type_options import TypeOptions
 from pipeline.options import choice, flag
+from pipeline.plan import sizes
 from pipeline.plan.stages import Stage
+from pipeline.plan.steps import Step
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
-from pipeline.tasks.counting import finder
+from pipeline.tasks import ranking
+from pipeline.tasks.counting import Counts, finder
 from pipeline.tasks.text import StripBoilerplate
 
 
@@ -42,6 +46,7 @@ class PhraseRanking(ItemJob):
     reads_counts = False
     ranker = "RankPhrases", "pipeline.jobs.phrases.ranking:rank_phrases"
     exporter = "ExportTables", "pipeline.jobs.phrases.export:export_phrases"
+    evidence_keys = "key", "within"
     layout = Layout(
         "distinct phrases",
         {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"},
@@ -73,6 +78,19 @@ class PhraseRanking(ItemJob):
 
     def row_filter(self) -> RowFilter:
         return replace(super().row_filter(), types=self[TypeOptions].chosen())
+
+    def ranking(self, counts: Counts, *needs: Step, **deciding: Any) -> Step:
+        if sizes.size_of(counts.segments) <= sizes.RANKED_IN_ONE_STEP:
+            return super().ranking(counts, *needs, **deciding)
+        scored, order = scoring_steps(counts, None, self.machine), {"rank_by": self.rank_by}
+        arguments = {"scored": [step.path for step in scored], **self.machine(1)}
+        return ranking.step(
+            self.ranker[0], counts, "pipeline.jobs.phrases.ranking:order_scored", scored, order, **arguments
+        )
+
+    def ranking_in_parts(self, counts: Counts) -> list[Step]:
+        scored = scoring_steps(counts, self.rank_by, self.machine)
+        return ranking.in_order(counts, scored, self.rank_by, **self.machine(len(scored)))
 
     def keys_of(self, typed: str) -> Iterable[str]:
         from nlp.english.lexicon import possible_keys

@@ -1,8 +1,7 @@
 """From a phrase as someone typed it to its ranked rows, and to the longer rows whose uses make up its `total`."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,20 +11,12 @@ from nlp.arrays.hashing import hash_texts
 from nlp.arrays.texts import Texts
 from nlp.english.lexicon import possible_keys
 from nlp.ranking.runs import in_singular, inner_runs, words_of
-from pipeline.store import database, storage
+from pipeline.store import database
 from pipeline.store.arrays import as_array, as_texts
 from pipeline.store.columns import whole
 
 BETWEEN_WORDS = "[ \u00a0\u2010\u2011-]+"
 ROWS_AT_ONCE = 1 << 17
-
-
-@contextmanager
-def opened(ranked: str, memory: int = database.MEMORY) -> Iterator[Any]:
-    """Give a database with all of a run's rows as the view `ranked`."""
-    with storage.reading(ranked) as local, database.connect(memory) as connection:
-        connection.execute(f"CREATE VIEW ranked AS {database.parquet([local])}")
-        yield connection
 
 
 def own_rows(connection: Any, typed: str, *further: str) -> pa.Table:

@@ -19,9 +19,10 @@ from nlp.ranking.evidence import Corpus, Nesting, Usage, mentions
 from nlp.ranking.runs import Runs
 from nlp.ranking.termhood import has_capital
 from pipeline.store.arrays import as_array, as_numbers, as_texts
+from pipeline.store.tables import required
 
 USAGE = ["count", "pages", "sites", "uses", "repeats", "depth", "crowded"]
-SENT = ["run", "count", "mentions", "traits"]
+SENT = required(("run", pa.uint64()), ("count", pa.int64()), ("mentions", pa.float64()), ("traits", pa.uint8()))
 CAPITAL, SHARED, AS_HEAD = 1, 2, 4
 SUMS = len(Nesting._fields)
 
@@ -35,13 +36,13 @@ def own_counts(rows: pa.RecordBatch) -> NDArray[np.int64]:
     return as_numbers(rows["count"]) - as_numbers(rows["tentative"])
 
 
-def sent(rows: pa.RecordBatch, words: Parts, runs: Runs, corpus: Corpus) -> dict[str, pa.Array]:
+def sent(rows: pa.RecordBatch, words: Parts, runs: Runs, corpus: Corpus) -> pa.RecordBatch:
     """Return the columns SENT, with a row for each of the runs inside some merged rows."""
     usage, owners = usage_of(rows), runs.owners
     traits = has_capital(as_texts(rows["phrase"])) * CAPITAL | (usage.uses > 1) * SHARED
     traits = traits[owners] | (runs.lasts + 1 == words.firsts[owners + 1]) * AS_HEAD
     columns = runs.hashes, own_counts(rows)[owners], mentions(usage, corpus)[owners], traits.astype(np.uint8)
-    return dict(zip(SENT, map(as_array, columns), strict=True))
+    return pa.record_batch(list(map(as_array, columns)), schema=SENT)
 
 
 class Inside:
@@ -54,7 +55,7 @@ class Inside:
         self._as_name[twice + 1] = size + np.arange(len(twice))
         self._sums = np.zeros((size + len(twice), SUMS))
         for batch in batches:
-            hashes, counts, believed, traits = (as_numbers(batch[name]) for name in SENT)
+            hashes, counts, believed, traits = (as_numbers(batch[name]) for name in SENT.names)
             _add(keys.find(hashes), counts, believed, traits, self._as_name, self._sums)
 
     def of(self, hashes: NDArray[np.uint64], is_name: NDArray[np.bool_]) -> Nesting:

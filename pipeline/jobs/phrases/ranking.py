@@ -1,26 +1,110 @@
-"""The steps from merged phrases to scored ones."""
+"""From merged phrases to scored ones: in one step, or in a step for each share of a large run."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from nlp.arrays.hashing import hash_texts
+from nlp.ranking.evidence import Corpus
 from nlp.ranking.subject import Subject, no_word_counts
-from pipeline.jobs.phrases import scoring, survey
-from pipeline.steps.ranking import rank_items
+from pipeline.jobs.phrases import scoring, survey, surveys
+from pipeline.steps import ranking, ranking_in_parts
 from pipeline.store import database, tables
-from pipeline.tally import Tally
+from pipeline.store.arrays import as_numbers, as_texts
+from pipeline.store.spill import Spill
+
+ROWS_PER_MEGABYTE = 600
+"""How many merged rows are scored together, for each megabyte of --memory."""
 
 
-def rank_phrases(**arguments: Any) -> str:
-    return rank_items(query=_score_all, **arguments)
+class Passes:
+    """Rows, shared out by a hash among the passes that will score them. One pass holds its rows, and more spill."""
+
+    def __init__(self, passes: int, stack: ExitStack) -> None:
+        self.passes, self._held = passes, list[pa.RecordBatch]()
+        self._spill = Spill()
+        stack.enter_context(self._spill)
+
+    def add(self, rows: pa.RecordBatch, hashes: Callable[[pa.RecordBatch], NDArray[np.uint64]]) -> None:
+        if self.passes > 1:
+            self._spill.add(rows, (hashes(rows) % np.uint64(self.passes)).view(np.int64))
+        else:
+            self._held.append(rows)
+
+    def read(self, number: int) -> Iterable[pa.RecordBatch]:
+        return self._spill.read(number) if self.passes > 1 else self._held
 
 
-def _score_all(connection: Any, read: tables.Read, tally: Tally) -> str:
-    corpus, counts = survey.corpus_of(tally), no_word_counts()
-    phrases = list(survey.phrases_in(read, corpus))
-    surveyed = list(survey.survey(phrases, corpus, counts))
-    sent, offered = ([pair[side] for pair in surveyed] for side in (0, 1))
-    subject = Subject(counts)
-    rows = (scoring.scored(*nested, corpus, subject) for nested in scoring.with_nesting(lambda: phrases, sent, offered))
-    database.register(connection, "scored", pa.Table.from_batches(rows, scoring.SCORED).to_reader)
-    return "FROM scored"
+def rank_phrases(merged: Sequence[str], rank_by: str, memory: int, threads: int, path: str) -> str:
+    """Write all.parquet."""
+    corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
+    with ExitStack() as stack:
+        phrases, sent, offered = (Passes(_passes(merged, memory), stack) for _ in range(3))
+        for rows in survey.phrases_in(merged, corpus):
+            phrases.add(rows, _of_key)
+            for passes, runs in zip((sent, offered), survey.survey(rows, corpus, counts), strict=True):
+                passes.add(runs, _of_run)
+        connection = stack.enter_context(database.connect(memory, threads))
+        scored = ranking.registered(
+            connection, scoring.SCORED, _scored(phrases, sent, offered, corpus, Subject(counts))
+        )
+        return ranking.write(ranking.in_order(connection, scored, rank_by), path)
+
+
+def score_share(
+    merged: Sequence[str],
+    surveyed: Sequence[str],
+    words: str,
+    share: int,
+    rank_by: str | None,
+    memory: int,
+    threads: int,
+    path: str,
+) -> None:
+    """Store the scored rows of one share: in the order of `rank_by`, or in none."""
+    corpus = survey.corpus_of(tables.read_tally(merged[0]))
+    with ExitStack() as stack:
+        # Every phrase with a common word sends to that word's share, so even a small share may be sent much.
+        phrases, sent, offered = (Passes(max(_passes(merged, memory), 2), stack) for _ in range(3))
+        for rows in survey.phrases_in(merged, corpus):
+            phrases.add(rows, _of_key)
+        for passes, name in zip((sent, offered), surveys.RUNS, strict=True):
+            for runs in surveys.read_runs(surveyed, name, share):
+                passes.add(runs, _of_run)
+        scored = _scored(phrases, sent, offered, corpus, Subject(surveys.read_words([words])))
+        if rank_by is None:
+            return tables.write(path, scoring.SCORED, scored)
+        connection = stack.enter_context(database.connect(memory, threads))
+        rows = ranking.registered(connection, scoring.SCORED, scored)
+        ranking_in_parts.write_sorted(connection, rows, merged, len(surveyed), rank_by, path)
+
+
+def order_scored(scored: Sequence[str], rank_by: str, memory: int, threads: int, path: str) -> str:
+    """Write all.parquet from the scored shares."""
+    return ranking.rank_items(scored, rank_by, memory, threads, path, lambda connection: "FROM merged")
+
+
+def _scored(
+    phrases: Passes, sent: Passes, offered: Passes, corpus: Corpus, subject: Subject
+) -> Iterator[pa.RecordBatch]:
+    for number in range(phrases.passes):
+        for rows, nesting in scoring.with_nesting(
+            partial(phrases.read, number), sent.read(number), offered.read(number)
+        ):
+            yield scoring.scored(rows, nesting, corpus, subject)
+
+
+def _passes(merged: Sequence[str], memory: int) -> int:
+    return 1 + sum(map(tables.count_rows, merged)) // (memory * ROWS_PER_MEGABYTE)
+
+
+def _of_key(rows: pa.RecordBatch) -> NDArray[np.uint64]:
+    return hash_texts(as_texts(rows["key"]))
+
+
+def _of_run(runs: pa.RecordBatch) -> NDArray[np.uint64]:
+    return as_numbers(runs["run"])

@@ -1,6 +1,6 @@
 """The first pass over merged rows: count their words, and list what they send to the runs of words inside them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +12,8 @@ from nlp.ranking.subject import count_words
 from pipeline.items import TOTALS
 from pipeline.jobs.phrases import inner_terms, nesting
 from pipeline.jobs.phrases.candidates import standing
+from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_mask, as_numbers, as_texts
-from pipeline.store.tables import Read
 from pipeline.tally import ENOUGH_SITES, Tally
 
 COLUMNS = [name for name in TOTALS.names if not name.startswith(("example", "top_"))] + ["top_sites.list.element.count"]
@@ -25,9 +25,9 @@ def corpus_of(tally: Tally) -> Corpus:
     return Corpus(tally.totals["pages_mined"], tally.totals["occurrences"], len(tally.some_sites) >= ENOUGH_SITES)
 
 
-def phrases_in(read: Read, corpus: Corpus) -> Iterator[pa.RecordBatch]:
+def phrases_in(merged: Sequence[str], corpus: Corpus) -> Iterator[pa.RecordBatch]:
     """Yield the merged rows that are ranked, with the column `crowded` in place of `top_sites`."""
-    for batch in read(COLUMNS):
+    for batch in (batch for path in merged for batch in tables.read(path, COLUMNS)):
         rows = standing(batch)
         crowded = _crowded(rows["top_sites"]) * corpus.by_site
         rows = rows.drop_columns("top_sites").append_column("crowded", as_array(crowded))
@@ -42,18 +42,12 @@ def _crowded(top_sites: pa.LargeListArray) -> NDArray[np.int64]:
     return crowded
 
 
-def survey(
-    phrases: Iterable[pa.RecordBatch], corpus: Corpus, word_counts: Numbers
-) -> Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]:
-    """Yield batches of `nesting.SENT` and of `inner_terms.OFFERED`, and add to `word_counts`."""
-    for rows in phrases:
-        if not (has_own := nesting.own_counts(rows) > 0).all():
-            rows = rows.filter(as_mask(has_own))
-        words = words_of(as_texts(rows["key"]))
-        singulars = in_singular(words)
-        runs = inner_runs(words, singulars)
-        count_words(word_counts, singulars, nesting.usage_of(rows), corpus)
-        yield (
-            pa.record_batch(nesting.sent(rows, words, runs, corpus)),
-            inner_terms.offered(rows, words, singulars, runs),
-        )
+def survey(rows: pa.RecordBatch, corpus: Corpus, word_counts: Numbers) -> tuple[pa.RecordBatch, pa.RecordBatch]:
+    """Return some phrases' `nesting.SENT` and `inner_terms.OFFERED`, and add their words to `word_counts`."""
+    if not (has_own := nesting.own_counts(rows) > 0).all():
+        rows = rows.filter(as_mask(has_own))
+    words = words_of(as_texts(rows["key"]))
+    singulars = in_singular(words)
+    runs = inner_runs(words, singulars)
+    count_words(word_counts, singulars, nesting.usage_of(rows), corpus)
+    return nesting.sent(rows, words, runs, corpus), inner_terms.offered(rows, words, singulars, runs)

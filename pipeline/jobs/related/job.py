@@ -33,6 +33,7 @@ class RelatedPhrases(ItemJob):
     folder = "related"
     ranker = "RankRelated", "pipeline.jobs.related.ranking:rank_related"
     exporter = "ExportRelated", "pipeline.jobs.related.export:export_related"
+    evidence_keys = ("list",)
     layout = Layout(
         "related phrases",
         {"related.csv": "item"},
@@ -60,6 +61,9 @@ class RelatedPhrases(ItemJob):
         index = self._index(counts)
         ranked = super().ranking(counts, index, given=sorted(self[RelatedOptions].to))
         return replace(ranked, arguments={**ranked.arguments, "index": [output.path for output in index.outputs]})
+
+    def ranking_in_parts(self, counts: Counts) -> list[Step]:
+        return [self.ranking(counts)]
 
     def keys_of(self, typed: str) -> Iterable[str]:
         from pipeline.jobs.related.ranking import keys_of

@@ -22,7 +22,7 @@ def index_lists(counts: "Counts", paths: Sequence[str], memory: int) -> None:
 
 
 def rank_related(given: Sequence[str], index: Sequence[str], **arguments: Any) -> str:
-    def query(connection: Any, *_: object) -> str:
+    def query(connection: Any) -> str:
         list_votes.relate(connection, index[0], index[1], {phrase: keys_of(phrase) for phrase in given})
         return "SELECT *, 'item' AS kind FROM related"
 
