@@ -88,7 +88,7 @@ def documents(name: str, data: bytes) -> list[Document]:
 
 def by_format(paths: list[Path]) -> dict[str, list[tuple[str, bytes]]]:
     files = defaultdict(list)
-    for path in (file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()):
+    for path in (file for given in paths for file in (given, *sorted(given.rglob("*"))) if file.is_file()):
         with path.open("rb") as stored, suppress(Damage):
             content = Content(stored, path.name)
             name = "WET" if ".wet" in path.name else identify(content).name

@@ -80,7 +80,7 @@ def count_and_merge(
     inputs, parts = digest([segment.key for segment in segments], mended), sizes.parts(segments)
     batched, threads = _is_batched(segments, scale, lithops), scale.threads(len(segments))
     chain, choice = _with_choice(chain, segments, scale.lean)
-    duplicates, first = None, (choice,) if choice else ()
+    duplicates, first = None, tuple(filter(None, [choice]))
     if len(segments) > 1 and not (scale.lean and len(segments) > items.EXAMPLE_SEGMENTS):
         if batched:
             found = _batch_steps(chain.but_last(), segments, mended, 0, scale, lithops)
