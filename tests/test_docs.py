@@ -14,10 +14,15 @@ import pipeline
 
 pytest_plugins = ["tests.servers"]
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*.md"))]
+PAGES = sorted(page for pages in ("*.md", "docs/**/*.md", "models/*.md") for page in ROOT.glob(pages))
 SAMPLE = sorted((files("phrasemill_data") / "sample").iterdir(), key=str)
 ELSEWHERE = re.compile(r"s3://|--site |--html|\.paths")
 """A command that needs more than this test sets up. Only its flags are checked."""
+REVIEWS = b"""link,product,rating,date,body
+https://a.example/,phone,5,2024-01-05,The battery life is very good on this phone.
+https://b.example/,phone,1,2024-02-10,The touch screen broke and the battery life is short.
+https://c.example/,tablet,2,2024-03-15,The touch screen is slow.
+"""
 
 
 def blocks(page, language):
@@ -35,7 +40,7 @@ def test_commands(page, luigi, server, tmp_path):
     for name, content in {
         "pages/a.wet.gz": SAMPLE[0].read_bytes(),
         "notes/a.txt": b"The harbour crane lifted a steel beam.",
-        "reviews.csv": b"link,body\nhttps://a.example/,The battery life is very good on this phone.\n",
+        "reviews.csv": REVIEWS,
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
@@ -53,17 +58,26 @@ def test_the_readme_shows_the_real_output(luigi):
     assert blocks(ROOT / "README.md", "text")[0].strip() in luigi().stdout
 
 
-@pytest.mark.parametrize("name", ["python.md", "keyphrases.md", "results.md"])
+@pytest.mark.parametrize("name", ["guides/python.md", "reference/keyphrases.md", "reference/results.md"])
 def test_python(name, luigi, tmp_path):
     luigi()
     code = "\n".join(blocks(ROOT / "docs" / name, "python"))
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ, check=True)
 
 
-def test_links_lead_to_files():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_links_lead_to_files_and_headings():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)]+)", page.read_text())]
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
 
 
 def test_the_views_of_the_cache_give_readable_rows(tmp_path, monkeypatch):
@@ -75,7 +89,7 @@ def test_the_views_of_the_cache_give_readable_rows(tmp_path, monkeypatch):
     rows = [{"url": f"https://{site}.example/", "text": f"  {first}\n\n{second}"} for site in "ab"]
     phrasemill.rank(rows, cache="cache")
     with duckdb.connect() as connection:
-        connection.execute(blocks(ROOT / "docs/scale.md", "sql")[0])
+        connection.execute(blocks(ROOT / "docs/reference/cache.md", "sql")[0])
         assert connection.sql("SELECT text FROM main_text").fetchall() == [(f"{first}\n{second}",)] * 2
         found = "SELECT spelling, sentence FROM occurrences WHERE key = 'steel beam' AND page = 1 ORDER BY 1"
         assert connection.sql(found).fetchall() == [("steel beam", first), ("steel beams", second)]

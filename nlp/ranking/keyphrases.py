@@ -1,4 +1,4 @@
-"""Choose each page's keyphrases, by that page alone. docs/keyphrases.md has the score."""
+"""Choose each page's keyphrases, by that page alone. docs/reference/keyphrases.md has the score."""
 
 from typing import Any, NamedTuple
 

@@ -40,7 +40,7 @@ def crawl_id(selection: Selection) -> str:
     if crawl in ("", "LATEST"):
         return _latest(selection)
     if crawl in WITHOUT_WET:
-        raise UserError(f"{crawl} has no WET files. Pass its files to --source, as docs/common-crawl.md shows.")
+        raise UserError(f"{crawl} has no WET files. Pass its files to --source: see docs/reference/common-crawl.md.")
     if not _ID.fullmatch(crawl):
         raise unknown(selection.crawl, "is not an id such as CC-MAIN-2026-08", selection)
     return crawl

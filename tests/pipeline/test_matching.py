@@ -130,7 +130,7 @@ def test_a_mistake_gets_one_message(luigi, tmp_path, task, flags, cause):
 
 
 def test_the_finder_in_the_docs_runs_and_an_edit_to_it_counts(tmp_path, corpus):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/other-questions.md").read_text(), re.DOTALL)[1]
+    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/reference/finders.md").read_text(), re.DOTALL)[1]
     source = corpus([("https://a.org/", "Crème #Café and #café, not #1"), ("https://b.org/", "#café or #tea")])
 
     def count(code):

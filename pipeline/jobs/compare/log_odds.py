@@ -1,4 +1,4 @@
-"""Compare the phrases of two runs by log-odds with a Dirichlet prior. `docs/comparing.md` explains the figures."""
+"""Compare the phrases of two runs by log-odds with a Dirichlet prior. `docs/reference/comparing.md` has more."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager

@@ -1,4 +1,4 @@
-"""Rank what goes with a phrase more than by chance. docs/concordance.md has the measure."""
+"""Rank what goes with a phrase more than by chance. docs/reference/concordance.md has the measure."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Score phrases, so that subjects come before filler. `docs/ranking.md` explains the score."""
+"""Score phrases, so that subjects come before filler. `docs/reference/ranking.md` explains the score."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain

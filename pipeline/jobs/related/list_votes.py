@@ -1,4 +1,4 @@
-"""Index the lists, and score the items that share lists with some given ones. docs/other-questions.md has the score."""
+"""Index the lists, and score the items that share lists with some given ones. See docs/reference/related.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
