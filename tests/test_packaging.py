@@ -28,4 +28,4 @@ def test_a_wheel_holds_every_module_model_and_asset(tmp_path):
         wanted = {path.relative_to(ROOT / source) for path in (ROOT / source).glob(pattern)}
         assert wanted
         assert [path for path in wanted if not (tmp_path / "installed" / package / path).is_file()] == []
-    assert sum(path.stat().st_size for path in ROOT.glob("models/*.npz")) < 29_000_000
+    assert wheel.stat().st_size < 30_000_000

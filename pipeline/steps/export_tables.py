@@ -120,9 +120,8 @@ class TableExport:
         if "pages_crawled" in self.tally.totals:
             main_text = (counts.chain.table(1, segment).path for segment in counts.segments)
             each = zip((segment.label for segment in counts.segments), map(tables.read_tally, main_text), strict=True)
-            yield from notes.of_treatments(
-                dict(each) if len(counts.segments) <= NAMED_SOURCES else {"the sources": self.tally}
-            )
+            are_few = len(counts.segments) <= min(NAMED_SOURCES, len(counts.with_text))
+            yield from notes.of_treatments(dict(each) if are_few else {"the sources": self.tally})
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
         layout, passing = self.layout, self.top[1]

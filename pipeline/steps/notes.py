@@ -28,7 +28,7 @@ LOSSES = (
 
 def of_tally(tally: Tally) -> list[str]:
     skipped = (f"skipped as damaged: {error.removesuffix(OR_SKIP)}." for error in tally.skipped[:NAMED])
-    return [*skipped, *_passed_over(tally), *_losses(tally), *_why_empty(tally)]
+    return [*skipped, *_why_empty(tally), *_passed_over(tally), *_losses(tally)]
 
 
 def _passed_over(tally: Tally) -> Iterator[str]:

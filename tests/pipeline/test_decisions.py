@@ -134,7 +134,7 @@ def test_examples_and_matches_name_their_pages(run):
     rows = [{"url": "https://a.example/x", "text": LINES[0]}, {"id": "t7", "text": LINES[1]}, {"text": LINES[2]}]
     names = dict(zip(THINGS, ["https://a.example/x", "t7", "in0/0.jsonl, row 3"], strict=False))
     found = run(rows).rows("phrases.csv")
-    assert list(found[0])[-2:] == ["top_site_share", "example_page"]
+    assert list(found[0])[-4:] == ["top_site_share", "example_page", "total", "long_form"]
     assert {row["phrase"]: row["example_page"] for row in found}.items() >= names.items()
     matches = run(rows, task="keywords", keywords=list(names)).rows("addresses.csv")
     assert list(matches[0]) == ["url", "site", "keyword", "count", "page"]

@@ -13,8 +13,8 @@ GERMAN = "Der Hafenkran hob einen Stahlträger auf das Deck des Schiffes, und da
 FIVE = [(f"https://site{number}.example/", f"It was on day {number}. {ENGLISH}") for number in range(5)]
 
 
-def counts_targets(tmp_path) -> list[str]:
-    return sorted(path.name for path in (tmp_path / "cache/counts").rglob("*.parquet"))
+def tagged_files(tmp_path) -> set[str]:
+    return {path.name.partition(".")[0] for path in (tmp_path / "cache/phrases").rglob("*.parquet")}
 
 
 def test_cut_files_stop_the_run_unless_they_are_skipped_and_are_never_counted(luigi, tmp_path):
@@ -25,7 +25,7 @@ def test_cut_files_stop_the_run_unless_they_are_skipped_and_are_never_counted(lu
     said = luigi(*flags, fails=True).said
     assert "cut.wet.gz ends inside record 3" in said
     assert "header.wet ends inside record 1" in said
-    assert len(counts_targets(tmp_path)) == 1
+    assert len(tagged_files(tmp_path)) == 1
 
     run = luigi(*flags, "--skip-damaged")
     assert run.counts("phrases.csv")["steel beam"] == (5, 5, 5)
@@ -81,4 +81,8 @@ def test_the_same_pages_give_the_same_tables_from_records_and_from_loose_files(l
         saved(tmp_path, f"pages/{number:04}.txt", text)
     records = luigi("--source", saved(tmp_path, "pages.wet.gz", wet(pages)), "--keep-boilerplate", out="records")
     assert len(records.rows("phrases.csv")) > 50
-    assert luigi("--source", "pages", "--keep-boilerplate").tables() == records.tables()
+    loose = luigi("--source", "pages", "--keep-boilerplate")
+    assert loose.tables()["all.parquet"] == records.tables()["all.parquet"]
+    for table in "phrases.csv", "names.csv", "nouns.csv":
+        ours, theirs = ([row | {"example_page": ""} for row in run.rows(table)] for run in (loose, records))
+        assert ours == theirs

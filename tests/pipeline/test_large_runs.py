@@ -87,7 +87,7 @@ def test_past_the_segments_that_give_examples_lean_keeps_only_the_batches_counts
     many_files(corpus, 6)
     run = luigi("--source", "part-*.jsonl", "--lean", env={"PYTHONPATH": str(tmp_path)})
     kept = [len(names_in(tmp_path / "cache" / stage)) for stage in ("english", "main-text", "phrases", "counts")]
-    assert kept == [2, 2, 2 * 4 + 4, 2 * 2]  # Each table of pages stays. A later file's counts are in its batch's.
+    assert kept == [2, 2, 2 * 5 + 4, 2 * 2]  # Each table of pages stays. A later file's counts are in its batch's.
     assert {row["example_url"][-1:] for row in run.rows("phrases.csv")} <= {"0", "1", ""}
     assert sum(count for count, _, _ in run.counts("phrases.csv").values()) == 12
 

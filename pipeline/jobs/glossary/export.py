@@ -32,6 +32,8 @@ from pipeline.store.columns import strings
 
 MEANINGS = {
     "acronym": "The short form that the text gives for it.",
+    "spellings": "The other ways in which the text writes it.",
+    "example": "A sentence that uses it.",
     "definition": "The text's own defining sentence, if it has one.",
     "page": "Where the definition stands, or else the example.",
     "count": "How many times it or its acronym occurs, alone or inside a longer phrase.",

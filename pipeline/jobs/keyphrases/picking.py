@@ -58,12 +58,13 @@ def pick_keyphrases(run: StageRun, pages: PageSlice, rows: RowFilter, per_page: 
 
 def _picked(block: occurrences.Block, kept: NDArray[np.int64], rows: RowFilter, per_page: int) -> pa.RecordBatch:
     page, spelling, reading = (as_numbers(column).take(kept) for column in block.occurrences.columns)
-    found = keyphrases.candidates(page, spelling, reading, as_texts(block.keys), as_texts(block.spellings))
-    spaced, scores = as_numbers(has_space(block.spellings).cast(pa.uint8())), found.scores()
+    spellings = block.spellings["spelling"]
+    found = keyphrases.candidates(page, spelling, reading, as_texts(block.keys), as_texts(spellings))
+    spaced, scores = as_numbers(has_space(spellings).cast(pa.uint8())), found.scores()
     kinds = np.where(found.is_name, KINDS.index("name"), spaced.take(found.spelling))
 
     def described(own: NDArray[np.int64], ranks: NDArray[np.int64]) -> pa.RecordBatch:
-        phrase, key = (column.take(as_array(found.spelling[own])) for column in (block.spellings, block.keys))
+        phrase, key = (column.take(as_array(found.spelling[own])) for column in (spellings, block.keys))
         kind = strings(KINDS).take(as_array(kinds[own]))
         return as_batch(OWN, found.page[own], ranks, phrase, kind, scores[own], found.uses[own], key)
 

@@ -112,7 +112,7 @@ def test_a_damaged_pdf_is_refused(tmp_path, content, cause):
 
 def test_a_pdf_that_needs_endless_memory_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(confined, "MEMORY", 20 << 20)
-    twice = zlib.compress(zlib.compress(b" " * (60 << 20), 1))
+    twice = zlib.compress(zlib.compress(b" " * (300 << 20), 1))  # More than the process can have lying free.
     with pytest.raises(DamagedFile, match="needs over"):
         read(saved(tmp_path, "a.pdf", pdf([twice], filters="/FlateDecode/FlateDecode")))
 
