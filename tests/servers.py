@@ -69,14 +69,14 @@ class WebServer(ThreadingHTTPServer):
         self.waiting: list[Request] = []
         self.most_at_once = 0
 
-    def add_crawl(self, contents: list[bytes], segments: int = 1) -> list[str]:
+    def add_crawl(self, contents: list[bytes], segments: int = 1, crawl: str = CRAWL) -> list[str]:
         """Lay files out as Common Crawl does, and return their paths."""
         keys = [
-            f"crawl-data/{CRAWL}/segments/177{number * segments // len(contents)}.10/wet/{number:05}.warc.wet.gz"
+            f"crawl-data/{crawl}/segments/177{number * segments // len(contents)}.10/wet/{number:05}.warc.wet.gz"
             for number in range(len(contents))
         ]
         self.files |= {f"/{key}": content for key, content in zip(keys, contents, strict=True)}
-        self.files[f"/crawl-data/{CRAWL}/wet.paths.gz"] = gzip.compress("".join(f"{key}\n" for key in keys).encode())
+        self.files[f"/crawl-data/{crawl}/wet.paths.gz"] = gzip.compress("".join(f"{key}\n" for key in keys).encode())
         self.files["/collinfo.json"] = json.dumps([{"id": CRAWL}, {"id": "CC-MAIN-2026-04"}]).encode()
         return [f"/{key}" for key in keys]
 

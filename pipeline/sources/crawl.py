@@ -10,12 +10,13 @@ from pipeline.readers import names
 from pipeline.sources import path_lists
 from pipeline.sources.addresses import is_remote, shown
 from pipeline.sources.fetching import local_copy, remembered
-from pipeline.sources.segment import File
+from pipeline.sources.segment import File, Segment
 from pipeline.sources.selection import DATA_URL, Selection
 
 BUCKET = "s3://commoncrawl"
 WITHOUT_WET = {"CC-MAIN-2008-2009", "CC-MAIN-2009-2010", "CC-MAIN-2012"}
 _ID = re.compile(r"CC-MAIN-\d{4}-\d{2}")
+_IN_PATH = re.compile(rf"{_ID.pattern}(?!\d)")
 
 
 def file_of(key: str, selection: Selection) -> File:
@@ -34,15 +35,26 @@ def file_at(address: str, selection: Selection) -> File | None:
     return None
 
 
-def crawl_id(selection: Selection) -> str:
-    """The id that --crawl stands for."""
-    crawl = selection.crawl.strip().upper()
+def crawl_ids(selection: Selection) -> list[str]:
+    """The ids that --crawl stands for, the oldest first."""
+    typed = selection.crawl.replace(",", " ").split() or [""]
+    return sorted({_crawl_id(each, selection) for each in typed})
+
+
+def named_by(segment: Segment) -> str:
+    """The id of the crawl that a segment is from, if its key or its path says so."""
+    first = segment.files[0]
+    return next(reversed(_IN_PATH.findall(first.lasting_id or first.name)), "")
+
+
+def _crawl_id(typed: str, selection: Selection) -> str:
+    crawl = typed.upper()
     if crawl in ("", "LATEST"):
         return _latest(selection)
     if crawl in WITHOUT_WET:
         raise UserError(f"{crawl} has no WET files. Pass its files to --source: see docs/reference/common-crawl.md.")
     if not _ID.fullmatch(crawl):
-        raise unknown(selection.crawl, "is not an id such as CC-MAIN-2026-08", selection)
+        raise unknown(typed, "is not an id such as CC-MAIN-2026-08", selection)
     return crawl
 
 

@@ -46,7 +46,8 @@ def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     # By key where there is one, so that the order is the same on every mirror and wherever the sample is installed.
     segments.sort(key=lambda segment: (segment.files[0].lasting_id or segment.name, segment.key))
     summary = "; ".join(search.notes)
-    record = {"summary": summary, "crawl": search.crawl_id or None, "segments": list(map(_as_typed, segments))}
+    crawls = ",".join(search.crawl_ids) or None
+    record = {"summary": summary, "crawl": crawls, "segments": list(map(_as_typed, segments))}
     return Sources(tuple(segments), summary, record, search.passed_over)
 
 
@@ -60,7 +61,7 @@ def _as_typed(segment: Segment) -> str:
 
 
 def _refuse_idle_flags(selection: Selection) -> None:
-    if selection.crawl_segment and selection.crawl.lower() in ("", "latest"):
+    if selection.crawl_segment and (selection.crawl.lower() in ("", "latest") or "," in selection.crawl):
         raise UserError("--crawl-segment names a segment of one crawl. Give that crawl's id with --crawl.")
     if selection.site and (selection.limit or selection.crawl_segment):
         raise UserError("--limit and --crawl-segment choose files, but --site fetches pages. Use --site-pages.")
@@ -75,7 +76,7 @@ class _Search:
         self.selection, self.finder = selection, finder
         self.limit = path_lists.parse_limit(selection.limit)
         self.limit_used = False
-        self.crawl_id = crawl.crawl_id(selection) if selection.crawl or selection.site else ""
+        self.crawl_ids = crawl.crawl_ids(selection) if selection.crawl or selection.site else []
         self.notes: list[str] = []
         self.passed_over = Tally()
 
@@ -83,9 +84,9 @@ class _Search:
         segments: list[Segment] = []
         found: list[Found] = []
         if self.selection.site:
-            segments += self._sites()
+            segments += (each for crawl_id in self.crawl_ids for each in self._sites(crawl_id))
         elif self.selection.crawl:
-            found += self._crawl()
+            found += (each for crawl_id in self.crawl_ids for each in self._crawl(crawl_id))
         elif table := self.selection.table:
             self.notes.append(f"the {table.label} from Python")
             segments.append(Segment(table.label, (table,)))
@@ -111,20 +112,20 @@ class _Search:
                 file = File(str(path), len(content), lasting_id=lasting_id, label=f"sample/{path.name}")
                 yield Segment(file.label, (file,))
 
-    def _crawl(self) -> list[Found]:
+    def _crawl(self, crawl_id: str) -> list[Found]:
         segment = self.selection.crawl_segment
-        name = f"segment {segment} of {self.crawl_id}" if segment else self.crawl_id
-        listed = crawl.keys(self.crawl_id, self.selection, "warc" if self.selection.html else "wet")
+        name = f"segment {segment} of {crawl_id}" if segment else crawl_id
+        listed = crawl.keys(crawl_id, self.selection, "warc" if self.selection.html else "wet")
         keys = self._choose(listed, name, CRAWL_FILES)
         return [Found(crawl.file_of(key, self.selection), "") for key in keys]
 
-    def _sites(self) -> Iterator[Segment]:
+    def _sites(self, crawl_id: str) -> Iterator[Segment]:
         most = self.selection.site_pages
         for site in site_index.parse_sites(self.selection.site):
-            pages = list(islice(site_index.pages(site, self.crawl_id, self.selection), most + 1))
+            pages = list(islice(site_index.pages(site, crawl_id, self.selection), most + 1))
             if not pages:
-                raise UserError(f"{self.crawl_id} has no pages of {site}. Check the name, or try another --crawl.")
-            name = f"{site} in {self.crawl_id}"
+                raise UserError(f"{crawl_id} has no pages of {site}. Check the name, or try another --crawl.")
+            name = f"{site} in {crawl_id}"
             capped = f"the first {counted(most, 'page')} of {name} (raise --site-pages for more)"
             self.notes.append(capped if len(pages) > most else f"{counted(len(pages), 'page')} of {name}")
             yield from grouping.in_parts(name, pages[:most], SITE_SEGMENT_PAGES, loose=False)

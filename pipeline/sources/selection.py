@@ -23,9 +23,9 @@ class Selection:
         "With no source and no crawl, the bundled sample is read",
         is_address=True,
     )
-    crawl: str = flag("", "A crawl of Common Crawl, such as CC-MAIN-2026-08, or `latest`")
+    crawl: str = flag("", "A crawl of Common Crawl, such as CC-MAIN-2026-08 or `latest`, or several with commas")
     crawl_segment: str = flag("", "Take files from only this segment of the crawl, by its id")
-    limit: str = flag("", "How many files of a crawl or a path list to read, or `all`. 4 of a crawl if not given")
+    limit: str = flag("", "How many files of each crawl or path list to read, or `all`. 4 of a crawl if not given")
     site: str = flag("", "Fetch only the pages of these domains from the crawl, with commas between them")
     site_pages: int = flag(1000, "The most pages to fetch of each --site")
     data_url: str = flag(DATA_URL, "Where Common Crawl's files are: a mirror, or s3://commoncrawl", is_address=True)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from pipeline.errors import UserError
 from pipeline.sources import Selection, resolve
+from pipeline.sources.crawl import named_by
 from pipeline.sources.path_lists import spread
 from tests.pipeline.readers.builders import PAGES, members, read, response, saved, sequence_file, wet
 from tests.servers import CRAWL, FORBIDDEN, Refuse, put
@@ -43,6 +44,16 @@ def test_latest_takes_four_files_and_probes_none(server, hosts):
     assert server.requests[0].headers["User-Agent"].startswith("phrasemill/")
     assert set(sources.segments) < set(resolve(Selection(crawl=CRAWL.lower(), limit="20", **hosts)).segments)
     assert len(resolve(Selection(crawl=CRAWL, limit="all", **hosts)).segments) == 1000
+
+
+def test_several_crawls_each_give_their_limit_in_any_order(server, hosts):
+    for crawl in CRAWL, "CC-MAIN-2025-51":
+        server.add_crawl([b""] * 9, crawl=crawl)
+    sources = resolve(Selection(crawl=f"latest, cc-main-2025-51,{CRAWL}", limit="2", **hosts))
+    assert sources.summary == f"2 of 9 files of CC-MAIN-2025-51; 2 of 9 files of {CRAWL}"
+    assert list(map(named_by, sources.segments)) == ["CC-MAIN-2025-51"] * 2 + [CRAWL] * 2
+    with pytest.raises(UserError, match="The crawl 2024 is not an id"):
+        resolve(Selection(crawl=f"{CRAWL},2024", **hosts))
 
 
 def test_one_of_common_crawls_own_segments_is_chosen_by_its_id(server, hosts):
