@@ -29,9 +29,10 @@ from pylatexenc.latex2text import LatexNodes2Text
 from resiliparse.extract.html2text import extract_plain_text
 from selectolax.lexbor import LexborHTMLParser
 
-from pipeline.readers import Document, as_pages, html
+from pipeline.readers import Document, as_pages
 from pipeline.readers.content import Content
 from pipeline.readers.files import identify, read_file
+from pipeline.readers.prose import html
 from pipeline.readers.reading import Damage, Reading
 from pipeline.tally import Tally
 

@@ -5,7 +5,7 @@ import io
 import re
 
 from pipeline.errors import UserError
-from pipeline.readers.headers import NUMBER, SEPARATORS, Header, find_header
+from pipeline.readers.tables.headers import NUMBER, SEPARATORS, Header, find_header
 
 HEADINGS = ("keyword", "phrase", "term", "match")
 NAME_HEADINGS = (*HEADINGS, "search term", "brand", "brand name", "competitor", "company", "company name", "name")

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO
 
-from pipeline.readers.bombs import Allowance
 from pipeline.readers.charsets import encoding_of
 from pipeline.readers.reading import RECORD_BYTES, Damage
-from pipeline.readers.streams import head, unpacked
+from pipeline.readers.unpacking.bombs import Allowance
+from pipeline.readers.unpacking.streams import head, unpacked
 
 MAGIC_BYTES = 512
 HEAD_BYTES = 1 << 20

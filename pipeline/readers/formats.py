@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from pipeline.readers import delimited
 from pipeline.readers.content import Content
 from pipeline.readers.sniffers import Sniffer, holding, magic, mail_header, mailbox, opening
+from pipeline.readers.tables import delimited
 
 
 class Format(NamedTuple):
@@ -37,36 +37,40 @@ _REPACK = "Unpack it, or pack it as zip, tar, gzip or zstd"
 _AS_ROWS = "Export it as CSV, XLSX, JSON Lines or Parquet"
 
 # fmt: off
-HTML = Format("HTML", "pipeline.readers.html:read", ".html .htm .xhtml", _HTML)
-TEXT = Format("text", "pipeline.readers.plain_text:read", ".txt .text")
-CSV = Format("CSV", "pipeline.readers.delimited:read", ".csv .tsv", _has_header, many_pages=True)
-ZIP = Format("zip", "pipeline.readers.archives:read_zip", ".zip", magic(rb"PK(\x03\x04|\x05\x06)"),
+HTML = Format("HTML", "pipeline.readers.prose.html:read", ".html .htm .xhtml", _HTML)
+TEXT = Format("text", "pipeline.readers.documents.plain_text:read", ".txt .text")
+CSV = Format("CSV", "pipeline.readers.tables.delimited:read", ".csv .tsv", _has_header, many_pages=True)
+ZIP = Format("zip", "pipeline.readers.unpacking.archives:read_zip", ".zip", magic(rb"PK(\x03\x04|\x05\x06)"),
              many_pages=True, signed=True)
-TAR = Format("tar", "pipeline.readers.archives:read_tar", ".tar .tgz .tbz2 .txz", magic(rb".{257}ustar(\x00|  \x00)"),
-             many_pages=True, signed=True)
-XLSX = Format("XLSX", "pipeline.readers.workbook:read", ".xlsx .xlsm", holding(r"xl/workbook\.xml"),
+TAR = Format("tar", "pipeline.readers.unpacking.archives:read_tar", ".tar .tgz .tbz2 .txz",
+             magic(rb".{257}ustar(\x00|  \x00)"), many_pages=True, signed=True)
+XLSX = Format("XLSX", "pipeline.readers.tables.workbook:read", ".xlsx .xlsm", holding(r"xl/workbook\.xml"),
               many_pages=True, signed=True)
 XML = refused("XML", ".xml .dita .tmx .tbx .xlf .xliff .ttml .fb2 .rss", None)
-MBOX = Format("mbox", "pipeline.readers.mail:read", ".mbox", mailbox, many_pages=True)
+MBOX = Format("mbox", "pipeline.readers.documents.mail:read", ".mbox", mailbox, many_pages=True)
 
 FORMATS = (
-    Format("WARC", "pipeline.readers.warc:read", ".wet .warc", _WARC, many_pages=True, signed=True),
-    Format("ARC", "pipeline.readers.warc:read", ".arc", magic(rb"filedesc://"), many_pages=True, signed=True),
-    Format("SequenceFile", "pipeline.readers.sequencefile:read", ".seq", magic(rb"SEQ[\x00-\x08]"),
+    Format("WARC", "pipeline.readers.crawls.warc:read", ".wet .warc", _WARC, many_pages=True, signed=True),
+    Format("ARC", "pipeline.readers.crawls.warc:read", ".arc", magic(rb"filedesc://"), many_pages=True, signed=True),
+    Format("SequenceFile", "pipeline.readers.crawls.sequencefile:read", ".seq", magic(rb"SEQ[\x00-\x08]"),
            many_pages=True, signed=True),
-    Format("Parquet", "pipeline.readers.parquet:read", ".parquet", magic(rb"PAR1[\x00-\x1f]"),
+    Format("Parquet", "pipeline.readers.tables.parquet:read", ".parquet", magic(rb"PAR1[\x00-\x1f]"),
            many_pages=True, signed=True),
-    Format("Arrow", "pipeline.readers.arrow:read", ".arrow .arrows .feather",
+    Format("Arrow", "pipeline.readers.tables.arrow:read", ".arrow .arrows .feather",
            magic(rb"ARROW1\0\0|\xff{4}...\0.\0\0\0"), many_pages=True, signed=True),
     TAR,
-    Format("PDF", "pipeline.readers.pdf.pages:read", ".pdf", magic(rb"(\xef\xbb\xbf)?\s*%PDF-\d"), signed=True),
+    Format("PDF", "pipeline.readers.documents.pdf.pages:read", ".pdf",
+           magic(rb"(\xef\xbb\xbf)?\s*%PDF-\d"), signed=True),
 
-    Format("DOCX", "pipeline.readers.docx:read", ".docx .docm .dotx", holding(r"word/document\d*\.xml"), signed=True),
-    Format("PPTX", "pipeline.readers.pptx:read", ".pptx .pptm .ppsx", holding(r"ppt/presentation\.xml"), signed=True),
+    Format("DOCX", "pipeline.readers.documents.docx:read", ".docx .docm .dotx",
+           holding(r"word/document\d*\.xml"), signed=True),
+    Format("PPTX", "pipeline.readers.documents.pptx:read", ".pptx .pptm .ppsx",
+           holding(r"ppt/presentation\.xml"), signed=True),
     XLSX,
     refused("an OpenDocument spreadsheet", ".ods", magic(rb"PK.{28}mimetype[\w/.]+\.spreadsheet"), _AS_ROWS),
-    Format("ODT", "pipeline.readers.odt:read", ".odt .ott .odp", holding(r"content\.xml", "mimetype"), signed=True),
-    Format("EPUB", "pipeline.readers.epub:read", ".epub", holding(r"META-INF/container\.xml"), signed=True),
+    Format("ODT", "pipeline.readers.documents.odt:read", ".odt .ott .odp",
+           holding(r"content\.xml", "mimetype"), signed=True),
+    Format("EPUB", "pipeline.readers.documents.epub:read", ".epub", holding(r"META-INF/container\.xml"), signed=True),
     refused("an Office format", ".xlsb .vsdx .xps .oxps", holding(r"\[Content_Types\]\.xml"), _RESAVE),
     refused("an Apple iWork format", ".numbers", holding(r"Index/Document\.iwa"), _RESAVE),
     ZIP,
@@ -84,17 +88,19 @@ FORMATS = (
     refused("Avro", ".avro", magic(rb"Obj\x01"), _AS_ROWS),
     refused("ORC", ".orc", magic(rb"ORC[\x00-\x08\x11]"), _AS_ROWS),
 
-    Format("notebook", "pipeline.readers.notebook:read", ".ipynb",
+    Format("notebook", "pipeline.readers.documents.notebook:read", ".ipynb",
            opening(r'\s*\{(\s*"nbformat":|.{0,5000}?"cells":\s*\[\s*\{.{0,200}"cell_type":)')),
-    Format("JSON", "pipeline.readers.json_lines:read", ".jsonl .ndjson", opening(r'\s*(\[\s*)?\{\s*["}]'),
+    Format("JSON", "pipeline.readers.tables.json_lines:read", ".jsonl .ndjson", opening(r'\s*(\[\s*)?\{\s*["}]'),
            many_pages=True),
     HTML,
-    Format("wikiextractor", "pipeline.readers.wikiextractor:read", "", opening(r'\s*<doc id="'), many_pages=True),
-    Format("subtitles", "pipeline.readers.subtitles:read", ".srt .vtt",
+    Format("wikiextractor", "pipeline.readers.documents.wikiextractor:read", "",
+           opening(r'\s*<doc id="'), many_pages=True),
+    Format("subtitles", "pipeline.readers.documents.subtitles:read", ".srt .vtt",
            opening(r"WEBVTT\s|\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->")),
     MBOX,
-    Format("e-mail", "pipeline.readers.mail:read", ".eml .mht .mhtml", mail_header),
-    Format("LaTeX", "pipeline.readers.latex:read", ".tex .ltx", opening(r"(\s*+%[^\n]*+)*+\s*\\documentclass\b")),
+    Format("e-mail", "pipeline.readers.documents.mail:read", ".eml .mht .mhtml", mail_header),
+    Format("LaTeX", "pipeline.readers.documents.latex:read", ".tex .ltx",
+           opening(r"(\s*+%[^\n]*+)*+\s*\\documentclass\b")),
     refused("RTF", ".rtf", opening(r"\s*\{\\rtf"), _RESAVE),
     refused("PostScript", ".ps .eps", opening(r"%!PS"), "Convert it to PDF"),
     refused("SubStation Alpha", ".ass .ssa", opening(r"\[Script Info\]"), "Convert it to SRT or WebVTT"),
@@ -104,8 +110,8 @@ FORMATS = (
     refused("Texinfo", ".texi .texinfo", opening(r"\\input texinfo")),
     refused("a manual page in roff", ".roff", opening(r"""([.']\\"[^\n]*\n)*+\.(TH|Dd) """)),
     CSV,
-    Format("Markdown", "pipeline.readers.markdown:read", ".md .markdown .mdx .rmd .qmd .md.txt"),
-    Format("reStructuredText", "pipeline.readers.rst:read", ".rst .rst.txt"),
+    Format("Markdown", "pipeline.readers.documents.markdown:read", ".md .markdown .mdx .rmd .qmd .md.txt"),
+    Format("reStructuredText", "pipeline.readers.documents.rst:read", ".rst .rst.txt"),
     TEXT,
     XML,
 )

@@ -58,7 +58,7 @@ def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
         tally.drop("pages", OVERSIZE)
         return b""
     if is_html:
-        from pipeline.readers import html
+        from pipeline.readers.prose import html
 
         content = html.to_text(content)
     if ESCAPE in content:

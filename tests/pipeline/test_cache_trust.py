@@ -55,7 +55,7 @@ def test_an_edit_changes_the_keys_of_its_stage_and_of_no_earlier_one(tmp_path):
     order = ["FilterEnglish", "StripBoilerplate", "ChunkPhrases", "CountPhrases", "MergeCounts", "RankPhrases"]
     before = keys()
     for edited, first in [
-        ("pipeline/readers/rst.py", "FilterEnglish"),
+        ("pipeline/readers/documents/rst.py", "FilterEnglish"),
         ("nlp/chunking/retagging.py", "ChunkPhrases"),
         ("publicsuffixlist/public_suffix_list.dat", "ChunkPhrases"),
         ("pipeline/jobs/phrases/scoring.py", "RankPhrases"),

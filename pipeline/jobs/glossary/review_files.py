@@ -10,8 +10,8 @@ from pipeline.errors import UserError
 from pipeline.jobs.glossary.columns import ACCEPTED, COLUMNS, REJECTED, STATUSES, Row
 from pipeline.readers.content import Content
 from pipeline.readers.fields import plain
-from pipeline.readers.headers import HEADER_ROWS, Header, find_header, header_among
 from pipeline.readers.reading import Damage
+from pipeline.readers.tables.headers import HEADER_ROWS, Header, find_header, header_among
 from pipeline.steps.export import GUARDED
 from pipeline.store import storage
 
@@ -57,7 +57,7 @@ def _is_term(cell: str) -> bool:
 
 
 def _workbook(content: Content) -> Iterator[tuple[Header, Iterable[Sequence[str]]]]:
-    from pipeline.readers import workbook
+    from pipeline.readers.tables import workbook
 
     with workbook.opened(content) as book:
         for sheet in book.worksheets:

@@ -39,7 +39,7 @@ def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Pag
     for document in documents:
         for page in as_pages([document], tally):
             if document.is_html:
-                from pipeline.readers.html_lists import lists_of
+                from pipeline.readers.prose.html_lists import lists_of
 
                 lists = (items for items in lists_of(document.content) if len(items) > 1)
                 lines = (" ".join(f"{BULLET} {item}" for item in items).encode() for items in lists)

@@ -9,9 +9,9 @@ import pytest
 from backports import zstd
 
 from pipeline.errors import DamagedFile
-from pipeline.readers import streams
 from pipeline.readers.files import read_file
 from pipeline.readers.reading import Damage, Reading
+from pipeline.readers.unpacking import streams
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import (
     PAGES,

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from pipeline.readers.html import to_text
+from pipeline.readers.prose.html import to_text
 from tests.pipeline.readers.builders import read, saved
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.readers.hyphens import mended
+from pipeline.readers.prose.hyphens import mended
 
 
 @pytest.mark.parametrize(

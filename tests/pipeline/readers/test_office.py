@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.errors import DamagedFile
-from pipeline.readers import xml_parts
+from pipeline.readers.documents import xml_parts
 from tests.pipeline.readers.builders import read, saved
 from tests.pipeline.readers.documents import docx, epub, odt, placed, run, text_of, zipped
 

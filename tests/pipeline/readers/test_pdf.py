@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from pipeline.errors import DamagedFile
-from pipeline.readers import confined
+from pipeline.readers.documents import confined
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
 from tests.pipeline.readers.documents import at, column, pdf, placed, text_of

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from pipeline.readers.wrapping import unwrap
+from pipeline.readers.prose.wrapping import unwrap
 from tests.pipeline.readers.builders import read, saved
 
 PARAGRAPH = (

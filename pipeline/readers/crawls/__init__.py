@@ -1,0 +1,1 @@
+"""The formats of web crawls: WET, WARC, ARC and SequenceFiles."""

@@ -1,0 +1,79 @@
+"""E-mail: a page for each message, of what its sender wrote."""
+
+import email
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from functools import partial
+
+from pipeline.readers.charsets import html_as_utf8, utf8
+from pipeline.readers.content import Content
+from pipeline.readers.documents import quoted_replies
+from pipeline.readers.prose.wrapping import unwrap
+from pipeline.readers.reading import OVERSIZE, RECORD_BYTES, Damage, Document, Reading
+from pipeline.readers.sniffers import MBOX_OPENING, mailbox
+
+_OPENING = re.compile(rb"(\xef\xbb\xbf)?" + MBOX_OPENING.encode())
+_ESCAPED = re.compile(rb">+From ")
+_FLOWED = re.compile(r"(?<!^--) \n(?=[^>\n]) ?", re.MULTILINE)
+
+
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    is_wide = (content.encoding or "").startswith(("utf-16", "utf-32"))
+    stream = io.BytesIO(utf8(content.whole_text())) if is_wide else content.stream()
+    is_mbox = mailbox(content)
+    lines = iter(partial(stream.readline, 1 << 20), b"")
+    for reading.number, message in enumerate(_messages(lines, is_mbox), 1):
+        reading.unit = "message"
+        if len(message) > RECORD_BYTES:
+            reading.drop_page(OVERSIZE)
+            continue
+        try:
+            page = _page(email.message_from_bytes(message.removeprefix(b"\xef\xbb\xbf")), reading)
+        except RecursionError:
+            raise Damage("has parts nested too deeply in {place}", "Remove that message") from None
+        yield page._replace(place=f", message {reading.number}" * is_mbox)
+
+
+def _messages(lines: Iterator[bytes], is_mbox: bool) -> Iterator[bytearray]:
+    """`mailbox` needs a file on the disk, and takes any line that opens with "From " for a new message."""
+    message = bytearray()
+    for line in lines:
+        if is_mbox and _OPENING.match(line):
+            if message:
+                yield message
+            message = bytearray()
+        elif len(message) <= RECORD_BYTES:
+            message += line[1:] if is_mbox and _ESCAPED.match(line) else line
+    yield message
+
+
+def _page(message: Message, reading: Reading) -> Document:
+    texts = [quoted_replies.removed(text, reading) for text in _texts(message, reading)]
+    date = ""
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(str(message.get("Date", ""))).isoformat()
+    return Document(None, utf8(unwrap("\n".join(texts))), date=date)
+
+
+def _texts(part: Message, reading: Reading) -> list[str]:
+    """The text of each part that is shown. Of alternatives, the first with any text is taken: plain before HTML."""
+    kind = part.get_content_type()
+    if part.get_content_maintype() == "multipart" and part.is_multipart():
+        texts = (_texts(child, reading) for child in part.get_payload() if isinstance(child, Message))
+        return next(filter(any, texts), []) if kind == "multipart/alternative" else [t for some in texts for t in some]
+    if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
+        reading.tally.drop("blocks", "an attachment of an e-mail")
+        return []
+    payload = part.get_payload(decode=True)
+    assert isinstance(payload, bytes)
+    data = html_as_utf8(payload, f"{kind}; charset={part.get_content_charset('')}")
+    if kind == "text/html":
+        return [quoted_replies.text_of_html(data)]
+    text = data.decode().replace("\r\n", "\n")
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _FLOWED.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
+    return [text.strip()]

@@ -1,0 +1,62 @@
+"""A PDF, page by page."""
+
+import io
+from collections.abc import Iterator
+from functools import partial
+from typing import IO, NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from pipeline.readers.charsets import utf8
+from pipeline.readers.content import Content
+from pipeline.readers.documents import confined
+from pipeline.readers.documents.pdf import blocks, lines, paragraphs, running_headers
+from pipeline.readers.prose.hyphens import mended
+from pipeline.readers.reading import Damage, Document, Reading, Unreadable, locked
+
+SCAN = "a scan with no text"
+TAIL_BYTES = 4096
+"""The mark of a PDF's end lies within these last bytes."""
+_PAGE_BREAK = "\f"
+
+
+class _Extract(NamedTuple):
+    texts: list[str]
+    scans: set[int]
+    running_lines: list[str]
+
+
+def read(content: Content, reading: Reading) -> Iterator[Document]:
+    with content.seekable() as stream:
+        size = stream.seek(0, io.SEEK_END)
+        stream.seek(max(size - TAIL_BYTES, 0))
+        if b"%%EOF" not in stream.read():  # PDFium would give the pages that it can still find.
+            raise Damage("lacks the mark that a PDF ends with, so it is cut")
+        texts, scans, running = confined.run(partial(_extract, stream), size)
+    if not any(texts):
+        raise Unreadable("is a scan, or has no text for another reason", "Run OCR on it, as `ocrmypdf` does", SCAN)
+    reading.tally.drop("blocks", "a running header or footer", len(running), "".join(running[:1]))
+    for number, text in enumerate(mended(_PAGE_BREAK.join(texts)).split(_PAGE_BREAK), 1):
+        if number in scans:
+            reading.drop_page(SCAN)
+        else:
+            yield Document(None, utf8(text), place=f", page {number}")
+
+
+def _extract(stream: IO[bytes]) -> _Extract:
+    """Forms are never set up, so no script in the file runs."""
+    pages, scans = [], set()
+    try:
+        for number, page in enumerate(pdfium.PdfDocument(stream), 1):
+            pages.append(lines.of(page))
+            if not pages[-1].lines and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+                scans.add(number)
+            page.close()
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise locked() from None
+        raise Damage(f"is a corrupt PDF{f' at page {len(pages) + 1}' * bool(pages)}") from None
+    bodies, running = running_headers.removed(pages)
+    texts = paragraphs.texts([blocks.in_reading_order(body) for body in bodies])
+    return _Extract(texts, scans, running)

@@ -1,0 +1,70 @@
+"""The XML inside a zipped document."""
+
+import posixpath
+import zipfile
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from pipeline.readers.prose import superscripts
+from pipeline.readers.reading import Damage
+from pipeline.readers.unpacking import zips
+
+MOST_TAGS = 3_000_000
+"""In one part, whose tree is held in memory. A Word file has about a thousand to a page."""
+
+Element = Any
+
+
+def parsed(archive: zipfile.ZipFile, name: str) -> Element:
+    """No entity is expanded, so none can fetch a file or multiply."""
+    data = zips.part(archive, name)
+    if data.count(b"<") + data.count(b"=") // 4 > MOST_TAGS:
+        raise Damage(f"has over {MOST_TAGS:,} tags in its part {name!r}", "Split the document")
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        raise Damage(f"has faulty XML in its part {name!r} ({error.msg})") from None
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    return root
+
+
+def attribute(element: Element, name: str) -> str:
+    """Namespaces are ignored throughout, since each format has had several."""
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
+
+
+def linked(origin: str, link: str) -> str:
+    """The name of the part that a link in another part leads to."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(origin), unquote(link))).lstrip("/")
+
+
+def remove(root: Element, *names: str) -> None:
+    etree.strip_elements(root, *(f"{{*}}{name}" for name in names), with_tail=False)
+
+
+def mark_raised(elements: Iterable[Element]) -> None:
+    for element in elements:
+        element.text = superscripts.OPEN + (element.text or "")
+        element.tail = superscripts.CLOSE + (element.tail or "")
+
+
+def text_of(root: Element, endings: Mapping[str, str]) -> str:
+    """All the text in a tree. `endings` has what follows the elements of some names: a line feed for a paragraph."""
+    for name, ending in endings.items():
+        for element in root.iter(f"{{*}}{name}"):
+            element.tail = ending + (element.tail or "")
+    lines = superscripts.resolved(etree.tostring(root, method="text", encoding=str, with_tail=False)).split("\n")
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def keep_text_of(root: Element, name: str) -> None:
+    """Blank all other text: the codes of fields, the measures of drawings, and any indentation of the XML."""
+    kept = [(element, element.text) for element in root.iter(f"{{*}}{name}")]
+    for element in root.iter():
+        element.text = element.tail = None
+    for element, text in kept:
+        element.text = text and text.replace("\n", " ")

@@ -1,0 +1,22 @@
+"""The items of a page's `<ul>` and `<ol>` elements."""
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from pipeline.readers.prose.html_tags import UNSEEN
+
+LONGEST_ITEM = 60
+"""In characters. A longer item is a sentence, and the page's text has it."""
+
+
+def lists_of(html: bytes) -> Iterator[list[str]]:
+    """Yield the short items of each list outside `<nav>`. An item that holds a list of its own is left out."""
+    root = etree.fromstring(html.replace(b"\0", b""), etree.HTMLParser(encoding="utf-8", no_network=True))
+    if root is None:
+        return
+    etree.strip_elements(root, "nav", *UNSEEN, with_tail=False)
+    for listing in root.iter("ul", "ol"):
+        leaves = (item for item in listing.iterchildren("li") if next(item.iterdescendants("li"), None) is None)
+        texts = (" ".join("".join(item.itertext()).split()) for item in leaves)
+        yield [text for text in texts if 0 < len(text) <= LONGEST_ITEM]

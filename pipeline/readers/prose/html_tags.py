@@ -1,0 +1,203 @@
+"""Take the tags out of HTML in one pass, as the tokenizer of the HTML standard finds them.
+
+Lines need no tree. Building one takes a parser longer than all of this, and quadratic time on deep nesting.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.compiled import helper, kernel, signed
+from pipeline.readers.prose import superscripts
+
+_BREAKING = """
+    address article aside blockquote body br button canvas caption center col colgroup dd dialog div dl dt embed
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main map nav noscript object ol output
+    p progress section table tbody textarea tfoot th thead title tr ul video
+"""
+_SPACING = "cite details datalist img input label legend optgroup q select summary time"
+UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
+"""What these hold is raw source, tags and all."""
+
+TAB, LINE_FEED, SPACE = b"\t\n "
+LESS, GREATER, SLASH, BANG, QUESTION, DASH, EQUALS, QUOTE, APOSTROPHE = b"<>/!?-=\"'"
+RAW, PREFORMATTED, RAISED = 1, 2, 3
+"""What an element does, if it is more than to stand for a tab, a line feed or a space."""
+RAISED_0, RAISED_1, RAISED_OPEN = superscripts.OPEN.encode()
+RAISED_CLOSE = superscripts.CLOSE.encode()[-1]
+LONGEST_NAME = 10
+
+
+def _number(name: str) -> int:
+    """Six bits a character, which tell letters and digits apart in either case."""
+    return sum((ord(character) - 32 & 63) << 6 * place for place, character in enumerate(name.upper()))
+
+
+_ROLES = (
+    dict.fromkeys(_BREAKING.split(), LINE_FEED)
+    | dict.fromkeys(_SPACING.split(), SPACE)
+    | dict.fromkeys(UNSEEN, RAW)
+    | {"td": TAB, "option": TAB, "pre": PREFORMATTED, "sup": RAISED}
+)
+_TAGS = np.array(sorted((_number(name), role) for name, role in _ROLES.items()), np.int64)
+SCRIPT = _number("script")
+
+Bytes = NDArray[np.uint8]
+
+
+def stripped(html: bytes) -> tuple[bytes, bool]:
+    """Return the text, with white space for the tags that stand for it, and whether any of it is marked as raised."""
+    text = np.empty(len(html), np.uint8)
+    size, has_raised = _strip(np.frombuffer(html, np.uint8), _TAGS, text)
+    return text[:size].tobytes(), has_raised
+
+
+def tidied(text: bytes) -> bytes:
+    """Return text with only the strongest of each run of white space, and none at its ends."""
+    tidy = np.empty(len(text), np.uint8)
+    return tidy[: _tidy(np.frombuffer(text, np.uint8), tidy)].tobytes()
+
+
+@helper
+def _byte(html: Bytes, at: int) -> int:
+    return signed(html[np.uint64(at)]) if at < len(html) else 0
+
+
+@helper
+def _find(html: Bytes, at: int, byte: int) -> int:
+    while at < len(html) and html[np.uint64(at)] != byte:
+        at += 1
+    return at
+
+
+@helper
+def _name(html: Bytes, start: int) -> tuple[int, int]:
+    """Return the number of the tag's name that starts here, and its end."""
+    number = 0
+    for place in range(LONGEST_NAME + 1):
+        byte = _byte(html, start + place)
+        if byte <= SPACE or byte in (GREATER, SLASH):
+            return number, start + place
+        number |= ((byte - 64 if byte >= 96 else byte - 32) & 63) << 6 * place
+    return -1, start
+
+
+@helper
+def _role(tags: NDArray[np.int64], number: int) -> int:
+    low, high = 0, len(tags) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if tags[middle, 0] < number else (low, middle)
+    return tags[low, 1] if tags[low, 0] == number else 0
+
+
+@helper
+def _end_of_value(html: Bytes, at: int) -> int:
+    while 0 < _byte(html, at) <= SPACE:
+        at += 1
+    if _byte(html, at) in (QUOTE, APOSTROPHE):
+        return _find(html, at + 1, _byte(html, at)) + 1
+    while _byte(html, at) > SPACE and _byte(html, at) != GREATER:
+        at += 1
+    return at
+
+
+@helper
+def _end_of_tag(html: Bytes, at: int) -> int:
+    """Return the place of the `>` that is in no attribute's quotes."""
+    in_tag_name, has_name = True, False
+    while at < len(html) and _byte(html, at) != GREATER:
+        byte = _byte(html, at)
+        at += 1
+        if byte == EQUALS and has_name:
+            at, has_name = _end_of_value(html, at), False
+        elif byte <= SPACE or byte == SLASH:
+            in_tag_name, has_name = False, has_name and byte != SLASH
+        else:
+            has_name = not in_tag_name
+    return at
+
+
+@helper
+def _opens_comment(html: Bytes, at: int) -> bool:
+    return _byte(html, at + 1) == BANG and _byte(html, at + 2) == DASH and _byte(html, at + 3) == DASH
+
+
+@helper
+def _closes_comment(html: Bytes, at: int) -> bool:
+    last = at - 1 - (html[at - 1] == BANG)
+    return html[at] == GREATER and html[last] == DASH and html[last - 1] == DASH
+
+
+@helper
+def _end_of_comment(html: Bytes, at: int) -> int:
+    at = _find(html, at, GREATER)
+    while at < len(html) and not _closes_comment(html, at):
+        at = _find(html, at + 1, GREATER)
+    return at
+
+
+@helper
+def _end_of_raw(html: Bytes, start: int, number: int) -> int:
+    """Return where the end tag starts. Inside a comment, a script may write another script, end tag and all."""
+    in_comment, in_inner_script = False, False
+    for at in range(start, len(html)):
+        if html[np.uint64(at)] == LESS:
+            closes = _byte(html, at + 1) == SLASH
+            if _name(html, at + 1 + closes)[0] == number:
+                if closes and not in_inner_script:
+                    return at
+                in_inner_script = in_comment and not closes
+            in_comment |= number == SCRIPT and _opens_comment(html, at)
+        elif in_comment and _closes_comment(html, at):
+            in_comment, in_inner_script = False, False
+    return len(html)
+
+
+@kernel
+def _strip(html: Bytes, tags: NDArray[np.int64], text: Bytes) -> tuple[int, bool]:
+    """Fill `text`, and return its size. No tag is shorter than what stands for it."""
+    at, size, preformatted, has_raised = 0, 0, 0, False
+    while at < len(html):
+        byte = _byte(html, at)
+        following = _byte(html, at + 1) if byte == LESS else 0
+        closes = following == SLASH
+        if byte == LESS and 97 <= _byte(html, at + 1 + closes) | 32 <= 122:
+            number, at = _name(html, at + 1 + closes)
+            role, at = _role(tags, number), _end_of_tag(html, at)
+            opens = not closes and _byte(html, at - 1) != SLASH  # XHTML has <script/>.
+            if role == RAISED:
+                text[size], text[size + 1], text[size + 2] = RAISED_0, RAISED_1, RAISED_OPEN if opens else RAISED_CLOSE
+                size, has_raised = size + 3, True
+            elif role == RAW:
+                at = _end_of_raw(html, at, number) - 1 if opens else at
+            elif role:
+                text[size] = LINE_FEED if role == PREFORMATTED else role
+                size += 1
+                preformatted = max(preformatted + opens - closes, 0) if role == PREFORMATTED else preformatted
+        elif closes or following in (BANG, QUESTION):
+            at = _end_of_comment(html, at) if _opens_comment(html, at) else _find(html, at, GREATER)
+        elif byte:
+            kept = (byte > SPACE and byte != 127) or (byte == LINE_FEED and preformatted > 0)
+            text[np.uint64(size)] = byte if kept else SPACE
+            size += 1
+        at += 1
+    return size, has_raised
+
+
+@kernel
+def _tidy(text: Bytes, tidy: Bytes) -> int:
+    at, size, pending = 0, 0, 0
+    while at < len(text):
+        byte = _byte(text, at)
+        at += 1
+        if byte == 0xC2 and _byte(text, at) == 0xA0:  # A no-break space.
+            byte, at = SPACE, at + 1
+        if byte > SPACE:
+            if pending and size:
+                tidy[np.uint64(size)] = pending
+                size += 1
+            tidy[np.uint64(size)] = byte
+            size, pending = size + 1, 0
+        elif pending != LINE_FEED and (byte != SPACE or not pending):
+            pending = byte
+    return size

@@ -1,0 +1,1 @@
+"""The formats whose rows are pages: CSV, XLSX, JSON, Parquet and Arrow."""

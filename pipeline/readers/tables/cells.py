@@ -1,0 +1,53 @@
+"""What CSV files and workbooks share: rows of cells, under a header that names the column of text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+
+from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, TEXT_FIELD, Block, no_such_field, plain, text_fields
+from pipeline.readers.reading import Damage
+from pipeline.readers.tables.headers import PROSE, Header, Names
+
+
+def names_text(text_field: str) -> Names:
+    wanted = {plain(name) for name in (text_field, *text_fields(text_field)) if name}
+    return lambda cell: plain(cell) in wanted
+
+
+def no_header(text_field: str, rows: Iterable[Sequence[str]], start: str) -> Damage:
+    """A table of names or figures may be passed over. One with prose under another heading must not be."""
+    widest = max(([cell for cell in row if cell] for row in rows), key=len, default=[])
+    fault = no_such_field(text_field or TEXT_FIELD, "--text-field", widest)
+    return Damage(fault.cause, fault.cure) if PROSE.search(start) else fault
+
+
+def blocks(rows: Iterable[Sequence[str]], header: Header, text_field: str) -> Iterator[Block]:
+    """Gather the rows below a header, less empty ones and repeats of the header. Each is as wide as it."""
+    columns = [number for number, name in enumerate(header.names) if names_text(text_field)(name)]
+    names = [plain(header.names[column]) for column in columns]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise Damage(f"has two columns named {twice[0]!r}", "Rename one")
+    column, heading = columns[0], header.names[columns[0]]
+    gathered: list[Sequence[str]] = []
+    size = 0
+    for cells in rows:
+        text = cells[column]
+        if (not text.strip() and not "".join(cells).strip()) or (text == heading and cells[1:] == header.names[1:]):
+            continue
+        gathered.append(cells)
+        size += len("".join(cells))
+        if size >= BLOCK_BYTES or len(gathered) == BLOCK_ROWS:
+            yield _block(gathered, header)
+            gathered, size = [], 0
+    if gathered:
+        yield _block(gathered, header)
+
+
+def _block(rows: list[Sequence[str]], header: Header) -> Block:
+    places = {name: header.names.index(name) for name in header.names if name.strip()}
+    return Block(
+        len(rows),
+        places,
+        lambda name: list(map(itemgetter(places[name]), rows)),
+        listed=places,
+        decimal_commas=header.separator == ";",
+    )

@@ -1,0 +1,93 @@
+"""Make a page of each row, whatever the format."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pipeline.readers.fields import (
+    NAME_IT,
+    Block,
+    Column,
+    as_strings,
+    first_of,
+    lookup,
+    names_in,
+    no_such_field,
+    text_fields,
+)
+from pipeline.readers.reading import Damage, Reading, Rows
+from pipeline.readers.tables import row_markup
+
+URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url", "warc_headers.warc-target-uri")
+"""Where C4 and FineWeb, Dolma, RedPajama and OSCAR keep the address."""
+LONGEST_DATE = 100
+PATIENCE = 1000
+"""How many rows may lack a field before it is taken to be misnamed."""
+
+
+def wanted_fields(reading: Reading) -> list[str]:
+    """Every name that `as_rows` may look up."""
+    urls, ids, dates = _naming_fields(reading)
+    return [reading.text_field, *text_fields(reading.text_field), *urls, *ids, *dates, *reading.own_fields]
+
+
+def _naming_fields(reading: Reading) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
+    urls = [reading.url_field] if reading.url_field else URL_FIELDS
+    return urls, [reading.id_field or "id"], [reading.date_field or "date"]
+
+
+def as_rows(blocks: Iterable[Block], reading: Reading) -> Iterator[Rows]:
+    """Some rows may lack a field, but not all."""
+    named = {"--url-field": reading.url_field, "--id-field": reading.id_field, "--date-field": reading.date_field}
+    totals, names = reading.tally.totals, text_fields(reading.text_field)
+    before, known, unseen = totals["pages_read"], dict[str, None](), None
+    for block in blocks:
+        if unseen is None:
+            if names[1:] and lookup(block, reading.text_field) is not None:
+                names = [reading.text_field]
+            unseen = dict.fromkeys(names, "--text-field") | {name: flag for flag, name in named.items() if name}
+        first = totals["pages_read"] - before + 1
+        unseen = {name: flag for name, flag in unseen.items() if not _has(block, name)}
+        if unseen or (reading.own_fields and first <= PATIENCE):
+            known |= dict.fromkeys(names_in(block))
+        if unseen and first + block.size > PATIENCE:
+            break
+        rows = _rows(block, names, first, reading)
+        reading.known_fields.update(known | dict.fromkeys(rows.own_fields))
+        yield rows
+    for name, flag in (unseen or {}).items():
+        fault = no_such_field(name, flag, known)
+        # A file that has only some of the fields of text is no data of another kind, to be passed over.
+        raise fault if unseen and unseen.keys() >= set(names) else Damage(fault.cause, fault.cure)
+
+
+def _has(block: Block, name: str) -> bool:
+    return name in block.listed or lookup(block, name) is not None
+
+
+def _rows(block: Block, names: list[str], first: int, reading: Reading) -> Rows:
+    texts = [_texts(column, name, first) for name in names if (column := lookup(block, name)) is not None]
+    contents, is_html = row_markup.contents(texts or [[""] * block.size])
+    urls, ids, dates = (_first_found(block, own) for own in _naming_fields(reading))
+    urls = ["" if url.isdigit() else url for url in urls] if any(urls) else urls
+    if max(map(len, dates)) > LONGEST_DATE:
+        dates = [date[:LONGEST_DATE] for date in dates]
+    own = {name: as_strings(column) for name in reading.own_fields if (column := lookup(block, name)) is not None}
+    return Rows(urls, contents, is_html, ids, dates, first, own, block.decimal_commas)
+
+
+def _texts(values: Column, name: str, first: int) -> Sequence[str]:
+    if {list, dict} & set(map(type, values)):
+        for number, value in enumerate(values, first):
+            if _holds_object(value):
+                cure = f"{NAME_IT} --text-field, with a dot before a field inside it"
+                raise Damage(f"has an object, not text, as {name!r} in row {number:,}", cure)
+    return as_strings(values, "\n")
+
+
+def _holds_object(value: Any) -> bool:
+    return any(map(_holds_object, value)) if isinstance(value, list) else isinstance(value, dict)
+
+
+def _first_found(block: Block, names: Sequence[str]) -> list[str]:
+    columns = [column for name in names if (column := lookup(block, name)) is not None]
+    return list(map(str.strip, as_strings(first_of(columns)))) if columns else [""] * block.size

@@ -1,0 +1,1 @@
+"""Compression and archives, and the limit on what they may unpack to."""
