@@ -10,6 +10,8 @@ from pipeline.errors import OR_SKIP
 
 ENOUGH_SITES = 20
 DUPLICATE = "given twice"
+UNREAD_PROSE = "bytes_under_other_headings"
+"""The total size of the tables in a folder that hold prose, but not in the field of text."""
 TEMPLATES_KEPT = 200
 EXAMPLE_CHARACTERS = 160
 

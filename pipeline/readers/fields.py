@@ -29,15 +29,15 @@ class Block(NamedTuple):
     """Whether the file shows signs of a locale in which "1.234" is over a thousand."""
 
 
-class _NoText(NotPages):
-    """Data of another kind, such as package.json."""
+class NoText(NotPages):
+    """Data of another kind, such as package.json or a list of parts."""
 
     reason = "no field of text (see --text-field)"
 
 
 def no_such_field(wanted: str, flag: str, found: Iterable[str]) -> Damage:
     listed = ", ".join(repr(name[:40]) for name in list(found)[:20]) or "empty rows"
-    fault = _NoText if flag == "--text-field" else Damage
+    fault = NoText if flag == "--text-field" else Damage
     return fault(f"has no field {wanted!r}, only {listed}", f"{NAME_IT} {flag}")
 
 

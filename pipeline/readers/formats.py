@@ -34,6 +34,7 @@ _WARC = magic(rb"(\xef\xbb\xbf)?\s*WARC/\d\.\d+(\r?\n|\r?$)")
 _HTML = opening(r"(?i)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+html|html|head|body|title)[\s>]")
 _RESAVE = "Save it as DOCX, PPTX, XLSX or PDF"
 _REPACK = "Unpack it, or pack it as zip, tar, gzip or zstd"
+_AS_SRT = "Convert it to SRT or WebVTT"
 _AS_ROWS = "Export it as CSV, XLSX, JSON Lines or Parquet"
 
 # fmt: off
@@ -46,7 +47,7 @@ TAR = Format("tar", "pipeline.readers.unpacking.archives:read_tar", ".tar .tgz .
              magic(rb".{257}ustar(\x00|  \x00)"), many_pages=True, signed=True)
 XLSX = Format("XLSX", "pipeline.readers.tables.workbook:read", ".xlsx .xlsm", holding(r"xl/workbook\.xml"),
               many_pages=True, signed=True)
-XML = refused("XML", ".xml .dita .tmx .tbx .xlf .xliff .ttml .fb2 .rss", None)
+XML = refused("XML", ".xml .sgml .docbook .dita .tmx .tbx .xlf .xliff .ttml .fb2 .rss", None)
 MBOX = Format("mbox", "pipeline.readers.documents.mail:read", ".mbox", mailbox, many_pages=True)
 
 FORMATS = (
@@ -103,9 +104,14 @@ FORMATS = (
            opening(r"(\s*+%[^\n]*+)*+\s*\\documentclass\b")),
     refused("RTF", ".rtf", opening(r"\s*\{\\rtf"), _RESAVE),
     refused("PostScript", ".ps .eps", opening(r"%!PS"), "Convert it to PDF"),
-    refused("SubStation Alpha", ".ass .ssa", opening(r"\[Script Info\]"), "Convert it to SRT or WebVTT"),
+    refused("SubStation Alpha", ".ass .ssa", opening(r"\[Script Info\]"), _AS_SRT),
+    refused("SubViewer or SAMI", ".sbv .sub .smi", None, _AS_SRT),
     refused("a calendar or an address book", ".ics .vcf", opening(r"BEGIN:V(CALENDAR|CARD)"), _AS_ROWS),
     refused("a gettext catalogue", ".po .pot", opening(r'(\s*+#[^\n]*+)*+\s*msgid "'), _AS_ROWS),
+    refused("AsciiDoc", ".adoc .asciidoc", None),
+    refused("Org", "", opening(r"(?i)#\+(title|author|startup|options):")),
+    refused("wiki markup", ".wiki .mediawiki .textile", None),
+    refused("Perl's POD", ".pod", opening(r"\s*=(pod|head1|encoding)\s")),
     refused("BibTeX", ".bib", None, _AS_ROWS),
     refused("Texinfo", ".texi .texinfo", opening(r"\\input texinfo")),
     refused("a manual page in roff", ".roff", opening(r"""([.']\\"[^\n]*\n)*+\.(TH|Dd) """)),

@@ -69,6 +69,9 @@ class Rows(NamedTuple):
 class Damage(Exception):
     """A fault in the file being read. `cause` is worded to follow its name, and `{place}` there is filled in."""
 
+    has_prose = False
+    """Whether it is a table with prose in it, which may well be what the user meant to read."""
+
     def __init__(self, cause: str, cure: str = FETCH_AGAIN) -> None:
         super().__init__(cause, cure)
         self.cause, self.cure = cause, cure

@@ -16,10 +16,10 @@ from pipeline.readers.files import read_file
 from pipeline.readers.page_names import safe_name, safe_names
 from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading, Rows
 from pipeline.store import storage
-from pipeline.tally import Tally
+from pipeline.tally import UNREAD_PROSE, Tally
 
 if TYPE_CHECKING:
-    from pipeline.sources import Segment
+    from pipeline.sources.segment import File, Segment
 
 Opener = Callable[[], IO[bytes]]
 
@@ -56,9 +56,7 @@ def read_segment(
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            yield from _documents(
-                partial(_measured, openers[0]), segment.name, segment.files[0].must_hold_pages, reading
-            )
+            yield from _documents(partial(_measured, openers[0]), segment.name, segment.files[0], reading)
             return
         for number, (file, opener) in enumerate(zip(segment.files, openers, strict=True)):
             status.measure_reading(partial(operator.truediv, number, len(openers)))
@@ -66,7 +64,7 @@ def read_segment(
             try:
                 # Loose files are small. Each is read to its end first, so that a damaged one gives nothing.
                 before = tally.totals["pages_read"]
-                documents = list(_documents(opener, file.name, file.must_hold_pages, own, number, before))
+                documents = list(_documents(opener, file.name, file, own, number, before))
             except DamagedFile as error:
                 if not skip_damaged:
                     raise
@@ -101,7 +99,7 @@ def _open(path: str) -> IO[bytes]:
 
 
 def _documents(
-    opener: Opener, name: str, must_hold_pages: bool, reading: Reading, file: int = 0, pages_before: int = 0
+    opener: Opener, name: str, source: "File", reading: Reading, file: int = 0, pages_before: int = 0
 ) -> Iterator[Document | Rows]:
     totals = reading.tally.totals
     try:
@@ -120,10 +118,12 @@ def _documents(
                     url, own_id = found.url and safe_name(found.url), safe_name(found.id)
                     yield found._replace(url=url, id=own_id, file=file, number=number)
     except Damage as damage:
-        if must_hold_pages or not isinstance(damage, NotPages):
+        if source.must_hold_pages or not isinstance(damage, NotPages):
             sound = isinstance(damage, NotPages)
             raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure, sound) from None
         reading.tally.drop("files", damage.reason, example=os.path.basename(name))
+        if damage.has_prose:
+            totals[UNREAD_PROSE] += source.size or 0
     except (OSError, zipfile.BadZipFile) as error:
         cause = f"cannot be read ({getattr(error, 'strerror', None) or error})"
         raise _explained(name, cause, "Check the file and its permissions") from None

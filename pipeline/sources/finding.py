@@ -19,8 +19,9 @@ from pipeline.sources import crawl, saved_datasets
 from pipeline.sources.addresses import is_web, shown
 from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
-from pipeline.store import cache_entries, s3, storage
+from pipeline.store import cache_entries, results, s3, storage
 
+EARLIER_RUN = "written by an earlier run"
 _WILDCARD = re.compile(r"[*?\[]")
 _CACHED = re.compile(r"(.*?)/[\w-]+/(?:[0-9a-f]{20}/)?[0-9a-f]{20,32}[.\w]*")
 """A path that may be that of a target in some other run's cache, whose pages would be counted twice."""
@@ -38,13 +39,14 @@ class Finder:
 
     selection: Selection
     own_folders: Sequence[str]
+    """--out, and then any others that are never mined."""
     passed_over: dict[str, str] = field(default_factory=dict)
     """The reason for each path."""
 
     def __post_init__(self) -> None:
         own = (folder if storage.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
         self._is_cache = cache(cache_entries.is_cache)
-        self._own = tuple(_as_folder(folder) for folder in own)
+        self._all_own = self._own = tuple(_as_folder(folder) for folder in own)
 
     def find(self, source: str, typed: str = "") -> list[Found]:
         """Raise `UserError` if the source names nothing to read. `typed` is how the user wrote it, if otherwise."""
@@ -76,6 +78,7 @@ class Finder:
 
     def _on_s3(self, source: str) -> Iterator[Found]:
         folder = _fixed_folder(source) if _WILDCARD.search(source) else _as_folder(source)
+        self._own = self._all_own
         self._refuse_own(source, folder)
         if source.count("/") > 2 and not source.endswith("/") and (stored := s3.describe(source)):
             yield Found(File(*stored), _as_folder(posixpath.dirname(source)))
@@ -90,6 +93,10 @@ class Finder:
         path = os.path.expanduser(source)
         is_glob = not os.path.exists(path) and _WILDCARD.search(path)
         folder = _as_folder(os.path.realpath(_fixed_folder(path) if is_glob else path))
+        self._own = self._all_own
+        if folder.startswith(self._own[:1]):  # The results go beside the source, so only their own files are left out.
+            out, *others = self._own
+            self._own = (*others, *(_as_folder(out + name) for name in results.written_in(out)))
         self._refuse_own(source, folder)
         try:
             if is_glob or os.path.isdir(path):
@@ -118,11 +125,13 @@ class Finder:
                 yield _local_file(path, label, named=False)
         elif not stat.S_ISDIR(mode):
             self.passed_over[path] = "a broken link, a pipe or a device"
-        elif all(os.path.exists(os.path.join(path, name)) for name in ("run.json", "all.parquet")):
-            self.passed_over[path] = "written by an earlier run"
         else:
+            written = results.written_in(path)
             for entry in sorted(saved_datasets.entries(path), key=lambda entry: (entry.is_symlink(), entry.name)):
-                if self._wanted(entry.path, [entry.name], by_suffix=False):
+                if entry.name in written:
+                    if not _as_folder(entry.path).startswith(self._own):
+                        self.passed_over[entry.path] = EARLIER_RUN
+                elif self._wanted(entry.path, [entry.name], by_suffix=False):
                     real = os.path.realpath(entry) if entry.is_symlink() else entry.path
                     yield from self._walk(real, os.path.join(label, entry.name), seen)
 
@@ -130,7 +139,7 @@ class Finder:
         if _as_folder(path).startswith(self._own):
             return False
         is_cached = (cached := _CACHED.fullmatch(path)) is not None and self._is_cache(cached[1])
-        reason = names.why_hidden(parts) or "written by an earlier run" * is_cached
+        reason = names.why_hidden(parts) or EARLIER_RUN * is_cached
         if reason := reason or (names.why_unread(path) if by_suffix else ""):
             self.passed_over[path] = reason
         return not reason
@@ -138,8 +147,7 @@ class Finder:
     def _refuse_own(self, source: str, folder: str) -> None:
         if folder.startswith(self._own):
             raise UserError(
-                f"{shown(source)} is an input, but lies in --out or --cache, where phrasemill writes. "
-                "Give those flags a folder of their own."
+                f"{shown(source)} is an input, but lies where phrasemill writes. Choose another --out or --cache."
             )
 
 

@@ -1,4 +1,4 @@
-"""Which pages the line model reads. Crawled pages lose their chrome, and text that a person chose keeps its lines."""
+"""Which pages the line model reads. Crawled pages lose their chrome, and text that a person chose keeps its prose."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.lines import Lines
 from nlp.boilerplate.crawled_pages import lines_to_keep, looks_crawled
+from nlp.boilerplate.markup_lines import is_markup
 from pipeline.store.arrays import as_flags, as_texts
 
 
@@ -16,4 +17,4 @@ def main_lines(
     known, said = as_flags(batch["crawled"])
     crawled = said | all_crawled
     crawled |= looks_crawled(lines, np.diff(as_texts(batch["url"]).offsets) > 0, ~known & ~crawled, known & ~crawled)
-    return lines_to_keep(lines, crawled), crawled
+    return lines_to_keep(lines, crawled) & ~is_markup(lines, ~crawled), crawled

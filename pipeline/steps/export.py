@@ -12,11 +12,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from nlp import weights
+from pipeline.errors import UserError
+from pipeline.readers.fields import NAME_IT, NoText
 from pipeline.sources import Segment
 from pipeline.steps.notes import listed, of_tally
 from pipeline.store import storage
 from pipeline.store.columns import is_text, mended, strings, whole
-from pipeline.tally import DUPLICATE, ENOUGH_SITES, Tally, counted
+from pipeline.tally import DUPLICATE, ENOUGH_SITES, UNREAD_PROSE, Tally, counted
 
 FORMAT = 1
 """Of run.json and all.parquet."""
@@ -25,6 +27,7 @@ FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 GUARDED = r"(;)'([=+\-@])|^'([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """The same, with the quote that keeps a spreadsheet from running it."""
 CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+NEARLY_ALL, STRAY_BYTES = 0.8, 10_000
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
 MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names", "ranker")
 
@@ -73,11 +76,23 @@ def describe(tally: Tally) -> dict[str, Any]:
     }
 
 
-def run_tally(counted: Tally, passed_over: str, segments: Iterable[Segment]) -> Tally:
+def run_tally(counted: Tally, passed_over: str, segments: Sequence[Segment]) -> Tally:
     """Return the tally of a run's stages, with that of the files that belong to no segment."""
     counted.add(Tally.from_json(passed_over))
     counted.skipped = as_typed(counted.skipped, segments)
+    _refuse_misnamed_field(counted, sum(file.size or 0 for segment in segments for file in segment.files))
     return counted
+
+
+def _refuse_misnamed_field(tally: Tally, size: int) -> None:
+    """A stray table in a folder is passed over. If such tables are nearly all that there is, they were meant."""
+    unread, tables = tally.totals[UNREAD_PROSE], tally.drops.get("files", Counter())[NoText.reason]
+    if tables and (not tally.totals["pages_read"] or unread > max(NEARLY_ALL * size, STRAY_BYTES)):
+        example = tally.examples[NoText.reason]
+        raise UserError(
+            f"The sources are mostly tables with no field of text, such as {example}. {NAME_IT} --text-field. "
+            "To see a file's fields, give it alone as --source."
+        )
 
 
 def as_typed(errors: Sequence[str], segments: Iterable[Segment]) -> list[str]:

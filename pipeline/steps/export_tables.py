@@ -95,8 +95,7 @@ class TableExport:
         extras = self.extras(rows)
         tabs = list(self._tabs(rows, top.column_names))
         run: dict[str, Any] = {
-            **self.record,
-            **export.describe(self.tally),
+            **self.described(filtered_out=bool(sizes) and not len(rows)),
             **extras.figures,
             "finder": self.counts.chain.recipes[-2].key,
             "items": layout.items,
@@ -104,14 +103,18 @@ class TableExport:
             "tables": {name: sizes.get(kind, 0) for name, kind in layout.tables.items()},
             "shown": [layout.label, self.record["settings"]["rank_by"]],
         }
-        run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=bool(sizes) and not len(rows))
-        run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
-        run["notes"] = [*self.record.get("notes", ()), *run["notes"], *self._reading_notes()]
         report = partial(write_report, files[REPORT], run, self._report(tabs, extras))
         csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
         list(parallel.mapped(operator.call, [report, *csvs], self.threads))
         replace(self.trail, merged=self.counts.merged).write(self.counts.chain.cache, self.export.place)
         self.export.finish(run | {"notes": [*run["notes"], *extras.notes]})
+
+    def described(self, filtered_out: bool) -> dict[str, Any]:
+        """Return what run.json says of any run: what was asked, what was counted, and the notes."""
+        run = {**self.record, **export.describe(self.tally)}
+        run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out)
+        run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
+        return run | {"notes": [*self.record.get("notes", ()), *run["notes"], *self._reading_notes()]}
 
     def _reading_notes(self) -> Iterator[str]:
         counts = self.counts
@@ -121,7 +124,7 @@ class TableExport:
             main_text = (counts.chain.table(1, segment).path for segment in counts.segments)
             each = zip((segment.label for segment in counts.segments), map(tables.read_tally, main_text), strict=True)
             are_few = len(counts.segments) <= min(NAMED_SOURCES, len(counts.with_text))
-            yield from notes.of_treatments(dict(each) if are_few else {"the sources": self.tally})
+            yield from notes.of_treatments(dict(each) if are_few else {"all the sources": self.tally})
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
         layout, passing = self.layout, self.top[1]

@@ -14,6 +14,8 @@ from pipeline.store import parallel
 from pipeline.store.arrays import as_array, as_batch, as_lists, as_numbers, as_texts
 from pipeline.tally import Tally
 
+GREETING_BYTES = 24
+
 
 def strip_boilerplate(run: StageRun, keep_boilerplate: bool, strip_boilerplate: bool) -> None:
     pages = run.read(["page", "url", "text", "crawled"])
@@ -65,6 +67,11 @@ def _judged(batch: pa.RecordBatch, all_crawled: bool, fields: int) -> tuple[pa.R
     sizes, starts = np.diff(firsts), lines.starts[kept]
     # What is all that a page or one of its fields says is no template. Of several fields, the first is a subject.
     hashes = np.where(np.repeat(read > np.where(crawled, 1, fields), sizes), lines.hashes[kept].view(np.int64), 0)
+    if not crawled.all():  # Nor is what a row says between a greeting and a name.
+        is_long = lines.ends[kept] - starts > GREETING_BYTES
+        is_alone = is_long & np.repeat(~crawled & (np.diff(np.r_[0, is_long.cumsum()][firsts]) == 1), sizes)
+        is_alone[firsts[1:][sizes > 0] - 1] = False  # A last line may be a signature.
+        hashes[is_alone] = 0
     hashes[firsts[:-1][(sizes > 0) & ~crawled & (fields > 1)]] = 0
     spans = starts - np.repeat(texts.offsets[:-1], sizes), lines.ends[kept] - starts
     lists = (as_lists(firsts, values) for values in (*(as_array(span, pa.int32()) for span in spans), as_array(hashes)))

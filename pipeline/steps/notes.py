@@ -12,18 +12,18 @@ NOTICEABLE = 0.02
 FOREIGN = ("not English", "labelled as another language", "language undetermined")
 NO_DATE = "no date"
 LOSSES = (
-    ("pages", FOREIGN, "not in English", "--detector none keeps them"),
-    ("pages", ("no text",), "empty", "If they are rows, check --text-field"),
-    ("lines", ("boilerplate",), "menus, footers and the like", "--keep-boilerplate keeps them"),
-    ("lines", ("copy of a template",), "copies of a line on another page", "--keep-boilerplate keeps them"),
+    ("pages", {"not in English": FOREIGN}, "--detector none keeps them"),
+    ("pages", {"empty": ("no text",)}, "If they are rows, check --text-field"),
     (
-        "phrases",
-        ("code or damaged text",),
-        "in code or damaged text",
-        "KeywordSearch and PatternCount search those too",
+        "lines",
+        {"menus, footers or markup": ("boilerplate",), "copies from other pages": ("copy of a template",)},
+        "--keep-boilerplate keeps them",
     ),
+    ("phrases", {"code or garbled text": ("code or damaged text",)}, "KeywordSearch and PatternCount search those too"),
 )
-"""The unit, the reasons in the tally, their sum in words, and what to do."""
+"""The unit, the reasons in the tally by their sum in words, and what to do."""
+CLUTTER = ("not text", "hidden, or a backup", "written by an earlier run", "a path list")
+"""Any folder has a few such files."""
 
 
 def of_tally(tally: Tally) -> list[str]:
@@ -32,22 +32,32 @@ def of_tally(tally: Tally) -> list[str]:
 
 
 def _passed_over(tally: Tally) -> Iterator[str]:
-    for unit in ("files", "sheets") if tally.totals["pages_read"] else ():
-        if tally.drops.get(unit):
-            yield f"some {unit} were passed over ({_reasons(tally, unit)})."
+    for unit in ("files", "sheets") if (pages := tally.totals["pages_read"]) else ():
+        said = [
+            f"{counted(count, unit[:-1])}{_such_as(tally, reason, count)}: {reason}"
+            for reason, count in tally.drops.get(unit, Counter()).most_common()
+            if reason not in CLUTTER or (reason == CLUTTER[0] and count > pages)
+        ]
+        if said:
+            yield f"passed over {'; '.join(said)}."
+
+
+def _such_as(tally: Tally, reason: str, count: int) -> str:
+    return f" ({example}{', ...' * (count > 1)})" if (example := tally.examples.get(reason)) else ""
 
 
 def _losses(tally: Tally) -> Iterator[str]:
     totals, drops = tally.totals, tally.drops
     phrases = totals["occurrences"] + sum(drops.get("phrases", {}).values())
     wholes = {"pages": totals["pages_read"], "lines": totals["lines_read"], "phrases": phrases}
-    for unit, reasons, words, cure in LOSSES:
-        lost = sum(drops.get(unit, Counter())[reason] for reason in reasons)
+    for unit, kinds, cure in LOSSES:
+        lost = Counter({words: sum(drops.get(unit, Counter())[each] for each in own) for words, own in kinds.items()})
         # Phrases are dropped before a slice is taken, so a slice's share of them is not known.
         is_known = unit != "phrases" or "outside the slice" not in drops.get("pages", ())
-        if is_known and lost and lost >= NOTICEABLE * wholes[unit]:
-            share = f"{lost:,} of {counted(wholes[unit], unit[:-1])} ({lost / wholes[unit]:.0%})"
-            yield f"{share} left out as {words}. {cure}."
+        if is_known and (lost := +lost) and lost.total() >= NOTICEABLE * wholes[unit]:
+            share = f"{lost.total():,} of {counted(wholes[unit], unit[:-1])} ({lost.total() / wholes[unit]:.0%})"
+            causes = (f"{words} ({count:,})" if len(lost) > 1 else words for words, count in lost.items())
+            yield f"{share} left out as {' and as '.join(causes)}. {cure}."
     for reason, count in drops.get("pages", {}).items():
         if reason.startswith("over "):
             yield f"{counted(count, 'page')} left out as {reason}. Split such a page, or save it as a text file."
@@ -59,10 +69,12 @@ def of_treatments(treated: Mapping[str, Tally]) -> list[str]:
     for name, tally in treated.items():
         crawled, pages = tally.totals["pages_crawled"], tally.totals["pages_english"]
         if pages and crawled in (0, pages):
-            kind = "read as crawled pages, which lose their menus" if crawled else "read as chosen text, line for line"
+            kind = "read as crawled pages" if crawled else "read as chosen text, with no search for menus"
             kinds.setdefault(kind, []).append(name)
         elif pages:
             kinds.setdefault("read partly as crawled pages", []).append(f"{name} ({crawled:,} of {pages:,})")
+    if len(kinds) == 1 and len(treated) > 1:
+        kinds = {kind: names if "partly" in kind else ["all the sources"] for kind, names in kinds.items()}
     return [f"{kind}: {listed(names, 3)}." for kind, names in sorted(kinds.items())]
 
 

@@ -1,5 +1,6 @@
 """Copy a run's cached files to `--out`, where they have fixed names. run.json says which files are ours."""
 
+import fnmatch
 import hashlib
 import json
 import os
@@ -76,6 +77,13 @@ def read_run(folder: str) -> dict[str, Any] | None:
     except ValueError:
         return None
     return run if isinstance(run, dict) and run.get("tool") == TOOL else None
+
+
+def written_in(folder: str) -> set[str]:
+    """Return the names in a local folder that a run wrote, or kept because they were edited."""
+    if (run := read_run(folder)) is None:
+        return set()
+    return {RUN, *_with_folders(run.get("files", ())), *fnmatch.filter(os.listdir(folder), f"*.edited-{'?' * 8}.*")}
 
 
 def read_finished(folder: str, task: str, required: bool) -> dict[str, Any] | None:

@@ -44,8 +44,8 @@ def test_the_run_says_how_each_source_was_read_and_a_flag_overrides_it(tmp_path)
     saved(tmp_path, "notes.txt", f"Cookie settings\n{STORY}")
     result = phrasemill.rank("crawl.wet.gz,mixed.jsonl,notes.txt")
     assert [note for note in result.notes if note.startswith("read ")] == [
-        "read as chosen text, line for line: notes.txt.",
-        "read as crawled pages, which lose their menus: crawl.wet.gz.",
+        "read as chosen text, with no search for menus: notes.txt.",
+        "read as crawled pages: crawl.wet.gz.",
         "read partly as crawled pages: mixed.jsonl (1 of 2).",
     ]
     assert "weekly newsletter" not in counts(result)
@@ -62,7 +62,7 @@ def test_the_run_says_how_much_was_left_out_why_and_what_keeps_it(tmp_path):
     assert run["notes"][:3] == [
         "1 of 4 pages (25%) left out as not in English. --detector none keeps them.",
         "2 of 4 pages (50%) left out as empty. If they are rows, check --text-field.",
-        "3 of 4 lines (75%) left out as menus, footers and the like. --keep-boilerplate keeps them.",
+        "3 of 4 lines (75%) left out as menus, footers or markup. --keep-boilerplate keeps them.",
     ]
     assert phrasemill.rank("a.jsonl", detector="none").run["pages_english"] == 2
 
@@ -73,3 +73,38 @@ def test_a_keyword_is_found_behind_an_entity_and_the_total_of_its_list_is_named(
     result = phrasemill.keywords("a.csv", keywords="brands.csv")
     assert [(row["keyword"], row["count"]) for row in result.keywords.to_pylist()] == [("H&M", 1)]
     assert "--keywords: took 'Total, 3' as a total." in result.run["notes"]
+
+
+def test_a_complaint_between_a_greeting_and_a_name_counts_each_time(tmp_path):
+    tickets = [{"text": f"Hello,\nThe parcel locker will not open.\nThanks, {name}"} for name in ("Ana", "Kim", "Raj")]
+    saved(tmp_path, "a.jsonl", as_json_lines(tickets))
+    assert counts(phrasemill.rank("a.jsonl"))["parcel locker"] == 3
+
+
+def test_markdown_in_a_row_gives_its_prose_and_is_still_searched_whole(tmp_path):
+    post = (
+        "---\ntitle: Secret blurb\n---\nThe build server is down, as [the guide][g] says.\n"
+        "```python\nimport garden gnome\n```\n[Update]: The disk cache is full.\n---\n[g]: /help/spare-catalogue"
+    )
+    saved(tmp_path, "a.jsonl", as_json_lines([{"text": post}]))
+    assert counts(phrasemill.rank("a.jsonl")).keys() - {"update"} == {"build server", "guide", "disk cache"}
+    assert phrasemill.keywords("a.jsonl", keywords="gnome").keywords["count"].to_pylist() == [1]
+
+
+def test_a_stray_table_is_named_and_passed_over_unless_it_is_nearly_all_there_is(tmp_path):
+    saved(tmp_path, "in/parts.csv", f"id,body\n1,{STORY}\n")
+    with pytest.raises(UserError, match=r"mostly tables with no field of text, such as parts\.csv"):
+        phrasemill.rank("in")
+    saved(tmp_path, "in/README.md", "The wine list is short.")
+    result = phrasemill.rank("in")
+    assert counts(result) == {"wine list": 1}
+    assert "passed over 1 file (parts.csv): no field of text (see --text-field)." in result.run["notes"]
+    saved(tmp_path, "in/parts.csv", "id,body\n" + f"1,{STORY}\n" * 500)
+    with pytest.raises(UserError, match="mostly tables"):
+        phrasemill.rank("in")
+
+
+def test_results_beside_their_source_are_not_read_by_the_next_run(tmp_path):
+    saved(tmp_path, "a.txt", STORY)
+    for _ in range(2):
+        assert counts(phrasemill.rank(".", out=".", cache="cache")) == {"harbour crane": 1, "steel beam": 1}

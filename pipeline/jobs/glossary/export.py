@@ -94,11 +94,10 @@ class GlossaryExport(TableExport):
             entry.example = min(examples or [{}], key=lambda each: each.get("text", "") in entry.definition)
 
     def _run(self, rows: Sequence[Row], rejected: Sequence[Row], acronyms: int) -> dict[str, Any]:
-        run = {**self.record, **export.describe(self.tally), "items": self.layout.items, "distinct": len(rows)}
+        run = {**self.described(filtered_out=False), "items": self.layout.items, "distinct": len(rows)}
         run |= {"tables": {columns.CSV: len(rows)}, "shown": ["term", "count"], "acronyms": acronyms}
         run["models"]["definitions"] = weights.checksum("definitions")
         run["definitions"] = sum(bool(row["definition"]) for row in rows)
-        run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out=False)
         if (read := len(self.counts.with_text)) < len(self.counts.segments):
             run["notes"].append(f"counts, acronyms and definitions are from the {read} segments that --lean keeps.")
         if self.review:

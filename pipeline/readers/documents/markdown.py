@@ -6,18 +6,14 @@ from itertools import pairwise
 
 from cmarkgfm import Options, github_flavored_markdown_to_html
 
+from nlp.boilerplate import markup_lines
 from pipeline.readers.content import Content
 from pipeline.readers.documents import plain_text
 from pipeline.readers.prose import html
 from pipeline.readers.prose.wrapping import WIDTHS, goes_on, joint, mend, unwrap
 from pipeline.readers.reading import CODE, Document, Reading
 
-_FRONT_MATTER = re.compile(
-    r"""\A\s*+(?: --- [ \t]*\n (?:\#[^\n]*\n|\n)*+ ["']?[\w -]+["']?: .*? \n (?:---|\.\.\.)  # YAML
-               | \+\+\+ [ \t]*\n .*? \+\+\+  # TOML
-             ) [ \t]*$""",
-    re.DOTALL | re.MULTILINE | re.VERBOSE,
-)
+_FRONT_MATTER = re.compile(markup_lines.FRONT_MATTER, markup_lines.FLAGS)
 _CODE_BLOCK = re.compile(r'<pre(?: lang="[^"]*")?><code[^>]*>[^<]*</code></pre>')
 _FOR_OTHER_PROGRAMS = re.compile(
     r"\$\$[^$]{1,2000}\$\$|\{\{[<%][^{}]{1,500}[>%]\}\}|\{%[^{}]{1,500}%\}|\{#[\w-]+\}|^import .{1,200} from .*", re.M

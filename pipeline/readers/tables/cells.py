@@ -14,10 +14,11 @@ def names_text(text_field: str) -> Names:
 
 
 def no_header(text_field: str, rows: Iterable[Sequence[str]], start: str) -> Damage:
-    """A table of names or figures may be passed over. One with prose under another heading must not be."""
+    """`start` is the text of the table's first rows."""
     widest = max(([cell for cell in row if cell] for row in rows), key=len, default=[])
     fault = no_such_field(text_field or TEXT_FIELD, "--text-field", widest)
-    return Damage(fault.cause, fault.cure) if PROSE.search(start) else fault
+    fault.has_prose = PROSE.search(start) is not None
+    return fault
 
 
 def blocks(rows: Iterable[Sequence[str]], header: Header, text_field: str) -> Iterator[Block]:

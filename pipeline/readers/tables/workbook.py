@@ -10,7 +10,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from pipeline.readers.content import Content
-from pipeline.readers.fields import as_strings
+from pipeline.readers.fields import NoText, as_strings
 from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.tables import cells
 from pipeline.readers.tables.headers import HEADER_ROWS, header_among
@@ -42,12 +42,13 @@ def opened(content: Content) -> Iterator[Any]:
 
 def _sheets(sheets: list[Any], content: Content, reading: Reading) -> Iterator[Rows]:
     unheaded: list[Sequence[str]] = []
+    passed_over: list[str] = []
     any_read = False
     for sheet in sheets:
         top = list(rows_of(sheet, 0, HEADER_ROWS, LAST_COLUMN, content))
         if (header := header_among(top, cells.names_text(reading.text_field))) is None:
             unheaded += islice(filter(any, top), 5)
-            reading.tally.drop("sheets", "no field of text (see --text-field)", any(map(any, top)), sheet.title)
+            passed_over += [sheet.title] * any(map(any, top))
             continue
         width = max(number for number, name in enumerate(header.names, 1) if name)
         header = header._replace(names=header.names[:width])
@@ -57,6 +58,8 @@ def _sheets(sheets: list[Any], content: Content, reading: Reading) -> Iterator[R
         any_read = True
     if not any_read:
         raise cells.no_header(reading.text_field, unheaded, "|".join(chain.from_iterable(unheaded)))
+    for title in passed_over:
+        reading.tally.drop("sheets", NoText.reason, example=title)
 
 
 def rows_of(sheet: Any, first: int, end: int, width: int, content: Content) -> Iterator[Sequence[str]]:

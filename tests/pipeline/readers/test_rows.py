@@ -111,16 +111,13 @@ def test_an_ambiguous_file_is_refused_with_the_place_and_the_cause(tmp_path, nam
         read(saved(tmp_path, name, content))
 
 
-def test_a_table_of_figures_in_a_folder_is_passed_over_but_one_with_prose_is_an_error(tmp_path):
+def test_a_table_with_no_field_of_text_is_passed_over_in_a_folder_but_an_error_if_named(tmp_path):
     saved(tmp_path, "notes.txt", "Words.")
     budget, tally = saved(tmp_path, "budget.csv", "item,cost\nsteel beam,40\n"), Tally()
     assert read(tmp_path, tally) == [(None, "Words.")]
     assert tally.drops["files"] == {"no field of text (see --text-field)": 1}
     with pytest.raises(DamagedFile, match="no field 'text', only 'item', 'cost'"):
         read(budget)
-    saved(tmp_path, "reviews.csv", "id,body\n1,The harbour crane lifted a steel beam.\n")
-    with pytest.raises(DamagedFile, match="no field 'text', only 'id', 'body'"):
-        read(tmp_path)
 
 
 @pytest.mark.parametrize(

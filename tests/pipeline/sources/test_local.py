@@ -75,17 +75,23 @@ def test_a_crowd_of_small_files_does_not_become_a_crowd_of_tasks(folder, monkeyp
 
 def test_what_phrasemill_wrote_is_never_mined(folder):
     expected = segments(".")
-    for name in "out/phrases.csv", "store/x.parquet", "old/run.json", "old/all.parquet", "old/phrases.csv":
+    for name in "out/phrases.csv", "store/x.parquet", "old/all.parquet", "old/phrases.edited-0a1b2c3d.csv":
         saved(folder, name, "rank,phrase\n")
+    saved(folder, "old/run.json", '{"tool": "phrasemill", "files": {"all.parquet": {}}}')
     saved(folder, f"older-cache/english/{'a' * 20}/{'b' * 32}.parquet", "")
     saved(folder, f"older-cache/runs/{'a' * 20}.json", '{"folders": [], "segments": [], "stems": []}')
     assert segments(".", ["out", "store"]) == expected
 
 
 @pytest.mark.parametrize("source", ["notes", "./notes/", "notes/a.txt", "notes/deep", "notes/*.txt"])
-def test_an_out_that_is_also_an_input_is_refused(folder, source):
-    with pytest.raises(UserError, match="lies in --out or --cache"):
-        segments(source, ["notes", "cache"])
+def test_results_may_lie_beside_a_source_but_the_cache_may_not(folder, source):
+    expected = segments(source)
+    saved(folder, "notes/summary.txt", "What a run wrote.")
+    saved(folder, "notes/run.json", '{"tool": "phrasemill", "files": {"summary.txt": {}}}')
+    assert segments(source, ["notes", "cache"]) == expected
+    for refused, own in (source, ["out", "notes"]), ("notes/summary.txt", ["notes", "cache"]):
+        with pytest.raises(UserError, match="lies where phrasemill writes"):
+            segments(refused, own)
 
 
 @pytest.mark.parametrize(
