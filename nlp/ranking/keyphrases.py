@@ -15,17 +15,20 @@ from nlp.ranking.termhood import termhood
 from nlp.ranking.words import TRAIT_UNITS, words
 
 WEIGHTS = {
-    "repeats": 0.5,
+    "repeats": 0.6,
+    "once": -0.6,
+    "tentative": -1.9,
     "lateness": -0.2,
-    "termhood": 0.55,
-    "rarity": 1.2,
+    "termhood": 0.7,
+    "rarity": 1.6,
     "shared_words": 0.2,
-    "name": -1.0,
-    "acronym": 0.0,
-    "one_word": 0.2,
-    "one_word_on_a_long_page": 1.0,
-    "long_on_a_long_page": 0.0,
-    "tentative": 0.0,
+    "name": -0.9,
+    "name_of_several_words": 0.4,
+    "name_on_a_long_page": -0.3,
+    "one_word": -0.5,
+    "repeats_of_one_word": -0.3,
+    "one_word_on_a_long_page": 0.8,
+    "long_on_a_long_page": -0.3,
 }
 BIAS = -1.0
 USUAL_PAGE, LONG_PAGE = 40, 200
@@ -77,10 +80,13 @@ def candidates(
         "rarity": rarity.take(phrase),
         "shared_words": np.log(_word_uses(parts.hashes, parts.firsts.take(phrase), size, own_page, uses)),
         "name": is_name & ~is_acronym,
-        "acronym": is_acronym,
         "one_word": size == 1,
         "one_word_on_a_long_page": (size == 1) * length,
         "long_on_a_long_page": (size > 2) * length,
+        "name_on_a_long_page": is_name * length,
+        "name_of_several_words": is_name & (size > 1),
+        "repeats_of_one_word": (size == 1) * np.log(uses),
+        "once": uses == 1,
         "tentative": (firm == 0) & (uses == 1),
     }
     return Candidates(page.take(firsts), shown, is_name, uses, features)

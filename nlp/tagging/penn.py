@@ -14,7 +14,7 @@ NN, NNS, NNP, NNPS, JJ, JJR, JJS, VB, VBD, VBG, VBN, VBP, VBZ = range(13)
 CC, CD, DT, IN, POS, POSSESSIVE, SYM, COMMA, DOLLAR, XX = (
     NUMBERS[name] for name in ("CC", "CD", "DT", "IN", "POS", "PRP$", "SYM", ",", "$", "XX")
 )
-FW, PRP, RB, TO, WDT, WP = (NUMBERS[name] for name in ("FW", "PRP", "RB", "TO", "WDT", "WP"))
+FW, PRP, RB, RBR, TO, WDT, WP, STOP = (NUMBERS[name] for name in ("FW", "PRP", "RB", "RBR", "TO", "WDT", "WP", "."))
 
 
 def of_hyphenated(last_part: int) -> int:

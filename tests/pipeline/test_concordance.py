@@ -32,6 +32,17 @@ def test_companions_are_the_words_that_describe_it_and_the_phrases_of_its_senten
     assert all(row["phrase"].split()[-1] in row["example"] for row in rows)
 
 
+def test_verbs_and_the_rest_of_a_name_describe_nothing():
+    pages = [
+        "We heard that Anna Novak is trying to leave.",
+        "They say Novak was in the garden, and Novak is expected to win.",
+        "To us Novak seemed tired but cheerful.",
+        "In the end Novak wasn't happy.",
+    ]
+    rows = phrasemill.concordance(pages, phrase="Novak").companions.to_pylist()
+    assert {row["phrase"] for row in rows if row["relation"] == "describes it"} == {"tired", "cheerful", "not happy"}
+
+
 @pytest.mark.parametrize("flags", [{}, {"mentioning": "the"}])
 def test_there_are_exactly_total_lines(flags, tmp_path):
     flags = {"cache": str(tmp_path), **flags}

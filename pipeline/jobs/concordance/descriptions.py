@@ -1,61 +1,68 @@
 """The words that describe a phrase where it is used: "short battery life", and "battery life is short"."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nlp.english.lexicon import fold, hash_words
+from nlp.arrays.texts import Texts
+from nlp.chunking.phrases import engine_for
 from nlp.ranking.runs import JOINING
-from nlp.ranking.words import TRAIT_UNITS, TRAITS, words
+from nlp.tagging import penn
 from pipeline.store.arrays import as_array, as_numbers
 from pipeline.store.columns import strings, whole
 
-PREDICATE = (
-    r"^ (?:is|are|was|were|(?:has|have|had) been|(?:seem|look|feel|sound|taste|remain)(?:s|ed)?|felt|became)"
-    r"(?P<complement>(?: ?n['’]t)?(?:,? [a-z][a-z-]*){1,6})"
+LINK = (
+    r"^(?P<verb> (?:is|are|was|were|(?:has|have|had) been|(?:seem|look|feel|sound|taste|remain)(?:s|ed)?|felt|became))"
+    r"(?:\b|n['’]t)"
 )
 """The verbs that link a subject to an adjective are a closed class."""
-NEGATIONS, DEGREES = ("not", "n't", "n’t", "never"), ("a", "bit", "little", "and", "but")
+NEGATIONS, DEGREES = ("not", "n't", "n’t", "never"), ("a", "bit", "little")
+MOST_WORDS = 8
 
 
-def descriptions(lines: pa.Table) -> tuple[pa.Array, pa.Array]:
+def descriptions(lines: pa.Table, of_a_name: bool) -> tuple[pa.Array, pa.Array]:
     """Return each describing word, and the number of its line."""
-    complements = pc.struct_field(pc.extract_regex(whole(lines["right"]), PREDICATE), 0)
-    found = [
-        (word, row)
-        for column, read in ((whole(lines["modifiers"]), _modifiers), (complements, _predicates))
-        for row in as_numbers(pc.indices_nonzero(pc.binary_length(column))).tolist()
-        for word in read(column[row].as_py())
-    ]
+    found = [*_modifiers(whole(lines["modifiers"]), of_a_name), *_predicates(lines)]
     return strings(word for word, _ in found), as_array(np.array([row for _, row in found], np.int64))
 
 
-def _modifiers(text: str) -> list[str]:
-    return [word for word in text.lower().split() if word not in JOINING and any(map(str.isalpha, word))]
+def _modifiers(modifiers: pa.Array, of_a_name: bool) -> Iterator[tuple[str, int]]:
+    """A capitalised word before a name is part of that name, or makes it another's."""
+    rows = pc.indices_nonzero(pc.binary_length(modifiers))
+    for text, row in zip(modifiers.take(rows).to_pylist(), rows.to_pylist(), strict=True):
+        for word in (text if of_a_name else text.lower()).split():
+            if word.islower() and word[-1] != "-" and word not in JOINING:
+                yield word, row
 
 
-def _predicates(complement: str) -> Iterator[str]:
-    """Yield the adjectives that a complement starts with, past any adverbs, unless they go on to a noun."""
-    negation, parts = "", complement.replace(",", " and").split()
-    for word, following in zip(parts, [*parts[1:], "and"], strict=True):
+def _predicates(lines: pa.Table) -> Iterator[tuple[str, int]]:
+    verbs = pc.binary_length(pc.struct_field(pc.extract_regex(whole(lines["right"]), LINK), 0))
+    rows = pc.indices_nonzero(verbs)
+    subjects, rests = (lines[name].take(rows).to_pylist() for name in ("match", "right"))
+    texts = Texts.of(subject + rest for subject, rest in zip(subjects, rests, strict=True))
+    starts = texts.offsets[:-1] + as_numbers(verbs.take(rows)) + np.array([len(each.encode()) for each in subjects])
+    with engine_for() as engine:
+        for tagged in engine.tag(texts):
+            for line in np.flatnonzero((tagged.starts[0] <= starts) & (starts < tagged.ends[-1])).tolist():
+                first, end = tagged.starts.searchsorted([starts[line], texts.offsets[line + 1]]).tolist()
+                own = range(first, min(end, first + MOST_WORDS))
+                words = [texts.data[tagged.starts[at] : tagged.ends[at]].tobytes().decode().lower() for at in own]
+                yield from ((word, rows[line].as_py()) for word in adjectives(words, tagged.tags[own].tolist()))
+
+
+def adjectives(words: Sequence[str], tags: Sequence[int]) -> Iterator[str]:
+    """Yield the adjectives that a complement starts with, past any adverbs. A participle must end its clause."""
+    negation = ""
+    if words[:1] == ["a"] and not set(words[1:2]).intersection(DEGREES):
+        return
+    for word, tag, following in zip(words, tags, [*tags[1:], penn.COMMA], strict=False):
         if word in NEGATIONS:
             negation = "not "
-        elif word in DEGREES or _class_of(word) == "adverb":
+        elif word in DEGREES or tag in (penn.RB, penn.RBR, penn.CC, penn.COMMA):
             negation *= word != "but"
-        elif _class_of(word) == "adjective" and not ("a" in parts[:1] and "bit" not in parts and "little" not in parts):
-            if _class_of(following) != "adjective" or following in DEGREES:  # "pretty good"
-                yield negation + word
+        elif penn.JJ <= tag <= penn.JJS or (tag == penn.VBN and following in (penn.CC, penn.COMMA, penn.STOP)):
+            yield negation + word
         else:
             return
-
-
-@cache
-def _class_of(word: str) -> str:
-    """After a linking verb, a word that can be an adjective is one, unless it is more often an adverb."""
-    shares = dict(zip(TRAITS, words().traits[words().rows(hash_words([fold(word).split()[-1]]))[0]], strict=True))
-    if shares["adverb"] > 0 and shares["adverb"] >= shares["adjective"]:
-        return "adverb"
-    return "adjective" if shares["adjective"] >= TRAIT_UNITS / 8 else ""

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 LINES, COMPANIONS = "concordance.csv", "companions.csv"
 REPORTED_LINES = 20_000
 MEANINGS = {
+    "left": "What stands before the phrase in its sentence.",
+    "right": "What follows it there.",
     "relation": "Whether it describes the phrase, before it or after “is”, or only stands in the same sentence.",
     "score": "How much oftener it goes with the phrase than chance would have it. Over 11 is seldom chance.",
     "count": "How many times it goes with the phrase.",
@@ -56,7 +58,7 @@ def export_concordance(
         def every_line() -> Iterator[pa.Table]:
             for found in uses.find(counts, _rows_used(connection, row)):
                 cut = lines.lines(sentences_at(found.places, trail), pattern)
-                words, rows = descriptions(cut)
+                words, rows = descriptions(cut, row["kind"] == "name")
                 places = (as_array(each).take(rows) for each in (found.places, found.sentences))
                 seen.add(pa.table([words, *places], found.neighbours.column_names), companions.DESCRIBES)
                 seen.add(found.neighbours, companions.NEARBY)

@@ -33,7 +33,7 @@ TRIPS = [
     )
     for day in range(1, 24)
 ]
-KINDS = "sample", "keywords", "patterns", "related", "comparison", "glossary"
+KINDS = "sample", "keywords", "patterns", "related", "comparison", "glossary", "keyphrases", "concordance"
 
 
 def as_html(text):
@@ -63,6 +63,8 @@ def runs(tmp_path_factory):
             ("patterns", phrasemill.patterns, {"source": "trips.jsonl", "pattern": r"(20\d\d-\d\d)-\d\d"}),
             ("related", phrasemill.related, {"source": "trips.jsonl", "to": "France, Germany"}),
             ("glossary", phrasemill.glossary, {"source": "pages.jsonl"}),
+            ("keyphrases", phrasemill.keyphrases, {"source": "pages.jsonl"}),
+            ("concordance", phrasemill.concordance, {"source": "pages.jsonl", "phrase": "steel beam"}),
             ("comparison", phrasemill.compare, {"focus": "sliced", "reference": "sample"}),
         ]:
             job(out=out, cache="cache", **flags)
