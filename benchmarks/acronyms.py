@@ -4,13 +4,12 @@ python -m benchmarks.acronyms DATA
 """
 
 import argparse
-import gzip
-import json
 import time
 from pathlib import Path
 
 from abbreviations.schwartz_hearst import extract_abbreviation_definition_pairs
 
+from models.training.corpora import records
 from nlp.acronyms.finding import pairs
 from nlp.arrays.texts import Texts
 
@@ -27,8 +26,7 @@ def schwartz_hearst(texts: list[str]) -> set[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    with gzip.open(parser.parse_args().data / "acronyms/ab3p.jsonl.gz") as file:
-        abstracts = list(map(json.loads, file))
+    abstracts = list(records(parser.parse_args().data / "acronyms/ab3p.jsonl.gz"))
     ours(["Load the compiled code (CC)."])
     print(f"{'':42}precision  recall     F1  CPU ms")
     for part, rows in ("tuning half", abstracts[::2]), ("other half", abstracts[1::2]), ("all", abstracts):

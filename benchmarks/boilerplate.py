@@ -65,7 +65,7 @@ def clean_texts(data: Path) -> dict[str, list[str]]:
     paragraphs = [line for text in held_out["oanc"] for line in text.split("\n") if 100 < len(line) < 400]
 
     def texts(pattern: str) -> list[str]:
-        return [record["text"] for path in sorted(data.glob(pattern)) for record in corpora.records(path)]
+        return [record["text"] for record in corpora.records(*data.glob(pattern))]
 
     def sentences(pattern: str) -> list[str]:
         return [text for text in texts(pattern) if text[-1] in ".?!"]
@@ -108,7 +108,7 @@ def report_rows(data: Path) -> None:
         print(f"  {score:.3f}  {share:6.1%}  {name}")
     print("Words kept of rows without an address, and the share taken for crawled")
     for pattern in "reviews/*", "names/wnut17*", "phrases/ewt-test*", "news/*2015*", "text/c4*":
-        texts = [record["text"] for path in data.glob(pattern) for record in corpora.records(path)]
+        texts = [record["text"] for record in corpora.records(*data.glob(pattern))]
         kept, share = as_rows(texts, False)
         print(f"  {count_words(kept) / count_words(texts):6.1%}  {share:6.1%}  {pattern}")
 

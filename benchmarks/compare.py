@@ -5,15 +5,13 @@ python -m benchmarks.compare DATA
 
 import argparse
 import csv
-import gzip
 import random
 import tempfile
 from pathlib import Path
 
-from warcio.archiveiterator import ArchiveIterator
-
 from benchmarks.running import luigi
 from benchmarks.terms import CORPORA, hits
+from models.training.corpora import wet_pages
 from pipeline.steps.sites import site_of
 
 SPLITS = 3
@@ -22,11 +20,7 @@ COMMON = 10
 
 
 def sites(folder: Path) -> list[str]:
-    found = set()
-    for path in folder.glob("*.gz"):
-        with gzip.open(path) as file:
-            found |= {site_of(record.rec_headers["WARC-Target-URI"]) for record in ArchiveIterator(file)}
-    return sorted(found - {""})
+    return sorted({site_of(page.url) for page in wet_pages(folder.glob("*.gz"))} - {""})
 
 
 def false_alarms(table: Path) -> str:

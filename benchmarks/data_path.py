@@ -18,6 +18,7 @@ import phrasemill
 from benchmarks import inputs, peers
 from benchmarks.running import luigi, measure
 from benchmarks.speed import REPEATS, afresh
+from models.training.corpora import records
 from pipeline import items
 from pipeline.plan.sizes import CRAWL_FILE_BYTES
 
@@ -63,7 +64,7 @@ def one_phrase(data: Path, work: Path, folder: Path) -> None:
 
 
 def cache(data: Path, work: Path, folder: Path) -> None:
-    text = sum(len(row["text"].encode()) for row in inputs.rows_of((data / "news").glob("*.gz"))) / 1e6
+    text = sum(len(row["text"].encode()) for row in records(*data.glob("news/*.gz"))) / 1e6
     luigi(folder, "--source", data / "news")
     stored = megabytes(folder / "cache")
     print(f"{text:.1f} MB of text, {stored:.1f} MB of cache: {stored / text:.2f} times")

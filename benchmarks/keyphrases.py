@@ -1,8 +1,6 @@
 """Score ten keyphrases a page against those that people chose: `python -m benchmarks.keyphrases DATA [--keybert]`."""
 
 import argparse
-import gzip
-import json
 import re
 import time
 from collections import Counter, defaultdict
@@ -15,6 +13,7 @@ import yake
 from nltk.stem import PorterStemmer
 
 import nlp
+from models.training.corpora import records
 
 SETS = {"inspec-dev": "Inspec dev", "semeval2017": "SemEval-2017", "kpcrowd": "KPCrowd"}
 TOP = 10
@@ -71,8 +70,7 @@ def main() -> None:
     ours(["The harbour crane is tall."])
     print("The score's weights were chosen on the even pages. The odd ones were left out. Times are for a page.")
     for name, title in SETS.items():
-        with gzip.open(arguments.data / f"keyphrases/{name}.jsonl.gz") as file:
-            pages = list(map(json.loads, file))
+        pages = list(records(arguments.data / f"keyphrases/{name}.jsonl.gz"))
         for label, method in methods.items():
             started = time.process_time()
             found = method([page["text"] for page in pages])

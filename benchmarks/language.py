@@ -1,7 +1,6 @@
 """Score and time the language filter beside langdetect: `python -m benchmarks.language DATA`."""
 
 import argparse
-import gzip
 import re
 import time
 from collections.abc import Callable
@@ -10,7 +9,6 @@ from pathlib import Path
 import langdetect
 import numpy as np
 from numpy.typing import NDArray
-from warcio import ArchiveIterator
 
 from models.training import corpora
 from nlp.arrays.texts import Texts
@@ -39,14 +37,8 @@ DETECTORS: dict[str, Callable[[Texts], NDArray[np.uint8]]] = {
 
 def crawled_pages(data: Path) -> tuple[Texts, list[str]]:
     """Return the pages of the timing files, and the language header of each."""
-    texts, headers = [], []
-    for path in sorted(data.glob("bench/*.gz")):
-        with path.open("rb") as file:
-            for record in ArchiveIterator(file):
-                if record.rec_type == "conversion":
-                    headers.append(record.rec_headers.get_header("WARC-Identified-Content-Language", ""))
-                    texts.append(record.content_stream().read().decode(errors="replace"))
-    return Texts.of(texts), headers
+    pages = list(corpora.wet_pages(data.glob("bench/*.gz")))
+    return Texts.of(page.text.decode(errors="replace") for page in pages), [page.language for page in pages]
 
 
 def short_texts(data: Path) -> dict[str, list[str]]:
@@ -54,7 +46,7 @@ def short_texts(data: Path) -> dict[str, list[str]]:
     reviews = (record["text"] for record in corpora.records(data / "reviews/skytrax-lounge.jsonl.gz"))
     found = {"sentences of lounge reviews": [part for text in reviews for part in re.split(r"(?<=[.!?])\s+", text)]}
     for part in "train", "dev", "test":
-        treebank = gzip.decompress((data / f"phrases/en_ewt-ud-{part}.conllu.gz").read_bytes()).decode()
+        treebank = "\n".join(corpora.lines_of(data / f"phrases/en_ewt-ud-{part}.conllu.gz"))
         found[f"review sentences of EWT {part}"] = re.findall(
             r"sent_id = reviews.*\n(?:#.*\n)*?# text = (.*)", treebank
         )

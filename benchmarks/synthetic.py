@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
-from warcio import ArchiveIterator
 
 import nlp
+from models.training.corpora import wet_pages
 
 FILE_BYTES = 50_000_000
 SENTENCES_IN_LINE, LINES_IN_PAGE = 4, 10
@@ -25,13 +25,11 @@ MENU = "\n".join(
 def _frames() -> tuple[pa.Array, pa.Array]:
     """Return the sample's sentences, each cut in two before one of its phrases."""
     halves = set()
-    for path in (files("phrasemill_data") / "sample").iterdir():
-        with path.open("rb") as file:
-            pages = [record.content_stream().read().decode() for record in ArchiveIterator(file)]
-        for text in map(nlp.strip_boilerplate, filter(nlp.is_english, pages[1:])):
-            for sentence in re.findall(r"[A-Z][^.\n]{40,}\.", text):
-                cuts = [phrase.start for phrase in nlp.noun_phrases(sentence) if phrase.text.islower()]
-                halves |= {(sentence[:cut], f" {sentence[cut:]}") for cut in cuts}
+    pages = (page.text.decode() for page in wet_pages(files("phrasemill_data").joinpath("sample").iterdir()))
+    for text in map(nlp.strip_boilerplate, filter(nlp.is_english, pages)):
+        for sentence in re.findall(r"[A-Z][^.\n]{40,}\.", text):
+            cuts = [phrase.start for phrase in nlp.noun_phrases(sentence) if phrase.text.islower()]
+            halves |= {(sentence[:cut], f" {sentence[cut:]}") for cut in cuts}
     before, after = zip(*sorted(halves), strict=True)
     return pa.array(before), pa.array(after)
 

@@ -99,6 +99,18 @@ def corpus(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def outside():
+    """Find files in the folder of public corpora that PHRASEMILL_DATA names. Skip the test if a pattern has none."""
+
+    def find(pattern):
+        folder = os.environ.get("PHRASEMILL_DATA")
+        found = sorted((ROOT / folder).glob(pattern)) if folder else []
+        return found or pytest.skip(f"needs {pattern} in the folder that PHRASEMILL_DATA names")
+
+    return find
+
+
+@pytest.fixture(scope="session")
 def borrowed_models():
     """Skip a test that needs spaCy's and NLTK's models if they are missing, except where they are required."""
     from nlp.tagging import installed

@@ -1,22 +1,59 @@
-"""Read the public corpora that the models learn from. `models/README.md` says where each comes from."""
+"""Read the public corpora of the training and the benchmarks. `models/README.md` says where each comes from."""
 
 import gzip
+import io
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from warcio import ArchiveIterator, WARCWriter
 
 ROUGH_SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{3}[.!?])\s+(?=[A-Z])")
 SPACE_ADDED_BY_TOKENIZER = re.compile(r" (?=[,.;:!?)%]|n't\b|'(?:s|m|d|ll|re|ve)\b)|(?<=[($]) |(?<=\w-) ")
 LONGEST_SENTENCE = 400
+LANGUAGE_HEADER = "WARC-Identified-Content-Language"
 
 
-def records(path: Path) -> Iterator[dict[str, Any]]:
-    """Yield the objects of a gzipped JSON Lines file."""
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        yield from map(json.loads, lines)
+class Page(NamedTuple):
+    url: str
+    language: str
+    """As Common Crawl labels it, or empty."""
+    text: bytes
+
+
+def records(*paths: Path) -> Iterator[dict[str, Any]]:
+    """Yield the objects of gzipped JSON Lines files, in order of their paths."""
+    for path in sorted(paths):
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            yield from map(json.loads, lines)
+
+
+def lines_of(path: Path) -> list[str]:
+    """Return the lines of a text file, which may be gzipped."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        return [line.removesuffix("\n") for line in lines]
+
+
+def wet_pages(paths: Iterable[Path]) -> Iterator[Page]:
+    for path in sorted(paths):
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file):
+                if record.rec_type == "conversion":
+                    headers = record.rec_headers
+                    yield Page(headers["WARC-Target-URI"], headers.get(LANGUAGE_HEADER, ""), record.raw_stream.read())
+
+
+def write_wet(path: Path, pages: Iterable[tuple[str, str, bytes]]) -> None:
+    """Write pages as Common Crawl does, each packed by itself and with a checksum."""
+    with path.open("wb") as file:
+        writer = WARCWriter(file)
+        for url, language, text in pages:
+            headers = {"Content-Type": "text/plain"} | ({LANGUAGE_HEADER: language} if language else {})
+            body = io.BytesIO(text)
+            writer.write_record(writer.create_warc_record(url, "conversion", body, len(text), "text/plain", headers))
 
 
 def web_prose(data: Path) -> Iterator[str]:
@@ -60,10 +97,12 @@ def hasty_sentences(data: Path) -> list[str]:
 
 
 def treebank(path: Path) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
-    """Yield each sentence of a CoNLL-U file with its tokens as (start, end, Penn tag)."""
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        blocks = file.read().strip().split("\n\n")
-    for block in blocks:
+    """Return each sentence of a CoNLL-U file with its tokens as (start, end, Penn tag)."""
+    return treebank_sentences("\n".join(lines_of(path)))
+
+
+def treebank_sentences(conllu: str) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
+    for block in conllu.strip().split("\n\n"):
         text = block.split("# text = ", 1)[1].split("\n", 1)[0]
         tokens, end = [], 0
         for fields in (line.split("\t") for line in block.split("\n")):

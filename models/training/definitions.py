@@ -1,8 +1,6 @@
 """Train `models/definitions.npz`: `python -m models.training.definitions DATA`."""
 
 import argparse
-import gzip
-import json
 import random
 import re
 from collections import Counter, defaultdict
@@ -13,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
+from models.training.corpora import records
 from nlp import noun_phrases
 from nlp.arrays.texts import Texts
 from nlp.definitions.choosing import uses_feature
@@ -38,8 +37,7 @@ class Choice(NamedTuple):
 
 
 def pages_of(data: Path, name: str) -> list[dict]:
-    with gzip.open(data / f"{name}.jsonl.gz") as file:
-        return list(map(json.loads, file))
+    return list(records(data / f"{name}.jsonl.gz"))
 
 
 @cache

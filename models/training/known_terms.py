@@ -4,12 +4,12 @@ python -m models.training.known_terms DATA WORDNET models/known_terms.npz
 """
 
 import argparse
-import gzip
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from models.training.corpora import lines_of
 from nlp.arrays.texts import Texts
 from nlp.chunking import candidates, known_terms
 from nlp.english import traits, wordlists
@@ -87,8 +87,8 @@ def main() -> None:
     for name in "data", "wordnet", "model":
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    with gzip.open(options.data / "lists/wikipedia-all.txt.gz", "rt", encoding="utf-8") as file:
-        encyclopedic = [phrase for phrase in file.read().splitlines() if 0 < phrase.count(" ") < 4]
+    phrases = lines_of(options.data / "lists/wikipedia-all.txt.gz")
+    encyclopedic = [phrase for phrase in phrases if 0 < phrase.count(" ") < 4]
     nouns, verbal = lemmas(options.wordnet, "noun"), participles(options.wordnet)
     classes = verbal, set(lemmas(options.wordnet, "adj"))
     terms = [*wanted_hashes(nouns, True, *classes), *wanted_hashes(encyclopedic, False, *classes)]

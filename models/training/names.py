@@ -6,7 +6,6 @@ With --check, a fifth of each set's names is left out, and scored.
 """
 
 import argparse
-import gzip
 import zlib
 from collections import Counter
 from itertools import compress
@@ -20,7 +19,7 @@ import wordfreq
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.training import name_examples
+from models.training import corpora, name_examples
 from models.training.name_examples import PERSON, Example, Examples
 from models.training.name_network import Network
 from nlp.english import spelling, traits
@@ -89,8 +88,8 @@ def train(prior: Tensor, rows: Tensor, examples: dict[str, list[Example]]) -> Ne
 
 def titled_names(data: Path, trained: model.Model) -> NDArray[np.uint64]:
     """Return Wikipedia's names of two words that seem to start with a title, though the second alone is no person."""
-    with gzip.open(data / "lists/wikipedia-all.txt.gz", "rt", encoding="utf-8") as lines:
-        pairs = [pair for line in lines if len(pair := fold(line).replace(".", "").split()) == 2]
+    lines = corpora.lines_of(data / "lists/wikipedia-all.txt.gz")
+    pairs = [pair for line in lines if len(pair := fold(line).replace(".", "").split()) == 2]
     words = [word for pair in pairs for word in pair]
     folded, count = spelling.lines("\n".join([*words, ""])), len(words)
     vectors = trained.vectors(folded, hash_words(words), np.full(count, traits.LETTER | traits.CAPITALISED))

@@ -1,5 +1,4 @@
 import textwrap
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +10,6 @@ from nlp.arrays.texts import Texts
 from nlp.boilerplate.line_features import describe, read_words, score_words
 from nlp.boilerplate.line_model import LINES_AT_ONCE, is_main_text, shipped_model, strip_boilerplate
 
-REPORTS = Path(__file__).parents[3] / "shared/data/terms"
 PROSE = [
     "The harbour crane lifted a steel beam.",
     "Last year, Microsoft bought Wind River for $884 million.",
@@ -86,8 +84,7 @@ def test_a_page_gets_the_same_result_alone_as_in_a_batch(parts):
     assert strip_all(pages) == [strip_boilerplate(page) for page in pages]
 
 
-@pytest.mark.skipif(not REPORTS.exists(), reason="needs the ACTER corpora")
-def test_real_reports_keep_97_in_100_words():
-    texts = [record["text"] for path in REPORTS.glob("*.jsonl.gz") for record in records(path)]
+def test_real_reports_keep_97_in_100_words(outside):
+    texts = [record["text"] for record in records(*outside("terms/*.jsonl.gz"))]
     kept, total = (len(" ".join(pages).split()) for pages in (strip_all(texts), texts))
     assert kept >= 0.97 * total

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +10,6 @@ from nlp.arrays.texts import Texts
 from nlp.language.detection import Verdict, is_english, judge, judge_with_langdetect
 from nlp.language.prose_sample import prose_sample
 
-PARAGRAPHS = Path(__file__).parents[3] / "shared/data/language/paragraphs.jsonl.gz"
 ENGLISH = "The ferry leaves the harbour at dawn, and most of the passengers sleep until it reaches the island."
 GERMAN = "Die Fähre verlässt den Hafen im Morgengrauen, und die meisten Fahrgäste schlafen bis zur Insel."
 FOREIGN = [
@@ -119,8 +117,7 @@ def test_the_fast_detector_does_not_import_langdetect():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.skipif(not PARAGRAPHS.exists(), reason="needs the lingua paragraphs")
-def test_english_is_told_from_74_other_languages():
-    kept = [record["language"] for record in records(PARAGRAPHS) if is_english(record["text"])]
+def test_english_is_told_from_74_other_languages(outside):
+    kept = [row["language"] for row in records(*outside("language/paragraphs.jsonl.gz")) if is_english(row["text"])]
     assert kept.count("en") >= 124
     assert len(kept) - kept.count("en") <= 5

@@ -16,7 +16,6 @@ from tests.pipeline.readers.builders import members, record, response, wet
 from tests.servers import CRAWL
 
 pytest_plugins = ["tests.servers"]
-DATA = ROOT.parent / "shared/data"
 THEMES = "wp-content/themes/([^/]+)/"
 SITES = ("a.com", "b.com", "c.org", "d.co.uk")
 ARTICLE = "The bakers of the town order their flour from Amazon, and they say that it always arrives on time."
@@ -145,10 +144,9 @@ def test_the_finder_in_the_docs_runs_and_an_edit_to_it_counts(tmp_path, corpus):
     assert len(count(code.replace(".casefold()", "")).rows("hashtags.csv")) == 3
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason="needs the real files")
-def test_counts_on_real_files_equal_a_plain_warcio_loop(luigi):
-    texts = [*DATA.glob("wet/cc-201[56]*"), *DATA.glob("wet/cc-2024*"), DATA / "bench/pages-00000.warc.wet.gz"]
-    archives = [*DATA.glob("archives/cc-*"), DATA / "archives/heritrix-2008.arc.gz"]
+def test_counts_on_real_files_equal_a_plain_warcio_loop(luigi, outside):
+    texts = [*outside("wet/cc-201[56]*"), *outside("wet/cc-2024*"), *outside("bench/pages-00000.*")]
+    archives = [*outside("archives/cc-*"), *outside("archives/heritrix-2008.arc.gz")]
     links = r'href="https?://([a-z0-9.-]+)'
     for task, files, flags, table, find in [
         ("KeywordSearch", texts, ["--keywords", ",".join(HUNDRED)], "keyword", plain_loops.regex_for_all(HUNDRED)),

@@ -1,20 +1,15 @@
 """Real files from crawlers and from Hadoop. They are not ours to ship, so these tests skip where they are absent."""
 
-import gzip
-import json
 import re
-from pathlib import Path
 
 import pytest
 
+from models.training.corpora import records
 from pipeline.errors import DamagedFile
 from pipeline.readers import read_pages
 from pipeline.sources import Selection, resolve
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read
-
-DATA = Path(__file__).parents[4] / "shared" / "data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the real files are not here")
 
 PAGES_READ = {
     "wet/cc-2015-32.plain.warc.wet": 13,
@@ -43,27 +38,26 @@ ERRORS = {
 
 
 @pytest.mark.parametrize(("name", "count"), PAGES_READ.items())
-def test_a_sound_file_gives_its_page_count(name, count):
+def test_a_sound_file_gives_its_page_count(name, count, outside):
     tally = Tally()
-    read(DATA / name, tally)
+    read(*outside(name), tally)
     assert tally.totals["pages_read"] == count
 
 
 @pytest.mark.parametrize(("name", "cause"), ERRORS.items())
-def test_a_damaged_file_gives_its_error(name, cause):
+def test_a_damaged_file_gives_its_error(name, cause, outside):
     with pytest.raises(DamagedFile, match=cause):
-        read(DATA / name)
+        read(*outside(name))
 
 
 @pytest.mark.parametrize("packing", ["plain", "record-deflate", "block-gzip", "block-snappy"])
-def test_hadoops_own_files_give_the_pages_that_went_in(packing):
-    with gzip.open(DATA / "sequencefiles/expected.jsonl.gz") as lines:
-        expected = [(row["url"], row["text"]) for row in map(json.loads, lines)]
-    assert read(DATA / f"sequencefiles/textData-{packing}") == expected
+def test_hadoops_own_files_give_the_pages_that_went_in(packing, outside):
+    expected = [(row["url"], row["text"]) for row in records(*outside("sequencefiles/expected.jsonl.gz"))]
+    assert read(*outside(f"sequencefiles/textData-{packing}")) == expected
 
 
-def test_a_warc_page_gives_the_lines_of_its_wet_twin():
-    twins = f"{DATA}/archives/cc-2024-22.one-page.warc.gz,{DATA}/wet/cc-2024-22.one-page.warc.wet.gz"
+def test_a_warc_page_gives_the_lines_of_its_wet_twin(outside):
+    twins = ",".join(map(str, outside("*/cc-2024-22.one-page.*")))
     [ours], [theirs] = (read_pages(segment, None, Tally(), False) for segment in resolve(Selection(twins)).segments)
     pairs = zip(ours.text.replace(b"\t", b" ").splitlines(), theirs.text.splitlines(), strict=True)
     assert ours.url == theirs.url
@@ -73,9 +67,8 @@ def test_a_warc_page_gives_the_lines_of_its_wet_twin():
 
 
 @pytest.mark.parametrize(("crawl", "files"), [("CC-MAIN-2026-08", "100,000"), ("CC-MAIN-2018-39", "56,320")])
-def test_a_real_path_list_is_sampled_across_its_segments(crawl, files):
-    sources = resolve(
-        Selection(str(DATA / f"crawl-lists/{crawl}.wet.paths.gz"), limit="50", data_url="http://127.0.0.1")
-    )
+def test_a_real_path_list_is_sampled_across_its_segments(crawl, files, outside):
+    [listed] = outside(f"crawl-lists/{crawl}.wet.paths.gz")
+    sources = resolve(Selection(str(listed), limit="50", data_url="http://127.0.0.1"))
     assert sources.summary.startswith(f"50 of {files} files")
     assert len({segment.name.split("/segments/")[1].split("/")[0] for segment in sources.segments}) == 50
