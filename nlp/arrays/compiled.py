@@ -75,6 +75,13 @@ def eight_bytes(data: NDArray[np.uint8], at: int) -> np.uint64:
 
 
 @helper
+def put_eight_bytes(data: NDArray[np.uint8], at: int, block: np.uint64) -> None:
+    """Undo `eight_bytes`. There must be room for all eight. This compiles to one store."""
+    for byte in range(8):
+        data[np.uint64(at + byte)] = block >> np.uint64(8 * byte)
+
+
+@helper
 def first_marked(marks: np.uint64) -> int:
     """Return the place of the lowest of eight bytes whose top bit is set, or 8."""
     before = ((marks & HIGH_BITS) - np.uint64(1)) & ~marks & HIGH_BITS

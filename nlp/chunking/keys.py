@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import eight_bytes, helper, kernel, prefetch, signed
+from nlp.arrays.compiled import eight_bytes, helper, kernel, prefetch, put_eight_bytes, signed
 from nlp.arrays.hashing import MIXER
 from nlp.arrays.texts import Texts
 from nlp.english import traits
@@ -50,20 +50,12 @@ def sentences(tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> N
 
 
 @helper
-def _copy_block(source: NDArray[np.uint8], start: int, destination: NDArray[np.uint8], at: int) -> None:
-    """Copy eight bytes. They compile to one load and one store."""
-    block = eight_bytes(source, start)
-    for byte in range(8):
-        destination[np.uint64(at + byte)] = block >> np.uint64(8 * byte)
-
-
-@helper
 def _append(forms: NDArray[np.uint8], span: NDArray[np.int32], written: NDArray[np.uint8], size: int) -> int:
     """Copy a form in whole blocks, and return the new size. The next word covers what was copied too much."""
     start, length = signed(span[0]), signed(span[1] - span[0])
     for block in range(0, length, vocabulary.BLOCK):
-        _copy_block(forms, start + block, written, size + block)
-        _copy_block(forms, start + block + 8, written, size + block + 8)
+        put_eight_bytes(written, size + block, eight_bytes(forms, start + block))
+        put_eight_bytes(written, size + block + 8, eight_bytes(forms, start + block + 8))
     return size + length
 
 

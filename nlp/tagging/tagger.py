@@ -18,6 +18,7 @@ from nlp.tagging import features
 WIDTH, HIDDEN = 64, 96
 REACH = 2
 WINDOW = 2 * REACH + 1
+CACHE_LINE = 64
 SHIFT = 16
 """A layer's sums are scaled by a multiplier and then shifted right by this much."""
 AHEAD = 8
@@ -33,7 +34,7 @@ class Tagger:
     def __init__(self, capacity: int) -> None:
         self._model = weights.load("tagger")
         self._features = features.FeatureTable(self._model["features"])
-        self._parts = np.empty((capacity + 1, WINDOW * HIDDEN), np.int8)
+        self._parts = _aligned((capacity + 1) * WINDOW * HIDDEN).reshape(capacity + 1, -1)
         self._choice = np.empty(capacity, np.uint16)
         """Each word's row in the model's `choices`, which is a count and then that many tags."""
         padding = np.stack([np.zeros(WIDTH, np.int8), self._model["padding"]])
@@ -70,6 +71,12 @@ class Tagger:
     def _project(self, table: Bytes, rows: NDArray[np.int32], first: int) -> None:
         room = np.empty(WIDTH, np.int16), np.empty(WIDTH, np.int8), np.empty(WINDOW * HIDDEN, np.int32)
         _project(table, rows, self._model["window"], self._model["window_scales"], self._parts[first:], *room)
+
+
+def _aligned(size: int) -> Bytes:
+    """Return room that starts where a line of the processor's cache does. A part then spans two lines, never three."""
+    room = np.empty(size + CACHE_LINE, np.int8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size]
 
 
 def _dot_product(length: int) -> Callable[[Bytes, int, Bytes], np.int32]:

@@ -6,7 +6,6 @@ import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,6 @@ def prepare(step: Step, forks: bool) -> None:
         return
     if chain is None:
         running.function(step.work)
-        import_module("duckdb")  # It may be imported before a fork, though not used.
     elif step.arguments.get("number") == len(chain.recipes) - 1:  # A new slice needs no model.
         running.function(chain.recipes[-1].stage.work)
     elif chain.recipes[-2].key not in _rehearsed:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.sorting import firsts_of
 from pipeline import items
-from pipeline.steps.occurrences import keys_of
+from pipeline.steps.spellings import SPELLINGS, keys_of
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_batch, as_lists, as_mask, as_numbers
 
@@ -20,8 +20,8 @@ SUMS = ("count", "sure", "key_pages", "pages", "tentative", *items.TYPE_VOTES)
 """`sure` uses had a sure reading. `key_pages` adds up to the pages of a key, and `pages` to those of one reading."""
 STORED = pa.schema(
     [
-        *tables.required(("bucket", pa.int32()), ("spelling", pa.large_string())),
-        ("key", pa.large_string()),  # As in the table of spellings.
+        *tables.required(("bucket", pa.int32())),
+        *SPELLINGS,
         *tables.required(("name", pa.uint8()), *((name, pa.int32()) for name in (*SUMS, "sources"))),
     ]
 )

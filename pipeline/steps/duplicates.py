@@ -43,8 +43,7 @@ def _copies(mined: Mined, segment: int = 0, chosen: NDArray[np.bool_] | None = N
 
 def within(mined: Mined, chosen: NDArray[np.bool_]) -> Iterator[NDArray[np.int64]]:
     """Yield the rows of a segment's chosen pages that repeat an earlier one of them."""
-    with copies.spare_copies(lambda: _copies(mined, 0, chosen), len(chosen)) as connection:
-        yield from copies.spare_numbers(connection) if connection else ()
+    return copies.spare_numbers(lambda: _copies(mined, 0, chosen), len(chosen))
 
 
 def find_duplicates(finding: Chain, segments: Sequence[Segment], pages: PageSlice, path: str) -> str:
@@ -64,15 +63,12 @@ def _among(segments: Sequence[Mined], page_slice: PageSlice) -> Iterator[pa.Reco
             yield from _copies(segments[number], number, rows)
 
     if page_slice:
-        with copies.spare_copies(read, pages) as connection:
-            held = f"SELECT DISTINCT number >> {ROW_BITS} FROM copies JOIN keepers USING (hash)"
-            numbers = connection.sql(held).fetchall() if connection else []
-        chosen = {number: in_slice(segments[number], page_slice) for (number,) in numbers}
+        rivals = (batch for share in copies.contests(read, pages) for batch, _ in share.rivals())
+        held = {number for batch in rivals for number in np.unique(as_numbers(batch["number"]) >> ROW_BITS).tolist()}
+        chosen = {number: in_slice(segments[number], page_slice) for number in sorted(held)}
     keys = np.array(list(map(_short_key, segments)))
-    with copies.spare_copies(read, pages) as connection:
-        for spare in copies.spare_numbers(connection) if connection else ():
-            for own in np.split(spare, np.flatnonzero(np.diff(spare >> ROW_BITS)) + 1):
-                yield as_batch(DUPLICATES, keys.take(own >> ROW_BITS), own & (1 << ROW_BITS) - 1)
+    for spare in copies.spare_numbers(read, pages):  # Each is of one segment.
+        yield as_batch(DUPLICATES, keys.take(spare >> ROW_BITS), spare & (1 << ROW_BITS) - 1)
 
 
 def _short_key(mined: Mined) -> int:

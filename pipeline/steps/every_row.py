@@ -4,19 +4,33 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
+from pipeline.steps import ranking
 from pipeline.steps.slices import RowFilter
-from pipeline.store import database, storage
+from pipeline.store import database, storage, tables
 
 ROWS_AT_ONCE = 200_000
 
 
 def rows(ranked: str, wanted: RowFilter, kind: str, columns: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
     """Yield those of one kind in order, ranked from 1. `columns` gives each wanted column its new name."""
+    if wanted.condition():
+        return _filtered(ranked, wanted, kind, columns)
+    return (batch.rename_columns(dict(columns)) for batch in _of_kind(ranked, kind, list(columns)))
+
+
+def _of_kind(ranked: str, kind: str, columns: list[str]) -> Iterator[pa.RecordBatch]:
+    span = ranking.spans(ranked).get(kind, range(0))
+    for first in span[::ROWS_AT_ONCE]:
+        rows = tables.read_rows(ranked, first, min(first + ROWS_AT_ONCE, span.stop), columns)
+        yield from rows.combine_chunks().to_batches()
+
+
+def _filtered(ranked: str, wanted: RowFilter, kind: str, columns: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
     chosen = ", ".join(
         f"{'row_number() OVER ()' if name == 'rank' else _quoted(name)} AS {_quoted(heading)}"
         for name, heading in columns.items()
     )
-    condition = f"kind = {database.literal(kind)} AND {wanted.condition() or 'true'}"
+    condition = f"kind = {database.literal(kind)} AND {wanted.condition()}"
     with storage.reading(ranked) as local, database.connect() as connection:
         query = f"SELECT {chosen} FROM ({database.parquet([local])} WHERE {condition})"
         yield from connection.sql(query).to_arrow_reader(ROWS_AT_ONCE)

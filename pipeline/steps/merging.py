@@ -13,6 +13,7 @@ from pipeline.steps import partitions
 from pipeline.steps.counts import read as read_counts
 from pipeline.steps.totals import add_up
 from pipeline.store import parallel, storage, tables
+from pipeline.store.spill import held_within, let_go
 from pipeline.tally import Tally
 
 HELD_BYTES_PER_MEGABYTE = 60_000
@@ -56,17 +57,12 @@ def merge(
 def _steps(
     rows: Iterator[pa.RecordBatch], first: int, end: int, tally: Tally, most_bytes: int
 ) -> Iterator[pa.RecordBatch]:
-    held, size = [], 0
-    for batch in rows:
-        held.append(batch)
-        if (size := size + batch.nbytes) > most_bytes:
-            break
-    else:
+    held, whole = held_within(rows, most_bytes)
+    if whole:
         yield from add_up(held.__iter__, tally, most_bytes)
         return
     expected = BYTES_PER_OCCURRENCE * tally.totals["occurrences"] * (end - first) // items.BUCKETS
     steps = min(2 + expected // most_bytes, end - first)
-    let_go = (held.pop() for _ in range(len(held)))
-    with partitions.partitioned(chain(let_go, rows), partitions.edges(first, end, steps)) as spill:
+    with partitions.partitioned(chain(let_go(held), rows), partitions.edges(first, end, steps)) as spill:
         for step in range(steps):
             yield from add_up(partial(spill.read, step), tally, most_bytes)

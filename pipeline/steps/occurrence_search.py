@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.steps.occurrences import SPELLINGS, keys_of
+from pipeline.steps.spellings import SPELLINGS, keys_of
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_numbers
 from pipeline.store.columns import strings, whole

@@ -1,6 +1,7 @@
 """Store what a finder found as integers, with each sentence and each distinct spelling once, and read it back.
 
-The spellings are numbered afresh for each block of under a million occurrences, which bounds memory.
+The spellings are numbered afresh for each block of about a million occurrences, which bounds memory. A block
+is a row group of their table.
 """
 
 from collections.abc import Iterable, Iterator
@@ -8,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.lookup import Lookup, paired
 from pipeline.steps import page_table
+from pipeline.steps.spellings import SPELLINGS, keys_of, with_keys
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_batch, as_numbers, as_texts
-from pipeline.store.columns import only_where, whole
 
 STORED = tables.required(
     ("page", pa.int64()),
@@ -31,8 +31,6 @@ SENTENCES = tables.required(
     ("hash", pa.int64()),
 )
 """The sentences that hold an occurrence, in the same row groups as those."""
-SPELLINGS = pa.schema([pa.field("spelling", pa.large_string(), nullable=False), ("key", pa.large_string())])
-"""A row group for each block. `key` is null where it is the spelling with A to Z in lower case."""
 HASH_BITS = 40
 """What is kept of a sentence's hash. It has only to tell apart the sentences of one item."""
 BLOCK_OCCURRENCES, BLOCK_BYTES = 1_400_000, 16 << 20
@@ -64,11 +62,9 @@ def store(found: Iterable[pa.RecordBatch], text: str, path: str) -> Iterator[pa.
             lookup, spellings, weight, size = Lookup(0), [], 0, 0
             for batch in batches:
                 lookup.reserve(len(batch))
-                numbers, new = lookup.number(paired(*(hash_texts(as_texts(batch[name])) for name in SPELLINGS.names)))
-                spelling, key = (batch[name].take(as_array(new)) for name in SPELLINGS.names)
-                spellings.append(
-                    as_batch(SPELLINGS, spelling, only_where(key, pc.not_equal(key, pc.ascii_lower(spelling))))
-                )
+                written = batch["spelling"], batch["key"]
+                numbers, new = lookup.number(paired(*(hash_texts(as_texts(column)) for column in written)))
+                spellings.append(with_keys(*(column.take(as_array(new)) for column in written)))
                 store_sentences(sentences := _sentences(batch, row))
                 page, start, end, opening = (as_numbers(column) for column in batch.columns[:4])
                 numbers = numbers + np.int64(first_spelling)
@@ -90,11 +86,6 @@ def _sentences(batch: pa.RecordBatch, row: int) -> pa.RecordBatch:
     firsts = np.flatnonzero(opens)
     start, end, hashes = (column.take(firsts) for column in columns[1:])
     return as_batch(SENTENCES, firsts + row, start, end - start, hashes >> 63 - HASH_BITS)
-
-
-def keys_of(spellings: pa.RecordBatch) -> pa.LargeStringArray:
-    """Return the key of each row of a table that has the columns of SPELLINGS."""
-    return pc.coalesce(whole(spellings["key"]), pc.ascii_lower(whole(spellings["spelling"])))
 
 
 def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "reading")) -> Iterator[Block]:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from nlp.arrays.hashing import hash_texts
 from pipeline import items
 from pipeline.steps import counts
-from pipeline.steps.occurrences import keys_of
+from pipeline.steps.spellings import keys_of
 from pipeline.store import storage, tables
 from pipeline.store.arrays import as_array, as_numbers, as_texts
 from pipeline.store.spill import Spill, gathered

@@ -4,18 +4,21 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.store import database, storage, tables
 from pipeline.store.arrays import as_array
+from pipeline.store.spill import drained, held_within, let_go
 
 Query = Callable[[Any], str]
 """Returns the SQL that makes the rows to rank, given a database with the view `merged`."""
-GROUP_ROWS = 1 << 15
+GROUP_ROWS, SORTED_BYTES_PER_MEGABYTE = 1 << 15, 100_000
 KINDS = "phrasemill_kinds"
 """The note in the file's footer that gives the number of rows of each kind, in their order."""
 
@@ -53,6 +56,30 @@ def in_order(connection: Any, rows: str, rank_by: str) -> pa.RecordBatchReader:
     return connection.sql(f'FROM ({rows}) ORDER BY kind DESC, "{rank_by}" DESC, phrase').to_arrow_reader(GROUP_ROWS)
 
 
+@contextmanager
+def ordered(
+    schema: pa.Schema, batches: Iterable[pa.RecordBatch], rank_by: str, memory: int, threads: int
+) -> Iterator[pa.RecordBatchReader]:
+    """As `in_order`, for batches. Arrow sorts those that fit in memory, in half the time that DuckDB takes."""
+    plain = pa.schema(
+        (field.name, field.type.value_type if pa.types.is_dictionary(field.type) else field.type) for field in schema
+    )
+    held, whole = held_within(rest := (batch.cast(plain) for batch in batches), memory * SORTED_BYTES_PER_MEGABYTE)
+    if whole:
+        yield pa.RecordBatchReader.from_batches(plain, _sorted(drained(held), rank_by) if held else ())
+        return
+    with database.connect(memory, threads) as connection:
+        yield in_order(connection, registered(connection, plain, chain(let_go(held), rest)), rank_by)
+
+
+def _sorted(rows: pa.RecordBatch, rank_by: str) -> Iterator[pa.RecordBatch]:
+    kinds = rows["kind"].dictionary_encode()
+    by = [pc.rank(kinds.dictionary, "descending").take(kinds.indices), rows[rank_by], rows["phrase"]]
+    directions = {"kind": "ascending", rank_by: "descending", "phrase": "ascending"}
+    order = pc.sort_indices(pa.record_batch(by, list(directions)), list(directions.items()))
+    return (rows.take(order.slice(first, GROUP_ROWS)) for first in range(0, len(rows), GROUP_ROWS))
+
+
 def write(ordered: pa.RecordBatchReader, path: str, before: Mapping[str, int] | None = None) -> str:
     """Number the rows and store them. `before` has the rows of each kind that earlier parts hold.
 
@@ -61,7 +88,8 @@ def write(ordered: pa.RecordBatchReader, path: str, before: Mapping[str, int] | 
     kinds: Counter[str] = Counter()
     schema = ordered.schema.insert(0, pa.field("rank", pa.int64()))
     options = {
-        "compression": "snappy",
+        "compression": "zstd",
+        "write_batch_size": GROUP_ROWS,
         "use_dictionary": ["kind"],
         "write_statistics": ["rank", "kind"],
         "store_schema": False,
@@ -84,3 +112,9 @@ def kinds_in(rows: pa.RecordBatch) -> dict[str, int]:
 def sizes(ranked: Sequence[str]) -> dict[str, int]:
     """Return how many rows there are of each kind, in their order, given the files of all.parquet."""
     return dict(sum((Counter(json.loads(tables.read_note(path, KINDS.encode()))) for path in ranked), Counter()))
+
+
+def spans(ranked: str) -> dict[str, range]:
+    """Return where the rows of each kind lie in one file."""
+    own = sizes([ranked])
+    return {kind: range(end - own[kind], end) for kind, end in zip(own, accumulate(own.values()), strict=True)}

@@ -21,13 +21,13 @@ GROUPS_PER_PART, FEWEST_GROUP_ROWS, MOST_GROUP_ROWS = 4, 256, 1 << 17
 
 def sort_items(merged: Sequence[str], parts: int, rank_by: str, memory: int, threads: int, path: str) -> None:
     with ranking.viewed(merged, "merged", memory, threads) as connection:
-        write_sorted(connection, ranking.as_merged(connection), merged, parts, rank_by, path)
+        write_sorted(ranking.in_order(connection, ranking.as_merged(connection), rank_by), merged, parts, rank_by, path)
 
 
-def write_sorted(connection: Any, rows: str, merged: Sequence[str], parts: int, rank_by: str, path: str) -> None:
-    """Store the rows of a query on some merged tables, in order, to be cut among so many parts."""
+def write_sorted(ordered: pa.RecordBatchReader, merged: Sequence[str], parts: int, rank_by: str, path: str) -> None:
+    """Store the rows that were made of some merged tables, to be cut among so many parts."""
     size = sum(map(tables.count_rows, merged)) // (GROUPS_PER_PART * parts)
-    ordered, kinds, samples = ranking.in_order(connection, rows, rank_by), Counter[str](), []
+    kinds, samples = Counter[str](), []
     with storage.writing(path) as draft, tables.parquet_writer(draft, ordered.schema) as writer:
         for batch in tables.in_groups(ordered, min(max(size, FEWEST_GROUP_ROWS), MOST_GROUP_ROWS)):
             samples.append([*(batch[name][0].as_py() for name in ("kind", rank_by, "phrase")), len(batch)])

@@ -21,10 +21,6 @@ from pipeline.tally import Tally
 
 TEMPLATE = "copy of a template"
 TEMPLATES_SHOWN, CHARACTERS_SHOWN = 20, 200
-COMMONEST = f"""
-SELECT min(number), count(DISTINCT page) AS pages FROM copies JOIN keepers USING (hash)
-GROUP BY hash ORDER BY pages DESC, hash LIMIT {TEMPLATES_SHOWN}
-"""
 
 
 def spare_lines(mined: Mined, chosen: NDArray[np.bool_], tally: Tally) -> NDArray[np.bool_]:
@@ -34,12 +30,13 @@ def spare_lines(mined: Mined, chosen: NDArray[np.bool_], tally: Tally) -> NDArra
         own = chosen[first : first + len(rows)]
         read, kept = read + int(as_numbers(rows["read"])[own].sum()), kept + int(as_numbers(rows["kept"])[own].sum())
         lines, first = lines + len(rows["sizes"].values), first + len(rows)
-    spare = np.zeros(lines, np.bool_)
-    with copies.spare_copies(lambda: _copies(mined, chosen), lines) as connection:
-        if connection:
-            for numbers in copies.spare_numbers(connection):
-                spare[numbers] = True
-            _report(mined, connection, tally)
+    spare, leaders = np.zeros(lines, np.bool_), []
+    for share in copies.contests(lambda: _copies(mined, chosen), lines):
+        for numbers in share.spare():
+            spare[numbers] = True
+        leaders += share.commonest(TEMPLATES_SHOWN)
+    leaders.sort(key=lambda line: (-line[0], line[1]))
+    _report(mined, {number: pages for pages, _, number in leaders[:TEMPLATES_SHOWN]}, tally)
     dropped = int(np.count_nonzero(spare))
     tally.totals["lines_read"], tally.totals["lines_kept"] = read, kept - dropped
     tally.drops.pop("lines", None)
@@ -61,9 +58,8 @@ def _copies(mined: Mined, chosen: NDArray[np.bool_]) -> Iterator[pa.RecordBatch]
         first_page, first_line = first_page + len(pages), first_line + len(hashes)
 
 
-def _report(mined: Mined, connection: Any, tally: Tally) -> None:
-    """Tally the text of the commonest templates."""
-    commonest = dict(connection.sql(COMMONEST).fetchall())
+def _report(mined: Mined, commonest: dict[int, int], tally: Tally) -> None:
+    """Tally the text of the commonest templates, given the number of each one's first line and its pages."""
     places, first = {}, 0
     for group, lines in enumerate(tables.read(mined.lines, ["starts", "sizes"]) if commonest else ()):
         starts, sizes = (as_numbers(column.values) for column in lines.columns)

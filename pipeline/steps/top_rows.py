@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -24,8 +23,8 @@ Top = tuple[pa.Table, dict[str, int]]
 def top_of(ranked: str, top: int, wanted: RowFilter) -> Top:
     passing = ranking.sizes([ranked])
     if not wanted.condition():
-        firsts = zip(passing.values(), accumulate(passing.values(), initial=0), strict=False)
-        tops = [tables.read_rows(ranked, first, first + min(size, top)) for size, first in firsts]
+        firsts = (span[:top] for span in ranking.spans(ranked).values())
+        tops = [tables.read_rows(ranked, span.start, span.stop) for span in firsts]
     else:
         with ranking.viewed([ranked], "ranked") as connection:
             rows = f"FROM ranked WHERE {wanted.condition()}"

@@ -13,8 +13,8 @@ from nlp.arrays.lookup import numbered, paired
 from nlp.arrays.sorting import firsts_of
 from pipeline import items
 from pipeline.steps import counts, name_or_noun
-from pipeline.steps.occurrences import keys_of
 from pipeline.steps.source_totals import SourceTotals, ranked_lists
+from pipeline.steps.spellings import keys_of
 from pipeline.store.arrays import as_array, as_batch, as_flags, as_mask, as_numbers, as_texts
 from pipeline.store.columns import has_space
 from pipeline.store.spill import drained, gathered

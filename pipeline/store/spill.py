@@ -1,7 +1,8 @@
 """Batches that may not fit in memory: bundled by size, or shared out among scratch files."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,21 @@ def gathered(batches: Iterable[pa.RecordBatch], most_bytes: int) -> Iterator[pa.
             size = 0
     if waiting:
         yield drained(waiting)
+
+
+def held_within(batches: Iterator[pa.RecordBatch], most_bytes: int) -> tuple[list[pa.RecordBatch], bool]:
+    """Take batches until they pass this many bytes, and say whether they ran out first."""
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        if (size := size + batch.nbytes) > most_bytes:
+            return held, False
+    return held, True
+
+
+def let_go(batches: list[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Yield some batches, and empty their list on the way."""
+    return (batches.pop() for _ in range(len(batches)))
 
 
 def drained(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
@@ -52,3 +68,21 @@ class Spill(tempfile.TemporaryDirectory[str]):
             with pa.OSFile(str(path)) as file:
                 while file.tell() < file.size():
                     yield from pa.ipc.open_stream(file, options=pa.ipc.IpcReadOptions(use_threads=False))
+
+
+class Passes:
+    """Rows, shared out by a hash among the passes that will read them. One pass holds its rows, and more spill."""
+
+    def __init__(self, passes: int, stack: ExitStack) -> None:
+        self.passes, self._held = passes, list[pa.RecordBatch]()
+        self._spill = Spill()
+        stack.enter_context(self._spill)
+
+    def add(self, rows: pa.RecordBatch, hashes: Callable[[pa.RecordBatch], NDArray[np.uint64]]) -> None:
+        if self.passes > 1:
+            self._spill.add(rows, (hashes(rows) % np.uint64(self.passes)).view(np.int64))
+        else:
+            self._held.append(rows)
+
+    def read(self, number: int) -> Iterable[pa.RecordBatch]:
+        return self._spill.read(number) if self.passes > 1 else self._held

@@ -17,9 +17,10 @@ Read = Callable[..., Iterator[pa.RecordBatch]]
 """Reads a table, or the columns of it that are named, from its start, each time it is called."""
 TALLY = b"phrasemill.tally"
 REPETITIVE = {"site", "top_site", "tld"}
-WORDS = ("key", "spelling", "phrase")
+WORDS = ("key", "spelling", "ending", "phrase")
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
+PAGE_ROWS = 1 << 16
 RISING = {"first"}
 """Columns of numbers that grow by small steps."""
 
@@ -65,6 +66,8 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False) -> pq.P
         column_encoding=encodings,
         write_statistics=sorted(INDEXED.intersection(leaves)),
         write_page_checksum=True,
+        write_batch_size=PAGE_ROWS,
+        max_rows_per_page=PAGE_ROWS,
     )
 
 
@@ -135,14 +138,14 @@ def group_edges(path: str) -> NDArray[np.int64]:
         return np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
 
 
-def read_rows(path: str, first: int, end: int) -> pa.Table:
+def read_rows(path: str, first: int, end: int, columns: list[str] | None = None) -> pa.Table:
     """Return the rows from number `first` up to `end`."""
     edges = group_edges(path)
     groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
     with _opened(path, storage.seeking) as file:
         if not groups:
-            return pa.Table.from_batches([], file.schema_arrow)
-        return file.read_row_groups(groups, use_threads=False).slice(first - edges[groups[0]], end - first)
+            return pa.Table.from_batches([], file.schema_arrow).select(columns or file.schema_arrow.names)
+        return file.read_row_groups(groups, columns, use_threads=False).slice(first - edges[groups[0]], end - first)
 
 
 def read_whole(path: str, columns: list[str] | None = None) -> pa.Table:

@@ -1,6 +1,6 @@
 """From merged phrases to scored ones: in one step, or in a step for each share of a large run."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -13,30 +13,12 @@ from nlp.ranking.evidence import Corpus
 from nlp.ranking.subject import Subject, no_word_counts
 from pipeline.jobs.phrases import scoring, survey, surveys
 from pipeline.steps import ranking, ranking_in_parts
-from pipeline.store import database, tables
+from pipeline.store import tables
 from pipeline.store.arrays import as_numbers, as_texts
-from pipeline.store.spill import Spill
+from pipeline.store.spill import Passes
 
 ROWS_PER_MEGABYTE = 600
 """How many merged rows are scored together, for each megabyte of --memory."""
-
-
-class Passes:
-    """Rows, shared out by a hash among the passes that will score them. One pass holds its rows, and more spill."""
-
-    def __init__(self, passes: int, stack: ExitStack) -> None:
-        self.passes, self._held = passes, list[pa.RecordBatch]()
-        self._spill = Spill()
-        stack.enter_context(self._spill)
-
-    def add(self, rows: pa.RecordBatch, hashes: Callable[[pa.RecordBatch], NDArray[np.uint64]]) -> None:
-        if self.passes > 1:
-            self._spill.add(rows, (hashes(rows) % np.uint64(self.passes)).view(np.int64))
-        else:
-            self._held.append(rows)
-
-    def read(self, number: int) -> Iterable[pa.RecordBatch]:
-        return self._spill.read(number) if self.passes > 1 else self._held
 
 
 def rank_phrases(merged: Sequence[str], rank_by: str, memory: int, threads: int, path: str) -> str:
@@ -48,11 +30,10 @@ def rank_phrases(merged: Sequence[str], rank_by: str, memory: int, threads: int,
             phrases.add(rows, _of_key)
             for passes, runs in zip((sent, offered), survey.survey(rows, corpus, counts), strict=True):
                 passes.add(runs, _of_run)
-        connection = stack.enter_context(database.connect(memory, threads))
-        scored = ranking.registered(
-            connection, scoring.SCORED, _scored(phrases, sent, offered, corpus, Subject(counts))
+        scored = _scored(phrases, sent, offered, corpus, Subject(counts))
+        return ranking.write(
+            stack.enter_context(ranking.ordered(scoring.SCORED, scored, rank_by, memory, threads)), path
         )
-        return ranking.write(ranking.in_order(connection, scored, rank_by), path)
 
 
 def score_share(
@@ -78,14 +59,15 @@ def score_share(
         scored = _scored(phrases, sent, offered, corpus, Subject(surveys.read_words([words])))
         if rank_by is None:
             return tables.write(path, scoring.SCORED, scored)
-        connection = stack.enter_context(database.connect(memory, threads))
-        rows = ranking.registered(connection, scoring.SCORED, scored)
-        ranking_in_parts.write_sorted(connection, rows, merged, len(surveyed), rank_by, path)
+        ordered = stack.enter_context(ranking.ordered(scoring.SCORED, scored, rank_by, memory, threads))
+        ranking_in_parts.write_sorted(ordered, merged, len(surveyed), rank_by, path)
 
 
 def order_scored(scored: Sequence[str], rank_by: str, memory: int, threads: int, path: str) -> str:
     """Write all.parquet from the scored shares."""
-    return ranking.rank_items(scored, rank_by, memory, threads, path, lambda connection: "FROM merged")
+    batches = (batch for share in scored for batch in tables.read(share))
+    with ranking.ordered(scoring.SCORED, batches, rank_by, memory, threads) as ordered:
+        return ranking.write(ordered, path)
 
 
 def _scored(
