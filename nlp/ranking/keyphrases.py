@@ -16,21 +16,25 @@ from nlp.ranking.words import TRAIT_UNITS, words
 
 WEIGHTS = {
     "repeats": 0.6,
-    "once": -0.6,
-    "tentative": -1.9,
+    "once": -0.7,
+    "tentative": -2.0,
     "lateness": -0.2,
     "termhood": 0.7,
-    "rarity": 1.6,
+    "rarity": 1.8,
     "shared_words": 0.2,
-    "name": -0.9,
+    "name": -0.6,
+    "person": -0.9,
+    "uses_of_the_surname": 0.9,
     "name_of_several_words": 0.4,
     "name_on_a_long_page": -0.3,
-    "one_word": -0.5,
+    "words_beyond_four": -0.6,
+    "one_word": -0.6,
     "repeats_of_one_word": -0.3,
     "one_word_on_a_long_page": 0.8,
     "long_on_a_long_page": -0.3,
 }
 BIAS = -1.0
+PERSON = 1 + use_bits.TYPES.index("person") << use_bits.TYPE_SHIFT
 USUAL_PAGE, LONG_PAGE = 40, 200
 """In phrases. An abstract has about the first, and no longer page than the second counts as longer still."""
 COMMON, RARE = 1.3, 0.3
@@ -73,6 +77,9 @@ def candidates(
     rarity = np.add.reduceat(COMMON - commonness.clip(RARE, COMMON), parts.firsts[:-1]) / sizes
     has_lower = np.logical_or.reduceat(own_spellings.data - np.uint8(ord("a")) < 26, own_spellings.offsets[:-1])
     is_acronym, size = (~has_lower).take(phrase), sizes.take(phrase)
+    is_person = is_name & (2 * np.bincount(row, reading & use_bits.TYPE_BITS == PERSON) > uses)
+    last_word = numbered(paired(own_page, parts.hashes.take(parts.firsts.take(phrase + 1) - 1)))[0]
+    by_surname = np.bincount(last_word, uses * (is_name & (size == 1))).take(last_word)
     features = {
         "repeats": np.log(uses),
         "lateness": np.log1p(firsts - opens.take(own_page)),
@@ -87,7 +94,10 @@ def candidates(
         "name_of_several_words": is_name & (size > 1),
         "repeats_of_one_word": (size == 1) * np.log(uses),
         "once": uses == 1,
-        "tentative": (firm == 0) & (uses == 1),
+        "words_beyond_four": (size - 4).clip(0),
+        "person": is_person,
+        "uses_of_the_surname": np.log1p(by_surname * (is_person & (size > 1))),
+        "tentative": firm == 0,
     }
     return Candidates(page.take(firsts), shown, is_name, uses, features)
 

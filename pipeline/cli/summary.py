@@ -14,8 +14,8 @@ FUNNEL = {
     "pages_read": "pages",
     "pages_with_text": "with text",
     "pages_english": "in English",
-    "lines_kept": "lines kept",
     "pages_mined": "pages in the slice",
+    "lines_kept": "lines kept",
     "occurrences": "occurrences",
 }
 SINGULAR = {

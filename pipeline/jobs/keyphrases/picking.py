@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from nlp.names.use_bits import TENTATIVE
 from nlp.ranking import keyphrases
 from pipeline.items import Mined
 from pipeline.pages import NAME_COLUMNS, PAGES
@@ -44,7 +45,8 @@ def pick_keyphrases(run: StageRun, pages: PageSlice, rows: RowFilter, per_page: 
 
     def pick(block: occurrences.Block) -> tuple[int, pa.RecordBatch | None]:
         kept = np.flatnonzero(chosen.take(every_page.searchsorted(as_numbers(block.occurrences["page"]))))
-        return len(kept), _picked(block, kept, rows, per_page) if len(kept) else None
+        firm = np.count_nonzero(as_numbers(block.occurrences["reading"]).take(kept) & TENTATIVE == 0)
+        return int(firm), _picked(block, kept, rows, per_page) if len(kept) else None
 
     def batches() -> Iterator[pa.RecordBatch]:
         for found, picked in parallel.mapped(pick, occurrences.blocks(mined.occurrences), min(run.threads, 2)):
