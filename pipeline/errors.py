@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 OR_SKIP = ", or pass --skip-damaged to go on without it."
+NOT_FETCHED = b"\0phrasemill could not fetch this file\0"
+"""Starts what is stored in place of a download that was refused. The error's message follows."""
 
 
 def as_flag(parameter: str) -> str:
@@ -29,8 +31,21 @@ class Refused(UserError):
     """A service turned us away, or the disk is full. No further task starts, since it would fare no better."""
 
 
-class Missing(UserError):
+class Unavailable(UserError):
+    """One file cannot be had, however often it is asked for."""
+
+
+class Missing(Unavailable):
     """There is no file at a path or an address."""
+
+
+def skippable(error: Unavailable) -> str:
+    """Return the message for an input that --skip-damaged would go on without."""
+    return str(error).removesuffix(".") + OR_SKIP
+
+
+def replaced(name: str) -> UserError:
+    return UserError(f"{name} was replaced after this run had listed it. Run again to read it as it is now.")
 
 
 def without_html(name: str) -> UserError:

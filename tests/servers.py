@@ -9,12 +9,11 @@ import json
 import logging
 import os
 import re
-import threading
 import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
@@ -22,8 +21,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 import tenacity
 
-from pipeline.sources import fetching, site_index, web
+from pipeline.sources import download_slots, site_index, web
 from pipeline.store import s3, storage
+from tests.proxy import serving
 
 CRAWL = "CC-MAIN-2026-08"
 NO_SUCH_KEY = b'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>NoSuchKey</Code></Error>'
@@ -148,11 +148,9 @@ def server(monkeypatch: pytest.MonkeyPatch) -> Iterator[WebServer]:
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(web, "WAIT", tenacity.wait_fixed(0.01))
     monkeypatch.setattr(site_index, "PAUSE_SECONDS", 0)
-    monkeypatch.setattr(fetching, "RANGE_PAUSE_SECONDS", 0)
-    with WebServer() as running:
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setattr(download_slots, "RANGE_SECONDS", 0)
+    with serving(WebServer()) as running:
         yield running
-        running.shutdown()
 
 
 def point_aws_at(url: str, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -171,29 +169,38 @@ def point_aws_at(url: str, monkeypatch: pytest.MonkeyPatch) -> None:
     }
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr(s3, "FIRST_PAUSE_SECONDS", 1e-6)
     s3._client.cache_clear()
+
+
+@contextmanager
+def moto() -> Iterator[str]:
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    running = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    running.start()
+    yield f"http://127.0.0.1:{running.get_host_and_port()[1]}"
+    running.stop()
 
 
 @pytest.fixture(scope="session")
 def s3_url() -> Iterator[str]:
-    from moto.server import ThreadedMotoServer
+    with moto() as url:
+        yield url
 
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    moto = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    moto.start()
-    yield f"http://127.0.0.1:{moto.get_host_and_port()[1]}"
-    moto.stop()
+
+def new_bucket() -> str:
+    """The `s3://` path of a new, empty bucket."""
+    name = f"test-{uuid.uuid4().hex}"
+    s3._client(os.getpid()).create_bucket(Bucket=name)
+    return f"s3://{name}"
 
 
 @pytest.fixture
 def bucket(s3_url: str, monkeypatch: pytest.MonkeyPatch) -> str:
-    """The `s3://` path of a new, empty bucket."""
-    import boto3
-
     point_aws_at(s3_url, monkeypatch)
-    name = f"test-{uuid.uuid4().hex}"
-    boto3.Session().client("s3").create_bucket(Bucket=name)
-    return f"s3://{name}"
+    return new_bucket()
 
 
 def put(path: str, content: bytes) -> None:

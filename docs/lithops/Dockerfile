@@ -1,15 +1,13 @@
-# The runtime for --executor lithops on AWS Lambda. From the root of the checkout:
-#   lithops runtime build -b aws_lambda -f docs/lithops/Dockerfile phrasemill
-# The versions of Python, Lithops and phrasemill must be those of the machine that starts the run.
-ARG PYTHON=3.12
+# The runtime for --executor lithops on AWS Lambda. README.md has the commands that build it.
+ARG PYTHON
 FROM python:${PYTHON}-slim
 
-COPY pyproject.toml README.md LICENSE /source/
+COPY pyproject.toml README.md LICENSE constraints.txt /source/
 COPY nlp /source/nlp
 COPY pipeline /source/pipeline
 COPY models /source/models
 COPY data /source/data
-RUN pip install --no-cache-dir awslambdaric '/source[lithops]' && rm -r /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt awslambdaric '/source[lithops]' && rm -r /source
 
 # Lithops puts its handler in the build's folder under this name.
 WORKDIR /handler

@@ -8,11 +8,11 @@ aws:
   region: us-east-1  # Where Common Crawl's bucket is.
 
 aws_lambda:
-  execution_role: arn:aws:iam::000000000000:role/phrasemill  # It must read the sources, and read and write --cache.
+  execution_role: arn:aws:iam::000000000000:role/phrasemill  # See policy.json.
   runtime: phrasemill
   runtime_memory: 2048
-  runtime_timeout: 600
-  ephemeral_storage: 2048
+  runtime_timeout: 900
+  ephemeral_storage: 4096  # A WARC file of 1 GB fits, with its tables.
 
 aws_s3:
-  storage_bucket: your-bucket
+  storage_bucket: my-lithops-bucket

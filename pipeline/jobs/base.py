@@ -124,8 +124,8 @@ class Job(abc.ABC):
         """Do the whole job in this process."""
         if not self.is_finished(plan := self.checked_plan()):
             cache_entries.note_needs(plan)
-            for _ in running.run_missing(plan.last) if plan.last else ():
-                pass
+            if plan.last:
+                running.run_missing(plan.last)
             self.finish(plan)
         return plan
 

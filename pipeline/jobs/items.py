@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from pipeline.executors.lithops import Lithops
@@ -22,6 +22,8 @@ from pipeline.store.results import RANKED
 from pipeline.tasks import counting, exporting, ranking
 from pipeline.tasks.scale import ScaleOptions
 from pipeline.tasks.slicing import PageOptions, RowOptions
+from pipeline.tasks.text import FilterEnglish, LanguageOptions
+from pipeline.tasks.whole_pages import ReadHtml
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,11 @@ class ItemJob(Job):
             "shown_from": digest(labels, len(counts.with_text)),
         }
 
-    def sources(self) -> Sources:
-        return resolve(self[Selection], [self.out, self.cache])
+    def sources(self, *not_pages: str) -> Sources:
+        first = self.finder().lineage()[0]
+        english_only = first is FilterEnglish and self[LanguageOptions].detector != "none"
+        selection = replace(self[Selection], html=first is ReadHtml, english_only=english_only)
+        return resolve(selection, [self.out, self.cache, *not_pages])
 
     def chain(self, pages: PageSlice) -> Chain:
         last = counting.counter(self.counter, self.finder(), pages, self.by_page)

@@ -1,13 +1,13 @@
 """The base of jobs that count matches. Besides their table, they say on which pages and domains the matches are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 from pipeline.errors import without_html
 from pipeline.jobs.items import ItemJob
 from pipeline.options import choice
 from pipeline.readers import names
-from pipeline.sources import Selection, Sources, resolve
+from pipeline.sources import Sources
 from pipeline.tasks.whole_pages import ReadHtml
 
 
@@ -26,9 +26,9 @@ class MatchCount(ItemJob):
         tables = len(self.layout.tables)
         return *super().files()[:tables], "addresses.csv", "tlds.csv", *super().files()[tables:]
 
-    def sources(self) -> Sources:
+    def sources(self, *not_pages: str) -> Sources:
         html = self.finder().lineage()[0] is ReadHtml
-        sources = resolve(replace(self[Selection], html=html), [self.out, self.cache])
+        sources = super().sources(*not_pages)
         for segment in sources.segments:  # A name can say so before anything is downloaded.
             if html and names.suffix(segment.name) == ".wet":
                 raise without_html(segment.name)

@@ -34,12 +34,17 @@ _MODEL = re.compile(r'weights\.load\("([\w-]+)"')
 
 @cache
 def of(module: str) -> str:
+    return hashlib.sha256(repr(sorted(parts_of(module).items())).encode()).hexdigest()
+
+
+def parts_of(module: str) -> dict[str, str]:
+    """Return the hash of each of our modules, and the version of each library, that a module's results depend on."""
     waiting, parts = [module], {}
     while waiting:
         if (name := waiting.pop()) not in parts:
             parts[name], imported = _ours(name) if name.partition(".")[0] in OURS else (_library(name), [])
             waiting += imported
-    return hashlib.sha256(repr(sorted(part for part in parts.items() if part[1])).encode()).hexdigest()
+    return {name: part for name, part in parts.items() if part}
 
 
 @cache

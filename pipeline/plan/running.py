@@ -1,6 +1,5 @@
 """Run steps. If what one reads was deleted or damaged since it was cached, that work is done again first."""
 
-from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
@@ -19,12 +18,11 @@ def function(work: str) -> Any:
     return getattr(import_module(module), name)
 
 
-def run_missing(step: Step) -> Iterator[Step]:
-    """Run a step that is not done, after those that it needs. Each is yielded before it runs."""
+def run_missing(step: Step) -> None:
+    """Run a step that is not done, after those that it needs."""
     if not step.is_done():
         for need in step.needs:
-            yield from run_missing(need)
-        yield step
+            run_missing(need)
         run(step)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.errors import UserError
+from pipeline.readers import names
 from pipeline.sources import Segment
 from pipeline.store import storage
 
@@ -19,6 +20,8 @@ RANKED_IN_ONE_STEP, RANKED_IN_ONE_FILE, MOST_SHARES = 100_000_000, 5_000_000_000
 """Past the first size of sources, phrases are scored a share at a time. Past the second, they are also sorted so."""
 CRAWL_FILE_BYTES = 65_000_000
 """What a file of unknown size is taken to hold: a recent WET file."""
+WARC_FILE_BYTES = 1_000_000_000
+"""A crawl's WARC file has the pages of one WET file, but far more to download."""
 SMALLEST_BATCH_BYTES = 4 << 20
 LEAST_GROWTH = {False: 0.75, True: 0.1}
 """Cache for each byte of input, without and with --lean. They are low, so that only a hopeless run is refused."""
@@ -26,6 +29,11 @@ LEAST_GROWTH = {False: 0.75, True: 0.1}
 
 def size_of(segments: Sequence[Segment]) -> int:
     return sum(CRAWL_FILE_BYTES if (size := segment.size) is None else size for segment in segments)
+
+
+def stored_size(segment: Segment) -> int:
+    is_warc = segment.size is None and names.suffix(segment.name) == ".warc"
+    return WARC_FILE_BYTES if is_warc else size_of([segment])
 
 
 def in_units(gigabytes: float) -> str:
@@ -56,7 +64,8 @@ def check_space(cache: str, unfinished: Sequence[Segment], lean: bool) -> None:
     if storage.is_s3(cache):
         return
     free = shutil.disk_usage(next(place for place in (Path(cache), *Path(cache).parents) if place.exists())).free
-    downloads = 0 if lean else size_of([segment for segment in unfinished if segment.remote])
+    remote = [stored_size(segment) for segment in unfinished if segment.remote]
+    downloads = max(remote, default=0) if lean else sum(remote)
     if (needed := size_of(unfinished) * LEAST_GROWTH[lean] + downloads) > free:
         raise UserError(
             f"This run needs at least {in_units(needed / 1e9)} in {cache}, and {in_units(free / 1e9)} is free. "

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pipeline.items import Mined
+from pipeline.plan import code_hash
 from pipeline.plan.steps import Step, StoredFile, key_of
 from pipeline.sources import Segment
 from pipeline.sources.segment import digest
@@ -25,8 +26,8 @@ class Stage:
     after: "Stage | None" = None
     options: type | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
-    installed: object = None
-    """What else decides its table, and is known only on this machine."""
+    installed: Callable[[], str] = str
+    """Names whatever else decides its table, as that is installed on the machine that asks."""
     beside: tuple[str, ...] = ()
     """The endings of the further tables that it writes beside its own, such as `.pages.parquet`."""
     is_users: bool = False
@@ -67,9 +68,16 @@ class Chain:
         recipes: list[Recipe] = []
         for stage in last.lineage():
             settings = {**(vars(options(stage.options)) if stage.options else {}), **stage.arguments}
-            key = key_of(stage.work, settings, stage.installed, [recipe.key for recipe in recipes[-1:]])
+            key = key_of(stage.work, settings, stage.installed(), [recipe.key for recipe in recipes[-1:]])
             recipes.append(Recipe(stage, settings, key))
         return cls(cache, tuple(recipes), skip_damaged)
+
+    def makers(self) -> dict[str, str]:
+        """Return the versions of the code, models and libraries that would make its tables on this machine."""
+        found = {recipe.stage.name: recipe.stage.installed() for recipe in self.recipes}
+        for recipe in self.recipes:
+            found |= code_hash.parts_of(recipe.stage.work.partition(":")[0])
+        return found
 
     def table(self, number: int, segment: Segment) -> StoredFile:
         """Return the table of the stage with a number. -1 is the last."""
@@ -96,9 +104,8 @@ class Chain:
         shown, path = {"segment": segment.name}, self.download(segment)
         outputs = (StoredFile(path),) if segment.remote else ()
         fetch = "pipeline.steps.stage_run:fetch_segment"
-        steps = [
-            Step("FetchSegment", segment.download_key, fetch, {"segment": segment, "path": path}, outputs, shown=shown)
-        ]
+        arguments: dict[str, Any] = {"segment": segment, "path": path, "skip_damaged": self.skip_damaged}
+        steps = [Step("FetchSegment", segment.download_key, fetch, arguments, outputs, shown=shown)]
         for number, recipe in enumerate(self.recipes):
             arguments = {"chain": self, "number": number, "segment": segment, "threads": threads}
             steps.append(

@@ -122,3 +122,8 @@ class Reading:
         """Count a page that was read but goes no further."""
         self.tally.totals["pages_read"] += 1
         self.tally.drop("pages", reason, example=example)
+
+
+def names_another_language(label: str) -> bool:
+    """Whether Common Crawl's label of a page, such as `deu,eng`, puts another language first. Old crawls have none."""
+    return label.partition(",")[0].strip() not in ("", "eng")

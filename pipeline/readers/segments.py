@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 from pipeline import status
-from pipeline.errors import OR_SKIP, DamagedFile
+from pipeline.errors import NOT_FETCHED, OR_SKIP, DamagedFile
 from pipeline.readers.fields import NAME_IT
 from pipeline.readers.files import read_file
 from pipeline.readers.page_names import safe_name, safe_names
@@ -104,6 +104,9 @@ def _documents(
     totals = reading.tally.totals
     try:
         with opener() as stored:
+            if stored.read(len(NOT_FETCHED)) == NOT_FETCHED:
+                raise DamagedFile(stored.read(1 << 12).decode(errors="replace"))
+            stored.seek(0)
             for found in read_file(stored, name, reading):
                 number = pages_before + totals["pages_read"]  # Pages that were dropped have a number too.
                 if isinstance(found, Rows):

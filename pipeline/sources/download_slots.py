@@ -16,6 +16,8 @@ from pipeline.sources.selection import Selection
 from pipeline.store import storage
 
 POLL_SECONDS = 0.2
+RANGE_SECONDS = 0.55
+"""Between requests for single pages, as in Common Crawl's cdx_toolkit. Many small ones set off its rate limit."""
 
 
 @dataclass(frozen=True)
@@ -43,20 +45,33 @@ class Gate:
 
     @contextmanager
     def passage(self) -> Iterator[None]:
-        """Wait for a turn to download. A `UserError` in the block is raised as `Refused`, and for all who follow."""
+        """Wait for a turn to download. A `UserError` in the block is raised for all who follow, too."""
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        failure = self._folder / "failure"
         with ExitStack() as stack:
             while not self._take_slot(stack):
                 time.sleep(POLL_SECONDS)
-            if failure.exists():
-                raise Refused(failure.read_text("utf-8"))
+            self._check_open()
             try:
                 yield
             except UserError as error:
-                with storage.writing(str(failure)) as draft:
+                with storage.writing(str(self._folder / "failure")) as draft:
                     draft.write_text(str(error), "utf-8")
-                raise Refused(str(error)) from None
+                raise
+
+    def pace(self) -> None:
+        """Within a passage, wait until the next small request of any of them is due."""
+        from filelock import FileLock
+
+        last = self._folder / "last-request"
+        with FileLock(self._folder / "pace"):
+            if last.exists():
+                time.sleep(min(max(float(last.read_text() or 0) + RANGE_SECONDS - time.time(), 0), RANGE_SECONDS))
+            last.write_text(str(time.time()))
+        self._check_open()
+
+    def _check_open(self) -> None:
+        if (failure := self._folder / "failure").exists():
+            raise Refused(failure.read_text("utf-8"))
 
     def _take_slot(self, stack: ExitStack) -> bool:
         from filelock import FileLock, Timeout

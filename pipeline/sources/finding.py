@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from pipeline.errors import UserError
+from pipeline.errors import Missing, UserError
 from pipeline.readers import names
 from pipeline.readers.formats import BY_SUFFIX
 from pipeline.sources import crawl, saved_datasets
@@ -61,7 +61,7 @@ class Finder:
             formats = (BY_SUFFIX.get(names.suffix(path)) for path in sorted(self.passed_over))
             causes = (f"One is {names.not_read(known)}. {known.advice}" for known in formats if known and known.advice)
             cause = next(causes, "Check the path")
-            raise UserError(f"{shown(source)} holds or matches no file of pages. {cause}.")
+            raise Missing(f"{shown(typed or source)} holds or matches no file of pages. {cause}.")
         return found
 
     def _on_the_web(self, url: str) -> Found:
@@ -111,7 +111,7 @@ class Finder:
             elif os.path.exists(path):
                 raise UserError(f"{shown(source)} is a pipe or a device. Save what it gives to a file first.")
             else:
-                raise UserError(f"{shown(source)} does not exist. Check the path, and quote a glob.")
+                raise Missing(f"{shown(typed)} does not exist. Check the path, and quote a glob.")
         except OSError as error:
             raise UserError(f"{shown(str(error.filename))} cannot be read ({error.strerror}). Check it.") from None
 

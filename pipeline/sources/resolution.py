@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from itertools import islice
 
-from pipeline.errors import UserError
+from pipeline.errors import OR_SKIP, Unavailable, UserError, skippable
 from pipeline.sources import crawl, grouping, path_lists, site_index
 from pipeline.sources.addresses import is_remote, shown, split_sources
 from pipeline.sources.download_slots import Gate
@@ -94,6 +94,8 @@ class _Search:
             segments += self._sample()
         found = grouping.distinct([*found, *self._sources()])
         segments += grouping.group(found, self.selection.text_field)
+        if not segments and self.passed_over.skipped:
+            raise UserError(f"No file could be had. {self.passed_over.skipped[0].removesuffix(OR_SKIP)}.")
         if not segments:
             raise UserError("--source or --site holds only commas or spaces. Name something to read.")
         if self.limit is not None and not self.limit_used:
@@ -124,7 +126,8 @@ class _Search:
         for site in site_index.parse_sites(self.selection.site):
             pages = list(islice(site_index.pages(site, crawl_id, self.selection), most + 1))
             if not pages:
-                raise UserError(f"{crawl_id} has no pages of {site}. Check the name, or try another --crawl.")
+                none = f"{crawl_id} has no pages of {site}{' in English' * self.selection.english_only}"
+                raise UserError(f"{none}. Check the name, or try another --crawl.")
             name = f"{site} in {crawl_id}"
             capped = f"the first {counted(most, 'page')} of {name} (raise --site-pages for more)"
             self.notes.append(capped if len(pages) > most else f"{counted(len(pages), 'page')} of {name}")
@@ -134,7 +137,7 @@ class _Search:
         direct: list[Found] = []
         lists: list[Found] = []
         for source in sorted(set(split_sources(self.selection.source))):
-            found = self.finder.find(source)
+            found = self._available(source) if is_remote(source) else self.finder.find(source)
             pages = [one for one in found if not path_lists.is_path_list(one.file)]
             if not pages:
                 lists += found
@@ -160,8 +163,17 @@ class _Search:
             else:  # Whatever a remote list holds, it never names a local file.
                 relative = f"{os.path.dirname(path_list.name)}/{entry}" if path_list.remote else beside
                 typed = entry if entry.startswith("~") else os.path.join(os.path.dirname(path_list.label), entry)
-                found = self.finder.find(entry if is_remote(entry) else relative, typed)
+                found = self._available(entry) if is_remote(entry) else self._available(relative, typed)
                 yield from (Found(file, path_list.name) for file, _ in found)
+
+    def _available(self, source: str, typed: str = "") -> list[Found]:
+        try:
+            return self.finder.find(source, typed)
+        except Unavailable as error:
+            if not self.selection.skip_damaged:
+                raise Unavailable(skippable(error)) from None
+            self.passed_over.skipped.append(skippable(error))
+            return []
 
     def _choose(self, entries: Sequence[str], name: str, default: float) -> list[str]:
         self.limit_used = True

@@ -34,11 +34,13 @@ class Selection:
     url_field: str = flag("", "The field or column that holds the address, if not `url`. A nested one is `meta.link`")
     id_field: str = flag("", "The field or column that names a row with no address, if not `id`")
     date_field: str = flag("", "The field or column that holds a row's date, if not `date`")
-    skip_damaged: bool = flag(False, "Go on without files that are cut, corrupt or of no known format")
+    skip_damaged: bool = flag(False, "Go on without files that are missing, cut, corrupt or of no known format")
     downloads: int = flag(4, "The most files to download at once", changes_results=False)
     retry_seconds: int = flag(600, "How long to keep trying a busy web server", least=0, changes_results=False)
     html: bool = False
     """Take a crawl's WARC files, which hold the HTML, in place of its WET files."""
+    english_only: bool = False
+    """Fetch no page of a --site that the index labels as another language."""
     table: "File | None" = None
     """Rows that a program has handed over, in place of `source`."""
     run: str = ""

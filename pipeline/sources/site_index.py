@@ -10,36 +10,42 @@ from typing import Any
 from urllib.parse import urlencode
 
 from pipeline.errors import UserError
+from pipeline.readers.reading import names_another_language
 from pipeline.sources import crawl
 from pipeline.sources.addresses import shown
 from pipeline.sources.fetching import remembered
 from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
+from pipeline.steps.sites import host_of, in_ascii
 
 PAUSE_SECONDS = 1.0
 """Before each request. The index host blocks a hasty client for about a day."""
-_SITE = re.compile(r"(?:https?://)?(?:\*\.|www\.)?([\w-]{1,63}(?:\.[\w-]{1,63})+)(?:/\*?)?")
+_SITE = re.compile(r"(?:https?://)?(?:\*\.|www\.)?([^\s/:?#@*]+)(?:/\*?)?", re.IGNORECASE)
+_DOMAIN = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})+")
 
 
 def parse_sites(flag: str) -> list[str]:
-    """The domains that --site names, less any that lies within another."""
+    """The domains that --site names, as the index spells them, less any that lies within another."""
     sites = set()
     for given in filter(None, map(str.strip, flag.split(","))):
-        if not (site := _SITE.fullmatch(given.lower())):
+        typed = _SITE.fullmatch(given)
+        if not typed or not _DOMAIN.fullmatch(site := in_ascii(host_of(f"//{typed[1]}"))):
             raise UserError(f"--site has {shown(given)!r}. Give a domain, such as example.org, with no path.")
-        sites.add(site[1].encode("idna").decode())
+        sites.add(site)
     return sorted(site for site in sites if not any(site.endswith(f".{other}") for other in sites))
 
 
 def pages(site: str, crawl_id: str, selection: Selection) -> Iterator[File]:
     """Each distinct page of a site and its subdomains. The index is asked only as far as the caller reads."""
-    query = {"url": site, "matchType": "domain", "output": "json"}
+    # The index would take a page of its own with no row of status 200 for a miss, and look for a like address.
+    query = {"url": site, "matchType": "domain", "output": "json", "allowFuzzy": "false"}
     counts = _ask(query | {"showNumPages": "true"}, ("pages",), crawl_id, selection)
     seen = set()
     for page in range(int(counts[0]["pages"]) if counts else 0):
         wanted = query | {"filter": "=status:200", "page": str(page)}
         for row in _ask(wanted, ("url", "filename", "offset", "length"), crawl_id, selection):
-            if _is_page(row) and (address := row.get("urlkey", row["url"])) not in seen:
+            is_foreign = selection.english_only and names_another_language(row.get("languages", ""))
+            if _is_page(row) and not is_foreign and (address := row.get("urlkey", row["url"])) not in seen:
                 seen.add(address)
                 yield replace(
                     crawl.file_of(row["filename"], selection), offset=int(row["offset"]), size=int(row["length"])

@@ -12,10 +12,10 @@ import requests
 import tenacity
 import urllib3
 
-from pipeline.errors import Missing, UserError
+from pipeline.errors import Missing, Unavailable, UserError, replaced
 from pipeline.sources.addresses import shown
+from pipeline.store.s3 import BUSY
 
-BUSY = {408, 429, 500, 502, 503, 504, 509}
 WAIT = tenacity.wait_fixed(1) + tenacity.wait_random_exponential(multiplier=0.25, max=30)
 """Common Crawl asks for many retries, at most one a second."""
 TIMEOUT_SECONDS = (15, 60)
@@ -58,14 +58,19 @@ def probe(url: str, patience: float) -> Probe:
     return _patiently(attempt, url, patience, first_contact=True)
 
 
-def download(url: str, output: IO[bytes], patience: float, first_contact: bool = False) -> None:
-    """Write a whole file to `output`. After a dropped connection, go on from the last byte if the file is the same."""
+def download(url: str, output: IO[bytes], patience: float, first_contact: bool = False, listed: str = "") -> None:
+    """Write a whole file to `output`. After a dropped connection, go on from the last byte if the file is the same.
+
+    If its `listed` version is a strong ETag, no other will do. Other versions may change while the content does not.
+    """
     held = ""
 
     def attempt() -> None:
         nonlocal held
         resumable = output.tell() and held and not held.startswith("W/")
         with _get(url, {"Range": f"bytes={output.tell()}-", "If-Range": held} if resumable else {}) as response:
+            if listed.startswith('"') and response.headers.get("ETag", listed).removeprefix("W/") != listed:
+                raise replaced(shown(url))
             follows = _start(response) == output.tell() and _version(response) == held
             if response.status_code == 200 or not follows:
                 output.seek(0)
@@ -128,12 +133,11 @@ def _refusal(name: str, response: requests.Response) -> Exception:
         missing = NotFound(f"{name} does not exist ({status}). Check the address.")
         missing.body = response.raw.read(4096)
         return missing
-    if response.status_code == 403:
-        return UserError(
-            f"{name} was refused ({status}). From Common Crawl, that means you are probably rate limited: wait, "
-            "then run again with a lower --downloads. Elsewhere, check your access. Finished work is kept."
-        )
-    return UserError(f"{name} was refused ({status}). Check the address and your access to it.")
+    limited = "From Common Crawl, that means you are probably rate limited: wait, then run again with a lower "
+    limited += "--downloads. Finished work is kept. Elsewhere, check"
+    cure = limited if response.status_code == 403 else "Check"
+    kind = UserError if response.status_code == 407 else Unavailable  # A proxy refuses every file alike.
+    return kind(f"{name} was refused ({status}). {cure} the address and your access to it.")
 
 
 def _patiently(attempt: Callable[[], T], url: str, patience: float, first_contact: bool = False) -> T:

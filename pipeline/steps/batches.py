@@ -12,6 +12,7 @@ from pipeline.plan import running
 from pipeline.plan.stages import Chain
 from pipeline.plan.steps import Step
 from pipeline.sources import Segment
+from pipeline.sources.fetching import UNFINISHED
 from pipeline.store import storage, tables
 from pipeline.tally import Tally
 
@@ -62,29 +63,34 @@ def counting_steps(chain: Chain, segments: Sequence[Segment]) -> list[Step]:
 def mine_segment(chain: Chain, segment: Segment, number: int, lean: bool, threads: int) -> None:
     """Write one segment's last table, and whatever that needs that is missing. Lithops calls this too."""
     steps = chain.steps(segment, threads)
-    needed, built = kept(steps, number, lean), []
-    try:
-        with status.sent_to(None):
-            for step in needed:
-                for each in running.run_missing(step):
-                    built.append(each)
-    finally:
-        for step in built:
-            if lean and step not in needed:
-                beside = chain.paths_beside(steps.index(step) - 1, segment) if step is not steps[0] else ()
-                for path in (*(path for path in beside if not path.endswith(PAGES)), step.path):
-                    storage.remove(path)
+    needed = kept(steps, number, lean)
+    # The table of pages stays, and so does the start of a download that was refused.
+    doomed = tuple(_stem(step) for step in steps if lean and step.outputs and step not in needed)
+    with (
+        status.sent_to(None),
+        storage.workspace(
+            (output.whole for step in steps for output in step.outputs),
+            lambda path: path.startswith(doomed) and not path.endswith((PAGES, UNFINISHED)),
+        ),
+    ):
+        for step in needed:
+            running.run_missing(step)
+
+
+def _stem(step: Step) -> str:
+    return step.outputs[0].whole.removesuffix(".parquet")
 
 
 def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None", keep_counts: bool = True) -> str:
     """Count a batch's segments, one after another, and store their counts in one file of pieces."""
     from pipeline.steps.partitions import combine
 
-    calls = [(batch.chain, each, number, lean, threads) for number, each in enumerate(batch.segments, batch.first)]
+    segments = list(map(lithops.within_timeout, batch.segments)) if lithops else batch.segments
+    calls = [(batch.chain, each, number, lean, threads) for number, each in enumerate(segments, batch.first)]
     if lithops is None:
         _mine_here(calls)
     else:
-        lithops.run(mine_segment, calls)
+        lithops.run(mine_segment, calls, batch.chain.makers)
     paths = [batch.chain.table(-1, segment).path for segment in batch.segments]
     with_text = max(items.EXAMPLE_SEGMENTS - batch.first, 0) if lean else len(paths)
     sizes = combine(paths, batch.first, batch.parts, batch.pieces, with_text > 0) if batch.parts else []

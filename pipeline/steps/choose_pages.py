@@ -28,9 +28,9 @@ def choose_pages(
 ) -> str:
     """Write the table of chosen pages. `inputs` is only there for the step's key."""
     for segment in segments:  # A lean run has read none yet, and keeps no download.
-        for step in list(running.run_missing(fields.steps(segment)[-1])):
-            if step.outputs and step.path == fields.download(segment):
-                storage.remove(step.path)
+        download = fields.download(segment)
+        with storage.workspace([download], download.__eq__):
+            running.run_missing(fields.steps(segment)[-1])
     paths, tally = [fields.table(0, segment).path for segment in segments], Tally()
     check_known("--where", condition.fields, paths, " Text goes in single quotes.")
 

@@ -25,9 +25,21 @@ def host_of(url: str | None) -> str:
     except ValueError:
         return ""
     if "xn--" in host or not host.isascii():  # Both spellings of a name are one host.
+        import idna  # Python's own codec follows an older standard, by which straße.de is strasse.de.
+
         with suppress(UnicodeError):
-            host = host.encode("idna").decode("idna")
+            host = ".".join(map(_in_unicode, idna.uts46_remap(host, std3_rules=False).rstrip(".").split(".")))
     return host
+
+
+def in_ascii(host: str) -> str:
+    """Return a host that `host_of` gave, as it is sent over the network."""
+    return ".".join(part if part.isascii() else f"xn--{part.encode('punycode').decode()}" for part in host.split("."))
+
+
+def _in_unicode(label: str) -> str:
+    decoded = label[4:].encode().decode("punycode") if label.startswith("xn--") else label
+    return decoded if in_ascii(decoded) == label and decoded.isprintable() else label
 
 
 def site_of(url: str | None) -> str:

@@ -54,8 +54,8 @@ class StageRun:
         self.tally.seconds[self.name] += time.process_time() - started
 
 
-def fetch_segment(segment: Segment, path: str) -> str:
-    return f"{fetch(segment, path):,} bytes"
+def fetch_segment(segment: Segment, path: str, skip_damaged: bool) -> str:
+    return f"{fetch(segment, path, skip_damaged):,} bytes"
 
 
 def build(chain: Chain, number: int, segment: Segment, threads: int) -> str:
@@ -75,7 +75,7 @@ def _build_from_files(chain: Chain, segment: Segment, threads: int, refetched: b
         return _work(chain, 0, StageRun(name, segment, [], table.whole, Tally(), threads, download))
     except DamagedFile as error:
         if download and not (refetched or _is_fresh(download, chain.started)):  # The fault may be the cache's.
-            fetch(segment, download)
+            fetch(segment, download, chain.skip_damaged)
             return _build_from_files(chain, segment, threads, refetched=True)
         try:
             if not chain.skip_damaged:

@@ -20,7 +20,7 @@ RUNS = "runs"
 DRAFT_SECONDS = 24 * 3600
 """An unfinished file this old was left by a process that was killed."""
 _KEY, _SEGMENT = "[0-9a-f]{20}", "[0-9a-f]{32}"
-_DOWNLOAD = re.compile(f"(downloads)/({_SEGMENT})")
+_DOWNLOAD = re.compile(rf"(downloads)/({_SEGMENT})(?:\.unfinished)?")
 _OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY})/({_SEGMENT})(?:\.[a-z]+)*\.parquet")
 _OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})(?:\.[\w-]+)*\.(?:parquet|json|pieces|arrow|npz)")
 _EXPORTED = re.compile(rf"({results.EXPORTS}/{_KEY})/(.+)")

@@ -5,21 +5,60 @@ import json
 import os
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 
 from pipeline.errors import Missing, Refused, UserError
 from pipeline.store import s3
 
+
+class _Workspace(NamedTuple):
+    scratch: str
+    is_doomed: Callable[[str], bool]
+    written: dict[str, str]
+    """For each path, its file on this machine."""
+
+
 _surveyed: dict[str, bool] = {}
+_workspaces: dict[str, _Workspace] = {}
 
 
 def is_s3(path: str) -> bool:
     return path.startswith("s3://")
+
+
+@contextmanager
+def workspace(paths: Iterable[str], is_doomed: Callable[[str], bool]) -> Iterator[None]:
+    """Keep at hand what the block writes at some paths, or beside them under other endings.
+
+    Such a file is never fetched back from S3. A doomed one never goes there, and lasts only as long as the block.
+    """
+    stems = set(map(_stem, paths))
+    with tempfile.TemporaryDirectory(prefix="phrasemill-") as scratch:
+        space = _Workspace(scratch, is_doomed, {})
+        _workspaces.update(dict.fromkeys(stems, space))
+        try:
+            yield
+        finally:
+            for stem in stems:
+                _workspaces.pop(stem, None)
+            for path in filter(is_doomed, space.written):
+                Path(space.written[path]).unlink(missing_ok=True)
+
+
+def _stem(path: str) -> str:
+    parent, _, name = path.rpartition("/")
+    return f"{parent}/{name.partition('.')[0]}"
+
+
+def _nearest(path: str) -> str:
+    """Where to read a file: in a workspace, if one holds it."""
+    space = _workspaces.get(_stem(path))
+    return space.written.get(path, path) if space else path
 
 
 def survey(paths: Iterable[str]) -> None:
@@ -35,14 +74,14 @@ def survey(paths: Iterable[str]) -> None:
 
 
 def exists(path: str) -> bool:
-    if path in _surveyed:
+    if (path := _nearest(path)) in _surveyed:
         return _surveyed.pop(path)
-    return s3.describe(path) is not None if is_s3(path) else os.path.isfile(path)
+    return size(path) is not None
 
 
 def size(path: str) -> int | None:
     """The size of a file, if it is there."""
-    if is_s3(path):
+    if is_s3(path := _nearest(path)):
         return stored.size if (stored := s3.describe(path)) else None
     return os.path.getsize(path) if os.path.isfile(path) else None
 
@@ -67,7 +106,7 @@ def check_writable(path: str, flag: str) -> None:
 @contextmanager
 def reading(path: str) -> Iterator[Path]:
     """Give a local file with the content of `path`, for as long as the block lasts."""
-    if not is_s3(path):
+    if not is_s3(path := _nearest(path)):
         yield Path(path)
         return
     with _scratch_file() as copy:
@@ -78,7 +117,7 @@ def reading(path: str) -> Iterator[Path]:
 @contextmanager
 def seeking(path: str) -> Iterator[str | BinaryIO]:
     """Give something to open for reading a few parts of a file. From S3, only those parts are fetched."""
-    if not is_s3(path):
+    if not is_s3(path := _nearest(path)):
         yield path
         return
     if (stored := s3.describe(path)) is None:
@@ -90,6 +129,7 @@ def seeking(path: str) -> Iterator[str | BinaryIO]:
 @contextmanager
 def reading_part(path: str, offset: int, size: int) -> Iterator[Any]:
     """Give a file that stands at the first of some bytes. From S3, only those bytes are fetched."""
+    path = _nearest(path)
     with pa.BufferReader(s3.read_range(path, offset, size)) if is_s3(path) else pa.OSFile(path) as file:
         file.seek(0 if is_s3(path) else offset)
         yield file
@@ -103,12 +143,22 @@ def read_json(path: str) -> Any:
 @contextmanager
 def writing(path: str) -> Iterator[Path]:
     """Give a local file to write. It becomes `path` when the block ends, and is removed if the block fails."""
-    if is_s3(path):
-        with _scratch_file() as draft:
+    space = _workspaces.get(_stem(path))
+    with ExitStack() as stack:
+        if not is_s3(path):
+            final = Path(path)
+        else:
+            final = Path(space.scratch, uuid.uuid4().hex) if space else stack.enter_context(_scratch_file())
+        with _drafting(final, path) as draft:
             yield draft
-            s3.upload(draft, path)
-        return
-    final = Path(path)
+        if is_s3(path) and not (space and space.is_doomed(path)):
+            s3.upload(final, path)
+    if space:
+        space.written[path] = str(final)
+
+
+@contextmanager
+def _drafting(final: Path, path: str) -> Iterator[Path]:
     draft = final.with_name(f".{final.name}.{uuid.uuid4().hex}.tmp")
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
@@ -128,6 +178,8 @@ def disk_full(path: str) -> Refused:
 
 def remove(path: str) -> None:
     """Remove a file, if it is there."""
+    if space := _workspaces.get(_stem(path)):
+        space.written.pop(path, None)
     if is_s3(path):
         s3.delete(path)
     else:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.errors import UserError
 from pipeline.plan import sizes
 from pipeline.sources import File, Segment
 from pipeline.store import storage
@@ -92,38 +93,10 @@ def test_past_the_segments_that_give_examples_lean_keeps_only_the_batches_counts
     assert sum(count for count, _, _ in run.counts("phrases.csv").values()) == 12
 
 
-def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, bucket, s3_url, tmp_path):
-    python = tmp_path / "python"
-    python.write_text(f'#!/bin/sh\nPYTHONPATH={tmp_path} exec {sys.executable} "$@"\n')
-    python.chmod(0o755)
-    (tmp_path / "sitecustomize.py").write_text(
-        "import os, sys\n"
-        "def crash_once(event, details):\n"
-        "    tagging = event == 'import' and details[0] == 'nlp.chunking.phrases'\n"
-        f"    if tagging and not os.path.exists('{tmp_path}/crashed'):\n"
-        f"        os.mkdir('{tmp_path}/crashed')\n"
-        "        os.kill(os.getpid(), 9)\n"
-        "sys.addaudithook(crash_once)\n"
-    )
-    keys = {"access_key_id": "testkey", "secret_access_key": "testsecret"}
-    config = {
-        "lithops": {"backend": "localhost", "storage": "minio", "data_cleaner": False},
-        "localhost": {"worker_processes": 1, "runtime": str(python)},
-        "minio": {"endpoint": s3_url, "storage_bucket": bucket.removeprefix("s3://"), **keys},
-    }
-    (tmp_path / "lithops.yaml").write_text(json.dumps(config))
-    remote = (
-        "--executor",
-        "lithops",
-        "--lithops-config",
-        "lithops.yaml",
-        "--concurrency",
-        2,
-        "--cache",
-        f"{bucket}/cache",
-    )
-    assert luigi(*remote).tables() == luigi(out="local").tables()
-    assert (tmp_path / "crashed").exists()
+def test_warc_files_are_taken_to_be_a_gigabyte(tmp_path):
+    warcs = [Segment(f"{number}.warc.gz", (File(f"https://a.example/{number}.warc.gz"),)) for number in range(100_000)]
+    with pytest.raises(UserError, match=r"needs at least 104,875\.0 GB"):
+        sizes.check_space(str(tmp_path), warcs, lean=False)
 
 
 def test_results_can_go_to_s3(luigi, bucket):

@@ -6,6 +6,7 @@ from pipeline.errors import UserError
 from pipeline.jobs.forecast import projection
 from pipeline.jobs.phrases.job import PhraseRanking
 from pipeline.options import flag
+from pipeline.plan.sizes import stored_size
 from pipeline.plan.steps import Plan
 from pipeline.store import storage
 from pipeline.tasks import counting, exporting
@@ -51,7 +52,8 @@ class Forecast(PhraseRanking):
         counted = [counting.count_and_merge(chain, sample, replace(scale, lean=False)) for chain in chains]
         rankings = [self.ranking(counts) for counts in counted]
         deciding = {
-            "sizes": [segment.size for segment in segments],
+            "files_in_run": len(segments),
+            "scale": sum(map(stored_size, segments)) / max(sum(map(stored_size, sample)), 1),
             "lean": scale.lean,
             "cores": chosen.cores,
             "price": price,

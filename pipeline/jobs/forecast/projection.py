@@ -29,7 +29,6 @@ class Sample:
     """What the per-file stages took on the sample. Sizes are in bytes."""
 
     files: int
-    size: int
     seconds: float
     downloads: int
     examples: int

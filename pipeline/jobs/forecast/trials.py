@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from pipeline.jobs.forecast import projection
 from pipeline.plan import running
-from pipeline.plan.sizes import size_of
 from pipeline.plan.steps import Plan, Step
 from pipeline.steps import ranking, top_rows
 from pipeline.steps.slices import RowFilter
@@ -22,7 +21,8 @@ if TYPE_CHECKING:
 
 def write_forecast(
     export: Export,
-    sizes: Sequence[int | None],
+    files_in_run: int,
+    scale: float,
     lean: bool,
     cores: int,
     price: float,
@@ -30,11 +30,9 @@ def write_forecast(
     counts: "Counts",
     rankings: Sequence[Step],
 ) -> None:
-    """`sizes` are those of all the run's files. `rankings` are of the whole sample and of its halves."""
+    """The run has `scale` times the sample's bytes. `rankings` are of the whole sample and of its halves."""
     sample, (whole, *halves) = _sample(counts), map(_trial, rankings)
-    known = [size for size in sizes if size is not None]
-    scale = sum(known) / max(sample.size, 1) if len(known) == len(sizes) else len(sizes) / sample.files
-    forecast = projection.project(sample, whole, halves, len(sizes), scale, lean)
+    forecast = projection.project(sample, whole, halves, files_in_run, scale, lean)
     with storage.writing(export.files["forecast.json"]) as draft:
         draft.write_text(json.dumps(projection.priced(forecast, cores, price), indent=2))
     export.finish({"task": "Forecast"})
@@ -46,8 +44,7 @@ def _sample(counts: "Counts") -> projection.Sample:
     for number, segment in product(range(len(counts.chain.recipes)), counts.segments):
         stored[number + 1] += sum(storage.size(path) or 0 for path in counts.chain.paths_beside(number, segment))
     seconds = sum(tables.read_tallies(counts.paths()).seconds.values())
-    size = size_of(counts.segments)
-    return projection.Sample(len(counts.segments), size, seconds, stored[0], sum(stored[1:-1]), stored[-1])
+    return projection.Sample(len(counts.segments), seconds, stored[0], sum(stored[1:-1]), stored[-1])
 
 
 def _trial(ranked: Step) -> projection.Trial:

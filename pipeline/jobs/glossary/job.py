@@ -5,7 +5,7 @@ from nlp.names.use_bits import TYPES
 from pipeline.jobs.glossary.columns import ACRONYMS, COLUMNS, CSV, REJECTED_CSV, TBX, WORKBOOK
 from pipeline.jobs.phrases.job import PhraseRanking
 from pipeline.options import flag
-from pipeline.sources import Selection, Sources, resolve
+from pipeline.sources import Sources
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
 
@@ -28,10 +28,9 @@ class Glossary(PhraseRanking):
         wanted = super().row_filter()
         return wanted if wanted.types else replace(wanted, types=tuple(name for name in TYPES if name != "person"))
 
-    def sources(self) -> Sources:
+    def sources(self, *not_pages: str) -> Sources:
         """A reviewed glossary that was put among the documents is not one of them."""
-        reviewed = self[GlossaryOptions].reviewed
-        return resolve(self[Selection], [self.out, self.cache, *[reviewed] * bool(reviewed)])
+        return super().sources(*not_pages, *filter(None, [self[GlossaryOptions].reviewed]))
 
     def export_settings(self) -> dict[str, Any]:
         from pipeline.jobs.glossary.reviews import gather

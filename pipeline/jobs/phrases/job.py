@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 from nlp.chunking.grammar import GrammarError, compile_grammar
@@ -72,9 +73,11 @@ class PhraseRanking(ItemJob):
         try:
             if chosen.grammar:
                 compile_grammar(chosen.grammar)
-            return replace(ChunkPhrases, installed=installed.engine_version(chosen.engine, chosen.spacy_model))
+            engine = partial(installed.engine_version, chosen.engine, chosen.spacy_model)
+            engine()
         except (GrammarError, installed.MissingModel) as error:
             raise UserError(str(error)) from None
+        return replace(ChunkPhrases, installed=engine)
 
     def row_filter(self) -> RowFilter:
         return replace(super().row_filter(), types=self[TypeOptions].chosen())

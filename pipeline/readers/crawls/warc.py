@@ -8,7 +8,7 @@ from pipeline.readers.charsets import html_as_utf8, valid_utf8
 from pipeline.readers.content import Content
 from pipeline.readers.crawls.records import RECORD_TYPES, Record, records
 from pipeline.readers.page_names import safe_name
-from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
+from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading, names_another_language
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _OTHER_MEDIA = "neither HTML nor plain text"
@@ -38,8 +38,8 @@ def _page(record: Record, content: bytes, is_html: bool = False) -> Document:
 def _conversion(record: Record, reading: Reading) -> Document | str | None:
     if record.header.get("content-type", "").startswith(("image/", "audio/", "video/", "application/pdf")):
         return _OTHER_MEDIA
-    language = record.header.get("warc-identified-content-language", "").partition(",")[0].strip()
-    if reading.english_only and language not in ("", "eng"):
+    language = record.header.get("warc-identified-content-language", "")
+    if reading.english_only and names_another_language(language):
         reading.drop_page("labelled as another language", safe_name(record.url))
     elif record.block is None:
         reading.drop_page(OVERSIZE)

@@ -72,7 +72,6 @@ def test_a_missing_key_or_bucket_is_an_error(bucket):
 
 def test_throttling_is_outlasted(server, monkeypatch):
     point_aws_at(server.url, monkeypatch)
-    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
     server.files["/bucket/key"], server.faults["/bucket/key"] = b"here", [Refuse(503)] * 10
     assert storage.exists("s3://bucket/key")
 
@@ -82,5 +81,5 @@ def test_no_credentials_is_one_message_and_no_request(server, monkeypatch):
     for name in "ACCESS_KEY_ID", "SECRET_ACCESS_KEY":
         monkeypatch.delenv(f"AWS_{name}")
     with pytest.raises(UserError, match=r"without credentials.*HTTPS.*needs none"):
-        read("s3://bucket/key")
+        read("s3://commoncrawl/key")
     assert not server.requests

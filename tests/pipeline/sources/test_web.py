@@ -57,14 +57,16 @@ def test_a_download_starts_again_where_the_server_has_no_ranges(server, served, 
     assert (tmp_path / "copy").read_bytes() == wet()
 
 
-def test_two_versions_of_a_file_are_never_spliced(server, served, tmp_path):
-    server.faults["/a.wet.gz"] = [Drop(100, then=wet()[::-1])]
-    fetch(served, f"{tmp_path}/copy")
+def test_two_versions_of_a_file_are_never_spliced(server, tmp_path):
+    [path] = server.add_crawl([wet()])
+    server.faults[path] = [Drop(100, then=wet()[::-1])]
+    [segment] = resolve(Selection(crawl=CRAWL, data_url=server.url)).segments
+    fetch(segment, f"{tmp_path}/copy")
     assert (tmp_path / "copy").read_bytes() == wet()[::-1]
 
 
 def test_a_download_of_another_size_than_was_listed_is_not_kept(server, served, tmp_path):
-    server.files["/a.wet.gz"] = wet(PAGES[:1])
+    server.files["/a.wet.gz"], server.etags = wet(PAGES[:1]), False
     with pytest.raises(UserError, match=f"not the {len(wet()):,} that were listed"):
         fetch(served, f"{tmp_path}/copy")
     assert not list(tmp_path.iterdir())
