@@ -137,7 +137,6 @@ def main() -> None:
     for name, rule in RULES.items():
         score = mean(word_f1("\n".join(filter(rule, page.lines)), page.main_text or "") for page in real)
         print(f"  {score:.3f}  {name}")
-    print("  0.821  trafilatura 2.4 on the HTML (measured elsewhere: this data has no HTML)", flush=True)
     results = list(cross_validate(real, made_up_pages(data, real)))
     print(f"  {mean(word_f1(kept, page.main_text or '') for page, kept in results):.3f}  phrasemill, unseen sites")
     notices = [

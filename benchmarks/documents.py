@@ -1,4 +1,4 @@
-"""Time each reader of markup beside libraries alone: `python benchmarks/documents.py FOLDER_OR_FILE...`.
+"""Time each reader of markup beside libraries alone: `python -m benchmarks.documents FOLDER_OR_FILE...`.
 
 Files are grouped by format, and the HTML pages in WARC and ARC files count as HTML. Times are CPU seconds, the best of
 three. A library alone gives text as it finds it, with no reading order, mended words or checks.
@@ -10,14 +10,11 @@ import email.policy
 import io
 import json
 import resource
-import sys
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import docx
 import pptx

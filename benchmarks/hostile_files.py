@@ -1,4 +1,4 @@
-"""Read bombs, deep nesting and endless files under a cap on memory and time: `python benchmarks/hostile_files.py`."""
+"""Read bombs, deep nesting and endless files under a cap on memory and time: `python -m benchmarks.hostile_files`."""
 
 import bz2
 import gzip
@@ -11,10 +11,7 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from running import measure
-
+from benchmarks.running import measure
 from pipeline.errors import UserError
 from tests.pipeline.readers.builders import read, saved
 from tests.pipeline.readers.documents import at, docx, pdf, run, tarred, zipped
@@ -75,8 +72,8 @@ def read_under_the_cap(path: str) -> None:
 
 
 def main() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    this = [sys.executable, os.path.abspath(__file__)]
+    os.environ.update(OPENBLAS_NUM_THREADS="1", PYTHONPATH=str(Path(__file__).parents[1]))
+    this = [sys.executable, "-m", "benchmarks.hostile_files"]
     print("| File | KB | CPU s | Peak MB | Outcome |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or FILES:

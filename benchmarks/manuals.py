@@ -2,15 +2,12 @@
 
 apt-get download debian-policy developers-reference debian-reference-en debmake-doc
 for package in *.deb; do dpkg -x $package DEB; done
-python benchmarks/manuals.py DEB
+python -m benchmarks.manuals DEB
 """
 
 import argparse
-import sys
 from itertools import combinations
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import phrasemill
 

@@ -1,4 +1,4 @@
-"""Measure each reader on the same pages, beside its library alone: `python benchmarks/readers.py 'pages/*.wet.gz'`.
+"""Measure each reader on the same pages, beside its library alone: `python -m benchmarks.readers 'pages/*.wet.gz'`.
 
 The pages are written again in every format. Speed is megabytes of page text per second of CPU time, the best of
 two. With --runs, the whole command also runs on each format, to show the reader's share of it.
@@ -22,8 +22,6 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import openpyxl
 import pyarrow as pa
