@@ -1,8 +1,8 @@
 """The cost of the data path: beside a word count, on short rows, on one common phrase, and in storage.
 
-    python -m benchmarks.data_path DATA WORK english|news|rows|one-phrase|cache|crawl
+    python -m benchmarks.data_path DATA WORK [english news rows one-phrase cache crawl examples]
 
-WORK keeps the inputs that are made from DATA.
+It takes the measures that are named, or all. WORK keeps the inputs that are made from DATA.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import phrasemill
 
@@ -22,7 +23,7 @@ from models.training.corpora import records
 from pipeline import items
 from pipeline.plan.sizes import CRAWL_FILE_BYTES
 
-CRAWL_FILES, MEMORY = 100_000, 500
+CRAWL_FILES, MEMORY, MANY_FILES = 100_000, 500, 500
 
 
 def start_up(folder: Path) -> float:
@@ -71,11 +72,23 @@ def cache(data: Path, work: Path, folder: Path) -> None:
     print(*(f"  {each.name:12}{megabytes(each):6.1f}" for each in sorted((folder / "cache").iterdir())), sep="\n")
 
 
+def examples(data: Path, work: Path, folder: Path) -> None:
+    """Count the listed rows that have no example, when the news is cut into many files."""
+    articles = list(inputs.rows_of((data / "news").glob("*.gz")))[: 4 * MANY_FILES]
+    for number in range(MANY_FILES):
+        lines = (json.dumps(article) for article in articles[number::MANY_FILES])
+        (folder / f"part-{number:03}.jsonl").write_text("\n".join(lines))
+    result = phrasemill.rank(sorted(folder.glob("part-*")), cache=folder / "cache")
+    shown = [cell for rows in (result.phrases, result.names, result.nouns) for cell in rows["example"].to_pylist()]
+    segments = len(list(folder.glob("cache/english/*/*")))
+    print(f"{segments} segments: {sum(not cell for cell in shown)} of {len(shown):,} listed rows have no example")
+
+
 def crawl(data: Path, work: Path, folder: Path) -> None:
     """Scale up what --lean keeps of a file that gives no examples."""
     source = inputs.made("mix", data, work)
-    items.EXAMPLE_SEGMENTS = 0
-    phrasemill.rank(source, lean=True, cache=folder)
+    with patch.object(items, "EXAMPLE_SEGMENTS", 0):
+        phrasemill.rank(source, lean=True, cache=folder)
     kept = {name: megabytes(folder / name) for name in ("english", "main-text", "phrases", "counts", "batches")}
     scale = CRAWL_FILES * CRAWL_FILE_BYTES / source.stat().st_size / 1e6
     print(f"{source.stat().st_size / 1e6:.1f} MB file; MB kept: {kept}; a crawl: {sum(kept.values()) * scale:.2f} TB")
@@ -87,6 +100,7 @@ MEASURES: dict[str, Callable[[Path, Path, Path], None]] = {
     "one-phrase": one_phrase,
     "cache": cache,
     "crawl": crawl,
+    "examples": examples,
 }
 
 
@@ -94,11 +108,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in "data", "work":
         parser.add_argument(name, type=lambda path: Path(path).resolve())
-    parser.add_argument("measure", choices=list(MEASURES))
+    parser.add_argument("measures", nargs="*", help=", ".join(MEASURES))
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=options.work) as folder:
-        MEASURES[options.measure](options.data, options.work, Path(folder))
+    for name in options.measures or MEASURES:
+        print(f"{name}:", flush=True)
+        with tempfile.TemporaryDirectory(dir=options.work) as folder:
+            MEASURES[name](options.data, options.work, Path(folder))
 
 
 if __name__ == "__main__":

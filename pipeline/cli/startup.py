@@ -26,12 +26,20 @@ EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_
 """Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
 
 _claimed = False
+_our_defaults: set[tuple[str, str]] = set()
 
 
 def _default(section: str, option: str, value: object) -> None:
     config = luigi.configuration.get_config()
     if not config.has_option(section, option):
         config.set(section, option, str(value))
+        _our_defaults.add((section, option))
+
+
+def prefer_one_worker() -> None:
+    """Run the tasks in this process, unless the user has said how many workers there are."""
+    if ("core", "workers") in _our_defaults:
+        luigi.configuration.get_config().set("core", "workers", "1")
 
 
 def _is_unexpected(record: logging.LogRecord) -> bool:

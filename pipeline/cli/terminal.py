@@ -29,6 +29,8 @@ def begin(task: "JobTask") -> None:
     except UserError as error:
         startup.refuse(error)
     _, plan = task.planned()
+    if plan.is_brief:
+        startup.prefer_one_worker()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     print(printable(plan.headline) + (f". Follow it at {shown(scheduler)}" if scheduler else ""), flush=True)
     _watcher, _forks = progress.Watcher(), luigi.interface.core().workers > 1

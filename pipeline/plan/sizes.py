@@ -18,6 +18,8 @@ PART_BYTES, SHARED_PARTS = 6 << 20, 16
 """Even a small run's merge is split, to keep cores busy. A power of two fits the row groups of the counts."""
 RANKED_IN_ONE_STEP, RANKED_IN_ONE_FILE, MOST_SHARES = 100_000_000, 5_000_000_000, 96
 """Past the first size of sources, phrases are scored a share at a time. Past the second, they are also sorted so."""
+BRIEF = 1_000_000
+"""Sources of this size are mined in less time than it takes to fork a process for each task."""
 CRAWL_FILE_BYTES = 65_000_000
 """What a file of unknown size is taken to hold: a recent WET file."""
 WARC_FILE_BYTES = 1_000_000_000

@@ -87,6 +87,8 @@ class Plan:
     segment_folders: frozenset[str] = frozenset()
     """The folders of the cache that hold a file for each segment."""
     segment_keys: frozenset[str] = frozenset()
+    is_brief: bool = False
+    """Whether it is over before other processes could be of any help."""
 
     def steps(self) -> Iterator[Step]:
         """Yield each step once."""

@@ -22,7 +22,8 @@ from pipeline.steps.counted import Counted, counted_blocks, decide
 from pipeline.steps.slices import PageSlice
 from pipeline.steps.stage_run import StageRun
 from pipeline.store import parallel
-from pipeline.store.arrays import as_array, as_batch, as_numbers, as_texts
+from pipeline.store.arrays import as_batch, as_numbers, as_texts
+from pipeline.store.rows import taken, values_at
 from pipeline.tally import ENOUGH_SITES, Tally
 
 GROUP_ROWS, MOST_GROUPS = 20_000, 16
@@ -85,7 +86,7 @@ def _count(counted: Counted, by_page: bool) -> pa.RecordBatch:
     rows = as_batch(
         counts.STORED,
         counts.bucket_of(key_hashes.take(forms >> 1)),
-        *block.spellings.take(as_array(forms >> 1)).columns,
+        *taken(block.spellings, forms >> 1).columns,
         forms & 1,
         *sums.T[: len(counts.SUMS)],
         np.bincount(owners, minlength=len(forms)),
@@ -93,7 +94,7 @@ def _count(counted: Counted, by_page: bool) -> pa.RecordBatch:
     first_page = np.ascontiguousarray(sources[:, loop.SOURCE])
     used = as_batch(
         counts.SOURCES,
-        counted.sites.take(as_array(first_page)),
+        values_at(counted.sites, first_page),
         np.where(is_site, 0, counted.page[opens] + 1).take(first_page),
         sources[:, loop.USES],
         sources[:, loop.SENTENCES],

@@ -16,6 +16,7 @@ from pipeline.steps import page_table
 from pipeline.steps.spellings import SPELLINGS, keys_of, with_keys
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_batch, as_numbers, as_texts
+from pipeline.store.rows import values_at
 
 STORED = tables.required(
     ("page", pa.int64()),
@@ -64,7 +65,7 @@ def store(found: Iterable[pa.RecordBatch], text: str, path: str) -> Iterator[pa.
                 lookup.reserve(len(batch))
                 written = batch["spelling"], batch["key"]
                 numbers, new = lookup.number(paired(*(hash_texts(as_texts(column)) for column in written)))
-                spellings.append(with_keys(*(column.take(as_array(new)) for column in written)))
+                spellings.append(with_keys(*(values_at(column, new) for column in written)))
                 store_sentences(sentences := _sentences(batch, row))
                 page, start, end, opening = (as_numbers(column) for column in batch.columns[:4])
                 numbers = numbers + np.int64(first_spelling)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.store import database, storage, tables
-from pipeline.store.arrays import as_array
+from pipeline.store.arrays import as_array, as_numbers
 from pipeline.store.spill import drained, held_within, let_go
 
 Query = Callable[[Any], str]
@@ -61,23 +61,25 @@ def ordered(
     schema: pa.Schema, batches: Iterable[pa.RecordBatch], rank_by: str, memory: int, threads: int
 ) -> Iterator[pa.RecordBatchReader]:
     """As `in_order`, for batches. Arrow sorts those that fit in memory, in half the time that DuckDB takes."""
-    plain = pa.schema(
-        (field.name, field.type.value_type if pa.types.is_dictionary(field.type) else field.type) for field in schema
-    )
-    held, whole = held_within(rest := (batch.cast(plain) for batch in batches), memory * SORTED_BYTES_PER_MEGABYTE)
+    held, whole = held_within(rest := iter(batches), memory * SORTED_BYTES_PER_MEGABYTE)
     if whole:
-        yield pa.RecordBatchReader.from_batches(plain, _sorted(drained(held), rank_by) if held else ())
+        decoded = (kind.value_type if pa.types.is_dictionary(kind) else kind for kind in schema.types)
+        plain = pa.schema(zip(schema.names, decoded, strict=True))
+        in_groups = _sorted(drained(held), rank_by) if held else ()
+        yield pa.RecordBatchReader.from_batches(plain, (batch.cast(plain) for batch in in_groups))
         return
     with database.connect(memory, threads) as connection:
-        yield in_order(connection, registered(connection, plain, chain(let_go(held), rest)), rank_by)
+        yield in_order(connection, registered(connection, schema, chain(let_go(held), rest)), rank_by)
 
 
 def _sorted(rows: pa.RecordBatch, rank_by: str) -> Iterator[pa.RecordBatch]:
+    from pipeline.store.rows import taken  # Those who only read a ranking need no Numba.
+
     kinds = rows["kind"].dictionary_encode()
     by = [pc.rank(kinds.dictionary, "descending").take(kinds.indices), rows[rank_by], rows["phrase"]]
     directions = {"kind": "ascending", rank_by: "descending", "phrase": "ascending"}
-    order = pc.sort_indices(pa.record_batch(by, list(directions)), list(directions.items()))
-    return (rows.take(order.slice(first, GROUP_ROWS)) for first in range(0, len(rows), GROUP_ROWS))
+    order = as_numbers(pc.sort_indices(pa.record_batch(by, list(directions)), list(directions.items()))).view(np.int64)
+    return (taken(rows, order[first : first + GROUP_ROWS]) for first in range(0, len(rows), GROUP_ROWS))
 
 
 def write(ordered: pa.RecordBatchReader, path: str, before: Mapping[str, int] | None = None) -> str:

@@ -17,6 +17,7 @@ from pipeline.steps.source_totals import SourceTotals, ranked_lists
 from pipeline.steps.spellings import keys_of
 from pipeline.store.arrays import as_array, as_batch, as_flags, as_mask, as_numbers, as_texts
 from pipeline.store.columns import has_space
+from pipeline.store.rows import values_at
 from pipeline.store.spill import drained, gathered
 from pipeline.tally import Tally
 
@@ -30,8 +31,9 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
     if not held:
         return
     rows = drained(held)
-    coded = keys_of(rows).dictionary_encode()
-    key, keys = as_numbers(coded.indices), coded.dictionary
+    keys = keys_of(rows)
+    key, firsts = numbered(hash_texts(as_texts(keys)))
+    keys = values_at(keys, firsts)
     # Most candidates are seen once, and one use is never enough for them to stand.
     wanted = (as_numbers(rows["tentative"]) != as_numbers(rows["count"])) | (
         _sums(key, as_numbers(rows["count"]), len(keys)) > 1
@@ -46,9 +48,9 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
     columns = {
         each: _sums(item, as_numbers(rows[each]), len(firsts)) for each in ("count", "tentative", *items.TYPE_VOTES)
     }
-    columns |= {"key": keys.take(as_array(key.take(firsts))), "name": name, "pages": _sums(item, pages, len(firsts))}
+    columns |= {"key": values_at(keys, key.take(firsts)), "name": name, "pages": _sums(item, pages, len(firsts))}
     columns |= _spellings(rows, item, name)
-    del rows, coded
+    del rows
 
     sources, first = SourceTotals(len(firsts), tally, most_bytes), 0
     item_of_row = np.full(len(wanted), -1, np.int32)
@@ -81,7 +83,7 @@ def _readings(rows: pa.RecordBatch, key: NDArray[np.int32], keys: pa.Array) -> t
 def _spellings(rows: pa.RecordBatch, item: NDArray[np.int32], name: NDArray[Any]) -> dict[str, Any]:
     """Return each item's `phrase`, `spaced` and `variants`."""
     variant, firsts = numbered(paired(item, hash_texts(as_texts(rows["spelling"]))))
-    spellings, item = rows["spelling"].take(as_array(firsts)), item.take(firsts)
+    spellings, item = values_at(rows["spelling"], firsts), item.take(firsts)
     count, spaced = _sums(variant, as_numbers(rows["count"]), len(firsts)), _spaced(spellings)
     sizes, shown = np.bincount(item), np.empty(len(name), np.int64)
     shown[item] = np.arange(len(item))
@@ -104,7 +106,7 @@ def _spellings(rows: pa.RecordBatch, item: NDArray[np.int32], name: NDArray[Any]
     winners = winners[np.diff(owners.take(winners), prepend=-1) != 0]
     shown[owners.take(winners)] = rivals.take(winners)
     return {
-        "phrase": spellings.take(as_array(shown)),
+        "phrase": values_at(spellings, shown),
         "spaced": _sums(item, spaced, len(name)) > 0,
         "variants": ranked_lists("variants", firsts_of(sizes * (sizes > 1)), count.take(rivals), listed),
     }

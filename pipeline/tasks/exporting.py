@@ -6,6 +6,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+from pipeline.plan import sizes
 from pipeline.plan.stages import DOWNLOADS
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.store import results
@@ -46,6 +47,7 @@ def reading(plan: Plan, *counted: Counts) -> Plan:
         last=replace(plan.last, also_reads=partial(_kept_steps, counted)),
         segment_folders=frozenset({DOWNLOADS, *(each.folder for counts in counted for each in counts.chain.recipes)}),
         segment_keys=frozenset(key for each in counted[0].segments for key in (each.key, each.download_key)),
+        is_brief=sizes.size_of(counted[0].segments) <= sizes.BRIEF,
     )
 
 

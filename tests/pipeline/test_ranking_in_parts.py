@@ -69,6 +69,15 @@ def test_a_job_with_few_rows_keeps_one_file(tmp_path, cache, monkeypatch, job, f
     assert tables_in(tmp_path / "parts") == tables_in(tmp_path / "whole")
 
 
+@pytest.mark.parametrize(("job", "flags"), [("concordance", {"phrase": "coffee"}), ("glossary", {"top": 40})])
+def test_a_job_that_reads_the_ranking_finds_the_same_in_parts(tmp_path, cache, monkeypatch, job, flags):
+    getattr(phrasemill, job)(out=tmp_path / "whole", cache=cache, **flags)
+    as_large(monkeypatch)
+    getattr(phrasemill, job)(out=tmp_path / "parts", cache=cache, **flags)
+    assert tables_in(tmp_path / "parts") == tables_in(tmp_path / "whole")
+    assert all(table.count(b"\n") > 1 for name, table in tables_in(tmp_path / "parts").items() if job in name)
+
+
 def test_parts_can_be_explained_and_compared_and_take_a_files_place_either_way(tmp_path, cache, monkeypatch):
     out, coffee = tmp_path / "results", phrasemill.rank(mentioning="coffee", cache=cache)
 
