@@ -67,4 +67,4 @@ class Grouping:
                 columns[name] = as_array(combined)
             else:
                 columns[name] = batch[name].take(as_array(firsts))
-        return pa.record_batch(columns)
+        return pa.record_batch(columns, schema=batch.schema)
