@@ -72,7 +72,11 @@ def _column(values: Any) -> pa.Array | pa.ChunkedArray:
         column = pa.array(values, from_pandas=True)
     except (pa.ArrowException, ValueError, TypeError, OverflowError):  # Its values are of several types.
         return as_strings(values)
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+    is_category = pa.types.is_dictionary(column.type)
+    own_type = column.type.value_type if is_category else column.type
+    if isinstance(own_type, pa.BaseExtensionType):  # Such as the intervals of pandas.cut, and periods.
+        return as_strings(values)
+    return column.cast(own_type) if is_category else column
 
 
 def _as_text(value: Any) -> str:

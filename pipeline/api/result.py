@@ -60,7 +60,7 @@ class Result:
         files = self._tables()[name]
         if files[0].endswith(".csv"):
             return _read_csv(self._content(files[0]))
-        return pa.concat_tables(pq.ParquetFile(pa.BufferReader(self._content(file))).read() for file in files)
+        return pa.concat_tables(pq.ParquetFile(_reader(self._content(file))).read() for file in files)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the files that the command would have written in `--out`."""
@@ -116,6 +116,13 @@ class Result:
         return results.read_start(f"{self.folder}/{name}")
 
 
+def _reader(content: bytes) -> pa.BufferReader:
+    """It reads a copy. An Arrow thread that lets go of Python's own bytes while Python exits aborts the process."""
+    copy = pa.BufferOutputStream()
+    copy.write(content)
+    return pa.BufferReader(copy.getvalue())
+
+
 def _read_csv(content: bytes) -> pa.Table:
     """Text is quoted and numbers are not, so a phrase such as 1984 or NULL stays text."""
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
@@ -131,7 +138,7 @@ def _read_csv(content: bytes) -> pa.Table:
         column_types=types, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
     )
     parsing = pyarrow.csv.ParseOptions(newlines_in_values=True)
-    table = pyarrow.csv.read_csv(pa.BufferReader(content), parse_options=parsing, convert_options=options)
+    table = pyarrow.csv.read_csv(_reader(content), parse_options=parsing, convert_options=options)
     columns = (
         pc.replace_substring_regex(each, GUARDED, r"\1\2\3") if each.type == pa.string() else each for each in table
     )

@@ -149,3 +149,10 @@ assert state() == before
 """
     plain = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "ARROW"))}
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=plain, check=True)
+
+
+def test_intervals_and_periods_are_fields_as_they_print():
+    frame = pd.DataFrame({"text": ["The harbour crane is old.", "The steel beam is long."]})
+    frame = frame.assign(band=pd.cut([1, 9], [0, 5, 10]), period=pd.period_range("2020", periods=2, freq="Q"))
+    assert phrasemill.rank(frame, where="band = '(5, 10]'").phrases["phrase"].tolist() == ["steel beam"]
+    assert phrasemill.rank(frame, where="period = '2020Q1'").phrases["phrase"].tolist() == ["harbour crane"]
