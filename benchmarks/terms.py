@@ -1,45 +1,63 @@
-"""How many of the top 100 rows of phrases.csv are terms that people labelled, on two one-topic corpora.
+"""The share of the top 100 and 500 rows of phrases.csv that people labelled as terms, in each corpus of DATA/terms.
 
-python -m benchmarks.terms DATA
+python -m benchmarks.terms DATA WORK [--luigi PATH]
+
+A corpus that the ranker learned from is scored by one trained without it. WORK is that of
+`models.training.ranker_words`. `--luigi` adds another install, such as an earlier release.
 """
 
 import argparse
 import csv
+import subprocess
 import tempfile
-from itertools import islice
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from benchmarks.running import luigi
+import numpy as np
+import phrasemill
 
-CORPORA = ("corruption", "wind-energy")
-RUNS = {
-    "phrasemill": [],
-    "phrasemill, by count": ["--rank-by", "count"],
-    "spaCy's tags, by count": ["--engine", "spacy", "--grammar", "<JJ.*|NN.*>*<NN.*>", "--rank-by", "count"],
-}
+from models.training import ranker
+from models.training.ranker_examples import term_list
+from models.training.ranker_network import fit, word_inputs
+from nlp.ranking.words import words
+
+TOPS = 100, 500
 
 
-def hits(table: Path, terms: Path) -> int:
-    """Count the top 100 multi-word rows that are in a list of terms, as they stand or in the other number."""
-    listed = set(terms.read_text(encoding="utf-8").splitlines())
-    with table.open(encoding="utf-8-sig", newline="") as file:
-        top = list(islice((phrase for row in csv.DictReader(file) if " " in (phrase := row["phrase"].lower())), 100))
-    endings = ("", ""), ("", "s"), ("", "es"), ("y", "ies"), ("s", ""), ("es", ""), ("ies", "y")
-    return sum(any(row.endswith(old) and row.removesuffix(old) + new in listed for old, new in endings) for row in top)
+def shares(phrases: Sequence[str], is_listed: Callable[[str], bool]) -> list[float]:
+    return [100 * sum(map(is_listed, phrases[:top])) / top for top in TOPS]
+
+
+def ours(corpus: Path, **options: str) -> list[str]:
+    return phrasemill.rank(corpus, top=max(TOPS), workers=1, **options).phrases["phrase"].to_pylist()
+
+
+def of_install(luigi: str, corpus: Path) -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        task = [luigi, "--module", "pipeline", "PhraseRanking", "--local-scheduler", "--workers", "1"]
+        subprocess.run([*task, "--source", corpus], cwd=scratch, check=True, capture_output=True)
+        with Path(scratch, "results/phrases.csv").open(encoding="utf-8-sig", newline="") as file:
+            return [row["phrase"] for row in csv.DictReader(file)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=lambda path: Path(path).resolve())
-    data = parser.parse_args().data
-    print(f"{'':24}", *CORPORA, "mean", sep="  ")
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, flags in RUNS.items():
-            scores = []
-            for corpus in CORPORA:
-                luigi(Path(scratch), "--source", data / f"terms/acter-{corpus}.jsonl.gz", *flags)
-                scores.append(hits(Path(scratch, "results/phrases.csv"), data / f"terms/acter-{corpus}.terms.txt"))
-            print(f"{name:24}", *(f"{score:10}" for score in scores), f"{sum(scores) / len(scores):5.1f}", sep="  ")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--luigi")
+    options, shipped, table = parser.parse_args(), dict(words().model), []
+    examples, of_word = list(ranker.examples(options.data)), word_inputs(np.load(options.work / "traits.npy"))
+    print(" " * 22, *(f"{name:>13}" for name in ["phrasemill", "by count", *["--luigi"] * bool(options.luigi)]))
+    for terms in sorted(options.data.glob("terms/*.terms.txt")):
+        name = terms.name.partition(".")[0]
+        corpus, others = terms.with_name(f"{name}.jsonl.gz"), [each for each in examples if each.text != name]
+        words().model = shipped | (fit(others, of_word) if len(others) < len(examples) else {})
+        rankings = [ours(corpus), ours(corpus, rank_by="count")]
+        rankings += [of_install(options.luigi, corpus)] if options.luigi else []
+        table.append([share for phrases in rankings for share in shares(phrases, term_list(terms))])
+        print(f"{name:22}", *(f"{share:6.1f}" for share in table[-1]), flush=True)
+    print(f"{'mean':22}", *(f"{share:6.1f}" for share in np.mean(table, axis=0)))
+    print(f"worst top 100 against counting: {min(row[0] - row[len(TOPS)] for row in table):+.0f}")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ BUCKETS = 1 << 16
 """A key's bucket is the top of its hash. Each part of the merge takes a range of them."""
 TYPE_VOTES = ("votes_1", "votes_2", "votes_3", "votes_4")
 """How many uses voted for each type of name, by its number in the TYPE_BITS of a reading."""
+MARKED = ("tentative", "introduced", *TYPE_VOTES)
+"""How many of a row's uses have each mark in their reading."""
 
 
 def _ranked_names(name: str) -> pa.DataType:
@@ -49,7 +51,7 @@ TOTALS = pa.schema(
         ("top_sites", _ranked_names("site")),
         ("top_tlds", _ranked_names("tld")),
         ("top_site", pa.large_string()),
-        *required(*((name, pa.int64()) for name in ("tentative", *TYPE_VOTES))),  # Those of `count` that were so.
+        *required(*((name, pa.int64()) for name in MARKED)),
     ]
 )
 """One row for each item, as the merge writes it. A list that would say no more than the other columns is null."""

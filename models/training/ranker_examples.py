@@ -1,11 +1,14 @@
 """The labelled phrases that teach the ranker: rows of corpora with term lists, and our own lists."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import phrasemill
 from numpy.typing import NDArray
 
 from models.training.ranker_words import as_keys
@@ -38,14 +41,25 @@ class Examples(NamedTuple):
     is_own: bool = False
 
 
-def own_labels() -> dict[tuple[str, str], dict[str, bool]]:
-    """Return, for each kind of text and of phrase, whether each listed phrase is a subject."""
-    labels: dict[tuple[str, str], dict[str, bool]] = {}
+def own_labels() -> dict[str, dict[str, dict[str, bool]]]:
+    """Return, for each kind of text and then of phrase, whether each listed phrase is a subject."""
+    labels: dict[str, dict[str, dict[str, bool]]] = {}
     for path in sorted(LABELS.glob("*.txt")):
         for kind, label, listed in re.findall(r"\[(\w+)s: (\w+)\]\n([^[]*)", path.read_text(encoding="utf-8")):
-            phrases = map(str.strip, listed.split(","))
-            labels.setdefault((path.stem, kind), {}).update(dict.fromkeys(phrases, label == "subjects"))
+            of_kind = labels.setdefault(path.stem, {}).setdefault(kind, {})
+            of_kind.update(dict.fromkeys(map(str.strip, listed.split(",")), label == "subjects"))
     return labels
+
+
+def term_list(path: Path) -> Callable[[str], bool]:
+    """Return a test of whether a file lists a phrase. Case, hyphens and a regular plural make no difference."""
+    listed = set(path.read_text(encoding="utf-8").lower().replace("-", " ").splitlines())
+
+    def is_listed(phrase: str) -> bool:
+        plain = phrase.lower().replace("-", " ")
+        return not listed.isdisjoint((plain, plain + "s", plain + "es", plain.removesuffix("s")))
+
+    return is_listed
 
 
 def without_corpus(text: str, kind: str, labels: dict[str, bool], keys: Sequence[str] = ()) -> Examples:
@@ -59,23 +73,25 @@ def without_corpus(text: str, kind: str, labels: dict[str, bool], keys: Sequence
 
 
 def in_corpus(
-    text: str, merged: Sequence[str], label: Callable[[str, str], bool | None], most: dict[str, int]
-) -> Iterable[Examples]:
-    """Yield the `most` labelled rows of each kind that have the most evidence. `label` takes a kind and a phrase."""
-    corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
-    phrases = list(survey.phrases_in(merged, corpus))
-    sent = [survey.survey(rows, corpus, counts)[0] for rows in phrases]
+    text: str, source: Path | list[str], labels: Mapping[str, Callable[[str], bool | None]], most: Mapping[str, int]
+) -> Iterator[Examples]:
+    """Yield a corpus's rows of each kind that have a label: all, or the `most` that have the most evidence."""
+    with tempfile.TemporaryDirectory() as cache:
+        phrasemill.rank(source, cache=cache, top=1, workers=1)
+        merged = sorted(map(str, Path(cache).glob("merged/*.parquet")))
+        corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
+        phrases = list(survey.phrases_in(merged, corpus))
+    sent, offered = zip(*(survey.survey(rows, corpus, counts) for rows in phrases), strict=True)
     subject, found, features, weights = Subject(counts), [], [], []
-    for rows, nesting in scoring.with_nesting(lambda: phrases, sent, []):
+    for rows, nesting in scoring.with_nesting(lambda: phrases, sent, offered):
         found += zip(scoring.kinds_of(rows).tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)
         features.append(scoring.focus_features(rows, nesting, corpus, subject))
         weights.append(evidence(usage_of(rows), nesting, corpus, 0))
     weight = np.concatenate(weights)
     order = sorted(range(len(found)), key=lambda row: (-weight[row], found[row][2][::-1]))
-    for kind, size in most.items():
-        labels = ((row, label(kind, found[row][1])) for row in order if scoring.KINDS[found[row][0]] == kind)
-        chosen = dict([pair for pair in labels if pair[1] is not None][:size])
-        if chosen:
-            keys = [found[row][2] for row in chosen]
-            examples = without_corpus(text, kind, {found[row][1]: bool(chosen[row]) for row in chosen}, keys)
-            yield examples._replace(features=np.vstack(features)[list(chosen)], evidence=weight[list(chosen)])
+    for kind, label in labels.items():
+        judged = ((row, label(found[row][1])) for row in order if scoring.KINDS[found[row][0]] == kind)
+        chosen = dict(islice((pair for pair in judged if pair[1] is not None), most.get(kind)))
+        keys = [found[row][2] for row in chosen]
+        examples = without_corpus(text, kind, {found[row][1]: bool(chosen[row]) for row in chosen}, keys)
+        yield examples._replace(features=np.vstack(features)[list(chosen)], evidence=weight[list(chosen)])

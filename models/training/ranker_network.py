@@ -1,7 +1,7 @@
 """Fit the ranker's two small networks together, and turn them into the arrays that `nlp.ranking` applies."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,18 +13,12 @@ from models.training.ranker_examples import Examples
 from nlp.ranking import focus, termhood
 from nlp.ranking.words import LISTS, VECTOR_LENGTH, words
 
-
-class Settings(NamedTuple):
-    steps: int = 200
-    decay: float = 0.002
-    vector_decay: float = 0.03
-    focus_decay: float = 0.0007
-    own_weight: float = 1.5
-    """Of our own labels, against those of a corpus."""
-    sharpness: float = 0.95
-    focus_sharpness: float = 0.9
-    """The networks' log odds are multiplied by these."""
-    seed: int = 0
+STEPS = 200
+DECAY, VECTOR_DECAY, FOCUS_DECAY = 0.001, 0.03, 0.0004
+OWN_WEIGHT = 1.5
+"""Of our own labels, against those of a corpus."""
+SHARPNESS, FOCUS_SHARPNESS = 0.9, 0.9
+"""The networks' log odds are multiplied by these."""
 
 
 def word_inputs(traits: NDArray[np.float16]) -> NDArray[np.float32]:
@@ -63,16 +57,16 @@ class Layers(nn.Module):
         return [each.detach().double().numpy() for each in self.parameters()]
 
 
-def _weights(examples: Examples, settings: Settings) -> NDArray[np.float64]:
+def _weights(examples: Examples) -> NDArray[np.float64]:
     """The first rows matter most, and the rarer label is given more weight."""
     share = examples.is_subject.mean()
     balance = np.sqrt(0.5 / np.where(examples.is_subject, share, 1 - share))
-    return balance * (settings.own_weight if examples.is_own else 2 / (1 + np.arange(len(balance)) / 500))
+    return balance * (OWN_WEIGHT if examples.is_own else 2 / (1 + np.arange(len(balance)) / 500))
 
 
-def fit(groups: Sequence[Examples], of_word: NDArray[np.float32], settings: Settings) -> dict[str, NDArray[Any]]:
+def fit(groups: Sequence[Examples], of_word: NDArray[np.float32]) -> dict[str, NDArray[Any]]:
     """Return the networks' arrays. Each group has its own base rate and slope on evidence, which are thrown away."""
-    torch.manual_seed(settings.seed)
+    torch.manual_seed(0)
     groups = sorted(groups, key=lambda group: group.features is None)
     placed = [group for group in groups if group.features is not None]
     inputs, features = (
@@ -81,25 +75,25 @@ def fit(groups: Sequence[Examples], of_word: NDArray[np.float32], settings: Sett
     )
     centre, evidence = features.mean(axis=0), np.concatenate([np.log(g.evidence) - 1 for g in placed])
     numbers = torch.tensor(np.repeat(np.arange(len(groups)), [len(group.shapes) for group in groups]))
-    columns = np.concatenate([g.is_subject for g in groups]), np.concatenate([_weights(g, settings) for g in groups])
+    columns = np.concatenate([g.is_subject for g in groups]), np.concatenate([_weights(g) for g in groups])
     labels, weights, slope_on = (torch.tensor(each, dtype=torch.float32) for each in (*columns, evidence))
     of_words = Layers(inputs.shape[1], termhood.HIDDEN, termhood.LEAK)
     of_use = Layers(features.shape[1], focus.HIDDEN, focus.LEAK)
     rates, slopes = (torch.zeros(len(groups), requires_grad=True) for _ in range(2))
     dimensions = words().vectors.shape[1]
-    role = [settings.decay] * (of_word.shape[1] - dimensions) + [settings.vector_decay] * dimensions
-    decays = torch.tensor(3 * role + [settings.decay] * (inputs.shape[1] - 3 * len(role)))
+    role = [DECAY] * (of_word.shape[1] - dimensions) + [VECTOR_DECAY] * dimensions
+    decays = torch.tensor(3 * role + [DECAY] * (inputs.shape[1] - 3 * len(role)))
     optimiser = torch.optim.Adam([*of_words.parameters(), *of_use.parameters(), rates, slopes])
     words_in, use_in = torch.tensor(inputs), torch.tensor(features - centre)
-    for step in range(settings.steps):
-        optimiser.param_groups[0]["lr"] = 0.03 * (1 - step / settings.steps)
+    for step in range(STEPS):
+        optimiser.param_groups[0]["lr"] = 0.03 * (1 - step / STEPS)
         rows = slice(step % 4, None, 4)
         used = of_use(use_in[rows]) + (0.7 + slopes[numbers[: len(use_in)][rows]]) * slope_on[rows]
         odds = of_words(words_in[rows]) + rates[numbers[rows]]
         odds = odds + functional.pad(used, (0, len(odds) - len(used)))
         loss = functional.binary_cross_entropy_with_logits(odds, labels[rows], weights[rows])
-        loss += (decays * of_words.first.weight**2).sum() + settings.decay * (of_words.second.weight**2).sum()
-        loss += settings.focus_decay * sum((layer.weight**2).sum() for layer in (of_use.first, of_use.second))
+        loss += (decays * of_words.first.weight**2).sum() + DECAY * (of_words.second.weight**2).sum()
+        loss += FOCUS_DECAY * sum((layer.weight**2).sum() for layer in (of_use.first, of_use.second))
         optimiser.zero_grad()
         (loss + 0.002 * (slopes**2).sum()).backward()
         optimiser.step()
@@ -108,12 +102,12 @@ def fit(groups: Sequence[Examples], of_word: NDArray[np.float32], settings: Sett
     is_name = np.concatenate([group.shapes for group in groups]) & termhood.NAME != 0
     # A typical phrase gets odds of a half, and two true names in three get the most that a name can.
     anchors = np.array([odds[~is_name].mean(), np.quantile(odds[is_name & columns[0]], 1 / 3)])
-    biases = [np.log(0.5), termhood.MOST_FOR_A_NAME] + settings.sharpness * (of_words.second.bias.item() - anchors)
-    arrays = _termhood_arrays(of_words, of_word, settings.sharpness) | {"termhood_biases": biases}
-    return arrays | _focus_arrays(of_use, centre, typical_use, settings.focus_sharpness)
+    biases = [np.log(0.5), termhood.MOST_FOR_A_NAME] + SHARPNESS * (of_words.second.bias.item() - anchors)
+    arrays = _termhood_arrays(of_words, of_word) | {"termhood_biases": biases}
+    return arrays | _focus_arrays(of_use, centre, typical_use)
 
 
-def _termhood_arrays(layers: Layers, of_word: NDArray[np.float32], sharpness: float) -> dict[str, NDArray[Any]]:
+def _termhood_arrays(layers: Layers, of_word: NDArray[np.float32]) -> dict[str, NDArray[Any]]:
     """Multiply out the first layer for every word and every shape."""
     first, biases, second, _ = layers.arrays()
     *roles, of_shape = np.split(first, of_word.shape[1] * np.arange(1, 4), axis=1)
@@ -123,14 +117,14 @@ def _termhood_arrays(layers: Layers, of_word: NDArray[np.float32], sharpness: fl
     return {
         "word_units": np.round(word_units / step).astype(np.int8),
         "shape_units": np.round(shape_units / step).astype(np.int16),
-        "termhood_weights": second[0] * step * sharpness,
+        "termhood_weights": second[0] * step * SHARPNESS,
     }
 
 
-def _focus_arrays(layers: Layers, centre: NDArray[np.float32], typical: float, sharpness: float) -> dict[str, Any]:
+def _focus_arrays(layers: Layers, centre: NDArray[np.float32], typical: float) -> dict[str, Any]:
     """A typical example gets a focus of a half."""
     first, biases, second, bias = layers.arrays()
     return {
         "focus_layer": np.ascontiguousarray(np.vstack([first.T, biases - first @ centre]), np.float32),
-        "focus_weights": np.append(second * sharpness, (bias - typical) * sharpness + np.log(0.5)),
+        "focus_weights": np.append(second * FOCUS_SHARPNESS, (bias - typical) * FOCUS_SHARPNESS + np.log(0.5)),
     }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from nlp.chunking import candidates, chunker, code, keys, rejection, retagging
+from nlp.chunking import candidates, chunker, code, introductions, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.chunking.user_terms import UserTerms
 from nlp.english import traits
@@ -83,6 +83,7 @@ def find(
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
         readings = uses.readings(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
+        introductions.mark(tagged, chunks, readings)
         found.append(Found(text, *positions, sentence[2], readings, *strings))
     return found
 

@@ -75,3 +75,8 @@ LATIN = 1 << 52
 """It makes a modifier with the small word before it: "in vitro", "a priori"."""
 CONTINUES_CODE = 1 << 53
 """Straight after a full stop or "!", it shows that they end no sentence: "self._size", "a != b"."""
+AS = 1 << 54
+NAMING = 1 << 55
+"""A term follows it: "called"."""
+EXPLAINS = 1 << 56
+"""After a sentence's first phrase, it can open a definition: "is", "refers"."""

@@ -8,5 +8,7 @@ TENTATIVE = 4
 TYPE_SHIFT = 3
 TYPE_BITS = 7 << TYPE_SHIFT
 """A vote for a name's type, or 0 for none."""
+INTRODUCED = 64
+"""The sentence may define the phrase."""
 TYPES = ("person", "organisation", "place", "other")
 """The types, which votes number from 1."""

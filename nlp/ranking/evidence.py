@@ -38,6 +38,8 @@ class Usage(NamedTuple):
     depth: Numbers
     crowded: NDArray[np.int64]
     """How many more uses its top site has than the next, where sites are the sources."""
+    tentative: NDArray[np.int64]
+    introduced: NDArray[np.int64]
 
 
 class Nesting(NamedTuple):

@@ -10,10 +10,11 @@ from nlp.ranking.evidence import Corpus, Nesting, Usage, mentions, mentions_insi
 from nlp.ranking.subject import Subject
 from nlp.ranking.words import words
 
-FEATURES, HIDDEN, LEAK = 34, 16, 4
-LOG_ODDS = -2.5, 1.25
+FEATURES, HIDDEN, LEAK = 37, 16, 4
+LOG_ODDS = -2.5, 2.0
 FOR_A_NAME = 0.4
 """The share of the log odds that a name gets. The term lists that taught the network hold few names."""
+MOST_INTRODUCTIONS = 3
 ENOUGH = 40
 """No feature tells larger numbers from this one, so a crawl looks to the network like the corpora that taught it."""
 
@@ -25,6 +26,7 @@ def features(singulars: Parts, usage: Usage, nesting: Nesting, corpus: Corpus, s
     first, last, sizes = numbers[firsts[:-1]], numbers[firsts[1:] - 1], np.diff(firsts)
     of_words, word_mentions = subject.features(hashes), subject.mentions(hashes)
     alone, inside = mentions(usage, corpus) + 1, mentions_inside(usage, nesting, corpus)
+    introduced = np.minimum(usage.introduced, alone - 1).clip(max=MOST_INTRODUCTIONS)
     amounts = np.minimum([alone, usage.uses + 1, usage.depth + 1, nesting.phrases + 1], ENOUGH)
     ratios = [
         alone / (usage.uses + 1),
@@ -38,6 +40,9 @@ def features(singulars: Parts, usage: Usage, nesting: Nesting, corpus: Corpus, s
         4 * (usage.repeats + 0.5) / (usage.uses + 2),
         4 * usage.uses / (corpus.pages + 20),
         sizes == 1,
+        2 * usage.tentative / np.maximum(usage.occurrences, 1),
+        1.5 * np.log1p(introduced),
+        3 * introduced / (alone + 1),
         of_words[first],
         of_words[last],
         np.add.reduceat(of_words[numbers], firsts[:-1]) / sizes[:, None],

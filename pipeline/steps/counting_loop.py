@@ -11,7 +11,7 @@ from nlp.names import use_bits
 
 FIRST, END, PAGE, SITE, COPY, HASH = range(6)
 """The columns of the sentences: their occurrences, page and source, a number that copies on the page share, a hash."""
-COUNT, SURE, KEY_PAGES, PAGES, TENTATIVE, VOTES, LAST_ROW, KEY = 0, 1, 2, 3, 4, 5, 9, 10
+COUNT, SURE, KEY_PAGES, PAGES, TENTATIVE, INTRODUCED, VOTES, LAST_ROW, KEY = 0, 1, 2, 3, 4, 5, 6, 10, 11
 """The columns for each form: those of `counts.SUMS`, its latest row among the sources plus 1, and its key's number."""
 FORM, SOURCE, USES, SENTENCES = range(4)
 """The columns of the sources."""
@@ -68,6 +68,7 @@ def _read_page(
             own[COUNT] += 1
             own[SURE] += reading & use_bits.SURE != 0
             own[TENTATIVE] += reading & use_bits.TENTATIVE != 0
+            own[INTRODUCED] += reading & use_bits.INTRODUCED != 0
             vote = (reading & use_bits.TYPE_BITS) >> use_bits.TYPE_SHIFT
             if 0 < vote <= TYPES:
                 own[VOTES + vote - 1] += 1

@@ -16,7 +16,7 @@ from pipeline.steps.spellings import SPELLINGS, keys_of
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_batch, as_lists, as_mask, as_numbers
 
-SUMS = ("count", "sure", "key_pages", "pages", "tentative", *items.TYPE_VOTES)
+SUMS = ("count", "sure", "key_pages", "pages", *items.MARKED)
 """`sure` uses had a sure reading. `key_pages` adds up to the pages of a key, and `pages` to those of one reading."""
 STORED = pa.schema(
     [

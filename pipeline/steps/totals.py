@@ -45,9 +45,7 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
     as_read, pages = _readings(rows, key, keys)
     item, firsts = numbered(as_read)
     name = as_read.take(firsts) & 1
-    columns = {
-        each: _sums(item, as_numbers(rows[each]), len(firsts)) for each in ("count", "tentative", *items.TYPE_VOTES)
-    }
+    columns = {each: _sums(item, as_numbers(rows[each]), len(firsts)) for each in ("count", *items.MARKED)}
     columns |= {"key": values_at(keys, key.take(firsts)), "name": name, "pages": _sums(item, pages, len(firsts))}
     columns |= _spellings(rows, item, name)
     del rows

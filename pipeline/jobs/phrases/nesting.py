@@ -21,7 +21,7 @@ from nlp.ranking.termhood import has_capital
 from pipeline.store.arrays import as_array, as_numbers, as_texts
 from pipeline.store.tables import required
 
-USAGE = ["count", "pages", "sites", "uses", "repeats", "depth", "crowded"]
+USAGE = ["count", "pages", "sites", "uses", "repeats", "depth", "crowded", "tentative", "introduced"]
 SENT = required(("run", pa.uint64()), ("count", pa.int64()), ("mentions", pa.float64()), ("traits", pa.uint8()))
 CAPITAL, SHARED, AS_HEAD = 1, 2, 4
 SUMS = len(Nesting._fields)
