@@ -15,7 +15,8 @@ def as_text(result: "Result") -> str:
         summary.column(name, shown[-1], [(row[0], row[-1]) for row in rows]) for name, shown, rows in _tops(result)
     ]
     notes = (f"Note: {summary.printable(note)}" for note in result.notes)
-    return "\n".join([_heading(result), "", *summary.side_by_side(columns), "", *notes, _contents(result)])
+    tables = *summary.side_by_side(columns), "", *summary.of_groups(result.run)
+    return "\n".join([_heading(result), "", *tables, *notes, _contents(result)])
 
 
 def as_html(result: "Result") -> str:
@@ -25,10 +26,11 @@ def as_html(result: "Result") -> str:
         for name, shown, rows in _tops(result)
     )
     notes = "".join(f"<p>Note: {escape(note)}</p>" for note in result.notes)
+    groups = escape("\n".join(summary.of_groups(result.run)))
     return (  # The classes keep a notebook from typesetting what lies between two dollar signs.
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(_heading(result))}</b></p>'
         f'<div style="display:flex;flex-wrap:wrap;gap:2em;align-items:start">{tables}</div>'
-        f"{notes}<p>{escape(_contents(result))}</p></div>"
+        f"{groups and f'<pre>{groups}</pre>'}{notes}<p>{escape(_contents(result))}</p></div>"
     )
 
 

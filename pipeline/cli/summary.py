@@ -3,12 +3,12 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 from typing import Any
 
 from pipeline.store.results import read_start
 
-ROWS, WIDTH = 10, 26
+ROWS, WIDTH, LINE = 10, 26, 100
 ENOUGH_BYTES = 100_000
 FUNNEL = {
     "pages_read": "pages",
@@ -32,9 +32,35 @@ def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
     yield from (funnel(run), "")
     yield from side_by_side([_top(f"{out}/{name}", name, run["shown"]) for name in run["tables"]])
     yield ""
+    yield from of_groups(run)
     yield from (f"Note: {printable(note)}" for note in run["notes"])
     names = dict.fromkeys(name.partition("/")[0] for name in run["files"])
     yield f"Results in {out_as_typed}: {', '.join([*names, 'run.json'])}"
+
+
+def of_groups(run: Mapping[str, Any]) -> Iterator[str]:
+    """Yield a line for each of some groups, and for each kind of trend, with an empty line after each lot."""
+    if not (groups := run.get("groups")):
+        return
+    some, by = groups["some"], groups["by"]
+    part = f" ({len(some)} of {groups['size']:,})" * (len(some) < groups["size"])
+    typical = [(each["group"], each["pages"], each["typical"]) for each in some]
+    trends = [(kind, each["size"], each["first"]) for kind, each in groups["trends"].items()]
+    for heading, rows in ((by, "pages", [f"most typical{part}"]), typical), (("trend", "rows", ["strongest"]), trends):
+        if rows:
+            starts = column(heading[0], heading[1], [(name, f"{size:,}") for name, size, _ in rows])
+            ends = [_as_many_as_fit(phrases, LINE - len(starts[0]) - 3) for *_, phrases in (heading, *rows)]
+            yield from (*side_by_side([starts, ends]), "")
+
+
+def _as_many_as_fit(phrases: list[str], width: int) -> str:
+    lines = list(accumulate(map(_cut, phrases), "{}, {}".format))
+    return max([line for line in lines if len(line) <= width] or lines[:1], key=len)
+
+
+def _cut(text: object) -> str:
+    line = printable(" ".join(str(text).splitlines()))
+    return line if len(line) <= WIDTH else line[: WIDTH - 3] + "..."
 
 
 def funnel(run: Mapping[str, Any]) -> str:
@@ -81,7 +107,6 @@ def _top(path: str, name: str, shown: list[str]) -> list[str]:
 def column(name: str, measure: str, top: list[tuple[Any, Any]]) -> list[str]:
     """Return the lines of a table's first rows, each a label and a number."""
     top = [(text, as_score(float(value)) if measure == "score" else value) for text, value in top]
-    labelled = [(printable(" ".join(str(text).splitlines())), str(value)) for text, value in [(name, measure), *top]]
-    rows = [(text if len(text) <= WIDTH else text[: WIDTH - 3] + "...", value) for text, value in labelled]
+    rows = [(_cut(text), str(value)) for text, value in [(name, measure), *top]]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [f"{text:<{widths[0]}} {value:>{widths[1]}}" for text, value in rows]

@@ -14,6 +14,7 @@ from pipeline.fields.stored import STANDARD, names_beside, stored_name
 from pipeline.fields.typed import Column, Typed, as_dates, typed
 from pipeline.readers.fields import plain
 from pipeline.sources import Segment
+from pipeline.steps.notes import listed
 from pipeline.steps.sites import site_of
 from pipeline.store import tables
 from pipeline.store.arrays import as_flags
@@ -22,17 +23,20 @@ from pipeline.store.columns import numbers_of, strings, whole
 LISTED = 60
 
 
-def check_known(flag: str, names: Iterable[str], paths: Iterable[str], hint: str = "") -> None:
-    """Raise `UserError` for a field that no page has, in any of the segments whose tables these are."""
+def known_fields(paths: Iterable[str]) -> list[str]:
+    """Return the fields that some page has, in any of the segments whose tables these are."""
     own = [name for path in paths for name in tables.read_whole(names_beside(path))["name"].to_pylist()]
     known = {plain(name): name for name in (*own[::-1], *STANDARD)}
+    return list(dict.fromkeys(known[plain(each)] for each in (*STANDARD, *own)))
+
+
+def check_known(flag: str, names: Iterable[str], paths: Iterable[str], hint: str = "") -> None:
+    """Raise `UserError` for a field that no page has."""
+    known = known_fields(paths)
     for name in names:
-        if plain(name) not in known:
-            listed = list(dict.fromkeys(known[plain(each)][:40] for each in (*STANDARD, *own)))
-            more = f" and {len(listed) - LISTED:,} more" if listed[LISTED:] else ""
-            raise UserError(
-                f"{flag}: no page has a field {name!r}. They have {', '.join(listed[:LISTED])}{more}.{hint}"
-            )
+        if plain(name) not in map(plain, known):
+            shown = listed([each[:40] for each in known], LISTED)
+            raise UserError(f"{flag}: no page has a field {name!r}. They have {shown}.{hint}")
 
 
 class PageFields:
@@ -55,10 +59,16 @@ class PageFields:
         name = plain(name)
         if name == "url" or (name in STANDARD and self._stored(name).null_count):
             return Typed(self.texts(name))
+        return self.dates(name) if name == "date" else typed(self._column(name))
+
+    def dates(self, name: str) -> Typed:
+        """Return a field that is meant to hold dates."""
+        return as_dates(self._column(name))
+
+    def _column(self, name: str) -> Column:
         table, labels = self._read(["file", "decimal_commas"]), [file.label for file in self._segment.files]
         _, commas = as_flags(whole(table["decimal_commas"]))
-        column = Column(name, self.texts(name), numbers_of(table["file"]), labels, commas, self._date_order)
-        return as_dates(column) if name == "date" else typed(column)
+        return Column(name, self.texts(name), numbers_of(table["file"]), labels, commas, self._date_order)
 
     def texts(self, name: str) -> pa.LargeStringArray:
         """Return a field as it was written, or null where it is empty."""

@@ -3,9 +3,11 @@
 import abc
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 from pipeline.executors.lithops import Lithops
+from pipeline.fields.group_by import CRAWL, GroupBy
 from pipeline.jobs.base import Job, Places
 from pipeline.options import flag
 from pipeline.plan import sizes
@@ -19,7 +21,8 @@ from pipeline.steps.layout import Layout
 from pipeline.steps.slices import PageSlice, RowFilter
 from pipeline.store import storage, tables
 from pipeline.store.results import RANKED
-from pipeline.tasks import counting, exporting, ranking
+from pipeline.tasks import counting, exporting, grouping, ranking
+from pipeline.tasks.grouping import GroupOptions
 from pipeline.tasks.scale import ScaleOptions
 from pipeline.tasks.slicing import PageOptions, RowOptions
 from pipeline.tasks.text import FilterEnglish, LanguageOptions
@@ -37,6 +40,7 @@ class ItemJob(Job):
     page_options: ClassVar[tuple[type, ...]] = (Places, Selection, PageOptions, ScaleOptions)
     """Those that decide what is found and counted."""
     options: ClassVar[tuple[type, ...]] = (*page_options, TableOptions, RowOptions)
+    """A job whose rows are the items that its finder finds can add `GroupOptions`."""
     layout: Layout
     counter = "CountItems"
     ranker = "RankItems", "pipeline.steps.ranking:rank_items"
@@ -65,12 +69,20 @@ class ItemJob(Job):
         return {}
 
     def files(self) -> tuple[str, ...]:
-        return *self.layout.tables, *self.layout.extra_files, RANKED, REPORT
+        return *self.layout.tables, *self.layout.extra_files, *grouping.files(self.group_by), RANKED, REPORT
+
+    @cached_property
+    def group_by(self) -> GroupBy | None:
+        typed = self[GroupOptions].group_by.strip()
+        return GroupBy.parse(typed) if typed else None
 
     def plan(self) -> Plan:
         pages, rows = self[PageOptions].slice(), self.row_filter()
         chain, sources = self.chain(pages), self.sources()
+        if self.group_by:
+            grouping.check(sources.segments, self[ScaleOptions].lean)
         counts = self.counts(chain, sources.segments)
+        groups, by_group = grouping.steps(self.group_by, self[PageOptions].date_order, counts)
         ranked, is_large = self.ranked(counts), _is_large(counts)
         tops = ranking.tops(counts, ranked, self.values["top"], rows, self.evidence_keys) if is_large else []
         deciding = {
@@ -85,8 +97,9 @@ class ItemJob(Job):
         files = [each for file in self.files() for each in (parts if file == RANKED else [file])]
         headline = f"{self.name} on {sources.summary}"
         arguments: dict[str, Any] = {"counts": counts, "tops": [step.path for step in tops], **self.machine(1)}
+        needs = [*by_group, *ranked, *tops]
         plan = exporting.export_plan(
-            name, work, headline, self.cache, files, [*ranked, *tops], deciding, written, **arguments
+            name, work, headline, self.cache, files, needs, deciding, written, groups=groups, **arguments
         )
         return exporting.reading(plan, counts)
 
@@ -111,7 +124,8 @@ class ItemJob(Job):
 
     def counts(self, chain: Chain, segments: Sequence[Segment]) -> counting.Counts:
         lithops = self.prepare(chain, segments)
-        return counting.count_and_merge(chain, segments, self[ScaleOptions], lithops, self.reads_counts)
+        by_crawl = self.group_by is not None and self.group_by.period == CRAWL
+        return counting.count_and_merge(chain, segments, self[ScaleOptions], lithops, self.reads_counts, by_crawl)
 
     def prepare(self, chain: Chain, segments: Sequence[Segment]) -> Lithops | None:
         """Refuse a run that cannot be done, and return what runs its stages if that is not this machine."""

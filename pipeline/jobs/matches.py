@@ -8,6 +8,7 @@ from pipeline.jobs.items import ItemJob
 from pipeline.options import choice
 from pipeline.readers import names
 from pipeline.sources import Sources
+from pipeline.tasks.grouping import GroupOptions
 from pipeline.tasks.whole_pages import ReadHtml
 
 
@@ -17,7 +18,7 @@ class MatchOrder:
 
 
 class MatchCount(ItemJob):
-    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, MatchOrder)
+    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, GroupOptions, MatchOrder)
     folder = "matches"
     by_page = True
     exporter = "ExportMatches", "pipeline.steps.export_matches:export_matches"

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 REPORT = "report.html"
+MOST_ROWS = 20_000
+"""Of each table, with their evidence. With more, the report would be slow to open and too large to send."""
 
 
 class Tab(NamedTuple):
@@ -41,6 +43,27 @@ class Chart(NamedTuple):
     caption: str = ""
 
 
+class Slot(NamedTuple):
+    """A group as charts show it, or a run of periods from `first` to `last`."""
+
+    first: str
+    last: str
+    pages: int
+    gap: int
+    """How many slots' worth of periods without pages come before it."""
+
+
+class Groups(NamedTuple):
+    """The groups of a run. A row's `series` lists the slots that hold it, each with a number of pages."""
+
+    noun: str
+    by_time: bool
+    size: int
+    slots: Sequence[Slot]
+    tab: str
+    """The title of the tab whose rows are set side by side, by their `group`."""
+
+
 @dataclass(frozen=True)
 class Report:
     """What a job says in its report. The sources, flags, funnel and command come from its run.json."""
@@ -61,3 +84,4 @@ class Report:
     """Paragraphs on how to read the tables."""
     marked: Sequence[str] = ()
     """Phrases to underline in every sentence, besides the row's own."""
+    groups: Groups | None = None

@@ -18,7 +18,7 @@ MEANINGS = {
     "page": "The page's address, or else its id, or else its file and its place there.",
 }
 """Those that several jobs share. A column with no meaning is shown all the same."""
-LISTS = ("variants", "top_sites", "top_tlds", "examples")
+LISTS = ("variants", "top_sites", "top_tlds", "examples", "series")
 FROM_EXAMPLES = {"example": "text", "example_url": "url", "example_page": "page"}
 """The script takes these from the first of `examples`, so that no sentence is stored twice."""
 

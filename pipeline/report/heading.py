@@ -25,7 +25,7 @@ FILTERS = {
     "exclude": "without {}",
     "types": "names of type {}",
 }
-WORDED = (*SOURCES, *QUESTIONS, *SLICES, *FILTERS, "focus", "reference", "data_url", "index_url")
+WORDED = (*SOURCES, *QUESTIONS, *SLICES, *FILTERS, "group_by", "focus", "reference", "data_url", "index_url")
 """Any other flag is shown as it was typed."""
 SIZES = ("limit", "crawl_segment", "site_pages", "text_field")
 """Flags that choose how much of a source is read."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from markupsafe import Markup
 
 from pipeline.cli.summary import steps
-from pipeline.report import Report, Tab, columns
+from pipeline.report import MOST_ROWS, Report, Tab, columns
 from pipeline.report.funnel import funnel
 from pipeline.report.further_rows import LEADERS, further_rows
 from pipeline.report.heading import heading
@@ -20,12 +20,20 @@ from pipeline.report.packing import pack
 from pipeline.steps.export import FORMULA
 from pipeline.store import storage
 
-MOST_ROWS = 20_000
-"""Of each table, with their evidence. With more, the report would be slow to open and too large to send."""
 MOST_FURTHER_ROWS = 200_000
 """If the tables have no more rows than this besides, the report holds them all, without evidence."""
-STYLES = ("report.css", "table.css")
-SCRIPTS = ("table.js", "elements.js", "search.js", "view.js", "details.js", "rows.js", "explorer.js")
+STYLES = ("report.css", "table.css", "groups.css")
+SCRIPTS = (
+    "table.js",
+    "elements.js",
+    "search.js",
+    "view.js",
+    "series.js",
+    "groups.js",
+    "details.js",
+    "rows.js",
+    "explorer.js",
+)
 PACKED = "<packed rows>"
 """Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
 
@@ -49,6 +57,7 @@ def write_report(path: str, run: Mapping[str, Any], report: Report) -> None:
         for number, tab in enumerate(report.tabs)
     ]
     charts = [chart._asdict() for chart in report.charts]
+    groups = report.groups and report.groups._asdict() | {"slots": [slot._asdict() for slot in report.groups.slots]}
     script = _assets(SCRIPTS)
     head = _template().render(
         run=run,
@@ -56,7 +65,14 @@ def write_report(path: str, run: Mapping[str, Any], report: Report) -> None:
         heading=heading(report.title, run, report.facts),
         figures=[*steps(run), *report.figures.items()],
         funnel=list(funnel(run)),
-        data={"layouts": layouts, "tabs": tabs, "charts": charts, "marked": report.marked, "formula": FORMULA},
+        data={
+            "layouts": layouts,
+            "tabs": tabs,
+            "charts": charts,
+            "groups": groups,
+            "marked": report.marked,
+            "formula": FORMULA,
+        },
         style=Markup(_assets(STYLES)),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -27,17 +27,13 @@ def choose_pages(
     fields: Chain, segments: Sequence[Segment], condition: Condition, date_order: str, path: str, inputs: str
 ) -> str:
     """Write the table of chosen pages. `inputs` is only there for the step's key."""
-    for segment in segments:  # A lean run has read none yet, and keeps no download.
-        download = fields.download(segment)
-        with storage.workspace([download], download.__eq__):
-            running.run_missing(fields.steps(segment)[-1])
-    paths, tally = [fields.table(0, segment).path for segment in segments], Tally()
+    paths, tally = fields_read(fields, segments), Tally()
     check_known("--where", condition.fields, paths, " Text goes in single quotes.")
 
     def batches() -> Iterator[pa.RecordBatch]:
         for segment, own in zip(segments, paths, strict=True):
             found = PageFields(own, segment, date_order)
-            pages = found.pages[_holds(condition, found, segment, tally)]
+            pages = found.pages[holds(condition, found, segment, tally)]
             tally.totals["pages_chosen"] += len(pages)
             yield chosen.batch(segment.key, pages)
 
@@ -45,7 +41,17 @@ def choose_pages(
     return str(tally)
 
 
-def _holds(condition: Condition, found: PageFields, segment: Segment, tally: Tally) -> NDArray[np.bool_]:
+def fields_read(fields: Chain, segments: Sequence[Segment]) -> list[str]:
+    """Return each segment's table of fields. A lean run has read none yet, and keeps no download."""
+    for segment in segments:
+        download = fields.download(segment)
+        with storage.workspace([download], download.__eq__):
+            running.run_missing(fields.steps(segment)[-1])
+    return [fields.table(0, segment).path for segment in segments]
+
+
+def holds(condition: Condition, found: PageFields, segment: Segment, tally: Tally) -> NDArray[np.bool_]:
+    """Say which of a segment's pages meet a condition."""
     import duckdb
 
     typed = {name: found.with_doubts(name) for name in condition.fields}
@@ -68,14 +74,14 @@ def _evaluated(condition: Condition, columns: list[pa.Array], count: int) -> NDA
     if not condition.needs_time:
         columns = [each.cast(pa.date32()) if pa.types.is_timestamp(each.type) else each for each in columns]
     names = ["row", *(f"f{number}" for number in range(len(columns)))]
-    table, holds = pa.table([as_array(np.arange(count)), *columns], names), np.zeros(count, np.bool_)
+    table, met = pa.table([as_array(np.arange(count)), *columns], names), np.zeros(count, np.bool_)
     with confined() as connection:
         database.register(connection, "pages", lambda: table.to_reader(1 << 16))
         [(_, kind, *_)] = connection.execute(f"DESCRIBE SELECT {condition.sql} FROM pages").fetchall()
         if kind not in ("BOOLEAN", '"NULL"') and not any(pa.types.is_null(each.type) for each in columns):
             raise UserError("--where must be true or false of a page. Compare the field with something, as in `a > 0`.")
-        holds[connection.execute(f'SELECT "row" FROM pages WHERE {condition.sql}').fetchnumpy()["row"]] = True
-    return holds
+        met[connection.execute(f'SELECT "row" FROM pages WHERE {condition.sql}').fetchnumpy()["row"]] = True
+    return met
 
 
 def _explained(error: Exception, typed: dict[str, Typed], segment: Segment) -> UserError:

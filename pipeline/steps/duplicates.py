@@ -46,10 +46,10 @@ def within(mined: Mined, chosen: NDArray[np.bool_]) -> Iterator[NDArray[np.int64
     return copies.spare_numbers(lambda: _copies(mined, 0, chosen), len(chosen))
 
 
-def find_duplicates(finding: Chain, segments: Sequence[Segment], pages: PageSlice, path: str) -> str:
-    """Write the DUPLICATES of a whole run. `finding` ends in the finder."""
-    mined = [finding.mined(segment) for segment in segments]
-    tables.write(path, DUPLICATES, _among(mined, pages))
+def find_duplicates(finding: Chain, apart: Sequence[Sequence[Segment]], pages: PageSlice, path: str) -> str:
+    """Write the DUPLICATES of a whole run, within each set of segments. `finding` ends in the finder."""
+    found = (rows for segments in apart for rows in _among(list(map(finding.mined, segments)), pages))
+    tables.write(path, DUPLICATES, found)
     return f"{tables.count_rows(path):,} pages given twice"
 
 

@@ -14,6 +14,8 @@ from pipeline.report.heading import as_read
 from pipeline.report.rendering import write_report
 from pipeline.steps import every_row, export, notes, ranking, top_rows
 from pipeline.steps.evidence import add_evidence
+from pipeline.steps.groups import showing, totals
+from pipeline.steps.groups.export import Grouped, export_groups
 from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
 from pipeline.steps.trail import Trail
@@ -23,6 +25,7 @@ from pipeline.tally import Tally
 
 if TYPE_CHECKING:
     from pipeline.tasks.counting import Counts
+    from pipeline.tasks.grouping import GroupCounts
 
 NAMED_SOURCES = 64
 EVIDENCE = ("example", "example_url", "top_site", "top_site_share", "example_page")
@@ -57,6 +60,7 @@ class TableExport:
     counts: "Counts"
     tops: Sequence[str]
     """In a large run, the table of the rows to export, and then the tables of their merged rows."""
+    groups: "GroupCounts | None"
     memory: int
     threads: int
 
@@ -93,7 +97,8 @@ class TableExport:
         layout, files, sizes = self.layout, self.export.files, ranking.sizes(self.ranked)
         rows = self.with_evidence(top := self.top[0])
         extras = self.extras(rows)
-        tabs = list(self._tabs(rows, top.column_names))
+        grouped = self._grouped(rows)
+        tabs = list(self._tabs(grouped.rows if grouped else rows, top.column_names))
         run: dict[str, Any] = {
             **self.described(filtered_out=bool(sizes) and not len(rows)),
             **extras.figures,
@@ -103,7 +108,11 @@ class TableExport:
             "tables": {name: sizes.get(kind, 0) for name, kind in layout.tables.items()},
             "shown": [layout.label, self.record["settings"]["rank_by"]],
         }
-        report = partial(write_report, files[REPORT], run, self._report(tabs, extras))
+        shown = self._report(tabs, extras)
+        if grouped:
+            run |= {"groups": showing.summed_up(grouped), "notes": list(dict.fromkeys(run["notes"] + grouped.notes))}
+            shown = showing.in_report(shown, grouped, self.trail, self.threads)
+        report = partial(write_report, files[REPORT], run, shown)
         csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
         list(parallel.mapped(operator.call, [report, *csvs], self.threads))
         replace(self.trail, merged=self.counts.merged).write(self.counts.chain.cache, self.export.place)
@@ -115,6 +124,14 @@ class TableExport:
         run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out)
         run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
         return run | {"notes": [*self.record.get("notes", ()), *run["notes"], *self._reading_notes()]}
+
+    def _grouped(self, rows: pa.Table) -> Grouped | None:
+        if not (groups := self.groups):
+            return None
+        with totals.added_up(groups.by, groups.counts, self.ranked, self.rows, self.memory, self.threads) as connection:
+            return export_groups(
+                connection, groups, rows, self.layout, self.record["settings"]["top"], self.export.files
+            )
 
     def _reading_notes(self) -> Iterator[str]:
         counts = self.counts

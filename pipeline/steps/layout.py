@@ -24,3 +24,5 @@ class Layout:
     """Those that follow the columns of evidence."""
     columns_of_kind: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Those that end the table of just one kind."""
+    lists_zeros: bool = False
+    """Whether a row is listed for a group that lacks it."""

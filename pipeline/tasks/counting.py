@@ -10,7 +10,7 @@ from pipeline.executors.lithops import Lithops
 from pipeline.plan import sizes
 from pipeline.plan.stages import Chain, Stage
 from pipeline.plan.steps import Step, StoredFile, key_of
-from pipeline.sources import Segment
+from pipeline.sources import Segment, crawl
 from pipeline.sources.segment import digest
 from pipeline.steps import batches
 from pipeline.steps.skipped_files import repaired
@@ -74,8 +74,12 @@ def count_and_merge(
     scale: ScaleOptions,
     lithops: Lithops | None = None,
     keep_counts: bool = True,
+    crawls_apart: bool = False,
 ) -> Counts:
-    """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece."""
+    """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece.
+
+    With `crawls_apart`, a page that is unchanged in two crawls counts in each.
+    """
     mended = repaired(chain, segments)
     inputs, parts = digest([segment.key for segment in segments], mended), sizes.parts(segments)
     batched, threads = _is_batched(segments, scale, lithops), scale.threads(len(segments))
@@ -86,7 +90,7 @@ def count_and_merge(
             found = _batch_steps(chain.but_last(), segments, mended, 0, scale, lithops)
         else:
             found = tuple(chain.steps(segment, threads)[-2] for segment in segments)
-        duplicates = _duplicates(chain, segments, inputs, (*first, *found))
+        duplicates = _duplicates(chain, segments, inputs, (*first, *found), crawls_apart)
         chain = chain.with_settings(duplicates=duplicates.path)
         first = (*first, duplicates)
     if batched:
@@ -135,12 +139,17 @@ def _is_batched(segments: Sequence[Segment], scale: ScaleOptions, lithops: Litho
     return bool(scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE)
 
 
-def _duplicates(chain: Chain, segments: Sequence[Segment], inputs: str, found: tuple[Step, ...]) -> Step:
+def _duplicates(
+    chain: Chain, segments: Sequence[Segment], inputs: str, found: tuple[Step, ...], crawls_apart: bool
+) -> Step:
     work = "pipeline.steps.duplicates:find_duplicates"
     finding, pages = chain.but_last(), chain.recipes[-1].settings["pages"]
-    key = key_of(work, finding.recipes[-1].key, chain.skip_damaged, inputs, pages)
+    apart: dict[str, list[Segment]] = {}
+    for segment in segments:
+        apart.setdefault(crawl.named_by(segment) if crawls_apart else "", []).append(segment)
+    key = key_of(work, finding.recipes[-1].key, chain.skip_damaged, inputs, pages, len(apart))
     path = f"{chain.cache}/duplicates/{key}.parquet"
-    arguments = {"finding": finding, "segments": segments, "pages": pages, "path": path}
+    arguments = {"finding": finding, "apart": list(apart.values()), "pages": pages, "path": path}
     reads = partial(batches.kept_steps, finding, segments, False)
     return Step("FindDuplicates", key, work, arguments, (StoredFile(path),), found, also_reads=reads)
 

@@ -1,8 +1,9 @@
 """The steps that read the fields of pages, which are planned only for a run that asks for some."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from pipeline.fields.condition import parse
 from pipeline.fields.stored import NAMES_BESIDE
@@ -24,13 +25,27 @@ def fields_chain(names: Iterable[str], cache: str, skip_damaged: bool) -> Chain:
 
 def choosing(where: str, date_order: str, chain: Chain, segments: Sequence[Segment], lean: bool) -> Step:
     """Return the step that works out --where for the segments of a chain."""
-    condition = parse(where)
-    fields = fields_chain(condition.fields, chain.cache, chain.skip_damaged)
+    condition, work = parse(where), "pipeline.steps.choose_pages:choose_pages"
+    deciding = {"condition": condition, "date_order": date_order}
+    return on_fields("ChoosePages", "chosen", work, condition.fields, deciding, chain, segments, lean)
+
+
+def on_fields(
+    name: str,
+    folder: str,
+    work: str,
+    names: Sequence[str],
+    deciding: Mapping[str, Any],
+    chain: Chain,
+    segments: Sequence[Segment],
+    lean: bool,
+) -> Step:
+    """Return a step that writes one table from some fields of all the pages of a run."""
+    fields = fields_chain(names, chain.cache, chain.skip_damaged)
     retry(fields, segments)
     reads = [fields.steps(segment)[-1] for segment in segments]
-    labels = [file.label for each in segments for file in each.files] if {"page", "file"} & {*condition.fields} else []
-    inputs = digest([step.key for step in reads], repaired(fields, segments), labels)
-    deciding = {"condition": condition, "date_order": date_order, "inputs": inputs}
-    work, folder = "pipeline.steps.choose_pages:choose_pages", f"{chain.cache}/chosen"
-    step = table_step("ChoosePages", folder, work, () if lean else reads, deciding, fields=fields, segments=segments)
+    labels = [file.label for each in segments for file in each.files] if {"page", "file"} & {*names} else []
+    deciding = {**deciding, "inputs": digest([step.key for step in reads], repaired(fields, segments), labels)}
+    needs, folder = () if lean else reads, f"{chain.cache}/{folder}"
+    step = table_step(name, folder, work, needs, deciding, fields=fields, segments=segments)
     return replace(step, also_reads=partial(tuple, reads))

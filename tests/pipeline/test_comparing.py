@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.jobs.compare.log_odds import compare
+from pipeline.jobs.compare.pairing import compare
 
 
 @pytest.fixture

@@ -14,13 +14,13 @@ from pipeline.steps import (
     counted,
     counting,
     counts,
-    group_counts,
     merging,
     occurrence_search,
     occurrences,
     partitions,
     totals,
 )
+from pipeline.steps.groups.counting import count_by_cell
 from pipeline.steps.slices import PageSlice
 from pipeline.store import tables
 from pipeline.tally import Tally
@@ -164,8 +164,8 @@ def test_counts_by_group_equal_a_plain_loops(tmp_path, monkeypatch):
     segment = made_up(5, 30)[0][0]
     decided = counted.decide(stored(tmp_path, 0, segment), PageSlice(), Tally())
     found, expected = Counter(), Counter()
-    for row in pa.Table.from_batches(group_counts.count_by_group(decided, lambda page: page % 9)).to_pylist():
-        found.update({(row["key"], row["group"], name): row[name] for name in ("count", "key_pages")})
+    for row in pa.Table.from_batches(count_by_cell(decided, lambda page: page % 9, 0)).to_pylist():
+        found.update({(row["key"], row["cell"], name): row[name] for name in ("count", "key_pages")})
     for page, (_, uses) in enumerate(segment):
         expected.update((key, page % 9, "count") for key, *_ in uses)
         expected.update({(key, page % 9, "key_pages") for key, *_ in uses})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.jobs.compare.log_odds import COLUMNS, SIDES, Comparison, compare
+from pipeline.jobs.compare.pairing import COLUMNS, SIDES, Comparison, compare
 from pipeline.report import REPORT, Chart, Report, Tab
 from pipeline.report.heading import described, side_names
 from pipeline.report.rendering import write_report

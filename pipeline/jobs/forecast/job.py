@@ -34,7 +34,7 @@ class ForecastOptions:
 class Forecast(PhraseRanking):
     """Run three of the files that PhraseRanking would read with these flags, and say what all of them would cost."""
 
-    options = (*PhraseRanking.options, ForecastOptions)
+    options = (*PhraseRanking.table_options, ForecastOptions)
     folder = "forecast"
 
     def files(self) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ class GlossaryOptions:
 class Glossary(PhraseRanking):
     """List the terms of some documents, with their acronyms and definitions, as a workbook and a termbase."""
 
-    options: ClassVar[tuple[type, ...]] = (*PhraseRanking.options, GlossaryOptions)
+    options: ClassVar[tuple[type, ...]] = (*PhraseRanking.table_options, GlossaryOptions)
     folder = "glossary"
     exporter = "ExportGlossary", "pipeline.jobs.glossary.export:export_glossary"
     layout = Layout("terms", {CSV: "term"}, COLUMNS, "term", "Glossary", (WORKBOOK, TBX, ACRONYMS, REJECTED_CSV))

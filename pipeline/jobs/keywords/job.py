@@ -33,7 +33,12 @@ class KeywordSearch(MatchCount):
     folder = "keywords"
     ranker = "RankKeywords", "pipeline.jobs.keywords.ranking:rank_keywords"
     layout = Layout(
-        "keywords", {"keywords.csv": "item"}, ("keyword", "count", "pages", "sites"), "keyword", "Uses of $keywords"
+        "keywords",
+        {"keywords.csv": "item"},
+        ("keyword", "count", "pages", "sites"),
+        "keyword",
+        "Uses of $keywords",
+        lists_zeros=True,
     )
 
     def finder(self) -> Stage:

@@ -17,6 +17,7 @@ from pipeline.steps.layout import Layout
 from pipeline.steps.slices import RowFilter
 from pipeline.tasks import ranking
 from pipeline.tasks.counting import Counts, finder
+from pipeline.tasks.grouping import GroupOptions
 from pipeline.tasks.text import StripBoilerplate
 
 
@@ -42,7 +43,8 @@ class PhraseRanking(ItemJob):
     """Rank the English noun phrases, names and nouns of some pages."""
 
     page_options: ClassVar[tuple[type, ...]] = (*ItemJob.page_options, *ChunkPhrases.all_options())
-    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *page_options, PhraseOrder, TypeOptions)
+    table_options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *page_options, PhraseOrder, TypeOptions)
+    options: ClassVar[tuple[type, ...]] = (*table_options, GroupOptions)
     counter = "CountPhrases"
     reads_counts = False
     ranker = "RankPhrases", "pipeline.jobs.phrases.ranking:rank_phrases"

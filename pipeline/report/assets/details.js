@@ -41,7 +41,7 @@ function sentences({ table }, row, marked) {
   return element("div", {}, quotes, status.textContent && element("div", { className: "pager" }, status, ...(turns > 1 ? buttons : [])));
 }
 
-function rowLists({ table, label }, row) {
+function rowLists({ table, label }, row, byGroup) {
   // An item that was found on one page, in one spelling, has no lists.
   const [count, site] = [table.count?.(row), table.top_site?.(row)];
   const lists = [
@@ -54,10 +54,10 @@ function rowLists({ table, label }, row) {
     if (!bars.length && only) bars.push([only, count]);
     return bars.length > 0 && element("div", {}, element("h3", {}, title), barList(bars, count));
   });
-  return lists.some(Boolean) && element("div", { className: "lists" }, ...lists);
+  return (byGroup || lists.some(Boolean)) && element("div", { className: "lists" }, byGroup, ...lists);
 }
 
-function rowDetails(tab, row, marked) {
+function rowDetails(tab, row, marked, groups) {
   const isListed = row < tab.listed;
   const further = tab.further.map((column) => {
     const value = tab.table[column.name](row);
@@ -68,7 +68,7 @@ function rowDetails(tab, row, marked) {
     "div",
     { className: "details" },
     tab.table.examples && (isListed ? sentences(tab, row, marked) : caption(`Only the first ${counted(tab.listed, "row")} have sentences and sites.`)),
-    rowLists(tab, row),
+    rowLists(tab, row, groups && isListed && sharesByGroup(groups, seriesOf(tab, row))),
     further.some(Boolean) && element("dl", { className: "further" }, ...further),
   );
 }

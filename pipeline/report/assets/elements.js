@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const caption = (...children) => element("p", { className: "caption" }, ...children);
 const counted = (number, noun) => `${shown(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => (Number.isNaN(share) ? "" : share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+const finePercent = (share) => `${(100 * share).toLocaleString("en", { maximumSignificantDigits: 2 })}%`;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -18,7 +19,7 @@ function shown(number, whole = Number.isInteger(number)) {
 }
 
 function figure({ name, whole }, number) {
-  return name.endsWith("share") ? percent(number) : shown(number, whole);
+  return name === "share" ? finePercent(number) : name.endsWith("share") ? percent(number) : shown(number, whole);
 }
 
 function barList(bars, longest = Math.max(...bars.map(([, value]) => Math.abs(value) || 0)), written = shown) {

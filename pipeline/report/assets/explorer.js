@@ -2,8 +2,10 @@
 
 const PAGE_ROWS = 20;
 
-const { tabs, layouts, charts, marked, formula } = JSON.parse(byId("data").textContent);
+const { tabs, layouts, charts, groups, marked, formula } = JSON.parse(byId("data").textContent);
 await readTables(tabs, layouts, byId("packed").textContent);
+if (groups) layOut(groups);
+const hasSmallCharts = groups && groups.slots.length > 1 && (groups.by_time || groups.size <= 24);
 const tabButtons = [...document.querySelectorAll("[role=tab]")];
 const view = readView(tabs);
 let [rows, drawnTab, isTyping] = [[], null, false];
@@ -16,20 +18,28 @@ function change(changes, typed = false) {
   isTyping = typed;
 }
 
+const rowsOnPage = () => rows.slice(view.page * PAGE_ROWS, (view.page + 1) * PAGE_ROWS);
+
 function draw() {
   const { tab, sort, descending } = view;
   const found = search(tab, view.search).rows;
   rows = sort ? sorted(tab, found, sort, descending) : found;
   view.page = Math.max(Math.min(view.page, Math.ceil(rows.length / PAGE_ROWS) - 1), 0);
-  const onPage = rows.slice(view.page * PAGE_ROWS, (view.page + 1) * PAGE_ROWS);
+  const onPage = rowsOnPage();
   if (byId("search").value !== view.search) byId("search").value = view.search;
   drawTabs();
   drawRows(onPage);
   drawStatus(onPage);
   drawHints();
   drawChart(onPage);
+  drawGroups();
   fitTable(tab !== drawnTab);
   drawnTab = tab;
+}
+
+function drawGroups() {
+  if (groups?.by_time) drawOverTime(groups, tabs, view, rowsOnPage(), toggleCharted);
+  if (groups) drawSideBySide(groups, tabs.find(({ title }) => title === groups.tab), view, change, showRow);
 }
 
 function drawTabs() {
@@ -46,6 +56,7 @@ function drawRows(onPage) {
   const { tHead, tBodies } = byId("rows");
   if (tab !== drawnTab) {
     tHead.replaceChildren(headerLine(tab, sortBy));
+    if (hasSmallCharts) tHead.rows[0].append(element("th", { scope: "col", className: "column-series" }, `By ${groups.noun}`));
     byId("meanings").replaceChildren(...meaningsOf(tab));
     byId("opening").hidden = !canOpen(tab);
   }
@@ -53,9 +64,10 @@ function drawRows(onPage) {
   tBodies[0].replaceChildren();
   for (const row of onPage) {
     const line = tBodies[0].appendChild(element("tr", {}, ...tab.shown.map((column) => cell(tab, column, row))));
+    if (hasSmallCharts) line.append(seriesCell(groups, tab, row, view.charted, toggleCharted));
     if (!canOpen(tab)) continue;
-    setOpen(line, view.open.includes(row) && rowDetails(tab, row, marked));
-    line.onclick = ({ target }) => target.closest("a") || toggle(line, row);
+    setOpen(line, view.open.includes(row) && rowDetails(tab, row, marked, groups));
+    line.onclick = ({ target }) => target.closest("a, .column-series button") || toggle(line, row);
   }
 }
 
@@ -106,10 +118,25 @@ function toggle(line, row) {
   if (!getSelection().isCollapsed && line.contains(getSelection().anchorNode)) return;
   const opening = !view.open.includes(row);
   view.open = opening ? [...view.open, row] : view.open.filter((other) => other !== row);
-  setOpen(line, opening && rowDetails(view.tab, row, marked));
+  setOpen(line, opening && rowDetails(view.tab, row, marked, groups));
   fitTable();
   writeView(tabs, view);
   isTyping = false;
+}
+
+// The table is left as it is, so that the focus stays on the row.
+function toggleCharted(label) {
+  const others = view.charted.filter((other) => other !== label);
+  view.charted = others.length < view.charted.length ? others : [...others, label].slice(-MOST_CHARTED);
+  drawGroups();
+  writeView(tabs, view);
+  isTyping = false;
+}
+
+function showRow(tab, row) {
+  change({ tab, search: "", sort: "", page: Math.floor(row / PAGE_ROWS), open: [row] });
+  document.querySelector(".open").scrollIntoView({ block: "center" });
+  document.querySelector(".open .opener").focus();
 }
 
 function sortBy(name) {
@@ -155,7 +182,7 @@ onpopstate = () => {
   isTyping = false;
   draw();
 };
-new ResizeObserver(() => fitTable(true)).observe(byId("search")); // It grows with the window, and with the text.
+new ResizeObserver(() => (fitTable(true), drawGroups())).observe(byId("search")); // It grows with the window, and with the text.
 byId("about").prepend(...charts.map((chart) => chartCard(chart)));
 draw();
 document.querySelector(".open")?.scrollIntoView({ block: "center" });

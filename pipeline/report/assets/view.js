@@ -19,16 +19,22 @@ function readView(tabs) {
     descending: sort.startsWith("-"),
     page: Math.max(parseInt(asked.get("page")) - 1 || 0, 0),
     open: asked.getAll("open").map((row) => parseInt(row) - 1).filter((row) => row >= 0 && row < tab.size),
+    charted: [...new Set(asked.getAll("chart"))].slice(-MOST_CHARTED),
+    group: asked.get("group") ?? "",
+    firstGroup: Math.max(parseInt(asked.get("groups-from")) - 1 || 0, 0),
   };
 }
 
-function writeView(tabs, { tab, search, sort, descending, page, open }, replace) {
+function writeView(tabs, { tab, search, sort, descending, page, open, charted, group, firstGroup }, replace) {
   const entries = [
     ["tab", tab !== tabs[0] && nameOfTab(tabs, tab)],
     ["search", search],
     ["sort", sort && (descending ? `-${sort}` : sort)],
     ["page", page && page + 1],
     ...open.map((row) => ["open", row + 1]),
+    ...charted.map((label) => ["chart", label]),
+    ["group", group],
+    ["groups-from", firstGroup && firstGroup + 1],
   ];
   const hash = `${new URLSearchParams(entries.filter(([, value]) => value))}`;
   if (hash !== location.hash.slice(1)) history[replace ? "replaceState" : "pushState"](null, "", `${location.href.split("#")[0]}#${hash}`);

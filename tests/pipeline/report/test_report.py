@@ -12,7 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from pipeline.report.heading import side_names
 from pipeline.steps import more_sentences
 from tests.pipeline.readers.builders import as_json_lines, saved
-from tests.pipeline.report.reading import charted, download, facts, listed, press, read
+from tests.pipeline.report.reading import charted, download, facts, listed, opened, press, read
 
 MARKUP = 'We put the steel beam in a </script><img src=x onerror="document.title=1"> box by the door.'
 TEMPLATE = "<script>document.title = 2</script><b>This is the line that is on all of the pages</b>"
@@ -33,7 +33,28 @@ TRIPS = [
     )
     for day in range(1, 24)
 ]
-KINDS = "sample", "keywords", "patterns", "related", "comparison", "glossary", "keyphrases", "concordance"
+DIARY = [
+    {
+        "id": f"{month}/{day}",
+        "date": f"2021-{month:02}-{day + 1:02}",
+        "mood": f"<b>{'calm' * 9}" if month > 3 else day % 2,
+        "text": f"We saw the {'heat pump' if month > 3 and day < 4 * month else 'fax machine'} in room {month}{day}.",
+    }
+    for month in (1, 2, 3, 5, 6)
+    for day in range(25)
+]
+KINDS = (
+    "sample",
+    "keywords",
+    "patterns",
+    "related",
+    "comparison",
+    "glossary",
+    "keyphrases",
+    "concordance",
+    "months",
+    "stars",
+)
 
 
 def as_html(text):
@@ -46,6 +67,7 @@ def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     for name, pages in ("pages.jsonl", PAGES), ("trips.jsonl", TRIPS):
         saved(folder, name, as_json_lines([{"url": url, "text": as_html(text)} for url, text in pages]))
+    saved(folder, "diary.jsonl", as_json_lines(DIARY))
     (folder / "notes").mkdir()
     (folder / "notes/a.txt").write_text("The harbour crane lifted a steel beam.")
     (folder / "notes/logo.png").write_bytes(b"\x89PNG\r\n\x1a\n")
@@ -65,6 +87,8 @@ def runs(tmp_path_factory):
             ("glossary", phrasemill.glossary, {"source": "pages.jsonl"}),
             ("keyphrases", phrasemill.keyphrases, {"source": "pages.jsonl"}),
             ("concordance", phrasemill.concordance, {"source": "pages.jsonl", "phrase": "steel beam"}),
+            ("months", phrasemill.rank, {"source": "diary.jsonl", "group_by": "month"}),
+            ("stars", phrasemill.keywords, {"source": "diary.jsonl", "keywords": "heat pump, fax", "group_by": "mood"}),
             ("comparison", phrasemill.compare, {"focus": "sliced", "reference": "sample"}),
         ]:
             job(out=out, cache="cache", **flags)
@@ -166,7 +190,7 @@ def test_the_command_that_it_shows_repeats_the_run(report, runs, luigi, tmp_path
 def test_every_column_is_explained_in_the_job_s_own_words(report, name):
     page = report(name)
     meanings = facts(page, ".legend")
-    assert set(page.locator("thead th:not(.label)").all_text_contents()) <= set(meanings)
+    assert set(page.locator("thead th:not(.label, .column-series)").all_text_contents()) <= set(meanings)
     assert ("lists" in meanings.get("Score", "")) == (name == "related")
 
 
@@ -236,6 +260,42 @@ def test_a_comparison_names_its_sides_by_what_differs(report):
     assert "solar panels" in listed(page) and other in page.text_content("#chart h2")
 
 
+def test_the_reader_chooses_what_is_charted_over_time_and_the_address_keeps_it(report):
+    page = report("months")
+    assert page.locator(".keys span").all_text_contents() == listed(page) == ["heat pump", "fax machine"]
+    page.get_by_role("button", name="Chart “heat pump”. Highest in 2021-06: 96% of pages").press("Enter")
+    assert page.locator(".column-series :focus").get_attribute("aria-pressed") == "true" and not opened(page)
+    page.reload()
+    assert page.locator(".keys li").all_text_contents() == ["heat pump96% (24)×"]
+    page.get_by_role("slider").press("ArrowLeft")
+    assert (page.text_content(".when"), page.text_content(".keys b")) == ("2021-05, 25 pages", "80% (20)")
+    assert page.get_attribute(".plot .line-0 path", "d").count("M") == 2  # April has no pages.
+    press(page, "Take “heat pump” off the chart")
+    assert "chart" not in page.url
+    page.go_back()
+    assert page.locator(".keys span").all_text_contents() == ["heat pump"]
+
+
+def test_groups_stand_side_by_side_and_each_row_has_a_sentence_from_its_group(report):
+    page = report("months", viewport={"width": 360, "height": 800})
+    assert page.locator("#sides h3").all_text_contents() == [f"2021-0{month} 25 pages" for month in (1, 2, 3)]
+    page.fill("#find-group", "-06")
+    page.reload()
+    page.locator("#sides").get_by_role("button", name="heat pump").click()
+    assert opened(page) == ["heat pump"] and page.text_content("cite").startswith("6/")
+    assert page.locator(".lists li").all_text_contents()[2:4] == [
+        "2021-03 0 of 25 pages0%",
+        "2021-05 20 of 25 pages80%",
+    ]
+    page = report("stars")
+    assert page.locator("#sides h3").all_text_contents() == [
+        "mood 0 39 pages",
+        "mood 1 36 pages",
+        f"<b>{'calm' * 9} 50 pages",
+    ]
+    assert page.locator("#over-time").count() == 0 and page.locator(".small-chart").count() == 2
+
+
 @pytest.mark.parametrize(
     ("one", "other", "names"),
     [
@@ -289,9 +349,16 @@ def test_a_focused_link_shows_its_whole_ring(report):
 
 @pytest.mark.parametrize(
     ("name", "scheme", "width"),
-    [("sample", "light", 1200), ("patterns", "dark", 360), ("comparison", "light", 360), ("related", "dark", 1200)],
+    [
+        ("sample", "light", 1200),
+        ("patterns", "dark", 360),
+        ("comparison", "light", 360),
+        ("related", "dark", 1200),
+        ("months", "dark", 320),
+        ("stars", "light", 1200),
+    ],
 )
 def test_axe_finds_no_fault(report, name, scheme, width):
-    page = report(name, "#open=1", color_scheme=scheme, viewport={"width": width, "height": 800})
+    page = report(name, "#open=1&chart=heat pump", color_scheme=scheme, viewport={"width": width, "height": 800})
     results = Axe().run(page)
     assert not results.violations_count, results.generate_report()

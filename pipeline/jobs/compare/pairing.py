@@ -1,4 +1,4 @@
-"""Compare the phrases of two runs by log-odds with a Dirichlet prior. `docs/reference/comparing.md` has more."""
+"""Pair the phrases of two runs, and compare them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from pipeline.steps import log_odds
 from pipeline.store import database, storage
 
 SIDES = ("focus", "reference")
@@ -27,20 +28,10 @@ paired AS (
     FROM both_sides LEFT JOIN apart USING (key)
     GROUP BY key, kind = 'name' AND apart IS NOT NULL
     HAVING sum(count) >= {least:d}
-),
--- Each side's prior is as large as the side itself, and is shared among the phrases as both sides together are.
-smoothed AS (
-    SELECT *, (focus_{unit} + reference_{unit}) / ({focus} + {reference}) AS pooled,
-        focus_{unit} + pooled * {focus} AS in_focus, reference_{unit} + pooled * {reference} AS in_reference,
-        -- Where there is just one phrase, nothing is left for the others.
-        ln(in_focus / greatest(2 * {focus} - in_focus, 0.5)) AS focus_odds,
-        ln(in_reference / greatest(2 * {reference} - in_reference, 0.5)) AS reference_odds,
-        1 / ({focus} + {reference}) AS one_more
-    FROM paired
 )
-SELECT *, round((focus_odds - reference_odds) / sqrt(1 / in_focus + 1 / in_reference), 3) + 0 AS z,
-    round((focus_{unit} / {focus} + one_more) / (reference_{unit} / {reference} + one_more), 4) AS ratio
-FROM smoothed
+SELECT *, {z} AS z,
+    round((focus_{unit} / {focus} + {one_more}) / (reference_{unit} / {reference} + {one_more}), 4) AS ratio
+FROM paired
 """
 SHOWN = "(in_focus, count, kind)"
 TOWARD_FOCUS = "z DESC, focus_count - reference_count DESC, phrase, kind, key"
@@ -90,7 +81,10 @@ def compare(focus: Sequence[str], reference: Sequence[str], unit: str, least: in
         sizes = dict(connection.sql(f"SELECT in_focus, sum({unit}) FROM both_sides GROUP BY ALL").fetchall())
         sums = ", ".join(_joined(name, side) for side in SIDES for name in ("count", "pages", "sites"))
         totals = {side: f"{sizes[side == 'focus']}::DOUBLE" for side in SIDES}
-        connection.execute(COMPARE.format(sums=sums, shown=SHOWN, unit=unit, least=least, **totals))
+        z, one_more = log_odds.z(f"focus_{unit}", f"reference_{unit}", *totals.values()), f"1 / {sum(sizes.values())}"
+        connection.execute(
+            COMPARE.format(sums=sums, shown=SHOWN, unit=unit, least=least, z=z, one_more=one_more, **totals)
+        )
         yield Comparison(connection)
 
 
