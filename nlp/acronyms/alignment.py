@@ -25,7 +25,7 @@ LIMITS = 16, 14, 24, 44, 56
 PER_OTHER, STRICTLY = 7, 14
 """What each other character adds to that, if there is a capital; the whole limit after a weak cue."""
 NEVER = 1 << 20
-LINE_FEED, SPACE, COMMA, DOT, SLASH, QUOTE, SMALL_C, SMALL_S, SMALL_X = b'\n ,./"csx'
+LINE_FEED, SPACE, COMMA, DOT, SLASH, QUOTE, SMALL_C, SMALL_R, SMALL_S, SMALL_X = b'\n ,./"crsx'
 STOPS = tuple(b".;:!?|=\t")
 SMALL_WORDS = "a an and as at by de for from in is of on or the to with s"
 _SMALL = np.array([int.from_bytes(word.encode(), "little") for word in SMALL_WORDS.split()])
@@ -80,9 +80,10 @@ def _take_word(data: Bytes, start: int, end: int, skip: int, size: int, scratch:
     for at in range(end - 1, start - 1, -1):
         byte = data[at]
         inner = not (at == start or _is_capital(byte) or _is_digit(byte) or _is_digit(data[at - 1]))
+        is_cross = at == start and end - start > 4 and byte | 0x20 == SMALL_C and data[at + 1] == SMALL_R
         for left in range(size):
             within[left], here[left] = min(within[left], here[left]), NEVER
-            if letters[left] == byte | 0x20 or (letters[left] == SMALL_X and at == start and byte | 0x20 == SMALL_C):
+            if letters[left] == byte | 0x20 or (letters[left] == SMALL_X and is_cross):
                 apart = min(before[left + 1], within[left + 1]) + INNER * inner
                 here[left] = min(apart, here[left + 1] + FOLLOWING * inner)
     for left in range(size + 1):

@@ -10,9 +10,9 @@ from nlp.arrays.texts import Texts
 from nlp.english import traits
 from nlp.english.wordlists import TRAITS
 
-_NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+")
+_NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+|\d[kKMGT]i?B")
 """An initial, "i.e." or an amount."""
-_CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d")
+_CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d| [A-Z]{6,}$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _EDGES = re.compile(r"^[“‘']+|['’]s$|(?<=[a-z]{5})\.$| \([a-z-]+\)$")
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nlp.acronyms.alignment import SMALL_WORDS
+from nlp.english.lexicon import lexicon
 
 MOST_SENSES = 20
 """Of one acronym. It bounds the comparisons among the long forms of a large crawl."""
@@ -68,7 +69,11 @@ def _shown(group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:
     best = max(
         group, key=lambda form: (forms[form][1], sum(forms[each][0] for each in group if _words(each) == _words(form)))
     )
-    return next((form for form in group if form[0].islower() and _words(form) == _words(best)), best)
+    best = next((form for form in group if form[0].islower() and _words(form) == _words(best)), best)
+    if forms[best][1] or not (last := re.search(r"[A-Za-z][a-z]+s$", best)):
+        return best
+    (singular,) = lexicon().singulars([last[0].lower()])  # It was given only in the plural, as in "(SSDs)".
+    return best[: last.start() + 1] + singular[1:]
 
 
 def _words(form: str) -> list[str]:

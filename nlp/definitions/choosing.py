@@ -12,7 +12,7 @@ import numpy as np
 from nlp import weights
 from nlp.arrays.texts import Texts
 from nlp.definitions.entries import entries
-from nlp.definitions.frames import EXPLICIT, FORMAL, STRONG, WEAK
+from nlp.definitions.frames import DEFINING, EXPLICIT, FORMAL, STRONG, WEAK
 from nlp.definitions.mentions import Mentions, Terms
 from nlp.definitions.sentences import candidates
 from nlp.definitions.symbols import SYMBOLS, tokens_of
@@ -25,6 +25,9 @@ IN_GLOSSARY, IN_LIST = 20.0, 5.0
 PERSONAL, LEAST_IF_PERSONAL = 0.035, 5.0
 """Texts in which this share of the tokens are "I", "was", "very", "good" and the like hold opinions. There, only a
 definition that scores this much is believed."""
+TEACHING, UNTAUGHT_TOKENS, LEAST_IF_NOT_TEACHING = 4e-4, 10_000, 2.7
+"""Textbooks open this share of their tokens as definitions do, and what they first say of a term mostly defines it.
+Manuals and stories do so less often. There a loose sentence is not believed, and any other must score this much."""
 MANY_USES = 100
 """Textbooks have few terms with more. In a manual, one of such a term's sentences scores well by chance."""
 LONGEST = 700
@@ -54,7 +57,7 @@ class Definitions:
 
     def __init__(self, model: Mapping[str, float] | None = None) -> None:
         self._model = model
-        self._best: defaultdict[int, dict[str, Definition]] = defaultdict(dict)
+        self._best: defaultdict[int, dict[tuple[str, bool], Definition]] = defaultdict(dict)
         self._tokens: Counter[str] = Counter()
 
     def read(self, texts: Texts, mentions: Mentions, name: Callable[[int], str]) -> None:
@@ -62,6 +65,7 @@ class Definitions:
         if (tokens := tokens_of(texts)) is None:
             return
         self._tokens.update(all=len(tokens.symbols), personal=sum(map(tokens.symbols.count, _PERSONAL)))
+        self._tokens["defining"] += sum(map(len, map(DEFINING.findall, tokens.by_text(texts))))
         model, data = self._model or shipped(), texts.data.data
         for each in candidates(texts, tokens, mentions):
             score = BONUS[each.strength] + sum(model.get(feature, 0.0) for feature in each.features)
@@ -70,37 +74,40 @@ class Definitions:
                 items = _ITEMS.match(bytes(data[end : min(end + LONGEST, texts.offsets[each.text + 1])]))
                 end += items.end() if items else 0
             sentence = str(data[each.start : end], "utf-8", "ignore")
-            self._offer(each.term, each.strength, Definition(score, sentence, name(each.text)))
+            self._offer(each.term, (each.strength, each.is_loose), Definition(score, sentence, name(each.text)))
 
     def read_lists(self, texts: Texts, terms: Terms, name: Callable[[int], str]) -> None:
         """Look at some texts' own glossaries. Give them whole, since a term alone on a line looks like a menu's."""
         for term, text, score, sentence in _listed(texts, terms):
-            self._offer(term, "listed", Definition(score, sentence, name(text)))
+            self._offer(term, ("listed", False), Definition(score, sentence, name(text)))
 
     def add(self, other: "Definitions") -> None:
         self._tokens += other._tokens
         for term, offers in other._best.items():
-            for strength, definition in offers.items():
-                self._offer(term, strength, definition)
+            for kind, definition in offers.items():
+                self._offer(term, kind, definition)
 
     def of(self, term: int, uses: int) -> Definition | None:
         """Return the definition of a term that the texts use so many times."""
         model, personal = self._model or shipped(), self._tokens["personal"] > PERSONAL * (self._tokens["all"] + 100)
+        teaches = self._tokens["defining"] > TEACHING * (self._tokens["all"] + UNTAUGHT_TOKENS)
         doublings = math.log2(max(uses / MANY_USES, 1))
         by_chance = {WEAK: 1.5 * doublings, STRONG: 0.5 * doublings, EXPLICIT: 0.5 * doublings}
         offers = [
             each._replace(score=each.score + model.get(uses_feature(strength, uses), 0.0) - by_chance.get(strength, 0))
-            for strength, each in self._best.get(term, {}).items()
-            if not (personal and strength == WEAK)
+            for (strength, loose), each in self._best.get(term, {}).items()
+            if not (personal and strength == WEAK) and (teaches or not loose)
         ]
         best = max(offers, default=None)
-        if best is None or best.score < (LEAST_IF_PERSONAL if personal else LEAST_SCORE):
+        if best is None or best.score < (
+            LEAST_IF_PERSONAL if personal else LEAST_SCORE if teaches else LEAST_IF_NOT_TEACHING
+        ):
             return None
         sentence = " ".join(best.sentence.split())
         return best._replace(sentence=sentence[:LONGEST].rpartition(" ")[0] + "…" if sentence[LONGEST:] else sentence)
 
-    def _offer(self, term: int, strength: str, definition: Definition) -> None:
-        self._best[term][strength] = max(definition, self._best[term].get(strength, definition))
+    def _offer(self, term: int, kind: tuple[str, bool], definition: Definition) -> None:
+        self._best[term][kind] = max(definition, self._best[term].get(kind, definition))
 
 
 def _listed(texts: Texts, terms: Terms) -> Iterator[tuple[int, int, float, str]]:

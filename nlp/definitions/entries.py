@@ -23,9 +23,11 @@ _DEFINING = re.compile(
     re.I,
 )
 _NOUN_PHRASE = re.compile(r"(?:an?|the|any) (?!(?:\S+ ){1,4}(?:is|are|was|were) )", re.I)
+_SMALL_WORDS = re.compile(r" [a-z]+ [a-z]")
+"""A title has none."""
 _SENTENCE = re.compile(r".{20,}?(?<!\be\.g)(?<!\bi\.e)[.!?](?= [A-Z(])|.*")
-_REFERENCE = re.compile(r"(?i:see|for more)\b|.*, [A-Z][^.]*$")
-"""A cross-reference, or a line of an index."""
+_REFERENCE = re.compile(r"(?i:see|for more)\b|.*, [A-Z][^.]*$|\d+(\.\d+)+\.? [A-Z]|.*\. ?\. ?\. ?\.")
+"""A cross-reference, or a line of an index or of the contents."""
 
 
 class Entry(NamedTuple):
@@ -55,6 +57,6 @@ def entries(page: str) -> Iterator[Entry]:
         if head.casefold() in definition.casefold()[: len(head) + 12] or _REFERENCE.match(body[:200]):
             continue
         # In a table of options or events, what follows a plain word says what it does there, and not what it means.
-        means = head.isupper() or " " in head or _NOUN_PHRASE.match(definition)
+        means = head.isupper() or (" " in head and _SMALL_WORDS.search(definition)) or _NOUN_PHRASE.match(definition)
         if headed or (number in ordered and means and "\t" not in body) or _DEFINING.match(definition):
             yield Entry(head, match["aside"] or "", definition, headed)

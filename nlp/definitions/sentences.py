@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
 from nlp.definitions.cues import Setting, features
-from nlp.definitions.frames import FORMAL, STRONG, WEAK, Frame, frame_of
+from nlp.definitions.frames import FORMAL, STRONG, WEAK, Frame, frame_of, is_loose
 from nlp.definitions.mentions import Mentions
 from nlp.definitions.symbols import SYMBOLS, Tokens, pattern
 from nlp.english.lexicon import fold, hash_words, lexicon
@@ -36,6 +36,7 @@ class Candidate(NamedTuple):
     """Where the definition starts, in bytes from the start of `Texts.data`."""
     end: int
     strength: str
+    is_loose: bool
     features: list[str]
 
 
@@ -47,14 +48,15 @@ def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Can
     opens_line, is_heading = _layout(texts, tokens)
     earlier, on_page, heading = _history(mentions, sentence, is_heading[sentence], first)
     whole = (tokens.starts.take(first, mode="clip") == mentions.start) & (tokens.ends[end - 1] == mentions.end)
-    whole &= (end == closing) | (tokens.tags.take(end, mode="clip") > penn.NNPS) | (first <= opening + 1)
+    ends_phrase = (end == closing) | (tokens.tags.take(end, mode="clip") > penn.NNPS)
+    whole &= ends_phrase | (first <= opening + 1)  # The verb after an opening term may be taken for a noun.
     whole &= (tokens.tags[end - 1] <= penn.VBZ) | (end - first > 1)
     sized = (closing - opening <= MOST_TOKENS) & (closing - opening - end + first >= FEWEST_OTHER_TOKENS)
     sized |= texts.data[tokens.ends[closing - 1] - 1] == ord(":")  # A list goes on with it.
     rows = np.flatnonzero(whole & sized & (end <= closing) & (first < end) & ~is_heading[sentence])
     edges, headed = tokens.starts.searchsorted(texts.offsets), first - heading < HEADING_REACH
     in_code, data = _are_about_code(texts), texts.data.data
-    columns = opening, closing, first - opening, end - opening, headed & (earlier == 0)
+    columns = opening, closing, first - opening, end - opening, headed & (earlier == 0) & ends_phrase
     for row, low, high, start, stop, introduced in zip(
         rows.tolist(), *(c[rows].tolist() for c in columns), strict=True
     ):
@@ -62,13 +64,14 @@ def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Can
         if not (frame := frame_of(symbols, start, stop, introduced)):
             continue
         span = int(tokens.starts[low]), int(tokens.ends[high - 1])
+        loose = is_loose(frame, symbols[:start], symbols[stop:])
         if frame.strength == WEAK and _WITH_ACRONYM.match(data, mentions.end[row]):
             frame = frame._replace(strength=STRONG)  # A text spells a term out where it introduces it.
         written = texts.data[mentions.start[row] : mentions.end[row]].tobytes()
         commonness, sentence_text = _commonness(written), texts.data[span[0] : span[1]].tobytes()
         if frame.strength != FORMAL and (_CODE.search(sentence_text) or not _FINISHED.search(symbols)):
             continue
-        if stop - start == 1 and commonness >= EVERYDAY and _is_in_passing(frame, symbols[:start], written):
+        if stop - start == 1 and commonness >= EVERYDAY and _is_in_passing(frame, loose, symbols[:start], written):
             continue
         text, number = int(mentions.text[row]), sentence[row]
         if frame.strength == WEAK and in_code[text]:
@@ -83,15 +86,14 @@ def candidates(texts: Texts, tokens: Tokens, mentions: Mentions) -> Iterator[Can
         )
         if not opens_line[number] and _POINTS_BACK.search(symbols, 0, start):
             span = int(tokens.starts[tokens.bounds[number - 1]]), span[1]
-        yield Candidate(
-            int(mentions.term[row]), text, *span, frame.strength, features(frame, symbols, start, stop, setting)
-        )
+        cues = features(frame, symbols, start, stop, setting)
+        yield Candidate(int(mentions.term[row]), text, *span, frame.strength, loose, cues)
 
 
-def _is_in_passing(frame: Frame, before: str, written: bytes) -> bool:
+def _is_in_passing(frame: Frame, loose: bool, before: str, written: bytes) -> bool:
     """Say whether an everyday word is not itself the matter: "The result is a…", or a keyword in capitals."""
     is_definite = frame.name.startswith("is a") and before.endswith(SYMBOLS["the"])
-    return frame.strength == WEAK or is_definite or (written.isupper() and frame.strength == STRONG)
+    return (frame.strength == WEAK and loose) or is_definite or (written.isupper() and frame.strength == STRONG)
 
 
 def _are_about_code(texts: Texts) -> NDArray[np.bool_]:

@@ -5,6 +5,7 @@ A token's symbol is the word itself if it is one that shapes definitions, and ot
 
 import re
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,17 +36,17 @@ WORDS = {
     "when": "when whenever where",
     "used": "used based characterized characterised composed calculated computed formed obtained designed",
     "good": "good great nice excellent fine best bad poor worst terrible awful",
-    "called": "called termed dubbed",
+    "called": "called termed dubbed nicknamed",
     "call": "call calls",
     "known": "known referred",
-    "term": "term terms word phrase expression",
+    "term": "term terms",
     "define": "define defines",
     "means": "means mean denotes denote signifies",
     "refers": "refers refer",
     "stands": "stands",
     "describes": "describes describe measures represents represent shows states holds involves includes specifies",
     "consists": "consists consist comprises",
-    "occurs": "occurs occur exists exist happens arises",
+    "occurs": "occurs occur exists exist happens happen arises arise",
     "kind": "kind type form process way method measure amount set",
     "example": "example instance",
     "said": "said says say",
@@ -74,6 +75,9 @@ class Tokens(NamedTuple):
     tags: NDArray[np.uint8]
     bounds: NDArray[np.int64]
     """Each sentence's first token, and then the number of tokens."""
+
+    def by_text(self, texts: Texts) -> list[str]:
+        return [self.symbols[first:end] for first, end in pairwise(self.starts.searchsorted(texts.offsets).tolist())]
 
 
 def pattern(names: str) -> re.Pattern[str]:

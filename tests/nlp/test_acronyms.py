@@ -30,6 +30,7 @@ def found(text):
         ("It reads common table expressions (CTEs) once.", ("CTEs", "common table expressions")),
         ("The National Security Agency’s (NSA) files", ("NSA", "National Security Agency")),
         ("Levels of 5-hydroxytryptamine (5-HT) rose.", ("5-HT", "5-hydroxytryptamine")),
+        ("It stops cross-site scripting (XSS).", ("XSS", "cross-site scripting")),
         ("Ask the World Health Organization (WHO).", ("WHO", "World Health Organization")),
     ],
 )
@@ -45,6 +46,8 @@ def test_an_acronym_is_found_with_its_long_form(text, pair):
         "It is set by Regulation (EU) No 1024/2013.",
         "We had to write. Ahead lay a log (WAL).",
         "CHECK (check_expression)",
+        "INSERT INTO test1 VALUES (TRUE);",
+        "The limit is 4 gigabytes (4GB).",
         "Give it an alias (AS) first.",
         "Each interval (i.e., a span) counts.",
         "WAL\nWrite a long letter to the owner.",

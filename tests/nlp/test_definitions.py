@@ -83,6 +83,11 @@ def test_a_glossary_s_entry_wins(joint):
     "page",
     [
         "We restarted the lounge server and nothing changed in the lounge.",
+        "Lounge\nThe lounge must be locked at night by the last member of staff.",
+        "The lounge needs a new carpet and two more lamps.",
+        "The gate, the bar, and the lounge are the places that close first.",
+        "The notice says that the lounge is a place that must stay clean.",
+        "A hall with no seats is not called a lounge by anyone.",
         "The lounge is closed on Sundays and on public holidays.",
         "Lounge: small and crowded in the morning.\nFood: cold snacks and some fruit.",
         "I was here in May and it was very good. The lounge is a great place to wait for my flight. I was very happy.",
@@ -91,6 +96,13 @@ def test_a_glossary_s_entry_wins(joint):
 )
 def test_a_text_that_defines_nothing_gives_nothing(page):
     assert defined("lounge", page) is None
+
+
+def test_a_sentence_that_only_says_what_a_term_does_is_believed_in_a_textbook():
+    sentence = "Fiscal policy uses taxes and public spending to steer the level of activity in an economy."
+    lesson = " ".join(f"A tariff is a tax on {goods}." for goods in range(9))
+    assert defined("fiscal policy", f"Fiscal policy\n{sentence}") is None
+    assert defined("fiscal policy", f"Fiscal policy\n{sentence}", lesson) == sentence
 
 
 WORDS = ["A gap", "gap", " is a hole that lets water through", ".", "\n", "Glossary", " “gap” means", ": ", "é", " ("]

@@ -78,6 +78,17 @@ def test_an_acronym_keeps_both_meanings_each_with_its_own_uses():
     ]
 
 
+def test_an_acronym_s_entry_is_singular_holds_its_lower_case_uses_and_is_not_defined_by_its_long_form():
+    Path("docs/ids.txt").write_text(
+        "Rows have universally unique identifiers (UUIDs). UUID stands for universally unique identifier.\n"
+        "The uuid is long. We store the uuid. They print the uuid. I read the uuid. I like the UUID. Use a UUID.\n"
+        "The laptops have solid-state drives (SSDs)."
+    )
+    rows = run()
+    assert (rows["solid-state drive"]["acronym"], rows["universally unique identifier"]["definition"]) == ("SSD", "")
+    assert "uuid" not in map(str.lower, rows)
+
+
 def test_a_definition_is_the_text_s_own_or_empty():
     rows = run()
     assert (rows["checkpoint"]["definition"], rows["checkpoint"]["page"]) == (CHECKPOINT, "docs/log.txt")

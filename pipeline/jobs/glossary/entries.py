@@ -10,7 +10,7 @@ from nlp.acronyms.senses import Sense, in_singular
 from nlp.english.lexicon import fold, possible_keys
 from pipeline.jobs.glossary.columns import BETWEEN, CANDIDATE, Row
 
-MOST_VARIANTS = 5
+MOST_VARIANTS, AS_ACRONYM = 5, 0.25
 Ranked = Mapping[str, Any]
 """A row of all.parquet."""
 
@@ -90,22 +90,29 @@ def _of_acronyms(
     for sense in senses:
         keys = sorted({key for form in sense.forms for key in possible_keys(form)})
         long_rows = [row for key in keys for row in by_key.get(key, ()) if id(row) not in taken]
-        short_rows = [row for row in by_key.get(fold(sense.short), ()) if in_singular(row["phrase"]) == sense.short]
+        short_rows = [row for row in by_key.get(fold(sense.short), ()) if _is_written(row, sense.short)]
         # Headings and lists add capitals, and "(CTEs)" a plural, that the running text may not have.
         same = [row for row in long_rows if row["count"] and row["key"] in possible_keys(sense.long)]
         shown = _base_form(max(same, key=lambda row: row["count"])) if same else sense.long
-        term = sense.long if sense.long.islower() and not shown.islower() else shown
+        term = sense.long if (sense.long.islower() and not shown.islower()) or len(sense.long) < len(shown) else shown
         entry = next((entries[key] for key in keys if key in entries), None) or Entry(term, _kind(term), [])
         entries |= {key: entry for key in keys if key not in entries}
         entry.score += sum(row[measure] for row in long_rows)
         entry.score += sum(row[measure] for row in short_rows) * sense.pages / pages[sense.short]
         entry.rows += [*sorted(long_rows, key=lambda row: -row[measure]), *short_rows * sense.is_main]
+        entry.rows.sort(key=lambda row: row["count"] < 2)  # The one use of a long form may be a line of a list.
         entry.keys += map(key_of, [*sense.forms, *[sense.short] * sense.is_main])
         entry.wanted |= any(row["wanted"] for row in (*long_rows, *short_rows))
         entry.spellings += [*sense.forms, *(spelling for row in long_rows for spelling in _spellings(row))]
         entry.acronyms += [sense.short] * (sense.short not in entry.acronyms)
         taken.update(map(id, [*long_rows, *short_rows]))
     return list(dict.fromkeys(entries.values())), taken
+
+
+def _is_written(row: Ranked, short: str) -> bool:
+    """Say whether a row is an acronym's. A manual has both "JSON" and "json", but "HOT" is few of the uses of "hot"."""
+    uses = sum(each["count"] for each in row["variants"] or () if in_singular(each["spelling"]) == short)
+    return in_singular(row["phrase"]) == short or uses > AS_ACRONYM * row["count"]
 
 
 def _spellings(row: Ranked) -> list[str]:

@@ -1,5 +1,6 @@
 """Read the text once more, to count each entry's uses and to find its definition."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -9,11 +10,14 @@ from numpy.typing import NDArray
 from nlp.arrays.texts import Texts
 from nlp.definitions.choosing import Definitions
 from nlp.definitions.mentions import Mentions, Terms
-from pipeline.jobs.glossary.entries import Entry, key_of
+from pipeline.jobs.glossary.entries import Entry
 from pipeline.steps.counted_text import CountedText
 from pipeline.steps.example_sentences import readable
 from pipeline.store.arrays import as_texts
 from pipeline.store.columns import strings
+
+MOST_JOINING_WORDS = 3
+"""As in "is short for"."""
 
 
 class Uses:
@@ -61,5 +65,12 @@ def add_uses(entries: Sequence[Entry], listed: Collection[Entry], batches: Itera
     for number, entry in enumerate(entries):
         entry.count, entry.pages = int(uses.counts[number]), int(uses.pages[number])
         definition = found.of(number, entry.count)
-        if definition and key_of(definition.sentence) not in entry.keys:  # A list of acronyms defines nothing.
+        if definition and _says_more(definition.sentence, entry):
             entry.definition, entry.page = readable(strings([definition.sentence, definition.page])).to_pylist()
+
+
+def _says_more(sentence: str, entry: Entry) -> bool:
+    """A sentence that only spells an acronym out defines nothing."""
+    named = " ".join([entry.term, *entry.spellings, *entry.acronyms])
+    own, words = (set(re.findall(r"\w+", text.casefold())) for text in (named, sentence))
+    return not entry.acronyms or len(words - own) > MOST_JOINING_WORDS
