@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.errors import UserError
+from pipeline.fields import dates, numbers
 from pipeline.readers.fields import plain
 from pipeline.store.database import literal
 
@@ -36,6 +37,8 @@ class Condition:
     fields: tuple[str, ...]
     needs_time: bool
     """If not, dates are compared by their day, so that `date <= '2013-12-31'` holds all of that day."""
+    measured: tuple[tuple[str, str], ...] = ()
+    """Each field that is said to be over or under a quoted date or number, with that. Text has no such order."""
 
 
 @contextmanager
@@ -69,13 +72,14 @@ def parse(text: str) -> Condition:
         if select != bare or len(expressions) != 1 or expressions[0]["alias"]:
             raise UserError(f"--where takes one condition, such as {_EXAMPLE}. Join several with AND or OR.")
         fields: dict[str, str] = {}
+        measured = [each for node in _nodes(expressions) for each in _measures(node)]
         for node in _nodes(expressions):
             _check(node)
             if node["class"] == "COLUMN_REF":
                 node["column_names"] = [fields.setdefault(plain(".".join(node["column_names"])), f"f{len(fields)}")]
         [(sql,)] = connection.execute(f"SELECT json_deserialize_sql({literal(json.dumps(query))})").fetchall()
     sql = sql.removeprefix("SELECT ")
-    return Condition(sql, tuple(fields), _ABOUT_TIME.search(sql) is not None)
+    return Condition(sql, tuple(fields), _ABOUT_TIME.search(sql) is not None, tuple(measured))
 
 
 def _syntax_tree(connection: Any, sql: str) -> dict[str, Any]:
@@ -92,6 +96,23 @@ def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
             waiting += reversed(value.values())
         elif isinstance(value, list):
             waiting += reversed(value)
+
+
+def _measures(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the field of a comparison by size with each quoted date or number, and write the dates as DuckDB does."""
+    sides = [node[side] for side in ("left", "right", "input", "lower", "upper") if side in node]
+    names = [plain(".".join(side["column_names"])) for side in sides if side["class"] == "COLUMN_REF"]
+    by_size = re.search("THAN|BETWEEN", node["type"]) is not None
+    for constant in (side["literal"] for side in sides if side["class"] == "CONSTANT"):
+        if names and (by_size or names == ["date"]) and constant["kind"] == "STRING":
+            text = constant["text"]
+            days = set(filter(None, dates.readings(text)))
+            if len(days) > 1:
+                raise UserError(f"--where has the date {text!r}, which is ambiguous. Write a date as '2020-04-03'.")
+            for day in days:
+                constant["text"] = str(day if ":" in text else day.date())
+            if by_size and (days or numbers.readings(text) != (None, None)):
+                yield names[0], text
 
 
 def _check(node: dict[str, Any]) -> None:

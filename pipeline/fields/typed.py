@@ -14,8 +14,9 @@ from pipeline.fields import dates, numbers
 from pipeline.store.arrays import as_array, as_mask, as_numbers
 from pipeline.store.columns import only_where
 
-MISSING = frozenset(["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "\\n", "none", "unknown"])
-"""What people put for a number or a date that they lack. In a column of words, these are words."""
+_MARKS = "- -- – — ? na n/a n.a. nan nat null \\n none unknown #n/a #div/0! #value! #ref! #num! #name? #null!"
+MISSING = frozenset(["", *_MARKS.split()])
+"""What people and spreadsheets put for a missing number or date. In a column of words, these are words."""
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 DATE_ORDERS = ("mdy", "dmy")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
@@ -53,9 +54,10 @@ def typed(column: Column) -> Typed:
     odd = next((text for text in present if numbers.readings(text) == (None, None)), "")
     if not odd and (found := _numbers(column, texts, codes)) is not None:
         return Typed(found)
-    if odd and all(dates.readings(text) != (None, None) for text in present):
+    no_date = next((text for text in present if dates.readings(text) == (None, None)), "")
+    if odd and not no_date:
         return _dates(column, texts, codes, dates.readings)
-    return Typed(column.texts, odd or present[0])
+    return Typed(column.texts, odd if no_date == present[0] and odd else no_date)
 
 
 def as_dates(column: Column) -> Typed:

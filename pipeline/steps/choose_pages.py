@@ -18,6 +18,7 @@ from pipeline.sources import Segment
 from pipeline.steps.notes import NO_DATE
 from pipeline.store import database, storage, tables
 from pipeline.store.arrays import as_array
+from pipeline.store.columns import is_text
 from pipeline.tally import Tally
 
 _QUOTING = "Write a date as '2020-04-03' and text as 'text', in single quotes."
@@ -57,6 +58,14 @@ def holds(condition: Condition, found: PageFields, segment: Segment, tally: Tall
     typed = {name: found.with_doubts(name) for name in condition.fields}
     for _, odd, unread in typed.values():
         tally.drop("dates", NO_DATE, unread, odd)
+    for name, bound in condition.measured:
+        values, odd, _ = typed[name]
+        if is_text(values) and not odd.isdigit():  # Codes such as 02134 do have the order of their digits.
+            raise UserError(
+                f"--where compares {name!r} with {bound!r}, but in {segment.label} it has text such as {odd[:40]!r}. "
+                "To take such values as missing, name a field of dates with --date-field and ask for `date`, "
+                "or use TRY_CAST(field AS DOUBLE)."
+            )
     errors = []
     # `zip LIKE '9%'` means the field as it was written, whatever its type.
     for as_text in (some for size in (0, 1, 2) for some in combinations(typed, size)):

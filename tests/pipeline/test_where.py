@@ -147,3 +147,16 @@ def test_a_condition_that_does_not_fit_the_pages_is_explained(tmp_path, where, m
 def test_a_condition_can_read_nothing_but_the_fields(where):
     with pytest.raises(UserError, match="--where"):
         parse(where)
+
+
+def test_a_date_in_a_condition_may_be_in_words_and_is_never_compared_with_text(tmp_path):
+    rows = [
+        {"sent": "2020-03-04", "due": "2021-01-05", "price": "#DIV/0!", "text": "We bought a garden hose."},
+        {"sent": "2020-04-03", "due": "pending", "price": "5", "text": "The wine list is short."},
+    ]
+    source = saved(tmp_path, "a.csv", as_csv(rows))
+    for where in "sent >= '1 April 2020'", "sent BETWEEN '25/03/2020' AND 'May 1, 2020'", "price < 10":
+        assert counts(source, where=where) == {"wine list": 1}
+    for where, cause in ("sent > '03/04/2020'", "ambiguous"), ("due > '2020-01-01'", "text such as 'pending'"):
+        with pytest.raises(UserError, match=cause):
+            counts(source, where=where)

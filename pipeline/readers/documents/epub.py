@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 
 from pipeline.readers.charsets import html_as_utf8
 from pipeline.readers.content import Content
@@ -13,6 +14,9 @@ from pipeline.readers.unpacking import zips
 _ENCRYPTION = "META-INF/encryption.xml"
 _TITLE = re.compile(rb"<title>[^<]*</title>")
 """No part of a chapter's text. It repeats the heading, or the book's title."""
+_RAISES = re.compile(rb"vertical-align:\s*super|(?<![\w-])top:\s*-0?\.\d+em")
+_CLASS = re.compile(rb"\.([\w-]++)(?=\s*+(?:,|$))")
+_SPAN = re.compile(rb'<(?:span|a) [^<>]{0,200}?class="([^"<>]{1,200})"[^<>]{0,200}>([^<]{1,20})</(?:span|a)>')
 
 
 def read(content: Content, reading: Reading) -> Iterator[Document]:
@@ -22,9 +26,22 @@ def read(content: Content, reading: Reading) -> Iterator[Document]:
             listed = xml_parts.parsed(archive, _ENCRYPTION).iter("{*}CipherReference")
             if any(xml_parts.linked("", part.get("URI", "")) in chapters for part in listed):
                 raise locked()
+        raised = _raised_classes(archive)
         for name, number in chapters.items():
             html = _TITLE.sub(b"", html_as_utf8(zips.part(archive, name)), count=1)
+            html = _SPAN.sub(partial(_as_raised, raised), html) if raised else html
             yield Document(None, html, is_html=True, place=f", section {number}")
+
+
+def _raised_classes(archive: zipfile.ZipFile) -> set[bytes]:
+    """Books more often raise a footnote's mark by a style than by `<sup>`."""
+    sheets = (zips.part(archive, name) for name in archive.namelist() if name.lower().endswith(".css"))
+    rules = (rule.partition(b"{") for sheet in sheets for rule in sheet.split(b"}"))
+    return {name for selector, _, style in rules if _RAISES.search(style) for name in _CLASS.findall(selector)}
+
+
+def _as_raised(classes: set[bytes], span: re.Match[bytes]) -> bytes:
+    return span[0] if classes.isdisjoint(span[1].split()) else b"<sup>%b</sup>" % span[2]
 
 
 def _chapters(archive: zipfile.ZipFile) -> dict[str, int]:

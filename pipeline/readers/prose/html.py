@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from html import unescape
+from itertools import islice
 
 from pipeline.readers.charsets import html_as_utf8
 from pipeline.readers.content import Content
@@ -12,17 +13,26 @@ from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
 from pipeline.readers.unpacking.streams import BUFFER_BYTES
 
 _ENTITY = re.compile(rb"&#?\w{1,32};?")
+_CHROME = re.compile(rb"<(?:nav|header|footer|aside|script|form)[\s>]", re.IGNORECASE)
+_LINK = re.compile(rb"<a\s[^<>]{0,200}href=(?![\"']?#)", re.IGNORECASE)
+MENU_LINKS = 2
 
 
 def read(content: Content, reading: Reading) -> Iterator[Document]:
     stream = content.stream()
     html = stream.read(PAGE_BYTES + 1)
     if len(html) <= PAGE_BYTES:
-        yield Document(None, html_as_utf8(html), is_html=True, crawled=True)
+        html = html_as_utf8(html)
+        yield Document(None, html, is_html=True, crawled=_shows_site(html) or None)
     else:
         while stream.read(BUFFER_BYTES):  # A bomb or a cut is still to be refused.
             pass
         reading.drop_page(OVERSIZE)
+
+
+def _shows_site(html: bytes) -> bool:
+    """Whether a page has the tags of a site's chrome. One that a word processor saved has none."""
+    return bool(_CHROME.search(html)) or len(list(islice(_LINK.finditer(html), MENU_LINKS))) == MENU_LINKS
 
 
 def to_text(html: bytes) -> bytes:

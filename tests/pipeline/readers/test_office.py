@@ -96,3 +96,10 @@ def test_an_entity_fetches_nothing_and_does_not_multiply(tmp_path):
 def test_a_part_of_endless_tags_is_refused(tmp_path):
     with pytest.raises(DamagedFile, match="over 3,000,000 tags"):
         read(saved(tmp_path, "a.docx", docx("<p/>" * xml_parts.MOST_TAGS)))
+
+
+def test_a_mark_that_an_epub_s_style_raises_does_not_stick_to_its_word(tmp_path):
+    chapter = '<p>Heart disease<span class="x note">12</span> and COVID<span class="bold">19</span></p>'
+    style = "p { margin-top: -0.5em } .bold { font-weight: bold } a.ref, .note { vertical-align: super }"
+    book = saved(tmp_path, "a.epub", epub({"one.xhtml": chapter}, {"book/a.css": style}))
+    assert [text.strip() for _, text in read(book)] == ["Heart disease and COVID19"]
