@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
+from pipeline.jobs import JOBS
 
 pytest_plugins = ["tests.servers"]
 ROOT = Path(__file__).parent.parent
@@ -27,6 +28,10 @@ https://c.example/,tablet,2,2024-03-15,The touch screen is slow.
 
 def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def flags_of(task):
+    return {f"--{name.replace('_', '-')}" for name in getattr(pipeline, task).get_param_names(True)}
 
 
 def commands(page):
@@ -47,11 +52,15 @@ def test_commands(page, luigi, server, tmp_path):
     luigi()  # Some commands look at the results of a first run.
     for command in commands(page):
         task, *flags = shlex.split(command, comments=True)[3:]
-        known = {f"--{name.replace('_', '-')}" for name in getattr(pipeline, task).get_param_names(True)}
-        assert {flag for flag in flags if flag.startswith("--")} <= known | {"--scheduler-url"}, command
+        assert {flag for flag in flags if flag.startswith("--")} <= flags_of(task) | {"--scheduler-url"}, command
         if not ELSEWHERE.search(command):
             mirrors = ["--data-url", server.url, "--index-url", server.url] * ("--crawl" in flags)
             luigi(*flags, *mirrors, task=task, out=None)
+
+
+def test_every_flag_is_documented():
+    documented = set(re.findall(r"--[\w-]+", "".join(page.read_text() for page in ROOT.glob("docs/**/*.md"))))
+    assert {flag for task in JOBS for flag in flags_of(task)} - documented == set()
 
 
 def test_the_readme_shows_the_real_output(luigi):
