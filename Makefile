@@ -3,7 +3,7 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(
 	$(name) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) and print(sys.executable)' 2>/dev/null)))
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint lowest pywb
 
 run: .venv/installed
 	@$(BIN)/luigi --module pipeline PhraseRanking $(ARGS)
@@ -15,6 +15,14 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lowest: .venv/installed-dev
+	.ci/lowest
+
+# For the tests of --site. It pins old libraries, so it has an environment of its own.
+pywb: .venv/installed-dev
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/pywb
+	$(BIN)/uv pip install --quiet --python .venv/pywb pywb==2.10.0 'setuptools<81'
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "phrasemill needs Python 3.11, 3.12 or 3.13. Name one: make run PYTHON=..." >&2; exit 1; }

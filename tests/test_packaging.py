@@ -23,9 +23,12 @@ def test_a_wheel_holds_every_module_model_and_asset(tmp_path):
         ("pipeline/api", "phrasemill", "*.py"),
         ("pipeline", "pipeline", "report/[at]*/*"),
         ("models", "phrasemill_models", "*.npz"),
+        ("models", "phrasemill_models", "licences/*"),
         ("data", "phrasemill_data", "sample/*"),
     ]:
         wanted = {path.relative_to(ROOT / source) for path in (ROOT / source).glob(pattern)}
         assert wanted
         assert [path for path in wanted if not (tmp_path / "installed" / package / path).is_file()] == []
+    (apache,) = tmp_path.glob("installed/*.dist-info/licenses/**/Apache-2.0.txt")
+    assert "END OF TERMS AND CONDITIONS" in apache.read_text()
     assert wheel.stat().st_size < 30_000_000
