@@ -84,6 +84,8 @@ def side_names(sides: Iterable[Mapping[str, Any]], summaries: Sequence[str], fol
         {name: value for name, value in own.items() if value != rival.get(name)}
         for own, rival in ((one, other), (other, one))
     ]
+    if all("where" in flags for flags in differing):
+        differing[0]["where"], differing[1]["where"] = _less_shared_tests(one["where"], other["where"])
     sources = [_worded(flags, SOURCES) for flags in differing]
     if any(sources):  # The sample has no flag, and two crawls may be read for one site.
         sources = _less_shared_folders([name or summary for name, summary in zip(sources, summaries, strict=True)])
@@ -117,3 +119,14 @@ def _less_shared_folders(paths: Sequence[str]) -> list[str]:
     while one[1:] and other[1:] and one[0] == other[0]:
         del one[0], other[0]
     return ["/".join(one), "/".join(other)]
+
+
+def _less_shared_tests(*conditions: str) -> list[str]:
+    """Leave out what two conditions share, if each is just some tests with AND between them."""
+    if any(re.search(r"\b(or|between|case)\b|\([^)]*\band\b", each, re.IGNORECASE) for each in conditions):
+        return list(conditions)
+    tests = [
+        re.split(r"\s+and\s+(?=[^']*(?:'[^']*'[^']*)*$)", each.strip(), flags=re.IGNORECASE) for each in conditions
+    ]
+    own = [" AND ".join(test for test in each if test not in rival) for each, rival in (tests, tests[::-1])]
+    return own if all(own) else list(conditions)

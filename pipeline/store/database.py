@@ -91,3 +91,9 @@ def parquet(paths: Iterable[object]) -> str:
     """Return the SQL that reads local Parquet files. DuckDB would take `[`, `*` and `=` in a path as its own syntax."""
     listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
     return f"FROM read_parquet([{listed}], hive_partitioning = false)"
+
+
+def csv(path: object) -> str:
+    """Return the SQL that reads a local CSV file of our own, as text."""
+    dialect = """header = true, delim = ',', quote = '"', escape = '"', all_varchar = true, hive_partitioning = false"""
+    return f"FROM read_csv({literal(glob.escape(str(path)))}, {dialect})"

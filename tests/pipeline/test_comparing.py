@@ -3,11 +3,13 @@
 import json
 import math
 
+import phrasemill
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from pipeline.jobs.compare.pairing import compare
+from pipeline.steps.slices import RowFilter
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def compared(tmp_path):
             columns = dict(zip(("phrase", "kind", "count", "sites"), zip(*rows, strict=True), strict=True))
             keys = [phrase.lower() for phrase in columns["phrase"]]
             pq.write_table(pa.table(columns | {"key": keys, "pages": columns["sites"]}), tmp_path / name)
-        with compare([str(tmp_path / "focus")], [str(tmp_path / "reference")], "sites", least) as comparison:
+        with compare([str(tmp_path / "focus")], [str(tmp_path / "reference")], "sites", RowFilter(least)) as comparison:
             return [row for batch in comparison.rows() for row in batch.to_pylist()]
 
     return run
@@ -95,6 +97,28 @@ def test_two_runs_are_compared_by_sites_and_again_when_one_changes(luigi, corpus
     luigi("--source", corpus(pages("harbour crane", 2)), "--keep-boilerplate", out="new")
     run = luigi("--focus", "new", "--reference", "old", task="ComparePhrases")
     assert (run.rows("comparison.csv")[0]["phrase"], run.record["settings"]["by"]) == ("harbour crane", "pages")
+
+
+@pytest.mark.parametrize("cached", [True, False])
+def test_each_side_gives_a_sentence_and_filters_only_leave_rows_out(tmp_path, cached):
+    one = ["=We saw the steel beam by the café’s garden wall in Paris.", "We met Angela Merkel by the steel beam."]
+    other = ["They painted the garden wall, and a wooden beam."]
+    cache = {"cache": tmp_path / "cache"} if cached else {}
+    sides = [phrasemill.rank(texts=texts, **cache) for texts in (one, other)]
+
+    def compared(**flags):
+        return {row["phrase"]: row for row in phrasemill.compare(*sides, min_count=1, **flags).comparison.to_pylist()}
+
+    rows = compared()
+    wall, wood = rows["garden wall"], rows["wooden beam"]
+    assert (wall["focus_example"], wall["reference_example"]) == (one[0], other[0])
+    assert wall["focus_example_page"].endswith("1") and (wood["focus_example"], wood["reference_example"]) == (
+        None,
+        other[0],
+    )
+    assert compared(head="beams", exclude="Steel Beams") == {"wooden beam": wood}
+    assert compared(min_sites=2).keys() == {"steel beam", "garden wall"}
+    assert rows.keys() - compared(types="place").keys() == {"Angela Merkel"}
 
 
 def test_runs_that_cannot_be_compared_are_refused(luigi, corpus, tmp_path):

@@ -1,38 +1,51 @@
 """Write comparison.csv and its report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pipeline.jobs.compare.pairing import COLUMNS, SIDES, Comparison, compare
-from pipeline.report import REPORT, Chart, Report, Tab
+from pipeline.jobs.compare.pairing import COLUMNS, SENTENCES, SIDES, Comparison, compare
+from pipeline.jobs.compare.sentences import find_sentences
+from pipeline.report import MOST_ROWS, REPORT, Chart, Report, Tab
 from pipeline.report.heading import described, side_names
 from pipeline.report.rendering import write_report
 from pipeline.steps.export import write_csv
+from pipeline.steps.slices import RowFilter
+from pipeline.store.database import literal
 from pipeline.store.results import Export, ranked_in
 
 TABLE = "comparison.csv"
-TAB_ROWS, BARS = 5000, 8
+BARS = 8
 
 
-def export(export: Export, record: Mapping[str, Any]) -> None:
-    by, min_count = record["settings"]["by"], record["settings"]["min_count"]
-    focus, reference = (ranked_in(record[side]["folder"]) for side in SIDES)
-    with compare(focus, reference, by, min_count) as compared:
-        write_csv(export.files[TABLE], compared.rows(), COLUMNS)
-        tested = compared.size()
+def export(export: Export, record: Mapping[str, Any], rows: RowFilter, caches: Sequence[str]) -> None:
+    by, top = record["settings"]["by"], min(record["settings"]["top"], MOST_ROWS)
+    folders = [record[side]["folder"] for side in SIDES]
+    with compare(ranked_in(folders[0]), ranked_in(folders[1]), by, rows) as compared:
+        tested, notes = compared.size(), list(record["notes"])
+        if not tested:
+            notes.append(f"no phrase was found {rows.min_count:,} times and passes the filters. Lower --min-count.")
+        for side, folder, cache in zip(SIDES, folders, caches, strict=True):
+            wanted = compared.leading(side, top)
+            compared.add_sentences(side, found := find_sentences(compared.connection, side, folder, cache, wanted))
+            if len(found) < len(wanted):
+                notes.append(
+                    f"the cache lacks the work of the {side}, so only rows of its own tables have its sentences."
+                )
+        columns = [*COLUMNS, *(f"{value} AS {name}" for name, value in SENTENCES.items())]
+        write_csv(export.files[TABLE], compared.rows(columns=columns), (*COLUMNS, *SENTENCES))
         run = {
             **record,
-            "notes": [] if tested else [f"no phrase was found {min_count:,} times. Lower --min-count."],
+            "notes": notes,
             "items": f"phrases compared by {by}",
             "distinct": tested,
             "tables": {TABLE: tested},
             "shown": ["phrase", "z"],
         }
-        write_report(export.files[REPORT], run, _report(compared, record))
+        write_report(export.files[REPORT], run, _report(compared, record, top))
     export.finish(run)
 
 
-def _report(compared: Comparison, record: Mapping[str, Any]) -> Report:
+def _report(compared: Comparison, record: Mapping[str, Any], top: int) -> Report:
     by, min_count = record["settings"]["by"], record["settings"]["min_count"]
     sides = [record[side] for side in SIDES]
     folders = [record["given"][side] for side in SIDES]
@@ -45,8 +58,13 @@ def _report(compared: Comparison, record: Mapping[str, Any]) -> Report:
         "gone": f"Only in {reference}",
     }
     columns = [name for name in COLUMNS if not name.endswith("_pages" if by == "sites" else "_sites")]
+    labelled = ", ".join(
+        f"struct_insert({side}_sentence, label := {literal(name + ':')})"
+        for side, name in zip(SIDES, names, strict=True)
+    )
+    listed = [*COLUMNS, f"list_filter([{labelled}], lambda sentence: sentence.text IS NOT NULL) AS examples"]
     tabs = [
-        Tab(title, TABLE, columns, compared.top(view, TAB_ROWS), compared.size(view), measure="z", every_row=rows)
+        Tab(title, TABLE, columns, compared.top(view, top, listed), compared.size(view), measure="z", every_row=rows)
         for view, title in titles.items()
         for rows in [compared.rows(view)]
     ]

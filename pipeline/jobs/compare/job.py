@@ -1,14 +1,16 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.errors import UserError, as_flag
 from pipeline.jobs.base import MAIN_TASK, Job, Places
-from pipeline.jobs.phrases.job import ChunkPhrases
+from pipeline.jobs.phrases.job import ChunkPhrases, PhraseRanking
+from pipeline.jobs.phrases.type_options import TypeOptions
 from pipeline.options import choice, flag, flags_of
 from pipeline.plan.steps import Plan
 from pipeline.report import REPORT
 from pipeline.store import results, storage
 from pipeline.tasks.exporting import export_plan
+from pipeline.tasks.slicing import RowOptions
 
 
 @dataclass(frozen=True)
@@ -17,12 +19,13 @@ class CompareOptions:
     reference: str = flag("", "The results folder of the pages to set them against")
     by: str = choice("auto", "sites", "pages", help="What is counted. `auto` is sites, unless a run has under 20")
     min_count: int = flag(2, "Compare only phrases found this many times, in both runs together")
+    top: int = flag(5000, "How many rows of each of the report's tables have sentences. The CSV lists every row")
 
 
 class ComparePhrases(Job):
     """Find the phrases that are typical of one run of PhraseRanking, set against another."""
 
-    options = (Places, CompareOptions)
+    options = (Places, RowOptions, TypeOptions, CompareOptions)
     folder = "comparison"
     inputs = ("focus", "reference")
 
@@ -41,7 +44,16 @@ class ComparePhrases(Job):
         record["settings"] |= {"by": by}
         work, headline = "pipeline.jobs.compare.export:export", f"{self.name} on {chosen.focus}"
         headline += f", against {chosen.reference}"
-        return export_plan("ExportComparison", work, headline, self.cache, self.files(), (), {"record": record})
+        rows = replace(self[RowOptions].filter(PhraseRanking.keys_of), types=self[TypeOptions].chosen())
+        deciding = {"record": record, "rows": rows, "caches": list(map(self._cache_of, runs))}
+        return export_plan("ExportComparison", work, headline, self.cache, self.files(), (), deciding)
+
+    def _cache_of(self, run: dict[str, Any]) -> str:
+        """Return the cache that holds a run's work, if its own or ours does."""
+        places = filter(None, [run.get("cache"), self.cache])
+        return next(
+            (each for each in places if storage.exists(f"{each}/{results.EXPORTS}/{run['hash']}/{results.TRAIL}")), ""
+        )
 
 
 def _side(folder: str, run: dict[str, Any]) -> dict[str, Any]:

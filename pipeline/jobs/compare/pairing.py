@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.steps import log_odds
+from pipeline.steps.slices import RowFilter
 from pipeline.store import database, storage
 
 SIDES = ("focus", "reference")
@@ -17,6 +18,12 @@ COLUMNS = (
     *(f"{side}_{unit}" for unit in ("count", "pages", "sites") for side in SIDES),
     "kind",
 )
+SENTENCES = {
+    f"{side}_example{ending}": f"{side}_sentence.{field}"
+    for side in SIDES
+    for ending, field in (("", "text"), ("_page", "page"))
+}
+"""The columns that follow in the CSV."""
 COMPARE = """
 CREATE TABLE compared AS
 WITH
@@ -24,14 +31,14 @@ WITH
 -- that has the word gave it a single row.
 apart AS (SELECT key, true AS apart FROM both_sides GROUP BY key HAVING count(*) = 2 * count(DISTINCT in_focus)),
 paired AS (
-    SELECT arg_max(phrase, {shown}) AS phrase, arg_max(kind, {shown}) AS kind, key, {sums}
+    SELECT arg_max(phrase, {shown}) AS phrase, arg_max(kind, {shown}) AS kind, key, {sums},
+        sum(count) AS count, focus_sites + reference_sites AS sites{type}
     FROM both_sides LEFT JOIN apart USING (key)
     GROUP BY key, kind = 'name' AND apart IS NOT NULL
-    HAVING sum(count) >= {least:d}
 )
 SELECT *, {z} AS z,
     round((focus_{unit} / {focus} + {one_more}) / (reference_{unit} / {reference} + {one_more}), 4) AS ratio
-FROM paired
+FROM paired WHERE {passes}
 """
 SHOWN = "(in_focus, count, kind)"
 TOWARD_FOCUS = "z DESC, focus_count - reference_count DESC, phrase, kind, key"
@@ -48,42 +55,56 @@ class Comparison:
     """The tested phrases, in a database that spills to disk."""
 
     def __init__(self, connection: Any) -> None:
-        self._connection = connection
+        self.connection = connection
 
-    def rows(self, view: str = "") -> Iterator[pa.RecordBatch]:
+    def rows(self, view: str = "", columns: Sequence[str] = COLUMNS) -> Iterator[pa.RecordBatch]:
         """Yield every row of one of VIEWS, or else every row at all, the highest z first."""
-        yield from self._select(*VIEWS.get(view, ("true", TOWARD_FOCUS))).to_arrow_reader(100_000)
+        yield from self._select(columns, *VIEWS.get(view, ("true", TOWARD_FOCUS))).to_arrow_reader(100_000)
 
-    def top(self, view: str, rows: int) -> pa.Table:
+    def top(self, view: str, rows: int, columns: Sequence[str] = COLUMNS) -> pa.Table:
         """Return the first rows of one of VIEWS."""
-        return self._select(*VIEWS[view]).limit(rows).to_arrow_table()
+        return self._select(columns, *VIEWS[view]).limit(rows).to_arrow_table()
 
     def size(self, view: str = "") -> int:
         condition = VIEWS[view][0] if view else "true"
-        return self._connection.execute(f"SELECT count(*) FROM compared WHERE {condition}").fetchall()[0][0]
+        return self.connection.execute(f"SELECT count(*) FROM compared WHERE {condition}").fetchall()[0][0]
 
-    def _select(self, condition: str, order: str) -> Any:
-        return self._connection.sql(f"SELECT {', '.join(COLUMNS)} FROM compared WHERE {condition} ORDER BY {order}")
+    def leading(self, side: str, rows: int) -> pa.Table:
+        """Return the `key` and `kind` of those that a side has, among the first rows of all the VIEWS."""
+        tops = (f"(FROM compared WHERE {test} ORDER BY {order} LIMIT {rows:d})" for test, order in VIEWS.values())
+        query = f"SELECT DISTINCT key, kind FROM ({' UNION ALL '.join(tops)}) WHERE {side}_count > 0"
+        return self.connection.sql(query).to_arrow_table()
+
+    def add_sentences(self, side: str, found: pa.Table) -> None:
+        """Give the rows a column such as `focus_sentence`, from a table of `key`, `kind` and `sentence`."""
+        database.register(self.connection, "found", found.to_reader)
+        joined = f"SELECT compared.*, sentence AS {side}_sentence FROM compared LEFT JOIN found USING (key, kind)"
+        self.connection.execute(f"CREATE OR REPLACE TABLE compared AS {joined}")
+
+    def _select(self, columns: Sequence[str], condition: str, order: str) -> Any:
+        return self.connection.sql(f"SELECT {', '.join(columns)} FROM compared WHERE {condition} ORDER BY {order}")
 
 
 @contextmanager
-def compare(focus: Sequence[str], reference: Sequence[str], unit: str, least: int) -> Iterator[Comparison]:
-    """Compare the files of two all.parquet over `unit`, sites or pages. A phrase needs a count of `least` in all."""
+def compare(focus: Sequence[str], reference: Sequence[str], unit: str, wanted: RowFilter) -> Iterator[Comparison]:
+    """Compare the files of two all.parquet over `unit`, sites or pages. The filter tests both sides together."""
     with ExitStack() as stack:
         first, second = ([stack.enter_context(storage.reading(path)) for path in side] for side in (focus, reference))
         connection = stack.enter_context(database.connect())
         sides = (
-            f"SELECT phrase, key, kind, count, pages, sites, {in_focus} AS in_focus {database.parquet(files)}"
-            " WHERE count > 0"
+            f"SELECT *, {in_focus} AS in_focus {database.parquet(files)} WHERE count > 0"
             for files, in_focus in ((first, True), (second, False))
         )
-        connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL '.join(sides)}")
+        connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL BY NAME '.join(sides)}")
         sizes = dict(connection.sql(f"SELECT in_focus, sum({unit}) FROM both_sides GROUP BY ALL").fetchall())
         sums = ", ".join(_joined(name, side) for side in SIDES for name in ("count", "pages", "sites"))
         totals = {side: f"{sizes[side == 'focus']}::DOUBLE" for side in SIDES}
+        passes, typed = wanted.condition() or "true", ", arg_max(type, (in_focus, count)) AS type" * bool(wanted.types)
         z, one_more = log_odds.z(f"focus_{unit}", f"reference_{unit}", *totals.values()), f"1 / {sum(sizes.values())}"
         connection.execute(
-            COMPARE.format(sums=sums, shown=SHOWN, unit=unit, least=least, z=z, one_more=one_more, **totals)
+            COMPARE.format(
+                sums=sums, shown=SHOWN, unit=unit, passes=passes, type=typed, z=z, one_more=one_more, **totals
+            )
         )
         yield Comparison(connection)
 

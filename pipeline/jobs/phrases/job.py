@@ -97,7 +97,8 @@ class PhraseRanking(ItemJob):
         scored = scoring_steps(counts, self.rank_by, self.machine)
         return ranking.in_order(counts, scored, self.rank_by, **self.machine(len(scored)))
 
-    def keys_of(self, typed: str) -> Iterable[str]:
+    @staticmethod
+    def keys_of(typed: str) -> Iterable[str]:
         from nlp.english.lexicon import possible_keys
 
         return possible_keys(typed)

@@ -21,7 +21,8 @@ function quotation({ text, start, end, url, page, label }, marked) {
 function sentences({ table }, row, marked) {
   const [examples, pages] = [table.examples(row), table.pages?.(row)];
   if (!examples.length) {
-    if (table.count?.(row) !== 0) return caption("It occurs only in later files, from which no sentences are taken.");
+    if (!table.count) return caption("No sentence was kept for it.");
+    if (table.count(row) !== 0) return caption("It occurs only in later files, from which no sentences are taken.");
     return caption(table.total?.(row) ? "It occurs only inside longer phrases." : "It is on no page.");
   }
   const [quotes, status] = [element("div", { className: "quotes" }), caption()];

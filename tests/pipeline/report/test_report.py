@@ -256,6 +256,9 @@ def test_a_comparison_names_its_sides_by_what_differs(report):
     assert "coffee beans" in listed(page) and one in page.text_content("#chart h2")
     assert f"{one} to the right, {other} to the left" in page.text_content("#about .chart")
     assert page.locator("#about i.below").count() and page.locator("#about .chart i:not(.below)").count()
+    press(page, "coffee beans")
+    assert page.locator("cite b").all_text_contents() == ["mentioning coffee: ", "all pages: "]
+    assert {mark.lower()[:11] for mark in page.locator("mark").all_text_contents()} == {"coffee bean"}
     page.get_by_role("tab", name=f"Only in {other}").click()
     assert "solar panels" in listed(page) and other in page.text_content("#chart h2")
 
@@ -301,6 +304,12 @@ def test_groups_stand_side_by_side_and_each_row_has_a_sentence_from_its_group(re
     [
         ({"source": "news/2013.jsonl"}, {"source": "news/2014.jsonl", "top": 5}, ["2013.jsonl", "2014.jsonl"]),
         ({"source": "a.csv", "where": "rating < 3"}, {"source": "a.csv"}, ["rating < 3", "all pages"]),
+        (
+            {"where": "shop = 'A and B' and rating < 3"},
+            {"where": "rating > 3 AND shop = 'A and B'"},
+            ["rating < 3", "rating > 3"],
+        ),
+        ({"where": "a = 1 AND b = 2"}, {"where": "a = 1"}, ["a = 1 AND b = 2", "a = 1"]),
         ({"source": "a.csv"}, {}, ["a.csv", "the sample"]),
         ({"crawl": "A", "limit": "2"}, {"crawl": "A", "limit": "9"}, ["--limit 2", "--limit 9"]),
         ({"source": "pages"}, {"source": "pages"}, ["may/results", "june/results"]),

@@ -1,0 +1,60 @@
+"""A sentence from each side for the rows of a comparison: from the run's cached work, or else from its own tables."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.errors import UserError
+from pipeline.steps.evidence import add_evidence
+from pipeline.steps.export import GUARDED
+from pipeline.steps.trail import Trail
+from pipeline.store import database, results, storage
+from pipeline.store.columns import firsts, whole
+
+FROM_TABLES = r"""
+WITH listed AS (
+    SELECT regexp_replace(COLUMNS(['phrase', 'example', 'example_url', 'example_page']), {guarded}, '\1\2\3', 'g'), kind
+    FROM ({tables}) WHERE example IS NOT NULL
+),
+placed AS (
+    SELECT key, kind, example, example_url, example_page,
+        if(contains(lower(example), lower(phrase)), phrase, key) AS sought,
+        strpos(lower(example), lower(sought)) AS place, strlen(example[:greatest(place - 1, 0)]) AS start
+    FROM listed JOIN (SELECT phrase, kind, key FROM both_sides WHERE in_focus = {in_focus}) USING (phrase, kind)
+)
+SELECT wanted.key, wanted.kind, arg_max(
+    struct_pack(
+        text := example, start := start, "end" := start + if(place > 0, strlen(sought), 0), url := example_url,
+        page := example_page
+    ),
+    (placed.kind = 'name') = (wanted.kind = 'name')
+) AS sentence
+FROM placed JOIN wanted USING (key) GROUP BY ALL
+"""
+
+
+def find_sentences(connection: Any, side: str, folder: str, cache: str, wanted: pa.Table) -> pa.Table:
+    """Return `key`, `kind` and `sentence` for some rows. `cache` is empty if it has lost the work of that run."""
+    run = storage.read_json(f"{folder}/{results.RUN}")
+    if cache:
+        try:
+            found = add_evidence(wanted, Trail.read(cache, f"{cache}/{results.EXPORTS}/{run['hash']}"))
+            return wanted.append_column("sentence", firsts(whole(found["examples"])))
+        except (OSError, ValueError, UserError):
+            pass  # Part of it has been cleaned away, or another version wrote it.
+    return _from_tables(connection, side, folder, run, wanted)
+
+
+def _from_tables(connection: Any, side: str, folder: str, run: Mapping[str, Any], wanted: pa.Table) -> pa.Table:
+    """A table that has been edited since its run is passed over."""
+    tables = ["SELECT '' AS phrase, NULL::TEXT AS example, '' AS example_url, '' AS example_page, '' AS kind"]
+    with ExitStack() as stack:
+        for name in run["tables"]:
+            if storage.exists(path := f"{folder}/{name}") and results.fingerprint(path) == run["files"][name]:
+                local, kind = stack.enter_context(storage.reading(path)), database.literal(name.removesuffix("s.csv"))
+                tables.append(f"SELECT phrase, example, example_url, example_page, {kind} {database.csv(local)}")
+        database.register(connection, "wanted", wanted.to_reader)
+        parts = {"guarded": database.literal(GUARDED), "tables": " UNION ALL ".join(tables)}
+        return connection.sql(FROM_TABLES.format(in_focus=side == "focus", **parts)).to_arrow_table()
