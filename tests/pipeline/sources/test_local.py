@@ -144,3 +144,8 @@ def test_a_path_list_among_the_files_it_fetched_is_passed_over(folder):
 def test_a_flag_that_would_do_nothing_is_refused(folder, flags, cause):
     with pytest.raises(UserError, match=cause):
         segments("pages", **flags)
+
+
+def test_a_page_that_a_scraper_named_by_its_hash_is_no_cached_file(folder):
+    saved(folder, f"fetched/{'c0ffee42' * 4}.html", "<html><body>Words.</body></html>")
+    assert resolve(Selection("fetched")).summary == "1 file"
