@@ -1,4 +1,4 @@
-"""Keep the pages that are in English."""
+"""Keep the pages that are in English, and the English of documents that are in several languages."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,10 +7,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.language.detection import Verdict, judge, judge_with_langdetect
+from nlp.language.mixed_texts import unmixed
 from pipeline import pages
 from pipeline.steps import reading
 from pipeline.steps.stage_run import StageRun
-from pipeline.store.arrays import as_flags, as_mask, as_texts
+from pipeline.store.arrays import as_column, as_flags, as_mask, as_texts
 from pipeline.tally import Tally
 
 DETECTORS = {
@@ -31,8 +32,12 @@ def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally)
     """Yield the English pages of each batch that has any, with their numbers unchanged."""
     tally.totals["pages_english"] += 0
     for batch in batches:
-        verdicts = DETECTORS[detector](as_texts(batch["text"]))
-        _, crawled = as_flags(batch["crawled"])
+        verdicts = DETECTORS[detector](texts := as_texts(batch["text"]))
+        known, crawled = as_flags(batch["crawled"])
+        if (documents := known & ~crawled).any() and (found := unmixed(texts, documents, DETECTORS[detector])):
+            batch = batch.set_column(batch.schema.get_field_index("text"), "text", as_column(found.texts))
+            verdicts[found.was_mixed] = Verdict.ENGLISH
+            tally.drop("paragraphs", REASONS[Verdict.OTHER], found.foreign_lines)
         verdicts[(verdicts == Verdict.UNDETERMINED) & ~crawled] = Verdict.ENGLISH  # A row may say only "Node.js".
         for verdict, reason in REASONS.items():
             if len(dropped := np.flatnonzero(verdicts == verdict)):

@@ -58,6 +58,8 @@ def _losses(tally: Tally) -> Iterator[str]:
             share = f"{lost.total():,} of {counted(wholes[unit], unit[:-1])} ({lost.total() / wholes[unit]:.0%})"
             causes = (f"{words} ({count:,})" if len(lost) > 1 else words for words, count in lost.items())
             yield f"{share} left out as {' and as '.join(causes)}. {cure}."
+    if (foreign := drops.get("paragraphs", Counter()).total()) > NOTICEABLE * totals["lines_read"]:
+        yield f"{counted(foreign, 'foreign paragraph')} left out of mixed documents. --detector none keeps them."
     for reason, count in drops.get("pages", {}).items():
         if reason.startswith("over "):
             yield f"{counted(count, 'page')} left out as {reason}. Split such a page, or save it as a text file."

@@ -41,3 +41,13 @@ def test_a_segment_without_english_gives_no_batches_and_a_total_of_zero():
     kept, tally = run([GERMAN])
     assert kept == []
     assert dict(tally.totals) == {"pages_english": 0}
+
+
+@pytest.mark.parametrize("layout", ["EG" * 12, "E" * 20 + "G" * 40, "GGEE"])
+def test_a_document_in_two_languages_gives_its_english(layout):
+    sections = {"E": f"Ferry times\n{ENGLISH}", "G": f"Info\n{GERMAN}"}
+    whole = f"{ENGLISH}\n\n" * 5 + GERMAN
+    [kept], tally = run(["\n".join(map(sections.get, layout)), whole, f"{GERMAN}\n" * 9], crawled=False)
+    assert kept.schema == PAGES
+    assert kept["text"].to_pylist() == ["\n".join([sections["E"]] * layout.count("E")), whole]
+    assert tally.drops == {"paragraphs": {"not English": 2 * layout.count("G")}, "pages": {"not English": 1}}
