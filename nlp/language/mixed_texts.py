@@ -32,7 +32,9 @@ class Unmixed(NamedTuple):
 
 def unmixed(texts: Texts, asked: NDArray[np.bool_], judge: Judge) -> Unmixed | None:
     """Leave only the English lines in those of the `asked` texts that are mixed. Return None if none is."""
-    if not (asked := asked & (weigh(texts).known < PLAINLY_ENGLISH)).any():
+    evidence = weigh(texts)
+    english_letters = evidence.known * evidence.letters
+    if not (asked := asked & (english_letters < PLAINLY_ENGLISH * (evidence.letters + evidence.other_script))).any():
         return None
     lines = line_arrays.split(texts)
     owners = np.repeat(np.arange(texts.size), np.diff(lines.firsts))

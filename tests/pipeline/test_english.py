@@ -44,8 +44,9 @@ def test_a_segment_without_english_gives_no_batches_and_a_total_of_zero():
 
 
 @pytest.mark.parametrize("layout", ["EG" * 12, "E" * 20 + "G" * 40, "GGEE"])
-def test_a_document_in_two_languages_gives_its_english(layout):
-    sections = {"E": f"Ferry times\n{ENGLISH}", "G": f"Info\n{GERMAN}"}
+@pytest.mark.parametrize("foreign", [GERMAN, "Паром выходит из гавани на рассвете, и почти все пассажиры спят."])
+def test_a_document_in_two_languages_gives_its_english(layout, foreign):
+    sections = {"E": f"Ferry times\n{ENGLISH}", "G": f"Info\n{foreign}"}
     whole = f"{ENGLISH}\n\n" * 5 + GERMAN
     [kept], tally = run(["\n".join(map(sections.get, layout)), whole, f"{GERMAN}\n" * 9], crawled=False)
     assert kept.schema == PAGES
