@@ -67,7 +67,9 @@ def test_the_readme_shows_the_real_output(luigi):
     assert blocks(ROOT / "README.md", "text")[0].strip() in luigi().stdout
 
 
-@pytest.mark.parametrize("name", ["guides/python.md", "reference/keyphrases.md", "reference/results.md"])
+@pytest.mark.parametrize(
+    "name", ["guides/python.md", "reference/groups.md", "reference/keyphrases.md", "reference/results.md"]
+)
 def test_python(name, luigi, tmp_path):
     luigi()
     code = "\n".join(blocks(ROOT / "docs" / name, "python"))

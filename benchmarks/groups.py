@@ -1,0 +1,105 @@
+"""Whether --group-by finds what was in the news, finds no trend in shuffled dates, and what it costs.
+
+python -m benchmarks.groups DATA [--copies 10] [--memory 500]
+"""
+
+import argparse
+import json
+import random
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from benchmarks.running import luigi
+from models.training.corpora import records
+from pipeline.store.database import MEMORY
+
+KNOWN = {
+    "2013": ["sequester"],
+    "2014": ["Ebola"],
+    "2015": ["Donald Trump", "Jeb Bush", "Hillary Clinton", "Ben Carson", "Bernie Sanders"],
+}
+SHUFFLED = ("year", "month", "week", "day")
+UNEQUAL = """
+SELECT count(*) FROM (SELECT key, kind, count, pages FROM '{0}/all.parquet' WHERE count > 0) whole
+FULL JOIN (SELECT key, kind, sum(count) AS count, sum(pages) AS pages FROM '{0}/all_groups.parquet' GROUP BY ALL) added
+USING (key, kind) WHERE (whole.count, whole.pages) IS DISTINCT FROM (added.count, added.pages)
+"""
+DOUBLED = """
+WITH halves AS (SELECT "group", "group" > (SELECT quantile_disc("group", 0.5) FROM sizes) AS late, pages FROM sizes),
+shares AS (
+    SELECT sum(held.pages) AS pages,
+        sum(held.pages * late::INT) / (SELECT sum(pages) FROM halves WHERE late) AS after,
+        sum(held.pages * (NOT late)::INT) / (SELECT sum(pages) FROM halves WHERE NOT late) AS before
+    FROM '{0}/all_groups.parquet' held JOIN halves USING ("group") GROUP BY key, kind
+)
+SELECT count(*) FILTER (greatest(after, before) >= 2 * least(after, before)), count(*) FROM shares WHERE pages >= 5
+"""
+
+
+def with_chance_fields(rows: list[dict[str, Any]], seed: int) -> list[dict[str, Any]]:
+    """Rows with no `date` are dated by the column that --group-by names, so one tagging serves every shuffle."""
+    draw, dates = random.Random(seed), [row["date"] for row in rows]
+    columns: dict[str, Any] = {period: draw.sample(dates, len(dates)) for period in SHUFFLED}
+    days = sorted(set(dates))
+    columns["quarter"] = map(dict(zip(days, draw.sample(days, len(days)), strict=True)).get, dates)
+    columns |= {f"of_{size}": draw.sample([at % size for at in range(len(rows))], len(rows)) for size in (2, 10_000)}
+    return [
+        {"text": row["text"], **dict(zip(columns, values, strict=True))}
+        for row, *values in zip(rows, *columns.values(), strict=True)
+    ]
+
+
+def known_news(news: Path, scratch: Path) -> None:
+    luigi(scratch, "--source", news, "--group-by", "year")
+    groups = duckdb.sql(f"""SELECT "group"::TEXT, phrase, rank FROM '{scratch}/results/groups.csv'""").fetchall()
+    ranks = {(year, phrase): rank for year, phrase, rank in groups}
+    trends = dict(duckdb.sql(f"SELECT phrase, trend FROM '{scratch}/results/trends.csv'").fetchall())
+    for year, phrases in KNOWN.items():
+        print(year, "; ".join(f"{each}: rank {ranks.get((year, each))}, {trends.get(each)}" for each in phrases))
+    print(f"real dates, by year: {dict(Counter(trends.values()))}")
+
+
+def by_chance(name: str, rows: list[dict[str, Any]], scratch: Path, copies: int, memory: int) -> None:
+    (folder := scratch / name).mkdir()
+    for copy in range(copies):
+        lines = (json.dumps(row) + "\n" for row in with_chance_fields(rows, copy))
+        (folder / f"{copy}.jsonl").write_text("".join(lines))
+    flags, out = ("--source", folder, "--memory", memory), scratch / "results"
+    cost = luigi(scratch, *flags)
+    print(f"{name}, {len(rows) * copies:,} pages, first run: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
+    for by in "of_2", "of_10000", *SHUFFLED, "quarter":
+        cost = luigi(scratch, *flags, "--group-by", by)
+        duckdb.sql(
+            f"""CREATE OR REPLACE VIEW sizes AS SELECT "group"::TEXT AS "group", pages FROM '{out}/group_sizes.csv'"""
+        )
+        [(size,)], [(unequal,)] = (
+            duckdb.sql(query).fetchall() for query in ("SELECT count(*) FROM sizes", UNEQUAL.format(out))
+        )
+        line = f"  {by}: {size:,} groups, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB, {unequal} rows do not add up"
+        if not by.startswith("of_"):
+            trends = Counter(trend for (trend,) in duckdb.sql(f"SELECT trend FROM '{out}/trends.csv'").fetchall())
+            [(doubled, tested)] = duckdb.sql(DOUBLED.format(out)).fetchall()
+            line += f"; {'whole days' if by == 'quarter' else 'pages'} shuffled: {dict(trends) or 'no trend'}"
+            line += f" in {tested:,} rows, of which {doubled:,} double or halve between the halves"
+        print(line, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=lambda path: Path(path).resolve())
+    parser.add_argument("--copies", type=int, default=1, help="how many times to give each page, in a file each time")
+    parser.add_argument("--memory", type=int, default=MEMORY)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        known_news(given.data / "news", Path(name))
+        for corpus in "news", "reviews":
+            rows = [row for row in records(*sorted((given.data / corpus).glob("*.jsonl.gz"))) if row.get("date")]
+            by_chance(corpus, rows, Path(name), given.copies, given.memory)
+
+
+if __name__ == "__main__":
+    main()
