@@ -8,6 +8,7 @@ import json
 import random
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -53,39 +54,43 @@ def with_chance_fields(rows: list[dict[str, Any]], seed: int) -> list[dict[str, 
     ]
 
 
-def known_news(news: Path, scratch: Path) -> None:
-    luigi(scratch, "--source", news, "--group-by", "year")
-    groups = duckdb.sql(f"""SELECT "group"::TEXT, phrase, rank FROM '{scratch}/results/groups.csv'""").fetchall()
-    ranks = {(year, phrase): rank for year, phrase, rank in groups}
-    trends = dict(duckdb.sql(f"SELECT phrase, trend FROM '{scratch}/results/trends.csv'").fetchall())
-    for year, phrases in KNOWN.items():
-        print(year, "; ".join(f"{each}: rank {ranks.get((year, each))}, {trends.get(each)}" for each in phrases))
-    print(f"real dates, by year: {dict(Counter(trends.values()))}")
-
-
-def by_chance(name: str, rows: list[dict[str, Any]], scratch: Path, copies: int, memory: int) -> None:
-    (folder := scratch / name).mkdir()
+def write_copies(corpus: Path, folder: Path, copies: int) -> int:
+    """Return the number of pages that were written."""
+    rows = [row for row in records(*corpus.glob("*.jsonl.gz")) if row.get("date")]
+    folder.mkdir()
     for copy in range(copies):
-        lines = (json.dumps(row) + "\n" for row in with_chance_fields(rows, copy))
-        (folder / f"{copy}.jsonl").write_text("".join(lines))
-    flags, out = ("--source", folder, "--memory", memory), scratch / "results"
-    cost = luigi(scratch, *flags)
-    print(f"{name}, {len(rows) * copies:,} pages, first run: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
-    for by in "of_2", "of_10000", *SHUFFLED, "quarter":
-        cost = luigi(scratch, *flags, "--group-by", by)
-        duckdb.sql(
-            f"""CREATE OR REPLACE VIEW sizes AS SELECT "group"::TEXT AS "group", pages FROM '{out}/group_sizes.csv'"""
-        )
-        [(size,)], [(unequal,)] = (
-            duckdb.sql(query).fetchall() for query in ("SELECT count(*) FROM sizes", UNEQUAL.format(out))
-        )
-        line = f"  {by}: {size:,} groups, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB, {unequal} rows do not add up"
-        if not by.startswith("of_"):
-            trends = Counter(trend for (trend,) in duckdb.sql(f"SELECT trend FROM '{out}/trends.csv'").fetchall())
-            [(doubled, tested)] = duckdb.sql(DOUBLED.format(out)).fetchall()
-            line += f"; {'whole days' if by == 'quarter' else 'pages'} shuffled: {dict(trends) or 'no trend'}"
-            line += f" in {tested:,} rows, of which {doubled:,} double or halve between the halves"
-        print(line, flush=True)
+        (folder / f"{copy}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in with_chance_fields(rows, copy)))
+    return len(rows) * copies
+
+
+def known_news(out: Path) -> str:
+    groups = duckdb.sql(f"""SELECT "group"::TEXT, phrase, rank FROM '{out}/groups.csv'""").fetchall()
+    ranks = {(year, phrase): rank for year, phrase, rank in groups}
+    trends = dict(duckdb.sql(f"SELECT phrase, trend FROM '{out}/trends.csv'").fetchall())
+    lines = [
+        f"{year}: {each} has rank {ranks.get((year, each))}, {trends.get(each)}"
+        for year in KNOWN
+        for each in KNOWN[year]
+    ]
+    return "\n".join([*lines, f"real dates, by year: {dict(Counter(trends.values()))}"])
+
+
+def by_chance(out: Path, by: str) -> str:
+    duckdb.sql(
+        f"""CREATE OR REPLACE VIEW sizes AS SELECT "group"::TEXT AS "group", pages FROM '{out}/group_sizes.csv'"""
+    )
+    [(size,)], [(unequal,)] = (
+        duckdb.sql(query).fetchall() for query in ("SELECT count(*) FROM sizes", UNEQUAL.format(out))
+    )
+    line = f"{size:,} groups, {unequal} rows do not add up"
+    if by.startswith("of_"):
+        return line
+    trends = Counter(trend for (trend,) in duckdb.sql(f"SELECT trend FROM '{out}/trends.csv'").fetchall())
+    [(doubled, tested)] = duckdb.sql(DOUBLED.format(out)).fetchall()
+    return (
+        f"{line}; {'whole days' if by == 'quarter' else 'pages'} shuffled: {dict(trends) or 'no trend'} "
+        f"in {tested:,} rows, of which {doubled:,} double or halve between the halves"
+    )
 
 
 def main() -> None:
@@ -94,11 +99,22 @@ def main() -> None:
     parser.add_argument("--copies", type=int, default=1, help="how many times to give each page, in a file each time")
     parser.add_argument("--memory", type=int, default=MEMORY)
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        known_news(given.data / "news", Path(name))
+    # A command's peak memory starts at that of its parent, so anything large is done in another process.
+    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1) as aside:
+        scratch, out = Path(name), Path(name, "results")
+        luigi(scratch, "--source", given.data / "news", "--group-by", "year")
+        print(aside.submit(known_news, out).result())
         for corpus in "news", "reviews":
-            rows = [row for row in records(*sorted((given.data / corpus).glob("*.jsonl.gz"))) if row.get("date")]
-            by_chance(corpus, rows, Path(name), given.copies, given.memory)
+            pages = aside.submit(write_copies, given.data / corpus, scratch / corpus, given.copies).result()
+            flags = "--source", corpus, "--memory", given.memory
+            cost = luigi(scratch, *flags)
+            print(
+                f"{corpus}, {pages:,} pages, a first run with no groups: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB"
+            )
+            for by in "of_2", "of_10000", *SHUFFLED, "quarter":
+                cost = luigi(scratch, *flags, "--group-by", by)
+                found = aside.submit(by_chance, out, by).result()
+                print(f"  {by}: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB, {found}", flush=True)
 
 
 if __name__ == "__main__":

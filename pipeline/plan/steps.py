@@ -48,6 +48,8 @@ class Step:
     """The further steps whose files it opens. They are listed only if it fails, to find what was lost."""
     is_intact: Callable[[], bool] | None = None
     """Checks files that are no Parquet or JSON."""
+    checks_flags: bool = False
+    """It may find a flag to be wrong, so it runs as early as it can, and then ends the run."""
 
     @property
     def path(self) -> str:

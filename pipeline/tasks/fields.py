@@ -48,4 +48,4 @@ def on_fields(
     deciding = {**deciding, "inputs": digest([step.key for step in reads], repaired(fields, segments), labels)}
     needs, folder = () if lean else reads, f"{chain.cache}/{folder}"
     step = table_step(name, folder, work, needs, deciding, fields=fields, segments=segments)
-    return replace(step, also_reads=partial(tuple, reads))
+    return replace(step, also_reads=partial(tuple, reads), checks_flags=True)

@@ -90,15 +90,18 @@ def test_each_group_s_counts_equal_a_plain_loop_s_and_no_text_is_tagged_again(tm
     assert {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/phrases/*/*")} == tagged != {}
 
 
-@pytest.mark.parametrize("flags", [{}, {"lean": True}])
-def test_a_slice_in_batches_with_filters(tmp_path, monkeypatch, flags):
+@pytest.mark.parametrize("lean", [False, True])
+def test_a_slice_in_batches_with_filters(tmp_path, monkeypatch, lean):
+    monkeypatch.setattr(sizes, "RANKED_IN_ONE_FILE", 1 << 30 if lean else 0)
     monkeypatch.setattr(sizes, "MOST_SEPARATE", 1)
     monkeypatch.setattr(totals, "ROWS_AT_ONCE", 3)
     parts = [reviews(30, seed) for seed in range(3)]
     (tmp_path / "in").mkdir()
     for seed, rows in enumerate(parts):
         saved(tmp_path, f"in/{seed}.jsonl", as_json_lines(rows))
-    result = phrasemill.rank("in", group_by="rating", where="date < '2014-01-01'", exclude="phone case", top=2, **flags)
+    result = phrasemill.rank(
+        "in", group_by="rating", where="date < '2014-01-01'", exclude="phone case", top=2, lean=lean
+    )
     wanted = [row for rows in parts for row in rows if (row["date"] or "2014") < "2014"]
     expected = {pair: found for pair, found in by_plain_loop(wanted, rating).items() if pair[1] != "phone case"}
     assert figures(result.all_groups) == expected
@@ -109,6 +112,16 @@ def test_a_slice_in_batches_with_filters(tmp_path, monkeypatch, flags):
     ]
     assert listed[0]["phrase"] == "steel hinge"
     assert {row["group"]: row["pages"] for row in result.group_sizes.to_pylist()} == Counter(map(rating, wanted))
+
+
+def test_a_cache_on_s3_and_the_loss_of_its_tables(tmp_path, bucket):
+    source = saved(tmp_path, "a.jsonl", as_json_lines(rows := reviews()))
+    expected = by_plain_loop(rows, rating)
+    assert figures(phrasemill.rank(source, group_by="rating", cache=bucket).groups) == expected
+    phrasemill.rank(source, group_by="rating", cache="cache")
+    for path in *tmp_path.glob("cache/group-counts/*.sizes.parquet"), *tmp_path.glob("cache/[lp]*/**/*.parquet"):
+        path.write_bytes(path.read_bytes()[:-9])
+    assert figures(phrasemill.rank(source, group_by="rating", cache="cache", top=99).groups) == expected
 
 
 def test_the_groups_of_the_sample_add_up_to_the_whole():
@@ -228,6 +241,11 @@ def test_what_cannot_be_grouped_is_refused_before_any_text_is_read(tmp_path, mon
     with pytest.raises(UserError, match="Leave out lean"):
         phrasemill.rank(source, group_by="stars", lean=True, cache="cache")
     assert not (tmp_path / "cache/english").exists()
+
+
+def test_the_command_tags_nothing_for_an_unknown_field(luigi, tmp_path):
+    run = luigi("--group-by", "stars", fails=True)
+    assert "no page has a field 'stars'" in run.said and not (tmp_path / "cache/english").exists()
 
 
 def test_one_group_or_none_is_said(tmp_path):

@@ -9,7 +9,7 @@ from pipeline.steps.groups import timeline, trends
 
 def found(shares, pages=1000):
     held = np.round(np.array([shares]) * pages)
-    [trend] = trends.find(held, np.broadcast_to(pages, len(shares)).astype(float), np.ones(1), 4).trend
+    [trend] = trends.find(held, np.broadcast_to(pages, len(shares)).astype(float), np.ones(1), 1000).trend
     return None if trend == trends.NONE else trends.TRENDS[trend]
 
 
@@ -44,10 +44,10 @@ def test_chance_gives_almost_no_trend_and_a_series_run_backwards_gives_the_oppos
     draw = np.random.default_rng(periods)
     pages = draw.integers(1, 20_000 // periods, periods)
     shares = np.exp(draw.uniform(-7, -0.5, (2000, 1)))
-    ones, bar = np.ones(2000), trends.least_z(2000, periods)
-    assert np.count_nonzero(trends.find(1.0 * draw.binomial(pages, shares), 1.0 * pages, ones, bar).trend >= 0) <= 1
+    ones = np.ones(2000)
+    assert np.count_nonzero(trends.find(1.0 * draw.binomial(pages, shares), 1.0 * pages, ones, 2000).trend >= 0) <= 1
     held = 1.0 * draw.binomial(pages, shares * np.linspace(0.1, 1, periods))
-    forth, back = (trends.find(held[:, ::way], 1.0 * pages[::way], ones, bar).trend for way in (1, -1))
+    forth, back = (trends.find(held[:, ::way], 1.0 * pages[::way], ones, 2000).trend for way in (1, -1))
     rises = np.isin(forth, [trends.TRENDS.index("rising"), trends.TRENDS.index("new")])
     assert rises.sum() > 500 and (back[rises] == trends.TRENDS.index("falling")).mean() > 0.99
 

@@ -12,7 +12,7 @@ import luigi
 
 from pipeline import status
 from pipeline.cli import cluster, progress, repeating, startup
-from pipeline.errors import Refused, UserError
+from pipeline.errors import DamagedFile, Refused, UserError
 from pipeline.plan import running
 from pipeline.plan.steps import Step, StoredFile
 from pipeline.sources.segment import digest
@@ -49,6 +49,8 @@ class FileTarget(luigi.Target):
 class ExplainedTask(luigi.Task):
     """A task that shows a user's mistake as its own sentence, in the terminal and in the scheduler's UI."""
 
+    checks_flags = False
+
     @contextmanager
     def explaining(self) -> Iterator[None]:
         startup.hide_tracebacks_of_mistakes()
@@ -58,7 +60,7 @@ class ExplainedTask(luigi.Task):
             if isinstance(error, UserError):
                 progress.send(self.task_id, error=f"Error: {error}")
                 self.show(str(error))
-            if isinstance(error, Refused):
+            if isinstance(error, Refused) or (self.checks_flags and not isinstance(error, DamagedFile)):
                 progress.stop_run()
             cluster.leave_unless_damaged(self, error)
             raise
@@ -76,6 +78,7 @@ class StepTask(ExplainedTask):
 
     def __init__(self, step: Step, cache: str) -> None:
         self.step, self.cache = step, cache
+        self.checks_flags, self.priority = step.checks_flags, int(step.checks_flags)
         self._needs: list[StepTask] | None = None
         super().__init__()
         # Hosts with other inputs, code or models never take each other's tasks.

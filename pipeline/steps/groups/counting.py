@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nlp.arrays.hashing import hash_texts
@@ -55,7 +56,8 @@ def count_groups(
 def _labels(path: str, segment: Segment, pages: NDArray[np.int64]) -> pa.LargeStringArray:
     groups = tables.groups_holding(path, "segment", np.array([chosen.short_key(segment.key)]))
     rows = pa.Table.from_batches(tables.read_groups(path, groups), LABELS)
-    return whole(rows["label"]).take(as_array(numbers_of(rows["page"]).searchsorted(pages)))
+    # The fields of a damaged file may end before its text does.
+    return pc.fill_null(whole(rows["label"]).take(pc.index_in(as_array(pages), whole(rows["page"]))), strings([""])[0])
 
 
 def _looking_up(pages: NDArray[np.int64], cells: NDArray[np.int64]) -> Callable[[NDArray[np.int64]], NDArray[Any]]:

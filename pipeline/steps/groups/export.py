@@ -38,6 +38,8 @@ class Grouped:
     """Each table has a column `series`. `leaders` and `trends` also have an occurrence as their `example`."""
 
     by: GroupBy
+    of_matches: bool
+    """Whether the rows are keywords or matches, which are all of one kind."""
     size: int
     """The number of groups."""
     slots: Sequence[Slot]
@@ -60,7 +62,8 @@ def export_groups(
     with_zeros = layout.lists_zeros and listed * len(sizes) <= MOST_WITH_ZEROS
     if layout.lists_zeros and not with_zeros:
         said.append(f"{GROUPS} would be too long with its zeros. A row that a group lacks has a count of 0 there.")
-    typical = totals.typical(connection, with_zeros, of_matches="item" in layout.tables.values())
+    of_matches = "item" in layout.tables.values()
+    typical = totals.typical(connection, with_zeros, of_matches)
     leaders = _write_groups(typical, numbers_of(sizes["pages"]), top, files)
     said, trends = said + list(_notes(connection, by)), None
     if by.period:
@@ -69,9 +72,8 @@ def export_groups(
         said += _trend_notes(connection, by, len(trends), found)
     slots = series.choose_slots(connection, bool(by.period))
     rows, leaders = (series.with_series(connection, each) for each in (rows, leaders))
-    return Grouped(
-        by, len(sizes), slots, rows, leaders, trends if trends is None else series.with_series(connection, trends), said
-    )
+    trends = None if trends is None else series.with_series(connection, trends)
+    return Grouped(by, of_matches, len(sizes), slots, rows, leaders, trends, said)
 
 
 class _Leaders:

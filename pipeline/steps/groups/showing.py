@@ -22,8 +22,7 @@ SUMMED_UP_GROUPS, SUMMED_UP_ROWS = 12, 8
 
 def in_report(report: Report, grouped: Grouped, trail: Trail, threads: int) -> Report:
     """Return a run's report with the tabs, the charts and the words for its groups."""
-    by, noun = grouped.by, grouped.by.noun
-    of_matches = len(report.tabs) == 1
+    by, noun, of_matches = grouped.by, grouped.by.noun, grouped.of_matches
 
     def tab(title: str, file: str, columns: tuple[str, ...], rows: pa.Table, searched: str) -> Tab:
         rows = rows.slice(0, MOST_ROWS)

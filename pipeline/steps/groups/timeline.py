@@ -44,15 +44,15 @@ def _found(connection: Any) -> Iterator[pa.RecordBatch]:
     dated = connection.sql("SELECT pages::DOUBLE AS pages FROM groups WHERE NOT is_lacking ORDER BY number")
     if len(pages := numbers_of(dated.to_arrow_table()["pages"])) < 2:
         return
-    # The bar does not depend on the filters, so that they only leave rows out.
-    bar = trends.least_z(connection.sql(f"SELECT count(*) {TESTED}").fetchall()[0][0], len(pages))
+    # What it takes to be a trend does not depend on the filters, so that they only leave rows out.
+    [(tested,)] = connection.sql(f"SELECT count(*) {TESTED}").fetchall()
     for rows in _whole_items(connection.sql(SERIES).to_arrow_reader(1 << 16), max(CELLS_AT_ONCE // len(pages), 1)):
         item, number, figure, crowded = map(as_numbers, rows.columns)
         items, row = np.unique(item, return_inverse=True)
         held = np.zeros((len(items), len(pages)))
         held[row, number] = figure
         crowding = 1 + np.maximum(np.bincount(row, crowded) / np.maximum(held.sum(axis=1), 1), 0)
-        trend, *others = trends.find(held, pages, crowding, bar)
+        trend, *others = trends.find(held, pages, crowding, tested)
         has = trend != trends.NONE
         names = strings(trends.TRENDS).take(as_array(trend[has]))
         yield as_batch(FOUND, items[has], names, *(column[has] for column in others))

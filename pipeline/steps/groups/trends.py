@@ -58,15 +58,16 @@ class Stretch(NamedTuple):
         return np.sum([each * np.log(np.maximum(each, 1) / np.maximum(self.pages, 1)) for each in outcomes], axis=0)
 
 
-def least_z(tested: int, periods: int) -> float:
-    """Return the z that chance seldom gives to any of this many phrases, wherever in these periods it may look."""
-    return max(3.0, float(np.sqrt(2 * np.log(max(tested, 1) * min(periods, 2 * np.sqrt(periods))))))
+def least_z(tests: float) -> float:
+    """Return the z that chance seldom gives in any of this many tests."""
+    return max(3.0, float(np.sqrt(2 * np.log(tests))))
 
 
-def find(held: Numbers, pages: Numbers, crowding: Numbers, bar: float) -> Found:
+def find(held: Numbers, pages: Numbers, crowding: Numbers, tested: int) -> Found:
     """`held` has a row for each phrase and a column for each period, which has `pages` pages in all.
 
-    `crowding` says how many of a phrase's pages are worth one, since they are of the same day.
+    `crowding` says how many of a phrase's pages are worth one, since they are of the same day. `tested` is the
+    number of phrases in the whole run.
     """
     rows, periods = np.arange(len(held)), len(pages)
     held_before, pages_before = np.pad(held.cumsum(axis=1), ((0, 0), (1, 0))), np.pad(pages.cumsum(), (1, 0))
@@ -82,7 +83,7 @@ def find(held: Numbers, pages: Numbers, crowding: Numbers, bar: float) -> Found:
     turn = np.abs(held_before - expected)[:, 1:-1].argmax(axis=1) + 1
     early, late = stretch(0, turn), stretch(turn, periods)
     change = late.against(early)
-    lasting = change / np.sqrt(crowding)
+    lasting, bar = change / np.sqrt(crowding), least_z(tested * min(periods, 2 * np.sqrt(periods)))
     start = stretch(0, pages_before.searchsorted(early.pages / 2))
     end = stretch(pages_before.searchsorted(always.pages - late.pages / 2, "right") - 1, periods)
     rises = (lasting >= bar) & _lasts(late, end, np.maximum(early.share, start.share))
@@ -94,7 +95,9 @@ def find(held: Numbers, pages: Numbers, crowding: Numbers, bar: float) -> Found:
     opens = np.where(np.arange(periods + 1) <= closes[:, None], excess, np.inf).argmin(axis=1)
     before, during, after = stretch(0, opens), stretch(opens, closes), stretch(closes, periods)
     height = during.against(always.less(during))
-    stands_out = (height >= bar) & (during.share >= LEAST_SPIKE * np.maximum(before.share, after.share))
+    stands_out = (height >= least_z(tested * 3 * periods)) & (
+        during.share >= LEAST_SPIKE * np.maximum(before.share, after.share)
+    )
     has_passed = _is_low(before, during, after) & _is_low(after, during, before)
     spikes = stands_out & (has_passed | ((crowding >= ONE_STORY) & ~rises & ~falls))
 
