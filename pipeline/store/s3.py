@@ -3,17 +3,19 @@
 import io
 import os
 import random
+import re
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from itertools import count
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 
 from pipeline.errors import Missing, Unavailable, UserError, replaced
 
 READ_BYTES, CHUNK_BYTES = 4 << 20, 1 << 18
+TAIL_BYTES = 1 << 18
+"""The request that opens a file also brings its end: the footer of a table, or all of a small one."""
 ATTEMPTS, FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 24, 0.1, 20
 """boto3 gives up after three attempts in three seconds. These outlast two or three minutes of throttling."""
 SILENT_SECONDS = 30
@@ -39,8 +41,10 @@ class Stored(NamedTuple):
 
 
 class _RemoteFile(io.RawIOBase):
-    def __init__(self, stored: Stored) -> None:
-        self._stored, self._at = stored, 0
+    def __init__(self, path: str) -> None:
+        with io.BytesIO() as tail:
+            self._size = _copy(path, tail, f"-{TAIL_BYTES}")
+            self._path, self._at, self._tail = path, 0, tail.getvalue()
 
     def readable(self) -> bool:
         return True
@@ -49,15 +53,17 @@ class _RemoteFile(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._at = offset + (0, self._at, self._stored.size)[whence]
+        self._at = offset + (0, self._at, self._size)[whence]
         return self._at
 
     def readinto(self, buffer: Any) -> int:
-        size = max(min(len(buffer), self._stored.size - self._at), 0)
-        if size:
-            buffer[:size] = read_range(self._stored.path, self._at, size)
-        self._at += size
-        return size
+        if (ahead := self._size - len(self._tail) - self._at) > 0:
+            data = read_range(self._path, self._at, min(len(buffer), ahead))
+        else:
+            data = self._tail[-ahead : len(buffer) - ahead]
+        buffer[: len(data)] = data
+        self._at += len(data)
+        return len(data)
 
 
 def describe(path: str) -> Stored | None:
@@ -94,41 +100,47 @@ def delete(path: str) -> None:
         client.delete_object(Bucket=bucket, Key=key)
 
 
-def opened(stored: Stored) -> BinaryIO:
+def opened(path: str) -> BinaryIO:
     """A seekable file that fetches only the parts that are read."""
-    return io.BufferedReader(_RemoteFile(stored), READ_BYTES)
+    return io.BufferedReader(_RemoteFile(path), READ_BYTES)
 
 
 def read_range(path: str, offset: int, size: int) -> bytes:
     """Some of the bytes of an object."""
     with io.BytesIO() as output:
-        _copy(path, output, offset, size)
+        _copy(path, output, f"{offset}-{offset + size - 1}")
         return output.getvalue()
 
 
-def _copy(path: str, output: IO[bytes], offset: int = 0, size: int | None = None, etag: str = "") -> None:
-    """boto3 tries a request again, but not the reading of its answer. This goes on from the last byte."""
+def _copy(path: str, output: IO[bytes], wanted: str = "", etag: str = "") -> int:
+    """Write an object, or the range of it that is `wanted`, and return its whole size.
+
+    boto3 tries a request again, but not the reading of its answer. This goes on from the last byte.
+    """
     from botocore.exceptions import HTTPClientError, IncompleteReadError
     from urllib3.exceptions import SSLError
 
-    held, last = "", "" if size is None else offset + size - 1
+    held, rest, attempts = "", wanted, 0
     with _reaching(path) as (client, bucket, key):
-        for attempt in count(1):
-            part = {"Range": f"bytes={offset + output.tell()}-{last}"} if size or output.tell() else {}
-            answer = client.get_object(Bucket=bucket, Key=key, **part)
+        while True:
+            answer = client.get_object(Bucket=bucket, Key=key, **{"Range": f"bytes={rest}"} if rest else {})
+            whole = f"0-{answer['ContentLength'] - 1}/{answer['ContentLength']}"
+            first, last, size = map(int, re.findall(r"\d+", answer.get("ContentRange", whole)))
             with closing(answer["Body"]) as body:
                 if etag and answer["ETag"].strip('"') != etag.strip('"'):
                     raise replaced(path)
                 if output.tell() and answer["ETag"] != held:  # Another host has written the same table.
-                    output.seek(0)
-                    output.truncate()
+                    output.truncate(output.seek(0))
+                    rest = wanted
                     continue
-                held = answer["ETag"]
+                held, start = answer["ETag"], first - output.tell()
                 try:
-                    return output.writelines(body.iter_chunks(CHUNK_BYTES))
+                    output.writelines(body.iter_chunks(CHUNK_BYTES))
+                    return size
                 except (HTTPClientError, IncompleteReadError, SSLError):
-                    if (pause := _pause(attempt)) is None:
+                    if (pause := _pause(attempts := attempts + 1)) is None:
                         raise
+            rest = f"{start + output.tell()}-{last}" if output.tell() else wanted
             time.sleep(pause)
 
 
@@ -181,6 +193,8 @@ def _reaching(path: str) -> Iterator[tuple[Any, str, str]]:
         status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
         if status == 404:
             raise Missing(f"{path} does not exist ({code}). Check the bucket and the key.") from None
+        if status == 416:
+            raise Missing(f"{path} is shorter than it should be. Run again.") from None
         if status != 403:
             raise UserError(f"{path}: {error}. Finished work is kept, so run again to go on.") from None
         if code not in _OF_ONE_OBJECT or bucket == "commoncrawl":

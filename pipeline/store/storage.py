@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 
-from pipeline.errors import Missing, Refused, UserError
+from pipeline.errors import Refused, UserError
 from pipeline.store import s3
 
 
@@ -120,9 +120,7 @@ def seeking(path: str) -> Iterator[str | BinaryIO]:
     if not is_s3(path := _nearest(path)):
         yield path
         return
-    if (stored := s3.describe(path)) is None:
-        raise Missing(f"{path} does not exist. If the cache was cleaned during the run, run again.")
-    with s3.opened(stored) as file:
+    with s3.opened(path) as file:
         yield file
 
 
