@@ -4,7 +4,8 @@ python -m models.training.ranker DATA WORK models/ranker.npz
 """
 
 import argparse
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from nlp.ranking.words import words
 TERM_CORPORA = "craft", "genia", "openstax"
 """How the names of the corpora that may be trained on start. The others are only scored."""
 MOST_ROWS = {"phrase": 2500, "noun": 400}
+PRINTED_PAGE = 2500
+"""In characters."""
 OWN_TEXTS = {
     "web-pages": "bench",
     "news": "news/allsides-2013.jsonl.gz",
@@ -38,8 +41,9 @@ IN_OANC = {
 def examples(data: Path) -> Iterator[Examples]:
     for terms in sorted(data.glob("terms/*.terms.txt")):
         if (name := terms.name.partition(".")[0]).startswith(TERM_CORPORA):
-            labels = dict.fromkeys(MOST_ROWS, term_list(terms))
-            yield from in_corpus(name, terms.with_name(f"{name}.jsonl.gz"), labels, MOST_ROWS)
+            labels, cuts = dict.fromkeys(MOST_ROWS, term_list(terms)), _cuts(terms.with_name(f"{name}.jsonl.gz"))
+            for pages in cuts:
+                yield from (each._replace(cuts=len(cuts)) for each in in_corpus(name, pages, labels, MOST_ROWS))
     oanc = list(records(data / "text/oanc.jsonl.gz"))
     sources: dict[str, Any] = {name: data / path for name, path in OWN_TEXTS.items()}
     sources |= {name: [page["text"] for page in oanc if page["id"].startswith(part)] for name, part in IN_OANC.items()}
@@ -51,7 +55,15 @@ def examples(data: Path) -> Iterator[Examples]:
         yield from (each._replace(is_own=True) for each in found)
 
 
-def _in_any_case(labels: dict[str, bool]) -> Any:
+def _cuts(corpus: Path) -> list[list[str]]:
+    """Return a corpus's pages and, if those are long, its text as the pages of a PDF and as one file."""
+    pages = [page["text"] for page in records(corpus)]
+    whole = "\n".join(pages)
+    printed = re.findall(rf"(?s).{{1,{PRINTED_PAGE}}}[^\n]*", whole)
+    return [pages, printed, [whole]] if len(printed) > len(pages) else [pages]
+
+
+def _in_any_case(labels: dict[str, bool]) -> Callable[[str], bool | None]:
     lower = {phrase.lower(): label for phrase, label in labels.items()}
     return lambda phrase: lower.get(phrase.lower())
 

@@ -39,6 +39,8 @@ class Examples(NamedTuple):
     """Those of `nlp.ranking.focus`, for phrases that come with a corpus."""
     evidence: NDArray[np.float64] | None = None
     is_own: bool = False
+    cuts: int = 1
+    """In how many ways its corpus was cut into pages. They share one corpus's weight."""
 
 
 def own_labels() -> dict[str, dict[str, dict[str, bool]]]:

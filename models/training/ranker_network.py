@@ -17,7 +17,7 @@ STEPS = 200
 DECAY, VECTOR_DECAY, FOCUS_DECAY = 0.001, 0.03, 0.0004
 OWN_WEIGHT = 1.5
 """Of our own labels, against those of a corpus."""
-SHARPNESS, FOCUS_SHARPNESS = 0.9, 0.9
+SHARPNESS, FOCUS_SHARPNESS = 0.9, 0.8
 """The networks' log odds are multiplied by these."""
 
 
@@ -61,7 +61,7 @@ def _weights(examples: Examples) -> NDArray[np.float64]:
     """The first rows matter most, and the rarer label is given more weight."""
     share = examples.is_subject.mean()
     balance = np.sqrt(0.5 / np.where(examples.is_subject, share, 1 - share))
-    return balance * (OWN_WEIGHT if examples.is_own else 2 / (1 + np.arange(len(balance)) / 500))
+    return balance * (OWN_WEIGHT if examples.is_own else 2 / examples.cuts / (1 + np.arange(len(balance)) / 500))
 
 
 def fit(groups: Sequence[Examples], of_word: NDArray[np.float32]) -> dict[str, NDArray[Any]]:

@@ -85,7 +85,9 @@ def reduced(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
 def gather(data: Path, wordnet: Path) -> tuple[dict[str, NDArray[np.generic]], NDArray[np.float16]]:
     """Return the arrays of the model, and all the traits of each word. Only training needs more than the first few."""
     (places, rows, vectors), senses, prose = read_vectors(), read_wordnet(wordnet), lexicon.lexicon()
-    terms = known_terms(data, senses)
+    # Most of the lone words from Wikipedia are titles with their spaces taken out.
+    real = set(as_keys(list(places))) | senses.keys()
+    terms = {key: bits for key, bits in known_terms(data, senses).items() if " " in key or key in real}
     longer = [key.split() for key, bits in terms.items() if " " in key and bits != words.IN_WIKIPEDIA]
     opens, ends = (Counter(term[end] for term in longer) for end in (0, -1))
     spellings: dict[str, str] = {}

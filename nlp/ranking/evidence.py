@@ -12,7 +12,7 @@ FEW_PAGES = 8
 """With no more pages than this, a phrase's first mention counts in full. With more, it counts for less and less."""
 PER_REPEAT = 4
 """Mentions beyond each source's first count up to this many times the square of the phrase's depth."""
-INSIDE, LEAST, MANY = 0.4, 0.001, 30
+INSIDE, LEAST, MANY, PER_MANY = 0.4, 0.001, 30, 4
 SHORT_PAGE, MOST_COPIES = 40, 50
 
 
@@ -25,6 +25,11 @@ class Corpus(NamedTuple):
     @property
     def first_mention(self) -> float:
         return min(UNITS, UNITS * FEW_PAGES // max(self.pages, 1)) / UNITS
+
+    @property
+    def many(self) -> float:
+        """From how many mentions their number counts in full. Short pages show little of a phrase but that."""
+        return min(max(self.occurrences / max(self.pages, 1) / PER_MANY, 1), MANY)
 
 
 class Usage(NamedTuple):
@@ -80,12 +85,12 @@ def evidence(usage: Usage, nesting: Nesting, corpus: Corpus, breadth: float) -> 
     sources = np.maximum(usage.uses, 1 + (nesting.shared > 0)) - 1
     # Midway between the mentions and the sources, and then less again where those are few.
     spread = np.minimum(np.sqrt((sources + 0.1) / np.maximum(weighed, LEAST)), 1) * (sources + 0.02) / (sources + 4)
-    return weight_of(np.maximum(weighed * spread ** (breadth * (1 - corpus.first_mention)), LEAST))
+    return weight_of(np.maximum(weighed * spread ** (breadth * (1 - corpus.first_mention)), LEAST), corpus.many)
 
 
-def weight_of(believed: NDArray[np.number]) -> Numbers:
+def weight_of(believed: NDArray[np.number], many: float = MANY) -> Numbers:
     """Return the root of a few mentions, since there the words say more, and a share of many."""
-    return np.sqrt(believed * (1 + believed / MANY))
+    return np.sqrt(believed * (1 + believed / many))
 
 
 def in_most_rows(usage: Usage, corpus: Corpus) -> NDArray[np.bool_]:

@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from nlp.arrays.compiled import kernel
 from nlp.arrays.lookup import Lookup
 from nlp.arrays.texts import Parts
-from nlp.ranking.evidence import Corpus, Nesting, Usage, mentions, mentions_inside
+from nlp.ranking.evidence import Corpus, Nesting, Numbers, Usage, mentions, mentions_inside
 from nlp.ranking.subject import Subject
 from nlp.ranking.words import words
 
 FEATURES, HIDDEN, LEAK = 37, 16, 4
-LOG_ODDS = -2.5, 2.0
+LOG_ODDS, FOR_ONE_SOURCE = (-2.5, 2.0), 4
 FOR_A_NAME = 0.4
 """The share of the log odds that a name gets. The term lists that taught the network hold few names."""
 MOST_INTRODUCTIONS = 3
@@ -50,13 +50,18 @@ def features(singulars: Parts, usage: Usage, nesting: Nesting, corpus: Corpus, s
     return np.hstack([column.reshape(len(sizes), -1) for column in columns], dtype=np.float32)
 
 
-def focus(rows: NDArray[np.float32], is_name: NDArray[np.bool_]) -> NDArray[np.float64]:
+def ceiling(usage: Usage, corpus: Corpus, breadth: float) -> Numbers:
+    """Return the most log odds for each phrase. Among pages on all subjects, each dwells on something of its own."""
+    return LOG_ODDS[1] - FOR_ONE_SOURCE * breadth**2 * (1 - corpus.first_mention) / np.maximum(usage.uses, 1)
+
+
+def focus(rows: NDArray[np.float32], most: Numbers, is_name: NDArray[np.bool_]) -> NDArray[np.float64]:
     """Return the factor by which each row of `features` changes the odds that a phrase is a subject."""
     model, found = words().model, np.empty(len(rows), np.float64)
     _apply(
         np.ascontiguousarray(rows), model["focus_layer"], model["focus_weights"], np.empty(HIDDEN, np.float32), found
     )
-    return np.exp(found.clip(*LOG_ODDS) * np.where(is_name, FOR_A_NAME, 1))
+    return np.exp(found.clip(LOG_ODDS[0], most) * np.where(is_name, FOR_A_NAME, 1))
 
 
 @kernel

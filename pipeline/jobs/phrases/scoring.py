@@ -92,10 +92,10 @@ def scored(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subj
     if (judged := (total > 1) | (corpus.occurrences < MANY_OCCURRENCES)).any():
         chosen = rows.select(["key", *USAGE]).filter(as_mask(judged))
         features = focus_features(chosen, Nesting(*(each[judged] for each in nesting)), corpus, subject)
-        dwelling[judged] = focus.focus(features, is_name[judged])
+        dwelling[judged] = focus.focus(features, focus.ceiling(usage, corpus, subject.breadth)[judged], is_name[judged])
     # Such a phrase is what the rows are about, whatever its words.
     most = evidence.in_most_rows(usage, corpus)
-    weight[most], dwelling[most] = evidence.weight_of(total[most]), LARGEST_ODDS / specificity[most]
+    weight[most], dwelling[most] = evidence.weight_of(total[most], corpus.many), LARGEST_ODDS / specificity[most]
     columns = {
         "score": as_array(np.maximum(np.round(10 * weight * dwelling * specificity, 4), LEAST_SCORE)),
         "kind": pa.DictionaryArray.from_arrays(as_array(kinds_of(rows)), strings(KINDS), safe=False),
