@@ -12,7 +12,7 @@ WORD, CASED, LAST_PART, FIRST_PART, SHAPE, PREFIX, LONG_PREFIX, SUFFIX = range(8
 SUFFIXES = 5
 COUNT = SUFFIX + SUFFIXES
 ABSENT = 0
-HYPHEN = 0x2D
+HYPHEN, SLASH = b"-/"
 
 
 def hashes(plain: Texts, lower: Texts) -> NDArray[np.uint32]:
@@ -60,6 +60,8 @@ def _shape(data: NDArray[np.uint8], start: int, end: int) -> int:
         byte = signed(data[at])
         sort = 1 if 0x41 <= byte <= 0x5A else 2 if byte >= 0x80 or 0x61 <= byte <= 0x7A else byte
         sort = 3 if 0x30 <= byte <= 0x39 else sort
+        if byte == SLASH and previous == 1:  # "I/O" is tagged like any other acronym.
+            continue
         run = run + 1 if sort == previous else 0
         previous = sort
         if run < 3:
