@@ -54,7 +54,7 @@ def _from_tables(connection: Any, side: str, folder: str, run: Mapping[str, Any]
         for name in run["tables"]:
             if storage.exists(path := f"{folder}/{name}") and results.fingerprint(path) == run["files"][name]:
                 local, kind = stack.enter_context(storage.reading(path)), database.literal(name.removesuffix("s.csv"))
-                tables.append(f"SELECT phrase, example, example_url, example_page, {kind} {database.csv(local)}")
+                tables.append(f"SELECT COLUMNS('^(phrase|example.*)$'), {kind} AS kind {database.csv(local)}")
         database.register(connection, "wanted", wanted.to_reader)
-        parts = {"guarded": database.literal(GUARDED), "tables": " UNION ALL ".join(tables)}
+        parts = {"guarded": database.literal(GUARDED), "tables": " UNION ALL BY NAME ".join(tables)}
         return connection.sql(FROM_TABLES.format(in_focus=side == "focus", **parts)).to_arrow_table()
