@@ -20,6 +20,7 @@ from nlp.ranking.termhood import shapes_of
 from nlp.ranking.words import words
 from pipeline.jobs.phrases import scoring, survey
 from pipeline.jobs.phrases.nesting import usage_of
+from pipeline.jobs.phrases.user_terms import TermRows
 from pipeline.store import tables
 
 LABELS = Path(__file__).with_name("ranker_labels")
@@ -83,9 +84,10 @@ def in_corpus(
         merged = sorted(map(str, Path(cache).glob("merged/*.parquet")))
         corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
         phrases = list(survey.phrases_in(merged, corpus))
-    sent, offered = zip(*(survey.survey(rows, corpus, counts) for rows in phrases), strict=True)
+    no_terms = TermRows({})
+    sent, offered = zip(*(survey.survey(rows, corpus, counts, no_terms) for rows in phrases), strict=True)
     subject, found, features, weights = Subject(counts), [], [], []
-    for rows, nesting in scoring.with_nesting(lambda: phrases, sent, offered):
+    for rows, nesting in scoring.with_nesting(lambda: phrases, sent, offered, no_terms.keys):
         found += zip(scoring.kinds_of(rows).tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)
         features.append(scoring.focus_features(rows, nesting, corpus, subject))
         weights.append(evidence(usage_of(rows), nesting, corpus, 0))

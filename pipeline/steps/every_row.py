@@ -11,10 +11,10 @@ from pipeline.store import database, storage, tables
 ROWS_AT_ONCE = 200_000
 
 
-def rows(ranked: str, wanted: RowFilter, kind: str, columns: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
-    """Yield those of one kind in order, ranked from 1. `columns` gives each wanted column its new name."""
-    if wanted.condition():
-        return _filtered(ranked, wanted, kind, columns)
+def rows(ranked: str, wanted: RowFilter, kind: str, top: int, columns: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
+    """Yield those of one kind, ranked from 1 and the listed ones first. `columns` gives each column its new name."""
+    if wanted.condition() or wanted.always:
+        return _filtered(ranked, wanted, kind, top, columns)
     return (batch.rename_columns(dict(columns)) for batch in _of_kind(ranked, kind, list(columns)))
 
 
@@ -25,14 +25,13 @@ def _of_kind(ranked: str, kind: str, columns: list[str]) -> Iterator[pa.RecordBa
         yield from rows.combine_chunks().to_batches()
 
 
-def _filtered(ranked: str, wanted: RowFilter, kind: str, columns: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
-    chosen = ", ".join(
-        f"{'row_number() OVER ()' if name == 'rank' else _quoted(name)} AS {_quoted(heading)}"
-        for name, heading in columns.items()
-    )
-    condition = f"kind = {database.literal(kind)} AND {wanted.condition()}"
+def _filtered(
+    ranked: str, wanted: RowFilter, kind: str, top: int, columns: Mapping[str, str]
+) -> Iterator[pa.RecordBatch]:
+    chosen = ", ".join(f"{_quoted(name)} AS {_quoted(heading)}" for name, heading in columns.items())
+    order = f"ORDER BY rank > {top:d} AND NOT {wanted.is_always()}, rank" if wanted.always else ""
     with storage.reading(ranked) as local, database.connect() as connection:
-        query = f"SELECT {chosen} FROM ({database.parquet([local])} WHERE {condition})"
+        query = f"SELECT {chosen} {wanted.ranked_anew(database.parquet([local]), kind)} {order}"
         yield from connection.sql(query).to_arrow_reader(ROWS_AT_ONCE)
 
 

@@ -144,7 +144,7 @@ class TableExport:
             yield from notes.of_treatments(dict(each) if are_few else {"all the sources": self.tally})
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
-        layout, passing = self.layout, self.top[1]
+        layout, passing, top = self.layout, self.top[1], self.record["settings"]["top"]
         shared = (*layout.columns, *(name for name in EVIDENCE if name in rows.column_names), *layout.last_columns)
         renamed = {name: layout.label if name == "phrase" else name for name in in_ranked}
         rows = rows.rename_columns({"phrase": layout.label})
@@ -160,7 +160,7 @@ class TableExport:
                 layout.label,
                 self.record["settings"]["rank_by"],
                 searched=[name for name in columns if name == "long_form"],
-                every_row=() if self.tops else every_row.rows(self.ranked[0], self.rows, kind, further),
+                every_row=() if self.tops else every_row.rows(self.ranked[0], self.rows, kind, top, further),
                 every_row_in="all.parquet",
             )
 

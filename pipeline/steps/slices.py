@@ -92,6 +92,8 @@ class RowFilter:
     excluded: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
     """A name must have one of these. Other rows pass."""
+    always: tuple[str, ...] = ()
+    """The keys of rows that pass whatever the tests say, and are listed wherever they rank."""
 
     def condition(self) -> str:
         """Return the tests as SQL over the ranked rows, or nothing if there are none."""
@@ -106,10 +108,19 @@ class RowFilter:
             f"{words} >= {self.min_words:d}": self.min_words > 1,
             f"{words} <= {self.max_words:d}": self.max_words,
             " OR ".join([*heads, *heads_before_of]): self.heads,
-            f"key NOT IN (SELECT unnest([{', '.join(map(database.literal, self.excluded))}]))": self.excluded,
+            f"NOT {_key_in(self.excluded)}": self.excluded,
             f"kind != 'name' OR type IN ({', '.join(map(database.literal, self.types))})": self.types,
         }
-        return " AND ".join(f"({test})" for test, wanted in tests.items() if wanted)
+        passes = " AND ".join(f"({test})" for test, wanted in tests.items() if wanted)
+        return f"({passes} OR {self.is_always()})" if passes and self.always else passes
+
+    def is_always(self) -> str:
+        return _key_in(self.always) if self.always else "false"
+
+    def ranked_anew(self, rows: str, kind: str) -> str:
+        """Return the SQL for those ranked rows of a kind that pass, with their ranks among themselves."""
+        passing = f"{rows} WHERE kind = {database.literal(kind)} AND {self.condition() or 'true'}"
+        return f"FROM (SELECT * REPLACE (row_number() OVER () AS rank) FROM ({passing}))"
 
 
 def keys(typed: Iterable[str], keys_of: Callable[[str], Iterable[str]]) -> tuple[str, ...]:
@@ -120,6 +131,10 @@ def _endings(url: str) -> list[str]:
     """Return an address's host and each domain above it: www.a.org, a.org and org."""
     labels = host_of(url).split(".")
     return [".".join(labels[first:]) for first in range(len(labels))]
+
+
+def _key_in(keys: Iterable[str]) -> str:
+    return f"key IN (SELECT unnest([{', '.join(map(database.literal, keys))}]))"
 
 
 def _padded(key: str) -> str:

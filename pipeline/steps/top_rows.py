@@ -4,16 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline import items
 from pipeline.steps import ranking
 from pipeline.steps.slices import RowFilter
-from pipeline.store import database, storage, tables
-from pipeline.store.arrays import as_array
-from pipeline.store.columns import rows_of_kind, whole
+from pipeline.store import storage, tables
+from pipeline.store.arrays import as_array, as_mask
+from pipeline.store.columns import numbers_of, rows_of_kind, strings, whole
 
 PASSING = "phrasemill_passing"
 Top = tuple[pa.Table, dict[str, int]]
@@ -22,35 +21,39 @@ Top = tuple[pa.Table, dict[str, int]]
 
 def top_of(ranked: str, top: int, wanted: RowFilter) -> Top:
     passing = ranking.sizes([ranked])
-    if not wanted.condition():
+    if not wanted.condition() and not wanted.always:
         firsts = (span[:top] for span in ranking.spans(ranked).values())
-        tops = [tables.read_rows(ranked, span.start, span.stop) for span in firsts]
+        tops = [_ranked_from(tables.read_rows(ranked, span.start, span.stop), 1) for span in firsts]
     else:
         with ranking.viewed([ranked], "ranked") as connection:
-            rows = f"FROM ranked WHERE {wanted.condition()}"
+            rows = f"FROM ranked WHERE {wanted.condition() or 'true'}"
             passing = dict(connection.sql(f"SELECT kind, count(*) {rows} GROUP BY kind ORDER BY kind DESC").fetchall())
-            queries = (f"{rows} AND kind = {database.literal(kind)} ORDER BY rank LIMIT {top:d}" for kind in passing)
+            listed = f"WHERE rank <= {top:d} OR {wanted.is_always()}" if wanted.always else f"LIMIT {top:d}"
+            queries = (f"FROM ({wanted.ranked_anew('FROM ranked', kind)} {listed}) ORDER BY rank" for kind in passing)
             tops = [connection.sql(query).to_arrow_table() for query in queries]
-    return _renumbered(tops or [tables.read_rows(ranked, 0, 0)]), passing
+    return pa.concat_tables(tops or [tables.read_rows(ranked, 0, 0)]), passing
 
 
-def _renumbered(tops: Sequence[pa.Table]) -> pa.Table:
-    return pa.concat_tables(rows.set_column(0, "rank", as_array(np.arange(len(rows)) + 1)) for rows in tops)
+def _ranked_from(rows: pa.Table, first: int) -> pa.Table:
+    ranks = numbers_of(rows["rank"])
+    return rows.set_column(0, "rank", as_array(ranks - ranks[:1] + first))
 
 
 def top_of_part(ranked: str, top: int, wanted: RowFilter, path: str) -> None:
     _write(*top_of(ranked, top, wanted), path)
 
 
-def merge_tops(tops: Sequence[str], top: int, path: str) -> None:
+def merge_tops(tops: Sequence[str], top: int, wanted: RowFilter, path: str) -> None:
     """The parts are in order, so the first rows of a kind are those of the first parts that have any."""
     passing, kept = Counter[str](), dict[str, list[pa.Table]]()
+    always = strings(wanted.always)
     for rows, of_part in map(read, tops):
         for kind in of_part:
-            if passing[kind] < top:
-                kept.setdefault(kind, []).append(rows_of_kind(rows, kind).slice(0, top - passing[kind]))
+            own = _ranked_from(rows_of_kind(rows, kind), passing[kind] + 1)
+            is_first = as_mask(numbers_of(own["rank"]) <= top)
+            kept.setdefault(kind, []).append(own.filter(pc.or_(is_first, pc.is_in(own["key"], always))))
         passing.update(of_part)
-    _write(_renumbered([pa.concat_tables(pieces) for pieces in kept.values()] or [read(tops[0])[0]]), passing, path)
+    _write(pa.concat_tables([rows for pieces in kept.values() for rows in pieces] or [read(tops[0])[0]]), passing, path)
 
 
 def pick_merged(rows: str, merged: Sequence[str], keys: Sequence[str], path: str) -> None:

@@ -74,7 +74,7 @@ def tops(counts: Counts, ranked: Sequence[Step], top: int, rows: RowFilter, keys
         step("TopOfPart", counts, f"{module}:top_of_part", [part], wanted, number, ranked=part.path)
         for number, part in enumerate(ranked)
     ]
-    first = step("MergeTops", counts, f"{module}:merge_tops", of_parts, {"top": top}, tops=[t.path for t in of_parts])
+    first = step("MergeTops", counts, f"{module}:merge_tops", of_parts, wanted, tops=[t.path for t in of_parts])
     work, deciding = f"{module}:pick_merged", {"keys": tuple(keys)}
     return [first] + [
         step(

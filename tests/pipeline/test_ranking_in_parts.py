@@ -42,6 +42,7 @@ def test_scoring_by_shares_passes_and_batches_gives_the_same_bytes(tmp_path, cac
     [
         ("rank", {"top": 400}),
         ("rank", {"rank_by": "count", "min_sites": 2, "top": 30}),
+        ("rank", {"terms": ["flux capacitor", "French press", "panel", "rim tape", "Belgium"], "top": 3}),
         ("rank", {"head": "nothing"}),
         ("rank", {"only_sites": "nowhere.example"}),
         ("patterns", {"pattern": r"\b\w+ing\b"}),

@@ -41,3 +41,31 @@ def test_every_row_of_a_part_is_a_row_of_the_whole():
     whole, part = counts(texts), counts(chance.sample(texts, 50))
     assert any(" of " in phrase for phrase in part)
     assert all(count <= whole[phrase] for phrase, count in part.items())
+
+
+CACHES = [
+    "We raised the time to live on the mail server.",
+    "A short time to live hurts the mail server.",
+    "The heat pump engineer mended the mail server.",
+]
+TERMS = ["Time-to-live", "heat pump", "pump", "flux capacitor"]
+
+
+def test_a_users_term_is_whole_and_listed_whatever_its_rank_and_the_filters():
+    result = phrasemill.rank(CACHES, terms=TERMS, top=1, min_count=3)
+    rows = {row["phrase"]: row for table in (result.phrases, result.nouns) for row in table.to_pylist()}
+    assert {phrase: (row["count"], row["total"]) for phrase, row in rows.items()} == {
+        "mail server": (3, 3),
+        "time to live": (2, 2),
+        "heat pump": (0, 1),
+        "pump": (0, 1),
+        "flux capacitor": (0, 0),
+    }
+    assert rows["heat pump"]["example"] == CACHES[2]
+    assert rows["flux capacitor"]["rank"] == 4
+
+
+def test_a_users_term_is_in_the_glossary_and_among_the_keyphrases():
+    terms = phrasemill.glossary(CACHES, terms=TERMS, top=0).glossary["term"].to_pylist()
+    assert sorted(terms) == ["flux capacitor", "heat pump", "pump", "time to live"]
+    assert "time to live" in phrasemill.keyphrases(CACHES, terms=TERMS).keyphrases["phrase"].to_pylist()

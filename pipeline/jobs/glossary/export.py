@@ -48,7 +48,7 @@ class GlossaryExport(TableExport):
     def write(self) -> None:
         files, settings, senses = self.export.files, self.record["settings"], senses_of(self.counts)
         ranked = ranked_entries(self._ranked_rows(senses), senses, settings["rank_by"])
-        listed, rejected = rounds.chosen(ranked, settings["top"], self.review)
+        listed, rejected = rounds.chosen(ranked, settings["top"], self.review, self.rows.always)
         shown = {*listed, *rejected}
         read = dict.fromkeys([*(entry for entry in ranked if entry in shown or entry.acronyms), *listed, *rejected])
         add_uses(list(read), shown, counted_text(self.counts))
@@ -70,11 +70,13 @@ class GlossaryExport(TableExport):
         self.export.finish(run | {OFFERED: " ".join(sorted(offered))})
 
     def _ranked_rows(self, senses: Sequence[Sense]) -> list[Ranked]:
-        """Return the best rows that pass the filters, and those of every acronym and reviewed term."""
+        """Return the best rows that pass the filters, and those of every acronym, reviewed term and user's term."""
         named = [form for sense in senses for form in (sense.short, *sense.forms)]
         for row in self.review.rows if self.review else ():
             named += [row["term"], *columns.parts(row.get("variants", ""))]
-        keys = pa.table({"key": strings(sorted({key for form in named for key in possible_keys(form)}))})
+        keys = pa.table(
+            {"key": strings(sorted({key for form in named for key in possible_keys(form)}.union(self.rows.always)))}
+        )
         settings = self.record["settings"]
         with viewed(self.ranked, "ranked", self.memory, self.threads) as connection:
             database.register(connection, "named", keys.to_reader)

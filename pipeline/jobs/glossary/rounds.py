@@ -7,8 +7,10 @@ from pipeline.jobs.glossary.entries import Entry, key_of
 from pipeline.jobs.glossary.reviews import Review
 
 
-def chosen(ranked: Sequence[Entry], top: int, review: Review | None) -> tuple[list[Entry], list[Entry]]:
-    """Return the entries to list, and the rejected ones. Those with a reviewer's row are listed wherever they rank."""
+def chosen(
+    ranked: Sequence[Entry], top: int, review: Review | None, always: Sequence[str]
+) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries to list, and the rejected ones. Reviewed ones and the keys `always` need no rank."""
     by_key = {key: entry for entry in reversed(ranked) for key in entry.keys}
     added = []
     for row in review.rows if review else ():
@@ -25,11 +27,15 @@ def chosen(ranked: Sequence[Entry], top: int, review: Review | None) -> tuple[li
         seen = set(map(key_of, review.seen))
         for entry in ranked:
             entry.status = CANDIDATE if seen.intersection(entry.keys) else NEW
-    listed, rejected, offered = [], [], 0
+    listed, rejected, offered, own = [], [], 0, set(always)
     for entry in [*ranked, *added]:
         if entry.reviewed is not None and entry.reviewed["status"] == REJECTED:
             rejected.append(entry)
-        elif entry.reviewed is not None or (entry.wanted and offered < top):
+        elif (
+            entry.reviewed is not None
+            or (entry.wanted and offered < top)
+            or any(row["key"] in own for row in entry.rows)
+        ):
             listed.append(entry)
             offered += entry.wanted
     return listed, rejected

@@ -72,10 +72,10 @@ def _is_noun(singulars: Parts, places: NDArray[np.int64]) -> NDArray[np.bool_]:
     return (2 * noun >= adjective + adverb) & (verb <= 3 * noun) & is_word
 
 
-def inner_terms(batches: Iterable[pa.RecordBatch], keys: Lookup) -> pa.RecordBatch:
+def inner_terms(batches: Iterable[pa.RecordBatch], keys: Lookup, wanted: Lookup) -> pa.RecordBatch:
     """Return the offered runs that are none of `keys`, and that no one word always precedes or always follows.
 
-    Each is spelt as in its commonest longer phrase.
+    Each is spelt as in its commonest longer phrase. Those that are `wanted` need only be none of `keys`.
     """
     missing = (batch.filter(as_mask(keys.find(as_numbers(batch["run"])) == 0)) for batch in batches)
     runs = pa.Table.from_batches(missing, OFFERED)
@@ -83,9 +83,9 @@ def inner_terms(batches: Iterable[pa.RecordBatch], keys: Lookup) -> pa.RecordBat
     varied = np.ones(len(firsts), np.bool_)
     for side in numbers_of(runs["before"]), numbers_of(runs["after"]):
         varied &= np.bincount(numbers, side != side[firsts][numbers], len(firsts)) > 0
-    runs = runs.filter(as_mask(varied[numbers]))
+    runs = runs.filter(as_mask(varied[numbers] | (wanted.find(numbers_of(runs["run"])) > 0)))
     order = pc.sort_indices(runs, [("count", "descending"), ("within", "ascending"), ("phrase", "ascending")])
     best = order.take(as_array(Lookup(len(runs)).number(numbers_of(runs["run"])[as_numbers(order)])[1]))
     terms = pa.record_batch([whole(column) for column in runs.take(best).columns], schema=OFFERED)
     odds = termhood(as_texts(terms["key"]), as_texts(terms["phrase"]), as_numbers(terms["name"]) == 1)
-    return terms.filter(as_mask(odds >= LEAST_TERMHOOD))
+    return terms.filter(as_mask((odds >= LEAST_TERMHOOD) | (wanted.find(as_numbers(terms["run"])) > 0)))

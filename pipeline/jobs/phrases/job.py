@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from nlp.chunking.grammar import GrammarError, compile_grammar
@@ -9,7 +9,8 @@ from pipeline.errors import UserError
 from pipeline.jobs.items import ItemJob
 from pipeline.jobs.phrases.shares import scoring_steps
 from pipeline.jobs.phrases.type_options import TypeOptions
-from pipeline.options import choice, flag
+from pipeline.jobs.phrases.typed_phrase import LONGEST_PHRASE
+from pipeline.options import choice, flag, listed
 from pipeline.plan import sizes
 from pipeline.plan.stages import Stage
 from pipeline.plan.steps import Step
@@ -26,6 +27,7 @@ class PhraseOptions:
     engine: str = choice("fast", "spacy", "nltk", help="What splits the text into words and tags them")
     spacy_model: str = flag("en_core_web_sm", "The installed model that --engine spacy uses")
     grammar: str = flag("", "A tag pattern in NLTK's notation, such as '<NNP>+', in place of our own phrase rules")
+    terms: tuple[str, ...] = listed("Your own terms, which are always kept whole and listed: a list, or a file")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,10 @@ class PhraseRanking(ItemJob):
         chosen = self[PhraseOptions]
         if chosen.spacy_model != PhraseOptions.spacy_model and chosen.engine != "spacy":
             raise UserError("--spacy-model does nothing without --engine spacy. Add that, or leave it out.")
+        if long := next((term for term in chosen.terms if len(term) > LONGEST_PHRASE), None):
+            raise UserError(
+                f"--terms has an entry of over {LONGEST_PHRASE} characters: {long[:40]!r}. Is it a list of terms?"
+            )
         try:
             if chosen.grammar:
                 compile_grammar(chosen.grammar)
@@ -81,20 +87,33 @@ class PhraseRanking(ItemJob):
             raise UserError(str(error)) from None
         return replace(ChunkPhrases, installed=engine)
 
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        """The spelling of each of --terms, by its key."""
+        if not (chosen := self[PhraseOptions]).terms:
+            return {}
+        from nlp.chunking.phrases import engine_for
+        from nlp.chunking.user_terms import keys_of
+
+        self.finder()  # It says plainly if the engine is missing.
+        with engine_for(chosen.engine, chosen.spacy_model) as engine:
+            pairs = zip(keys_of(chosen.terms, engine), chosen.terms, strict=True)
+        return {key: " ".join(term.split()) for key, term in sorted(pairs) if key}
+
     def row_filter(self) -> RowFilter:
-        return replace(super().row_filter(), types=self[TypeOptions].chosen())
+        return replace(super().row_filter(), types=self[TypeOptions].chosen(), always=tuple(self.terms))
 
     def ranking(self, counts: Counts, *needs: Step, **deciding: Any) -> Step:
         if sizes.size_of(counts.segments) <= sizes.RANKED_IN_ONE_STEP:
-            return super().ranking(counts, *needs, **deciding)
-        scored, order = scoring_steps(counts, None, self.machine), {"rank_by": self.rank_by}
+            return super().ranking(counts, *needs, terms=self.terms, **deciding)
+        scored, order = scoring_steps(counts, self.terms, None, self.machine), {"rank_by": self.rank_by}
         arguments = {"scored": [step.path for step in scored], **self.machine(1)}
         return ranking.step(
             self.ranker[0], counts, "pipeline.jobs.phrases.ranking:order_scored", scored, order, **arguments
         )
 
     def ranking_in_parts(self, counts: Counts) -> list[Step]:
-        scored = scoring_steps(counts, self.rank_by, self.machine)
+        scored = scoring_steps(counts, self.terms, self.rank_by, self.machine)
         return ranking.in_order(counts, scored, self.rank_by, **self.machine(len(scored)))
 
     @staticmethod

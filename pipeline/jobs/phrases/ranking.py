@@ -1,6 +1,6 @@
 """From merged phrases to scored ones: in one step, or in a step for each share of a large run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -12,6 +12,7 @@ from nlp.arrays.hashing import hash_texts
 from nlp.ranking.evidence import Corpus
 from nlp.ranking.subject import Subject, no_word_counts
 from pipeline.jobs.phrases import scoring, survey, surveys
+from pipeline.jobs.phrases.user_terms import TermRows
 from pipeline.steps import ranking, ranking_in_parts
 from pipeline.store import tables
 from pipeline.store.arrays import as_numbers, as_texts
@@ -21,16 +22,19 @@ ROWS_PER_MEGABYTE = 600
 """How many merged rows are scored together, for each megabyte of --memory."""
 
 
-def rank_phrases(merged: Sequence[str], rank_by: str, memory: int, threads: int, path: str) -> str:
+def rank_phrases(
+    merged: Sequence[str], terms: Mapping[str, str], rank_by: str, memory: int, threads: int, path: str
+) -> str:
     """Write all.parquet."""
-    corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
+    corpus, counts, own = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts(), TermRows(terms)
     with ExitStack() as stack:
         phrases, sent, offered = (Passes(_passes(merged, memory), stack) for _ in range(3))
         for rows in survey.phrases_in(merged, corpus):
             phrases.add(rows, _of_key)
-            for passes, runs in zip((sent, offered), survey.survey(rows, corpus, counts), strict=True):
+            for passes, runs in zip((sent, offered), survey.survey(rows, corpus, counts, own), strict=True):
                 passes.add(runs, _of_run)
-        scored = _scored(phrases, sent, offered, corpus, Subject(counts))
+        offered.add(own.unused, _of_run)
+        scored = _scored(phrases, sent, offered, own, corpus, Subject(counts))
         return ranking.write(
             stack.enter_context(ranking.ordered(scoring.SCORED, scored, rank_by, memory, threads)), path
         )
@@ -41,6 +45,7 @@ def score_share(
     surveyed: Sequence[str],
     words: str,
     share: int,
+    terms: Mapping[str, str],
     rank_by: str | None,
     memory: int,
     threads: int,
@@ -56,7 +61,7 @@ def score_share(
         for passes, name in zip((sent, offered), surveys.RUNS, strict=True):
             for runs in surveys.read_runs(surveyed, name, share):
                 passes.add(runs, _of_run)
-        scored = _scored(phrases, sent, offered, corpus, Subject(surveys.read_words([words])))
+        scored = _scored(phrases, sent, offered, TermRows(terms), corpus, Subject(surveys.read_words([words])))
         if rank_by is None:
             return tables.write(path, scoring.SCORED, scored)
         ordered = stack.enter_context(ranking.ordered(scoring.SCORED, scored, rank_by, memory, threads))
@@ -71,11 +76,11 @@ def order_scored(scored: Sequence[str], rank_by: str, memory: int, threads: int,
 
 
 def _scored(
-    phrases: Passes, sent: Passes, offered: Passes, corpus: Corpus, subject: Subject
+    phrases: Passes, sent: Passes, offered: Passes, terms: TermRows, corpus: Corpus, subject: Subject
 ) -> Iterator[pa.RecordBatch]:
     for number in range(phrases.passes):
         for rows, nesting in scoring.with_nesting(
-            partial(phrases.read, number), sent.read(number), offered.read(number)
+            partial(phrases.read, number), sent.read(number), offered.read(number), terms.keys
         ):
             yield scoring.scored(rows, nesting, corpus, subject)
 

@@ -43,11 +43,14 @@ LARGEST_ODDS = np.exp(termhood.LOG_ODDS[1] + focus.LOG_ODDS[1])
 
 
 def with_nesting(
-    phrases: Callable[[], Iterable[pa.RecordBatch]], sent: Iterable[pa.RecordBatch], offered: Iterable[pa.RecordBatch]
+    phrases: Callable[[], Iterable[pa.RecordBatch]],
+    sent: Iterable[pa.RecordBatch],
+    offered: Iterable[pa.RecordBatch],
+    wanted: Lookup,
 ) -> Iterator[tuple[pa.RecordBatch, Nesting]]:
     """Yield the rows of some keys and of the terms that stand only inside others, with their uses inside others."""
     hashes = np.concatenate([np.empty(0, np.uint64), *(hash_texts(as_texts(rows["key"])) for rows in phrases())])
-    terms = inner_terms(offered, Lookup.of(hashes))
+    terms = inner_terms(offered, Lookup.of(hashes), wanted)
     keys = Lookup(len(hashes) + len(terms))
     numbers, firsts = keys.number(np.append(hashes, as_numbers(terms["run"])))
     inside = Inside(keys, np.delete(numbers, firsts), sent)

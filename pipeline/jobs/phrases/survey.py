@@ -12,6 +12,7 @@ from nlp.ranking.subject import count_words
 from pipeline.items import TOTALS
 from pipeline.jobs.phrases import inner_terms, nesting
 from pipeline.jobs.phrases.candidates import standing
+from pipeline.jobs.phrases.user_terms import TermRows
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_mask, as_numbers, as_texts
 from pipeline.tally import ENOUGH_SITES, Tally
@@ -42,7 +43,9 @@ def _crowded(top_sites: pa.LargeListArray) -> NDArray[np.int64]:
     return crowded
 
 
-def survey(rows: pa.RecordBatch, corpus: Corpus, word_counts: Numbers) -> tuple[pa.RecordBatch, pa.RecordBatch]:
+def survey(
+    rows: pa.RecordBatch, corpus: Corpus, word_counts: Numbers, terms: TermRows
+) -> tuple[pa.RecordBatch, pa.RecordBatch]:
     """Return some phrases' `nesting.SENT` and `inner_terms.OFFERED`, and add their words to `word_counts`."""
     if not (has_own := nesting.own_counts(rows) > 0).all():
         rows = rows.filter(as_mask(has_own))
@@ -50,4 +53,7 @@ def survey(rows: pa.RecordBatch, corpus: Corpus, word_counts: Numbers) -> tuple[
     singulars = in_singular(words)
     runs = inner_runs(words, singulars)
     count_words(word_counts, singulars, nesting.usage_of(rows), corpus)
-    return nesting.sent(rows, words, runs, corpus), inner_terms.offered(rows, words, singulars, runs)
+    offered = inner_terms.offered(rows, words, singulars, runs)
+    if len(terms.unused):
+        offered = pa.concat_batches([offered, terms.inside(rows, runs)])
+    return nesting.sent(rows, words, runs, corpus), offered

@@ -1,14 +1,16 @@
 """Store the survey of each share of a large run, so that every share can read what was sent to its keys."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from nlp.ranking.evidence import Numbers
 from nlp.ranking.subject import no_word_counts
 from pipeline import items
 from pipeline.jobs.phrases import inner_terms, nesting, survey
+from pipeline.jobs.phrases.user_terms import TermRows
 from pipeline.steps.partitions import BYTES_AT_ONCE, edges
 from pipeline.store import tables
 from pipeline.store.arrays import as_array, as_numbers
@@ -19,19 +21,24 @@ RUNS = {"sent": nesting.SENT, "offered": inner_terms.OFFERED}
 WORDS = tables.required(("place", pa.int64()), ("count", pa.float64()))
 
 
-def survey_share(merged: Sequence[str], part_edges: Sequence[int], path: str) -> None:
+def survey_share(merged: Sequence[str], part_edges: Sequence[int], terms: Mapping[str, str], path: str) -> None:
     corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
     ends = np.array(edges(0, items.BUCKETS, part_edges[-1]))[list(part_edges[1:])]
-    spills = [Spill() for _ in RUNS]
+    spills, own = [Spill() for _ in RUNS], TermRows(terms)
     with spills[0], spills[1]:
         for rows in survey.phrases_in(merged, corpus):
-            for spill, runs in zip(spills, survey.survey(rows, corpus, counts), strict=True):
-                spill.add(runs, ends.searchsorted((as_numbers(runs["run"]) >> 48).view(np.int64), "right"))
+            for spill, runs in zip(spills, survey.survey(rows, corpus, counts, own), strict=True):
+                spill.add(runs, _share_of(runs, ends))
+        spills[1].add(own.unused, _share_of(own.unused, ends))
         for (name, schema), spill in zip(RUNS.items(), spills, strict=True):
             tables.write(
                 tables.beside(path, name), schema.append(pa.field("bucket", pa.int32())), _by_share(spill, len(ends))
             )
     _write_words(counts, path)
+
+
+def _share_of(runs: pa.RecordBatch, ends: NDArray[np.int64]) -> NDArray[np.int64]:
+    return ends.searchsorted((as_numbers(runs["run"]) >> 48).view(np.int64), "right")
 
 
 def _by_share(spill: Spill, shares: int) -> Iterator[pa.RecordBatch]:
