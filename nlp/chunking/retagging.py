@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.chunking import known_terms, organisations, slashes
+from nlp.chunking import agreement, known_terms, organisations, slashes
 from nlp.english import traits
 from nlp.names import capitals
 from nlp.tagging import penn
@@ -34,6 +34,7 @@ def retag(
     """Return the tags and the barriers to chunk by."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
     _retag(tagged.traits, tagged.tags, tagged.openings, places, tags, barriers)
+    agreement.part(tagged, tags)
     known_terms.join(tagged, word_stems, tags, barriers)
     organisations.join(tagged, places, tags, barriers)
     slashes.join(tagged, tags, barriers)

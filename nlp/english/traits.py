@@ -80,3 +80,5 @@ NAMING = 1 << 55
 """A term follows it: "called"."""
 EXPLAINS = 1 << 56
 """After a sentence's first phrase, it can open a definition: "is", "refers"."""
+ONE_OF = 1 << 57
+"""A determiner of singular nouns alone."""

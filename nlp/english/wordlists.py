@@ -13,6 +13,7 @@ _LISTS = {
     traits.FOREIGN_PARTICLE: "de del della di da du des la le van von der den bin ibn el",
     traits.HAVE: "have has had having 've 'd",
     traits.ARTICLE: "a an the",
+    traits.ONE_OF: "a an each every another",
     traits.PREPOSITION: "of in on at to for with by from per between within without under against as",
     traits.PER: "per",
     traits.AS: "as",

@@ -61,6 +61,11 @@ def written(text, tagged, chunks):
         ("they_PRP have_VBP used_VBN cars_NNS", ["cars"]),
         ("it_PRP works_VBZ ,_, including_VBG sound_NN", ["sound"]),
         ("our_PRP$ accounts_NNS payable_JJ rose_VBD", ["accounts payable"]),
+        # Agreement
+        ("a_DT country_NN shifts_NNS farm_NN workers_NNS", ["country", "farm workers"]),
+        ("the_DT country_NN sports_NNS clubs_NNS", ["country sports clubs"]),
+        ("a_DT college_NN sports_NNS club_NN", ["college sports club"]),
+        ("a_DT few_JJ college_NN sports_NNS clubs_NNS", ["college sports clubs"]),
         # Slashes
         ("a_DT master_NN +/_SYM +replica_NN pair_NN", ["master/replica pair"]),
         ("the_DT on_IN +/_SYM +off_RP switch_NN", ["on/off switch"]),
