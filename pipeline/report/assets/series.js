@@ -73,6 +73,17 @@ function roundedUp(share) {
   return unit * [1, 2, 3, 4, 6, 8, 10].find((steps) => steps * unit >= share * 0.9999);
 }
 
+// The slots whose names fit under their own points, with no name over another or beyond the ends.
+function namedOnAxis({ slots, width }, room) {
+  const apart = width / Math.max(Math.floor(room / (slots[0].first.length + 6)), 2);
+  const named = [];
+  for (const slot of slots) {
+    const isInside = Math.min(slot.x + 0.5, width - slot.x - 0.5) >= apart / 3;
+    if (isInside && !(slot.x - named.at(-1)?.x < apart)) named.push(slot);
+  }
+  return named.length ? named : slots.slice(0, 1);
+}
+
 // `lines` are labels with their series. With `remove`, the reader chose them. `room` is the width in characters.
 function timeChart(groups, lines, remove, room) {
   const all = lines.map(([, series]) => pointsOf(groups, series));
@@ -102,10 +113,9 @@ function timeChart(groups, lines, remove, room) {
   };
   readOff(slots.length - 1);
   const ticks = (className, texts) => element("div", { className, ariaHidden: true }, ...texts.map((text) => element("span", {}, text)));
-  // The axis is cut in equal parts, each named for the slot at its middle, or the nearest before that.
-  const parts = Math.min(groups.width, Math.max(Math.floor(room / (slots[0].first.length + 6)), 2));
-  const middles = range(0, parts).map((part) => slots[slotAt(((part + 0.5) * groups.width) / parts)]);
-  const across = ticks("across", middles.map((slot, part) => (slot === middles[part - 1] ? "" : slot.first)));
+  const named = namedOnAxis(groups, room);
+  const across = ticks("across", named.map(({ first }) => first));
+  named.forEach(({ x }, at) => (across.children[at].style.left = `${(100 * (x + 0.5)) / groups.width}%`));
   const notes = [
     slots.some(({ gap }) => gap) && "A break is a time without pages.",
     slots.some(({ isThin }) => isThin) && "A faint dot rests on very few pages, and is drawn no higher than the top.",

@@ -279,6 +279,16 @@ def test_the_reader_chooses_what_is_charted_over_time_and_the_address_keeps_it(r
     assert page.locator(".keys span").all_text_contents() == ["heat pump"]
 
 
+@pytest.mark.parametrize("width", [360, 640, 1200])
+def test_a_period_is_named_under_its_own_point(report, width):
+    page = report("months", viewport={"width": width, "height": 800})
+    plot, names = page.locator(".plot svg").bounding_box(), page.locator(".across span").all()
+    assert len(names) > 1
+    for name in names:
+        box, month = name.bounding_box(), int(name.text_content()[-1])
+        assert box["x"] + box["width"] / 2 == pytest.approx(plot["x"] + plot["width"] * (month - 0.5) / 6, abs=1)
+
+
 def test_groups_stand_side_by_side_and_each_row_has_a_sentence_from_its_group(report):
     page = report("months", viewport={"width": 360, "height": 800})
     assert page.locator("#sides h3").all_text_contents() == [f"2021-0{month} 25 pages" for month in (1, 2, 3)]
