@@ -23,7 +23,7 @@ def keys_and_spellings(
     """Return the chunks in two forms.
 
     A key is folded, with its last word, and any before a preposition, in the singular. A spelling is as written, but in
-    NFC, with plain spaces and no invisible characters.
+    NFC, with plain spaces, no invisible characters, and no quotes around its first word.
     """
     room = 16 * len(chunks) + 4 * vocabulary.BLOCK
     while True:
@@ -80,7 +80,11 @@ def _write_chunks(
         for start in spans[words[chunks[min(chunk + AHEAD, len(chunks) - 1), 1] - 1], :, 0]:
             prefetch(forms, signed(start))
         first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
+        is_quoted = end - first > 3 and token_traits[first] & token_traits[first + 2] & traits.QUOTE != 0
+        first += is_quoted
         for token in range(first, end):
+            if is_quoted and token == first + 1:
+                continue
             own = spans[np.uint64(words[token])]
             head = token == end - 1 or token_traits[token + 1] & traits.PREPOSITION != 0
             folded, shown = own[vocabulary.SINGULAR if head else vocabulary.FOLDED], own[vocabulary.SHOWN]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.chunking import agreement, known_terms, organisations, slashes
+from nlp.chunking import agreement, known_terms, organisations, quotes, slashes
 from nlp.english import traits
 from nlp.names import capitals
 from nlp.tagging import penn
@@ -38,6 +38,7 @@ def retag(
     known_terms.join(tagged, word_stems, tags, barriers)
     organisations.join(tagged, places, tags, barriers)
     slashes.join(tagged, tags, barriers)
+    quotes.join(tagged, tags, barriers)
     return tags, barriers
 
 

@@ -82,3 +82,4 @@ EXPLAINS = 1 << 56
 """After a sentence's first phrase, it can open a definition: "is", "refers"."""
 ONE_OF = 1 << 57
 """A determiner of singular nouns alone."""
+QUOTE = 1 << 58

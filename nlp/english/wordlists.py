@@ -8,6 +8,7 @@ _LISTS = {
     traits.FULL_STOP: ".",
     traits.SENTENCE_END: ". .. ... .... ! !! !!! ? ?? ??? | • 。",
     traits.CLOSER: "\" ' ) ] » ! ?",
+    traits.QUOTE: '"',
     traits.DIVIDER: ": - --",
     traits.CALL_SYMBOL: "( = == { :: < >",
     traits.FOREIGN_PARTICLE: "de del della di da du des la le van von der den bin ibn el",

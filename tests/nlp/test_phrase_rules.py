@@ -66,6 +66,9 @@ def written(text, tagged, chunks):
         ("the_DT country_NN sports_NNS clubs_NNS", ["country sports clubs"]),
         ("a_DT college_NN sports_NNS club_NN", ["college sports club"]),
         ("a_DT few_JJ college_NN sports_NNS clubs_NNS", ["college sports clubs"]),
+        # Quotes
+        ("read_VB the_DT \"_`` +Depends_VBZ +\"_'' field_NN", ['"Depends" field']),
+        ("call_VB \"_`` +exit_NN +\"_'' moments_NNS later_RB", ["exit", "moments"]),
         # Slashes
         ("a_DT master_NN +/_SYM +replica_NN pair_NN", ["master/replica pair"]),
         ("the_DT on_IN +/_SYM +off_RP switch_NN", ["on/off switch"]),

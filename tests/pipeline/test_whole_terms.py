@@ -69,3 +69,9 @@ def test_a_users_term_is_in_the_glossary_and_among_the_keyphrases():
     terms = phrasemill.glossary(CACHES, terms=TERMS, top=0).glossary["term"].to_pylist()
     assert sorted(terms) == ["flux capacitor", "heat pump", "pump", "time to live"]
     assert "time to live" in phrasemill.keyphrases(CACHES, terms=TERMS).keyphrases["phrase"].to_pylist()
+
+
+def test_a_quoted_modifier_shares_the_row_of_the_plain_one():
+    texts = ['We signed the "changes" file.', "We sent the “changes” files.", "We read the changes file."]
+    assert counts(texts) == {"changes file": 3}
+    assert phrasemill.glossary(texts).glossary["count"].to_pylist() == [3]

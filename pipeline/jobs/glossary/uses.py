@@ -55,7 +55,7 @@ class Uses:
 
 def add_uses(entries: Sequence[Entry], listed: Collection[Entry], batches: Iterable[CountedText]) -> None:
     """Give entries their counts, and the listed ones their definitions."""
-    uses, found = Uses([([entry.term, *entry.spellings], entry.acronyms) for entry in entries]), Definitions()
+    uses, found = Uses([(_as_written(entry), entry.acronyms) for entry in entries]), Definitions()
     is_listed = np.array([entry in listed for entry in entries], np.bool_)
     for batch in batches:
         texts, name = as_texts(batch.text), batch.name.to_pylist().__getitem__
@@ -67,6 +67,13 @@ def add_uses(entries: Sequence[Entry], listed: Collection[Entry], batches: Itera
         definition = found.of(number, entry.count)
         if definition and _says_more(definition.sentence, entry):
             entry.definition, entry.page = readable(strings([definition.sentence, definition.page])).to_pylist()
+
+
+def _as_written(entry: Entry) -> list[str]:
+    """A spelling leaves out any quotes around its first word."""
+    spellings = [entry.term, *entry.spellings]
+    parted = [each.split(" ", 1) for each in spellings if " " in each]
+    return spellings + [f"{left}{first}{right} {rest}" for first, rest in parted for left, right in ('""', "“”")]
 
 
 def _says_more(sentence: str, entry: Entry) -> bool:
