@@ -24,8 +24,8 @@ from nlp.tagging.tagger import REACH
 
 SENTENCES, SHARD_SENTENCES = 150_000, 10_000
 HASTY_SHARE = 0.25
-TREEBANK_COPIES, HARD_COPIES = 5, 4
-PACE = 0.2
+TREEBANK_COPIES, HARD_COPIES = 3, 10
+PACE = 0.12
 FEWEST_USES, LEAST_SHARE = 8, 0.01
 """A new word needs this many uses to get a row. A word may take a new tag that has as many, and this share."""
 Arrays = dict[str, NDArray[Any]]

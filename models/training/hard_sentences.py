@@ -19,7 +19,7 @@ from models.training.teach import tag
 from nlp import is_english
 from nlp.english.lexicon import lexicon
 
-SHARDS, SHARD_SENTENCES = 60, 250
+SHARDS, SHARD_SENTENCES = 36, 250
 WORDS = range(4, 26)
 
 

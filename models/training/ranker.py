@@ -22,8 +22,7 @@ MOST_ROWS = {"phrase": 2500, "noun": 400}
 PRINTED_PAGE = 2500
 """In characters."""
 OWN_TEXTS = {
-    "web-pages": "bench",
-    "news": "news/allsides-2013.jsonl.gz",
+    "web-pages": "boilerplate/wcxb-dev.jsonl.gz",
     "reviews": "reviews/skytrax-lounge.jsonl.gz",
     "tweets": "names/btc-train.jsonl.gz",
     "web-prose": "text/c4-sample.jsonl.gz",
@@ -35,7 +34,7 @@ IN_OANC = {
     "essays": "written_2/non-fiction",
     "travel": "written_2/travel_guides",
 }
-"""With OWN_TEXTS, what our own labels were made from. The other lists teach only how a term reads."""
+"""With OWN_TEXTS, the texts of our own labels that may be trained on. The other lists teach only how a term reads."""
 
 
 def examples(data: Path) -> Iterator[Examples]:
