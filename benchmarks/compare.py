@@ -10,17 +10,23 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.running import luigi
-from benchmarks.terms import CORPORA, hits
 from models.training.corpora import wet_pages
+from models.training.ranker_examples import term_list
 from pipeline.steps.sites import site_of
 
-SPLITS = 3
+CORPORA, SPLITS, TOP = ("wind-energy", "corruption"), 3, 100
 COMMON = 10
 """A phrase on this many sites could reach a z of 3. Most are on too few."""
 
 
 def sites(folder: Path) -> list[str]:
     return sorted({site_of(page.url) for page in wet_pages(folder.glob("*.gz"))} - {""})
+
+
+def hits(table: Path, terms: Path) -> int:
+    with table.open(encoding="utf-8-sig", newline="") as file:
+        longer = [row["phrase"] for row in csv.DictReader(file) if " " in row["phrase"]]
+    return sum(map(term_list(terms), longer[:TOP]))
 
 
 def false_alarms(table: Path) -> str:

@@ -16,6 +16,7 @@ from nlp.ranking.words import TRAIT_UNITS, words
 
 WEIGHTS = {
     "repeats": 0.6,
+    "repeats_on_a_long_page": 0.3,
     "once": -0.7,
     "tentative": -2.0,
     "lateness": -0.2,
@@ -82,6 +83,7 @@ def candidates(
     by_surname = np.bincount(last_word, uses * (is_name & (size == 1))).take(last_word)
     features = {
         "repeats": np.log(uses),
+        "repeats_on_a_long_page": np.log(uses) * length.clip(0),
         "lateness": np.log1p(firsts - opens.take(own_page)),
         "termhood": np.log(termhood(own_keys, own_spellings, is_name.take(distinct))).take(phrase),
         "rarity": rarity.take(phrase),
