@@ -74,7 +74,7 @@ def cache(data: Path, work: Path, folder: Path) -> None:
 
 def examples(data: Path, work: Path, folder: Path) -> None:
     """Count the listed rows that have no example, when the news is cut into many files."""
-    articles = list(inputs.rows_of((data / "news").glob("*.gz")))[: 4 * MANY_FILES]
+    articles = list(records(*sorted(data.glob("news/*.gz"))))[: 4 * MANY_FILES]
     for number in range(MANY_FILES):
         lines = (json.dumps(article) for article in articles[number::MANY_FILES])
         (folder / f"part-{number:03}.jsonl").write_text("\n".join(lines))

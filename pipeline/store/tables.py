@@ -21,7 +21,7 @@ WORDS = ("key", "spelling", "ending", "phrase")
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 PAGE_ROWS = 1 << 16
-RISING = {"first"}
+RISING = {"first", "page"}
 """Columns of numbers that grow by small steps."""
 
 
@@ -49,8 +49,7 @@ def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, pa.DataType]]:
 def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False) -> pq.ParquetWriter:
     """Return a writer whose files are small, and still quick to write.
 
-    Split into planes of bytes, small numbers are mostly runs of zeros. Page text is the bulk of the bytes, so it gets
-    the faster codec. Words that are `in_order` share their starts.
+    Split into planes of bytes, small numbers are mostly runs of zeros. Words that are `in_order` share their starts.
     """
     leaves = dict(leaf for field in schema for leaf in _leaves(field.name, field.type))
     repetitive = [name for name in leaves if name.rpartition(".")[2] in REPETITIVE]
@@ -61,7 +60,7 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False) -> pq.P
     return pq.ParquetWriter(
         sink,
         schema,
-        compression={name: "lz4" if name == "text" else "zstd" for name in leaves},
+        compression="zstd",
         use_dictionary=repetitive,
         column_encoding=encodings,
         write_statistics=sorted(INDEXED.intersection(leaves)),
