@@ -46,8 +46,12 @@ def viewed(paths: Sequence[str], name: str, memory: int = database.MEMORY, threa
 
 
 def registered(connection: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> str:
-    """Return the SQL that reads some batches, once."""
-    database.register(connection, "batches", lambda: pa.RecordBatchReader.from_batches(schema, batches))
+    """Return the SQL that reads some batches, once.
+
+    DuckDB trusts the schema, and Parquet gives a dictionary of large strings back as one of small strings.
+    """
+    as_declared = (batch.cast(schema) for batch in batches)
+    database.register(connection, "batches", lambda: pa.RecordBatchReader.from_batches(schema, as_declared))
     return "FROM batches"
 
 
