@@ -32,11 +32,18 @@ def begin(task: "JobTask") -> None:
     if plan.is_brief:
         startup.prefer_one_worker()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    print(printable(plan.headline) + (f". Follow it at {shown(scheduler)}" if scheduler else ""), flush=True)
+    _say(printable(plan.headline) + (f". Follow it at {shown(scheduler)}" if scheduler else ""))
     _watcher, _forks = progress.Watcher(), luigi.interface.core().workers > 1
     for event in luigi.Event.PROCESS_FAILURE, luigi.Event.BROKEN_TASK, luigi.Event.DEPENDENCY_MISSING:
         luigi.Task.event_handler(event)(cluster.leave_unless_damaged)
     atexit.register(_end, task, _watcher, scheduler)
+
+
+def _say(*lines: str) -> None:
+    try:
+        print(*lines, sep="\n", flush=True)
+    except BrokenPipeError:  # A reader such as `head` has had enough. Python would try the pipe again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _end(task: "JobTask", watcher: progress.Watcher, scheduler: str | None) -> None:
@@ -45,7 +52,7 @@ def _end(task: "JobTask", watcher: progress.Watcher, scheduler: str | None) -> N
     for message in watcher.errors:
         print(printable(message), file=sys.stderr)
     if is_complete or (watcher.finished and not task.output()):
-        print(*task.outcome(), sep="\n")
+        _say(*task.outcome())
         if scheduler and not watcher.finished:
             cluster.set_status(scheduler, task, task.on_success())
     elif watcher.finished:

@@ -34,6 +34,15 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def test_a_reader_that_stops_early_as_head_does_fails_nothing(tmp_path):
+    command = [Path(sys.executable).with_name("luigi"), "--module", "pipeline", "PhraseRanking", "--local-scheduler"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.close()
+        assert "Error" not in process.stderr.read()
+    assert process.returncode == 0
+    assert (tmp_path / "results/phrases.csv").is_file()
+
+
 def test_making_a_job_reads_nothing_and_equal_jobs_are_equal(tmp_path):
     flags = {"source": "missing.jsonl", "keywords": "missing.txt", "crawl": "latest", "index_url": "http://127.0.0.1:9"}
     job = KeywordSearch(**flags)
