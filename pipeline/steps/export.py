@@ -3,9 +3,9 @@
 import platform
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,10 +15,13 @@ from nlp import weights
 from pipeline.errors import UserError
 from pipeline.readers.fields import NAME_IT, NoText
 from pipeline.sources import Segment
-from pipeline.steps.notes import listed, of_tally
-from pipeline.store import storage
+from pipeline.steps.notes import listed, of_dates, of_tally, of_treatments
+from pipeline.store import storage, tables
 from pipeline.store.columns import is_text, mended, strings, whole
 from pipeline.tally import DUPLICATE, ENOUGH_SITES, UNREAD_PROSE, Tally, counted
+
+if TYPE_CHECKING:
+    from pipeline.tasks.counting import Counts
 
 FORMAT = 1
 """Of run.json and all.parquet."""
@@ -28,6 +31,7 @@ GUARDED = r"(;)'([=+\-@])|^'([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """The same, with the quote that keeps a spreadsheet from running it."""
 CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 NEARLY_ALL, STRAY_BYTES = 0.8, 10_000
+NAMED_SOURCES = 64
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
 MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names", "ranker")
 
@@ -58,9 +62,10 @@ def _made_safe(cells: pa.Array) -> pa.Array:
     return strings(re.sub(CONTROL, lambda code: f"\\x{ord(code[0]):02x}", cell) for cell in quoted).cast(cells.type)
 
 
-def describe(tally: Tally) -> dict[str, Any]:
-    """Return the versions and the counts of a run."""
+def describe(record: Mapping[str, Any], tally: Tally, counts: "Counts") -> dict[str, Any]:
+    """Return what was asked, with the versions, the counts and the notes of the run."""
     return {
+        **record,
         "format": FORMAT,
         "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
         "models": {name: weights.checksum(name) for name in MODELS},
@@ -72,8 +77,18 @@ def describe(tally: Tally) -> dict[str, Any]:
         "skipped": tally.skipped,
         "templates": dict(tally.templates.most_common(20)),
         "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
-        "notes": of_tally(tally),
+        "notes": [*record.get("notes", ()), *of_tally(tally), *_reading_notes(tally, counts)],
     }
+
+
+def _reading_notes(tally: Tally, counts: "Counts") -> Iterator[str]:
+    if counts.choosing:
+        yield from of_dates(tables.read_tally(counts.choosing.path))
+    if "pages_crawled" in tally.totals:
+        main_text = (counts.chain.table(1, segment).path for segment in counts.segments)
+        each = zip((segment.label for segment in counts.segments), map(tables.read_tally, main_text), strict=True)
+        are_few = len(counts.segments) <= min(NAMED_SOURCES, len(counts.with_text))
+        yield from of_treatments(dict(each) if are_few else {"all the sources": tally})
 
 
 def run_tally(counted: Tally, passed_over: str, segments: Sequence[Segment]) -> Tally:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pipeline.report import REPORT, Chart, Report, Tab
 from pipeline.report.heading import as_read
 from pipeline.report.rendering import write_report
-from pipeline.steps import every_row, export, notes, ranking, top_rows
+from pipeline.steps import every_row, export, ranking, top_rows
 from pipeline.steps.evidence import add_evidence
 from pipeline.steps.groups import showing, totals
 from pipeline.steps.groups.export import Grouped, export_groups
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from pipeline.tasks.counting import Counts
     from pipeline.tasks.grouping import GroupCounts
 
-NAMED_SOURCES = 64
 EVIDENCE = ("example", "example_url", "top_site", "top_site_share", "example_page")
 """The columns that follow a layout's own."""
 
@@ -115,15 +114,16 @@ class TableExport:
         report = partial(write_report, files[REPORT], run, shown)
         csvs = (partial(export.write_csv, files[tab.file], [tab.rows], tab.columns) for tab in tabs)
         list(parallel.mapped(operator.call, [report, *csvs], self.threads))
-        replace(self.trail, merged=self.counts.merged).write(self.counts.chain.cache, self.export.place)
+        trail = replace(self.trail, merged=self.counts.merged, always=self.rows.always)
+        trail.write(self.counts.chain.cache, self.export.place)
         self.export.finish(run | {"notes": [*run["notes"], *extras.notes]})
 
     def described(self, filtered_out: bool) -> dict[str, Any]:
         """Return what run.json says of any run: what was asked, what was counted, and the notes."""
-        run = {**self.record, **export.describe(self.tally)}
+        run = export.describe(self.record, self.tally, self.counts)
         run["notes"] += export.slice_notes(self.tally, self.domains, filtered_out)
         run["notes"] += export.duplicate_notes(self.tally, len(self.counts.with_text) == len(self.counts.segments))
-        return run | {"notes": [*self.record.get("notes", ()), *run["notes"], *self._reading_notes()]}
+        return run
 
     def _grouped(self, rows: pa.Table) -> Grouped | None:
         if not (groups := self.groups):
@@ -132,16 +132,6 @@ class TableExport:
             return export_groups(
                 connection, groups, rows, self.layout, self.record["settings"]["top"], self.export.files
             )
-
-    def _reading_notes(self) -> Iterator[str]:
-        counts = self.counts
-        if counts.choosing:
-            yield from notes.of_dates(tables.read_tally(counts.choosing.path))
-        if "pages_crawled" in self.tally.totals:
-            main_text = (counts.chain.table(1, segment).path for segment in counts.segments)
-            each = zip((segment.label for segment in counts.segments), map(tables.read_tally, main_text), strict=True)
-            are_few = len(counts.segments) <= min(NAMED_SOURCES, len(counts.with_text))
-            yield from notes.of_treatments(dict(each) if are_few else {"all the sources": self.tally})
 
     def _tabs(self, rows: pa.Table, in_ranked: Sequence[str]) -> Iterator[Tab]:
         layout, passing, top = self.layout, self.top[1], self.record["settings"]["top"]

@@ -33,6 +33,8 @@ class Trail:
     """The SQL that a ranked row had to pass to be exported."""
     reader: str = ""
     """The hash of the code that can read those tables."""
+    always: Sequence[str] = ()
+    """The keys that were exported whatever their rank."""
 
     @classmethod
     def of(

@@ -3,6 +3,7 @@
 import random
 
 import phrasemill
+import pytest
 
 SILOS = [
     "The cost of carry decides when a trader sells.",
@@ -63,6 +64,24 @@ def test_a_users_term_is_whole_and_listed_whatever_its_rank_and_the_filters():
     }
     assert rows["heat pump"]["example"] == CACHES[2]
     assert rows["flux capacitor"]["rank"] == 4
+
+
+@pytest.mark.parametrize(
+    ("term", "said"), [("heat pump", "Found only inside longer phrases."), ("flux capacitor", "It is on no page.")]
+)
+def test_a_users_term_beyond_the_top_is_explained_as_listed(term, said):
+    told = phrasemill.explain(CACHES, phrase=term, terms=TERMS, top=1)
+    assert "since --terms names it" in told
+    assert said in told
+    assert "lean" not in told
+
+
+@pytest.mark.parametrize(
+    ("task", "asked"), [("rank", {}), ("keyphrases", {}), ("concordance", {"phrase": "mail server"})]
+)
+def test_every_task_says_which_lines_of_a_term_list_it_left_out(tmp_path, task, asked):
+    (listed := tmp_path / "terms.csv").write_text("term,count\ntime to live,3\nheat pump,4\nTotal,7\n")
+    assert "Total" in " ".join(getattr(phrasemill, task)(CACHES, terms=str(listed), **asked).notes)
 
 
 def test_a_users_term_is_in_the_glossary_and_among_the_keyphrases():

@@ -74,7 +74,10 @@ def export_concordance(
     csvs.write_csv(export.files[COMPANIONS], [best], companions.COLUMNS)
 
     tally = csvs.run_tally(tables.read_tally(counts.merged[0]), passed_over, counts.segments)
-    run = {**record, **csvs.describe(tally), "items": f"uses of {row['phrase']}", "distinct": sum(sizes)}
+    run: dict[str, Any] = csvs.describe(record, tally, counts) | {
+        "items": f"uses of {row['phrase']}",
+        "distinct": sum(sizes),
+    }
     run |= {"tables": {COMPANIONS: len(best)}, "shown": ["phrase", "score"], "total": row["total"]}
     run["notes"] += [
         f'"{each["phrase"]}" has {counted(each["total"], "use")} of its own. Type it so.' for each in others

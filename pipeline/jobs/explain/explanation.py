@@ -59,7 +59,7 @@ def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
     rows, longer = _look_up(trail.ranked, typed, trail.condition)
     if len(rows):
         for row in with_examples(rows, trail, in_context=True).to_pylist():
-            yield from _found(row, run, len(trail.stages))
+            yield from _found(row, run, trail)
     else:
         yield from _missing(typed, trace(trail, typed, keys), run)
     if longer:
@@ -77,18 +77,23 @@ def _look_up(ranked: Sequence[str], typed: str, condition: str) -> tuple[pa.Tabl
         ]
 
 
-def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int) -> Iterator[str]:
+def _found(row: Mapping[str, Any], run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
     table, settings = f"{row['kind']}s.csv", run["settings"]
     rank = f"rank {row['rank']:,} of {run['tables'][table]:,} {row['kind']}s, by {settings['rank_by']}"
     yield from ("", f'"{row["phrase"]}" has {rank}.')
     if row["place"] is None:
         flags = (as_flag(name) for name, flag in flags_of([RowOptions]).items() if settings[name] != flag.default)
         yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
+    elif row["place"] > settings["top"] and row["key"] in trail.always:
+        yield f"It is listed in {table}, beyond --top, since --terms names it."
     elif row["place"] > settings["top"]:
         held = counted(settings["top"], "row")
         yield f"It is under the cut: {table} holds {held}. --top {row['place']} would list it."
     else:
         yield f"It is row {row['place']:,} of {table}."
+    if not row["total"]:
+        yield "It is on no page."
+        return
     times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
     yield f"Found {times}, on {pages} of {sites}." if row["count"] else "Found only inside longer phrases."
     yield from ("", *reasons(row, run["pages_mined"]), "")
@@ -101,7 +106,7 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], example_segments: int
     for sentence in row["examples"]:
         yield from _quoted(sentence)
     if not row["examples"]:
-        yield f"It has no sentence to show. --lean kept the text of only the first {example_segments} files."
+        yield f"It has no sentence to show. --lean kept the text of only the first {len(trail.stages)} files."
 
 
 def _missing(typed: str, found: Trace, run: Mapping[str, Any]) -> Iterator[str]:

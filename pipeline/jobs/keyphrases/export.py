@@ -47,7 +47,7 @@ def export_keyphrases(
         csvs.write_csv(export.files[CSV], stored(), COLUMNS)
     total = tables.count_rows(export.files[PARQUET])
     tally = csvs.run_tally(tables.read_tallies(counts.paths()), passed_over, counts.segments)
-    run = {**record, **csvs.describe(tally), "items": "keyphrases", "distinct": total}
+    run: dict[str, Any] = csvs.describe(record, tally, counts) | {"items": "keyphrases", "distinct": total}
     run |= {"tables": {CSV: total}, "shown": ["phrase", "score"]}
     domains = counts.chain.recipes[-1].settings["pages"].domains
     run["notes"] += csvs.slice_notes(tally, domains, filtered_out=bool(tally.totals["occurrences"]) and not total)
