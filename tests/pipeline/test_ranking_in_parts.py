@@ -73,6 +73,16 @@ def test_a_job_with_few_rows_keeps_one_file(tmp_path, cache, monkeypatch, job, f
     assert tables_in(tmp_path / "parts") == tables_in(tmp_path / "whole")
 
 
+def test_a_term_that_its_acronym_lifts_has_an_example_in_a_large_run(monkeypatch):
+    texts = ["The write-ahead log (WAL) is kept on disk.", "We copied the write-ahead log."]
+    texts += ["The write-ahead log is full.", *(f"We flush the WAL on day {day}." for day in range(30))]
+    texts += [f"The {kind} server and the {kind} server are old." for kind in ("mail", "web", "file", "name")] * 3
+    whole = phrasemill.glossary(texts, top=1, rank_by="count").glossary
+    assert all(whole["example"].to_pylist())
+    as_large(monkeypatch)
+    assert phrasemill.glossary(texts, top=1, rank_by="count").glossary.equals(whole)
+
+
 @pytest.mark.parametrize(("job", "flags"), [("concordance", {"phrase": "coffee"}), ("glossary", {"top": 40})])
 def test_a_job_that_reads_the_ranking_finds_the_same_in_parts(tmp_path, cache, monkeypatch, job, flags):
     getattr(phrasemill, job)(out=tmp_path / "whole", cache=cache, **flags)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,8 @@ class GlossaryExport(TableExport):
     def _add_examples(self, entries: Sequence[Entry]) -> None:
         keys = strings(entry.rows[0]["within"] or entry.rows[0]["key"] for entry in entries)
         rows = pa.table({"key": keys, "kind": strings(entry.rows[0]["kind"] for entry in entries)})
-        found = add_evidence(rows, self.trail, threads=self.threads)["examples"].to_pylist()
+        trail = replace(self.trail, merged=self.counts.merged)  # An acronym may lift a row from below a run's tops.
+        found = add_evidence(rows, trail, threads=self.threads)["examples"].to_pylist()
         for entry, examples in zip(entries, found, strict=True):
             entry.example = min(examples or [{}], key=lambda each: each.get("text", "") in entry.definition)
 
