@@ -9,7 +9,7 @@ run: .venv/installed
 	@$(BIN)/luigi --module pipeline PhraseRanking $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
