@@ -14,6 +14,7 @@ _NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+|\d[kKMGT]i?B")
 """An initial, "i.e." or an amount."""
 _CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d| [A-Z]{6,}$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_POSSESSIVE = re.compile(r"(?<=[A-Z]{2})['’]s$")
 _EDGES = re.compile(r"^[“‘']+|['’]s$|(?<=[a-z]{5})\.$| \([a-z-]+\)$")
 
 
@@ -30,6 +31,7 @@ def pairs(texts: Texts) -> list[Pair]:
     owners = np.searchsorted(texts.offsets, rows[:, 0], "right") - 1
     for text, (start, end, first, last, cost) in zip(owners.tolist(), rows.tolist(), strict=True):
         short, long = str(data[start:end], "utf-8", "ignore"), str(data[first:last], "utf-8", "ignore")
+        short = _POSSESSIVE.sub("", short)
         if _shortens(short, long, by_initials=cost < INNER):
             found.append(Pair(text, short if "." in short[:-1] else short.removesuffix("."), _EDGES.sub("", long)))
     return found

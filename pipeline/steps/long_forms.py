@@ -1,11 +1,13 @@
 """What the acronyms of a run stand for."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nlp.acronyms.chance import without_chance_meanings
 from nlp.acronyms.senses import Sense, in_singular, senses
 from pipeline.steps import acronyms, duplicates
 from pipeline.store import tables
@@ -33,10 +35,18 @@ def senses_of(counts: "Counts", among: pa.Array | None = None) -> list[Sense]:
     return senses(given)
 
 
+def believed(found: Sequence[Sense], rows: pa.Table) -> list[Sense]:
+    """Return the meanings that hold for the run as a whole, given ranked rows that include the acronyms' own."""
+    shorts = strings(form for sense in found for form in (sense.short, f"{sense.short}s"))
+    own = rows.select(["phrase", "pages"]).filter(pc.is_in(whole(rows["phrase"]).cast(pa.large_string()), shorts))
+    ascending = sorted(own.to_pylist(), key=lambda row: row["pages"])
+    return without_chance_meanings(found, {in_singular(row["phrase"]): row["pages"] for row in ascending})
+
+
 def with_long_forms(rows: pa.Table, counts: "Counts") -> pa.Table:
     """Add the column `long_form` to ranked rows. It is null for a row that is no acronym."""
     phrases, meanings = whole(rows["phrase"]).cast(pa.large_string()), defaultdict(list)
-    for sense in senses_of(counts, phrases):
+    for sense in believed(senses_of(counts, phrases), rows):
         meanings[sense.short].append(sense)
     cells = {
         form: "; ".join(sense.long for sense in own[:MOST_SHOWN] if sense.pages >= LEAST_SHARE * own[0].pages)

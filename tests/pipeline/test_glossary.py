@@ -229,3 +229,29 @@ def test_a_file_that_is_no_glossary_is_refused(content, message):
         Path("r.csv").write_bytes(content)
     with pytest.raises(UserError, match=message):
         run(reviewed="r.csv")
+
+
+def test_a_chance_match_does_not_explain_an_acronym_that_writers_take_for_granted():
+    pages = [
+        f"On day {day} we watched CNN. Then we wrote {day} reports for NATO. We sent {day} files to the QZB."
+        for day in range(60)
+    ]
+    pages += [
+        "Hartford, Connecticut (CNN) -- The vote was close. They back the speaker on everything. [So] it passed.",
+        "The North Atlantic Treaty Organization (NATO) met the quiet zone board (QZB).",
+    ]
+    meant = {"NATO": "North Atlantic Treaty Organization", "QZB": "quiet zone board"}
+    assert {row["acronym"]: row["long_form"] for row in phrasemill.glossary(pages).acronyms.to_pylist()} == meant
+    ranked = phrasemill.rank(pages)
+    cells = {row["phrase"]: row["long_form"] for row in ranked.names.to_pylist() + ranked.nouns.to_pylist()}
+    assert {name: cells[name] or None for name in ("CNN", *meant)} == meant | {"CNN": None}
+
+
+def test_a_well_known_acronym_takes_the_meaning_that_a_few_pages_give_it():
+    pages = ["The crew notice network (CNN) is down.", "We must restart the CNN before the night shift."]
+    assert [row["long_form"] for row in phrasemill.glossary(pages).acronyms.to_pylist()] == ["crew notice network"]
+
+
+def test_a_possessive_acronym_is_the_acronym():
+    pages = ["He read the National Security Agency's (NSA's) report, and then he wrote to the NSA."]
+    assert [row["acronym"] for row in phrasemill.glossary(pages).acronyms.to_pylist()] == ["NSA"]

@@ -13,7 +13,7 @@ from nlp.acronyms.senses import Sense
 from nlp.english.lexicon import possible_keys
 from pipeline.jobs.glossary import columns, rounds
 from pipeline.jobs.glossary.columns import ACRONYM_COLUMNS, COLUMNS, STATUSES, Row
-from pipeline.jobs.glossary.entries import Entry, Ranked, key_of, ranked_entries
+from pipeline.jobs.glossary.entries import Entry, key_of, ranked_entries
 from pipeline.jobs.glossary.reviews import OFFERED, Review
 from pipeline.jobs.glossary.tbx import write_tbx
 from pipeline.jobs.glossary.uses import add_uses
@@ -24,7 +24,7 @@ from pipeline.steps import export
 from pipeline.steps.counted_text import counted_text
 from pipeline.steps.evidence import add_evidence
 from pipeline.steps.export_tables import TableExport
-from pipeline.steps.long_forms import senses_of
+from pipeline.steps.long_forms import believed, senses_of
 from pipeline.steps.ranking import viewed
 from pipeline.store import database
 from pipeline.store.arrays import as_array
@@ -47,7 +47,8 @@ class GlossaryExport(TableExport):
 
     def write(self) -> None:
         files, settings, senses = self.export.files, self.record["settings"], senses_of(self.counts)
-        ranked = ranked_entries(self._ranked_rows(senses), senses, settings["rank_by"])
+        senses = believed(senses, candidates := self._ranked_rows(senses))
+        ranked = ranked_entries(candidates.to_pylist(), senses, settings["rank_by"])
         listed, rejected = rounds.chosen(ranked, settings["top"], self.review, self.rows.always)
         shown = {*listed, *rejected}
         read = dict.fromkeys([*(entry for entry in ranked if entry in shown or entry.acronyms), *listed, *rejected])
@@ -69,7 +70,7 @@ class GlossaryExport(TableExport):
         offered = {*map(columns.fingerprint, ours), *(self.review.offered if self.review else ())}
         self.export.finish(run | {OFFERED: " ".join(sorted(offered))})
 
-    def _ranked_rows(self, senses: Sequence[Sense]) -> list[Ranked]:
+    def _ranked_rows(self, senses: Sequence[Sense]) -> pa.Table:
         """Return the best rows that pass the filters, and those of every acronym, reviewed term and user's term."""
         named = [form for sense in senses for form in (sense.short, *sense.forms)]
         for row in self.review.rows if self.review else ():
@@ -86,7 +87,7 @@ class GlossaryExport(TableExport):
                 f'{rows} WHERE wanted AND key NOT IN (FROM named) ORDER BY "{settings["rank_by"]}" DESC, phrase, kind'
             )
             queries = f"{best} LIMIT {2 * settings['top']:d}", f"{rows} WHERE key IN (FROM named)"
-            return [row for query in queries for row in connection.sql(query).to_arrow_table().to_pylist()]
+            return pa.concat_tables(connection.sql(query).to_arrow_table() for query in queries)
 
     def _add_examples(self, entries: Sequence[Entry]) -> None:
         keys = strings(entry.rows[0]["within"] or entry.rows[0]["key"] for entry in entries)
