@@ -122,7 +122,8 @@ def _at_bracket(data: Bytes, at: int, floor: int, ceiling: int, found: Rows, row
     before, inner = _trimmed(data, max(floor, at - LONGEST_LONG), at), _trimmed(data, at + 1, end)
     short = _trimmed(data, quoted, end) if quoted else inner  # As in: (hereinafter "ECB")
     spaced = data[at - 1] == SPACE  # Without the space, it is more often code.
-    row = _put(data, short, 0 if spaced else 2, before, 0, found, row)
+    flags = STRICT * (data[at] == SQUARE)  # Square brackets also hold links, and an editor's words.
+    row = _put(data, short, 0 if spaced else 2, before, flags, found, row)
     last = _word_end(data, end + 2, ceiling)
     if data[end] == COMMA and last < ceiling and data[last] in CLOSERS:
         row = _put(data, (end + 2, last), 2, inner, WHOLE, found, row)

@@ -8,13 +8,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from nlp.acronyms.senses import Sense
-from nlp.english.lexicon import hash_words, lexicon, possible_keys
+from nlp.english import traits
+from nlp.english.lexicon import fold, hash_words, lexicon, possible_keys
 from nlp.ranking.words import words
 
-TAKEN_FOR_GRANTED = 50
+TAKEN_FOR_GRANTED = 20
 """Pages that use an acronym, for each that spells it out."""
 EVERYDAY = 100
 """Uses in a million words of prose."""
+RARE = 10
+"""One word has an acronym's letters so easily that it is doubted beside a meaning this many times as common."""
 
 
 def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int]) -> list[Sense]:
@@ -22,16 +25,23 @@ def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int])
     kept: list[Sense] = []
     for short, group in groupby(senses, lambda sense: sense.short):
         own = list(group)
-        if used_on.get(short, 0) >= TAKEN_FOR_GRANTED * sum(sense.pages for sense in own) and _any_known([short]):
-            own = [sense for sense in own if _any_known(form for form in sense.forms if " " in form)]
-        elif _is_everyday_word(short):  # "Se" may be cut from "sensitivity", but "So" is no phrase's initials.
-            own = [sense for sense in own if " " not in sense.long]
+        if used_on.get(short, 0) >= TAKEN_FOR_GRANTED * sum(sense.pages for sense in own) and _is_well_known(short):
+            own = [sense for sense in own if _any_known(form for form in sense.forms if " " in fold(form))]
+        elif short[1:].islower() and lexicon().per_million[_row(short)] >= EVERYDAY:
+            # "Se" may be cut from "sensitivity", but "So" is no phrase's initials, and "La" is not cut from a name.
+            own = [sense for sense in own if " " not in sense.long and not sense.long.istitle()]
+        own = [sense for sense in own if " " in sense.long or RARE * sense.pages > own[0].pages]
         kept += (sense._replace(is_main=number == 0) for number, sense in enumerate(own))
     return kept
 
 
-def _is_everyday_word(short: str) -> bool:
-    return short[1:].islower() and lexicon().per_million[lexicon().rows(hash_words([short.lower()]))[0]] >= EVERYDAY
+def _is_well_known(short: str) -> bool:
+    """A manual's "TOAST" is known only as another word."""
+    return _any_known([short]) and not lexicon().traits[_row(short)] & traits.USUALLY_LOWER
+
+
+def _row(word: str) -> int:
+    return lexicon().rows(hash_words([word.lower()])).item()
 
 
 def _any_known(phrases: Iterable[str]) -> bool:

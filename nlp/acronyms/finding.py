@@ -10,8 +10,8 @@ from nlp.arrays.texts import Texts
 from nlp.english import traits
 from nlp.english.wordlists import TRAITS
 
-_NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+|\d[kKMGT]i?B")
-"""An initial, "i.e." or an amount."""
+_NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+|\d[kKMGT]i?B|I{2,3}")
+"""An initial, "i.e.", an amount or a numeral."""
 _CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d| [A-Z]{6,}$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _POSSESSIVE = re.compile(r"(?<=[A-Z]{2})['’]s$")

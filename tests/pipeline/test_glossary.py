@@ -255,3 +255,18 @@ def test_a_well_known_acronym_takes_the_meaning_that_a_few_pages_give_it():
 def test_a_possessive_acronym_is_the_acronym():
     pages = ["He read the National Security Agency's (NSA's) report, and then he wrote to the NSA."]
     assert [row["acronym"] for row in phrasemill.glossary(pages).acronyms.to_pylist()] == ["NSA"]
+
+
+@pytest.mark.parametrize(
+    "chance",
+    [
+        "Choosing the right [CRM](https://example.org/crm) is hard for a small team.",
+        "The vote went to Senator Landrieu (La.) in the end.",
+        "We used the enzyme SuperScript II (Invitrogen) for the test.",
+        "The team was slow in its adoption (AI) of the new tools.",
+    ],
+)
+def test_links_numerals_and_stray_words_give_no_meaning(chance):
+    pages = [f"We spoke about artificial intelligence (AI) on day {day}." for day in range(10)]
+    found = phrasemill.glossary([*pages, chance]).acronyms.to_pylist()
+    assert [(row["acronym"], row["long_form"]) for row in found] == [("AI", "artificial intelligence")]
