@@ -13,6 +13,8 @@ FEW_PAGES = 8
 PER_REPEAT = 4
 """Mentions beyond each source's first count up to this many times the square of the phrase's depth."""
 INSIDE, LEAST, MANY, PER_MANY = 0.4, 0.001, 30, 4
+PER_NAME_ALONE = 3
+"""A name of one word gets at most this many mentions from longer phrases for each of its own."""
 SHORT_PAGE, MOST_COPIES = 40, 50
 
 
@@ -77,6 +79,13 @@ def mentions_inside(usage: Usage, nesting: Nesting, corpus: Corpus) -> Numbers:
     """Return the believed mentions inside longer phrases. One page can make any number of those that only it uses."""
     allowance = PER_REPEAT * usage.depth**2 + 2 * np.maximum(usage.uses - 1, 0) + FEW_PAGES * corpus.first_mention
     return nesting.shared + np.minimum(nesting.lone, allowance)
+
+
+def bounded_for_names(usage: Usage, nesting: Nesting, corpus: Corpus, is_bounded: NDArray[np.bool_]) -> Nesting:
+    """A longer name mostly names another thing: "United States" says nothing of a "United" that seldom stands alone."""
+    share = PER_NAME_ALONE * mentions(usage, corpus) / np.maximum(nesting.shared + nesting.lone, LEAST)
+    share = np.where(is_bounded, np.minimum(share, 1), 1)
+    return nesting._replace(shared=share * nesting.shared, lone=share * nesting.lone, as_head=share * nesting.as_head)
 
 
 def evidence(usage: Usage, nesting: Nesting, corpus: Corpus, breadth: float) -> Numbers:

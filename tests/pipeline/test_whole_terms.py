@@ -94,3 +94,13 @@ def test_a_quoted_modifier_shares_the_row_of_the_plain_one():
     texts = ['We signed the "changes" file.', "We sent the “changes” files.", "We read the changes file."]
     assert counts(texts) == {"changes file": 3}
     assert phrasemill.glossary(texts).glossary["count"].to_pylist() == [3]
+
+
+def test_a_longer_name_does_not_lift_its_first_word_above_a_name_that_stands_alone():
+    goods = [f"{kind} {crop}" for kind in ("red", "dry", "raw", "wild", "cheap") for crop in ("rice", "corn", "oats")]
+    pages = [f"They {verb} {good} to the United States." for verb in ("sell", "send", "ship") for good in goods]
+    pages += [f"We buy {good} from Brazil." for good in goods[:8]] + ["He flew with United last year."]
+    rows = {row["phrase"]: row for row in phrasemill.rank(pages).names.to_pylist()}
+    assert rows["United"]["total"] == 46
+    assert rows["United"]["score"] < rows["Brazil"]["score"]
+    assert "a longer name may name another thing" in phrasemill.explain(pages, phrase="United")

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from nlp.english.lexicon import hash_words
-from nlp.ranking.evidence import INSIDE, weight_of
+from nlp.ranking.evidence import INSIDE, PER_NAME_ALONE, weight_of
 from nlp.ranking.words import IN_WIKIPEDIA, words
 from pipeline.cli.summary import as_score
-from pipeline.jobs.phrases.scoring import LARGEST_ODDS
+from pipeline.jobs.phrases.scoring import LARGEST_ODDS, is_plain_word
+from pipeline.store.columns import strings
 from pipeline.tally import counted
 
 HIGH, LOW = 0.9, 0.35
@@ -31,6 +32,8 @@ def _evidence(row: Mapping[str, Any]) -> list[str]:
     inside = row["total"] - row["count"]
     alone = f"It stands alone {counted(row['count'], 'time')}" if row["count"] else "It never stands alone"
     lines = [f"{alone}, and {counted(inside, 'time')} inside longer phrases." if inside else f"{alone}."]
+    if row["kind"] == "name" and is_plain_word(strings([row["phrase"]]))[0] and inside > PER_NAME_ALONE * row["count"]:
+        return [*lines, "Only a few of those count, since a longer name may name another thing."]
     if row["evidence"] < DOUBTED * weight_of(np.array(row["count"] + INSIDE * inside)):
         if row["sites"] == 1:
             return [*lines, "That counts for little, since one page or site can say anything."]

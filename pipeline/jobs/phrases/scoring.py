@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nlp.arrays.hashing import hash_texts
@@ -82,6 +83,11 @@ def types_of(rows: pa.RecordBatch) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(only_where(as_array(types), as_mask(is_name)), strings(TYPES), safe=False)
 
 
+def is_plain_word(phrases: pa.Array) -> NDArray[np.bool_]:
+    """An acronym is none: "U.S." means the same in "U.S. Army"."""
+    return as_numbers(pc.or_(has_space(phrases), pc.ascii_is_upper(phrases)).cast(pa.int8())) == 0
+
+
 def focus_features(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subject) -> NDArray[np.float32]:
     return focus.features(in_singular(words_of(as_texts(rows["key"]))), usage_of(rows), nesting, corpus, subject)
 
@@ -90,6 +96,7 @@ def scored(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subj
     """Return the columns SCORED of some merged rows."""
     usage, is_name = usage_of(rows), as_numbers(rows["name"]) == 1
     total = usage.occurrences + nesting.occurrences.astype(np.int64)
+    nesting = evidence.bounded_for_names(usage, nesting, corpus, is_name & is_plain_word(rows["phrase"]))
     specificity = termhood.termhood(as_texts(rows["key"]), as_texts(rows["phrase"]), is_name)
     weight, dwelling = evidence.evidence(usage, nesting, corpus, subject.breadth), np.full(len(rows), IN_PASSING)
     if (judged := (total > 1) | (corpus.occurrences < MANY_OCCURRENCES)).any():
