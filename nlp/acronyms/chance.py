@@ -27,7 +27,7 @@ def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int])
         own = list(group)
         if used_on.get(short, 0) >= TAKEN_FOR_GRANTED * sum(sense.pages for sense in own) and _is_well_known(short):
             own = [sense for sense in own if _any_known(form for form in sense.forms if " " in fold(form))]
-        elif short[1:].islower() and lexicon().per_million[_row(short)] >= EVERYDAY:
+        elif short[1:].islower() and lexicon().frequencies([short.lower()])[0] >= EVERYDAY:
             # "Se" may be cut from "sensitivity", but "So" is no phrase's initials, and "La" is not cut from a name.
             own = [sense for sense in own if " " not in sense.long and not sense.long.istitle()]
         own = [sense for sense in own if " " in sense.long or RARE * sense.pages > own[0].pages]
@@ -37,11 +37,8 @@ def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int])
 
 def _is_well_known(short: str) -> bool:
     """A manual's "TOAST" is known only as another word."""
-    return _any_known([short]) and not lexicon().traits[_row(short)] & traits.USUALLY_LOWER
-
-
-def _row(word: str) -> int:
-    return lexicon().rows(hash_words([word.lower()])).item()
+    [row] = lexicon().rows(hash_words([short.lower()]))
+    return _any_known([short]) and not lexicon().traits[row] & traits.USUALLY_LOWER
 
 
 def _any_known(phrases: Iterable[str]) -> bool:

@@ -13,7 +13,7 @@ from nlp.definitions.cues import Setting, features
 from nlp.definitions.frames import FORMAL, STRONG, WEAK, Frame, frame_of, is_loose
 from nlp.definitions.mentions import Mentions
 from nlp.definitions.symbols import SYMBOLS, Tokens, pattern
-from nlp.english.lexicon import fold, hash_words, lexicon
+from nlp.english.lexicon import fold, lexicon
 from nlp.tagging import penn
 
 HEADING_TOKENS, HEADING_REACH, AROUND = 12, 120, 150
@@ -134,6 +134,5 @@ def _history(
 
 @lru_cache(1 << 14)
 def _commonness(term: bytes) -> int:
-    known = lexicon()
     words = fold(term.decode(errors="ignore")).split()
-    return int(known.per_million[known.rows(hash_words(words))].min(initial=1000)).bit_length()
+    return int(lexicon().frequencies(words).min(initial=1000)).bit_length()

@@ -63,6 +63,10 @@ class Lexicon:
         """Return the row of each word, given its hash."""
         return self._lookup.find(hashes)
 
+    def frequencies(self, words: list[str]) -> NDArray[np.float64]:
+        """Return `per_million` of each folded word."""
+        return self.per_million[self.rows(hash_words(words))]
+
     def singulars(self, words: list[str]) -> list[str]:
         """Return the singular of each folded word, or the word itself.
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from nlp.english.lexicon import hash_words, lexicon
+from nlp.english.lexicon import lexicon
 
 _BREAK = re.compile(r"-(?<=[^\W\d_]-)\n[ ]*([^\W\d_]{1,40})")
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
@@ -42,7 +42,7 @@ def _joints(pairs: set[Pair], text: str) -> dict[Pair, str]:
     """What goes between the two halves. The document's own spelling decides, then the lexicon, then its habit."""
     spelled = _spellings(_BREAK.sub(" ", text).lower())
     words = sorted({word for head, tail in pairs for word in (head, tail, head + tail)})
-    frequency = dict(zip(words, lexicon().per_million[lexicon().rows(hash_words(words))].tolist(), strict=True))
+    frequency = dict(zip(words, lexicon().frequencies(words).tolist(), strict=True))
     joints = {}
     for head, tail in pairs:
         closed, hyphenated = spelled[head + tail], spelled[f"{head}-{tail}"]
