@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nlp import weights
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.lookup import Lookup
-from nlp.english import spelling, traits, wordlists
+from nlp.english import compounds, spelling, traits, wordlists
 
 UNKNOWN = 0
 _INNER_DOT = re.compile(r"\.(?<=\b[a-z]\.)(?=[a-z]\b)")
@@ -19,8 +19,8 @@ _PLURAL_ENDING = re.compile(r"(?<=\w[^aeiou])ies$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<
 
 
 def fold(plain_words: str) -> str:
-    """Return words as keys hold them: in lower case, with spaces for hyphens, and "U.S" as "us"."""
-    return _INNER_DOT.sub("", plain_words.casefold().replace("-", " "))
+    """Return words as keys hold them: in lower case, "e-mail" solid, spaces for other hyphens, and "U.S" as "us"."""
+    return _INNER_DOT.sub("", compounds.closed(plain_words.casefold()).replace("-", " "))
 
 
 def guess_singular(word: str) -> str:
@@ -94,9 +94,13 @@ def lexicon() -> Lexicon:
 
 
 def possible_keys(phrase: str) -> set[str]:
-    """Return the key of a phrase as someone typed it, and the key that it has if it ends in an acronym ("HTTPS")."""
-    folded = " ".join(
-        word.rstrip(".") or word
-        for word in re.sub(r"(?='s\b)", " ", fold(spelling.plain(spelling.shown(phrase)))).split()
-    )
-    return {folded, *lexicon().singulars([folded])}
+    """Return the key of a phrase as someone typed it, and the key that it has if it ends in an acronym ("HTTPS").
+
+    A typed hyphen may also stand for a space.
+    """
+    plain = spelling.plain(spelling.shown(phrase))
+    folded = [
+        " ".join(word.rstrip(".") or word for word in re.sub(r"(?='s\b)", " ", fold(each)).split())
+        for each in {plain, plain.replace("-", " ")}
+    ]
+    return {*folded, *lexicon().singulars(folded)}

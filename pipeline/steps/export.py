@@ -33,7 +33,7 @@ CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 NEARLY_ALL, STRAY_BYTES = 0.8, 10_000
 NAMED_SOURCES = 64
 LIBRARIES = ("phrasemill", "luigi", "duckdb", "pyarrow", "numba", "publicsuffixlist")
-MODELS = ("language", "boilerplate", "tagger", "lexicon", "known_terms", "names", "ranker")
+MODELS = ("language", "boilerplate", "tagger", "lexicon", "compounds", "known_terms", "names", "ranker")
 
 
 def write_csv(path: str, pieces: Iterable[pa.Table | pa.RecordBatch], columns: Sequence[str]) -> None:

@@ -104,3 +104,24 @@ def test_a_longer_name_does_not_lift_its_first_word_above_a_name_that_stands_alo
     assert rows["United"]["total"] == 46
     assert rows["United"]["score"] < rows["Brazil"]["score"]
     assert "a longer name may name another thing" in phrasemill.explain(pages, phrase="United")
+
+
+@pytest.mark.parametrize(
+    ("hyphenated", "other"),
+    [("Wi-Fi", "wifi"), ("e-mails", "email"), ("co-worker", "coworkers"), ("ice-cream", "ice cream")],
+)
+def test_a_hyphen_makes_no_other_row(hyphenated, other):
+    texts = [f"We liked the {other}.", f"They hated the {other}.", f"She asked about the {hyphenated}."]
+    assert counts(texts) == {other: 3}
+    for typed in hyphenated, other:
+        assert phrasemill.concordance(texts, phrase=typed).concordance.num_rows == 3
+
+
+@pytest.mark.parametrize(("hyphenated", "solid"), [("co-op", "coop"), ("re-creation", "recreation")])
+def test_a_hyphen_that_changes_the_meaning_keeps_its_row(hyphenated, solid):
+    assert counts([f"We liked the {hyphenated}.", f"They hated the {solid}."]) == {hyphenated: 1, solid: 1}
+
+
+def test_a_concordance_finds_the_hyphenated_spelling_inside_a_longer_phrase():
+    texts = ["We liked the wifi.", "They lost the wi-fi password."]
+    assert sorted(phrasemill.concordance(texts, phrase="wifi").concordance["match"].to_pylist()) == ["wi-fi", "wifi"]

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from nlp.arrays.hashing import hash_texts
 from nlp.arrays.texts import Texts
+from nlp.english.compounds import hyphenated
 from nlp.english.lexicon import possible_keys
 from nlp.ranking.runs import in_singular, inner_runs, words_of
 from pipeline.store import database
@@ -46,6 +47,7 @@ def longer_rows(connection: Any, keys: Iterable[str]) -> pa.Table:
 
 def pattern_of(spellings: Iterable[str]) -> str:
     """Return what matches some words in either number, with spaces or hyphens. Both RE2 and `re` can run it."""
+    spellings = dict.fromkeys(form for spelling in spellings for form in (spelling, hyphenated(spelling)))
     patterns = (
         BETWEEN_WORDS.join(re.sub("['’]", "['’]", re.escape(word)) for word in re.split(r"[\s-]+", spelling) if word)
         for spelling in spellings
