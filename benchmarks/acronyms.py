@@ -10,7 +10,7 @@ from pathlib import Path
 from abbreviations.schwartz_hearst import extract_abbreviation_definition_pairs
 
 from models.training.corpora import records
-from nlp.acronyms.finding import pairs
+from nlp.acronyms.pairs import pairs
 from nlp.arrays.texts import Texts
 
 

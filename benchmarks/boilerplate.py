@@ -16,12 +16,12 @@ from models.training import corpora
 from models.training.labelled_pages import FOLDS, NOTICE, Page, clean_documents, made_up_pages, real_pages, words
 from nlp.arrays.lines import join, split
 from nlp.arrays.texts import Texts
-from nlp.boilerplate.crawled_pages import lines_to_keep, looks_crawled
 from nlp.boilerplate.line_model import Model, is_main_text
+from nlp.boilerplate.main_text import lines_to_keep, looks_crawled
 from pipeline import pages
-from pipeline.steps.english import keep_english
-from pipeline.steps.main_text import keep_main_text
 from pipeline.tally import Tally
+from pipeline.tasks.text.english import keep_english
+from pipeline.tasks.text.main_text import keep_main_text
 
 RULES: dict[str, Callable[[str], bool]] = {
     "keep everything": lambda line: True,

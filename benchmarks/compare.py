@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.running import luigi
 from models.training.corpora import wet_pages
 from models.training.ranker_examples import term_list
-from pipeline.steps.sites import site_of
+from pipeline.addresses import site_of
 
 CORPORA, SPLITS, TOP = ("wind-energy", "corruption"), 3, 100
 COMMON = 10

@@ -20,8 +20,8 @@ from benchmarks import inputs, peers
 from benchmarks.running import luigi, measure
 from benchmarks.speed import REPEATS, afresh
 from models.training.corpora import records
-from pipeline import items
 from pipeline.plan.sizes import CRAWL_FILE_BYTES
+from pipeline.tasks import schemas
 
 CRAWL_FILES, MEMORY, MANY_FILES = 100_000, 500, 500
 
@@ -87,7 +87,7 @@ def examples(data: Path, work: Path, folder: Path) -> None:
 def crawl(data: Path, work: Path, folder: Path) -> None:
     """Scale up what --lean keeps of a file that gives no examples."""
     source = inputs.made("mix", data, work)
-    with patch.object(items, "EXAMPLE_SEGMENTS", 0):
+    with patch.object(schemas, "EXAMPLE_SEGMENTS", 0):
         phrasemill.rank(source, lean=True, cache=folder)
     kept = {name: megabytes(folder / name) for name in ("english", "main-text", "phrases", "counts", "batches")}
     scale = CRAWL_FILES * CRAWL_FILE_BYTES / source.stat().st_size / 1e6

@@ -26,11 +26,11 @@ from pylatexenc.latex2text import LatexNodes2Text
 from resiliparse.extract.html2text import extract_plain_text
 from selectolax.lexbor import LexborHTMLParser
 
-from pipeline.readers import Document, as_pages
 from pipeline.readers.content import Content
-from pipeline.readers.files import identify, read_file
+from pipeline.readers.context import Damage, Document, ReadContext
+from pipeline.readers.formats import identify, read_file
 from pipeline.readers.prose import html
-from pipeline.readers.reading import Damage, Reading
+from pipeline.readers.segments import as_pages
 from pipeline.tally import Tally
 
 Reader = Callable[[bytes], object]
@@ -81,7 +81,7 @@ PEERS: dict[str, dict[str, Reader]] = {
 
 
 def documents(name: str, data: bytes) -> list[Document]:
-    return list(read_file(io.BytesIO(data), name, Reading(Tally())))
+    return list(read_file(io.BytesIO(data), name, ReadContext(Tally())))
 
 
 def by_format(paths: list[Path]) -> dict[str, list[tuple[str, bytes]]]:

@@ -15,10 +15,10 @@ import spacy
 import nlp
 from models.training.corpora import records
 from nlp.chunking.phrases import engine_for
-from pipeline.jobs.phrases.chunking import chunk_phrases
 from pipeline.pages import Page
 from pipeline.pages import batches as as_batches
 from pipeline.tally import Tally
+from pipeline.tasks.chunk.phrases import chunk_phrases
 
 ENGINE = "fast", "en_core_web_sm"
 SENTENCE = "Last year, Microsoft bought Wind River for $884 million."

@@ -30,8 +30,9 @@ from backports import zstd
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from warcio import ArchiveIterator
 
-from pipeline.readers import as_batches, read_segment
-from pipeline.sources import Selection, resolve
+from pipeline.readers.segments import as_batches, read_segment
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
 from tests.pipeline.readers import builders
 from tests.pipeline.readers.builders import Pages

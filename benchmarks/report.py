@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from pipeline.jobs.phrases.job import PhraseRanking
-from pipeline.plan import running
+from pipeline.jobs.phrases import PhraseRanking
+from pipeline.plan import steps
 from tests.browser import chromium
 
 SEARCH = """(query) => {
@@ -27,7 +27,7 @@ def main(data: Path) -> None:
         seconds = []
         for _ in range(3):
             started = time.process_time()
-            running.run(export)
+            steps.run_step(export)
             seconds.append(time.process_time() - started)
         report = Path(folder, "out/report.html")
         print(f"export {min(seconds):.2f} CPU s; report {report.stat().st_size / 1e6:.1f} MB")

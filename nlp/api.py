@@ -14,7 +14,7 @@ from nlp.arrays.texts import Texts
 from nlp.chunking import keys
 from nlp.chunking.grammar import compile_grammar
 from nlp.chunking.phrases import chunks_of, engine_for, spans
-from nlp.names import capitals, uses
+from nlp.names import uses
 from nlp.phrase import Notes, Phrase, phrases_of
 
 
@@ -50,11 +50,11 @@ def _find(texts: Texts, grammar: str | None) -> tuple[NDArray[np.int64], Texts, 
     places, found_keys, readings = [np.empty((2, 0), np.int64)], [], [np.empty(0, np.uint8)]
     with engine_for() as engine:
         for tagged in engine.tag(texts):
-            token_places = capitals.places(tagged)
+            token_places = uses.capital_places(tagged)
             chunks = chunks_of(tagged, token_places, engine, grammar, Counter())
             places.append(np.array(spans(tagged, chunks)))
             found_keys.append(keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)[0])
-            readings.append(uses.readings(tagged, engine.vocabulary, token_places, chunks))
+            readings.append(uses.use_flags(tagged, engine.vocabulary, token_places, chunks))
     return np.concatenate(places, axis=1), _joined(found_keys), np.concatenate(readings)
 
 

@@ -12,9 +12,9 @@ __all__ = [*JOBS, *_FOR_FINDERS]
 
 def __getattr__(name: str) -> Any:
     if name in JOBS:
-        return import_module("pipeline.executors.luigi.jobs").task_class(name)
+        return import_module("pipeline.cli.job_tasks").task_class(name)
     if name in _FOR_FINDERS:
-        return getattr(import_module("pipeline.executors.luigi.finders"), name)
+        return getattr(import_module("pipeline.cli.finders"), name)
     raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
 
 

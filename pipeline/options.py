@@ -69,7 +69,7 @@ def flags_of(classes: Iterable[Any]) -> dict[str, Flag]:
 
 def filled(options: type[Options], values: Mapping[str, Any]) -> Options:
     """Make a dataclass from the values with its fields' names. This is when a list's file is read."""
-    from pipeline.list_flags import entries
+    from pipeline.lists import entries
 
     lists = {name for name, declared in flags_of([options]).items() if declared.is_list}
     names = {each.name for each in fields(options)} & values.keys()  # type: ignore[arg-type]

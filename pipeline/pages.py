@@ -1,16 +1,13 @@
 """Pages, one at a time as readers give them, and in the Arrow batches that stages pass on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from nlp.arrays.texts import Texts
-from pipeline.store.arrays import as_array, as_column, as_mask
-
-if TYPE_CHECKING:
-    from pipeline.sources import Segment
+from pipeline.store.columns import as_array, as_column, as_mask, joined, strings, whole
 
 BATCH_BYTES = 4 << 20
 BATCH_PAGES = 10_000
@@ -100,20 +97,16 @@ def _strings(values: Sequence[str]) -> pa.LargeStringArray:
     return as_column(Texts.view(whole.encode(), np.r_[0, sizes.cumsum()]))
 
 
-def files(table: pa.Table | pa.RecordBatch, segment: "Segment") -> pa.LargeStringArray:
-    """Return the path of each page's file, from the source as it was typed."""
-    from pipeline.store.columns import strings, whole
-
-    return strings(file.label for file in segment.files).take(whole(table["file"]))
+def files(table: pa.Table | pa.RecordBatch, labels: Sequence[str]) -> pa.LargeStringArray:
+    """Return the path of each page's file, given those of its segment's files."""
+    return strings(labels).take(whole(table["file"]))
 
 
-def names(table: pa.Table | pa.RecordBatch, segment: "Segment") -> pa.LargeStringArray:
+def names(table: pa.Table | pa.RecordBatch, labels: Sequence[str]) -> pa.LargeStringArray:
     """Return each page's name: its address, else its id, else its file's path and its place there."""
     import pyarrow.compute as pc
 
-    from pipeline.store.columns import joined, whole
-
-    named = joined(files(table, segment), whole(table["place"]))
+    named = joined(files(table, labels), whole(table["place"]))
     for better in whole(table["id"]), whole(table["url"]):
         named = pc.if_else(pc.binary_length(better).cast(pa.bool_()), better, named)
     return named

@@ -14,6 +14,9 @@ UNREAD_PROSE = "bytes_under_other_headings"
 """The total size of the tables in a folder that hold prose, but not in the field of text."""
 TEMPLATES_KEPT = 200
 EXAMPLE_CHARACTERS = 160
+NAMED = 10
+"""The most files or domains that the notes name."""
+NO_DATE = "no date"
 
 
 def counted(number: int, noun: str) -> str:
@@ -81,3 +84,7 @@ class Tally:
         seconds = defaultdict(float, fields["seconds"])
         counters = {name: Counter(fields[name]) for name in ("totals", "templates")}
         return cls(**fields | counters | {"drops": drops, "seconds": seconds})
+
+
+def listed(names: list[str], most: int = NAMED) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

@@ -11,7 +11,7 @@ from pathlib import Path
 from models.recipe.downloads import Files, Record, text_of, zipped
 from models.recipe.terms import one_line
 from models.training.corpora import records, wet_pages
-from pipeline.readers.charsets import html_as_utf8
+from pipeline.readers.content import html_as_utf8
 from pipeline.readers.prose.html import to_text
 
 OANC_PARTS = re.compile(r"/(?:written_2/(technical/.*)|(written_2/(?:non-fiction|travel_guides)/.*))")

@@ -14,8 +14,7 @@ import numpy as np
 from models.training import corpora
 from models.training.ranker_words import read_vectors
 from nlp.english import spelling
-from nlp.english.compounds import TWO_PARTS
-from nlp.english.lexicon import lexicon
+from nlp.english.lexicon import TWO_PARTS, lexicon
 
 SAME_MEANING = 0.7
 """The cosine of the two spellings' vectors. "Co-op" and "coop" have 0.65."""

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from models.training import corpora
 from models.training.teach import KEPT_TAGS, SHARD_SENTENCES
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, wordlists
 from nlp.tagging import penn, sentences, tokenizer
-from nlp.tagging.numbering import number_words
+from nlp.tagging.vocabulary import number_words
 
 TEACHERS = ("en_core_web_md", "en_core_web_lg")
 HYPHENATED = np.array([penn.of_hyphenated(tag) for tag in range(len(penn.NAMES))], np.uint8)

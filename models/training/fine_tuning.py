@@ -19,7 +19,7 @@ from models.training.examples import Examples, Reader
 from models.training.network import Network
 from models.training.tagger import COMMON_WORD_USES, hash_features, recasings, run, stream, train
 from models.training.teach import KEPT_TAGS
-from nlp.tagging import features, penn
+from nlp.tagging import penn, tagger
 from nlp.tagging.tagger import REACH
 
 SENTENCES, SHARD_SENTENCES = 150_000, 10_000
@@ -33,10 +33,10 @@ Arrays = dict[str, NDArray[Any]]
 
 def choice_rows(model: Arrays, words: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.bool_]]:
     """Return each word's features, the row that stands for the word itself, and the tags that it can take."""
-    table, hashes = features.FeatureTable(model["features"]), hash_features(words)
+    table, hashes = tagger.FeatureTable(model["features"]), hash_features(words)
     rows = table.rows(hashes)
     own = table.own_rows(hashes, rows)
-    choice = np.where(model["choice"][own], model["choice"][own], model["choice"][rows[:, features.SHAPE]])
+    choice = np.where(model["choice"][own], model["choice"][own], model["choice"][rows[:, tagger.SHAPE]])
     return rows, own, _allowed(model)[choice]
 
 
@@ -90,9 +90,7 @@ def widened(model: Arrays, words: list[str], clean: NDArray[np.int32], shards: l
     """Return the model with rows for the new words, and with the new tags that words are seen to take."""
     tokens, _, tags, odds = _joined(shards)
     common = hash_features(words)[np.bincount(tokens, minlength=len(words)) >= FEWEST_USES]
-    new = np.setdiff1d(
-        common[common[:, features.LAST_PART] == 0][:, [features.WORD, features.SHAPE]], model["features"]
-    )
+    new = np.setdiff1d(common[common[:, tagger.LAST_PART] == 0][:, [tagger.WORD, tagger.SHAPE]], model["features"])
     model = model | {"features": np.append(model["features"], new)}
     model["table"] = np.pad(model["table"], ((0, len(new)), (0, 0)))
     model["choice"] = np.pad(model["choice"], (0, len(new)))
@@ -103,7 +101,7 @@ def widened(model: Arrays, words: list[str], clean: NDArray[np.int32], shards: l
         (model["choice"] == 0) & (uses >= COMMON_WORD_USES) & (uses > 10 * np.bincount(own[clean], minlength=len(uses)))
     )
     newly_common[0] = False
-    deciding = np.where((model["choice"][own] != 0) | newly_common[own], own, rows[:, features.SHAPE])
+    deciding = np.where((model["choice"][own] != 0) | newly_common[own], own, rows[:, tagger.SHAPE])
     votes = np.zeros((len(model["choice"]), len(penn.NAMES)))
     np.add.at(votes, (deciding[tokens, None], tags), odds)
     allowed = _allowed(model)[model["choice"]] & ~newly_common[:, None]

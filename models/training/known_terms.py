@@ -11,7 +11,7 @@ import numpy as np
 
 from models.training.corpora import lines_of
 from nlp.arrays.texts import Texts
-from nlp.chunking import candidates, known_terms
+from nlp.chunking import candidates, joining
 from nlp.english import traits, wordlists
 from nlp.english.lexicon import hash_words, lexicon
 from nlp.tagging.engines import FastEngine
@@ -44,9 +44,7 @@ def is_wanted(words: list[str], found: list[int], in_dictionary: bool, verbal: s
     """
     if len(words) in (3, 4) and words[1] == "of":
         everyday = all(own & EVERYDAY == EVERYDAY and not own & traits.FUNCTION_WORD for own in (found[0], *found[2:]))
-        return in_dictionary or (
-            everyday and not found[0] & (traits.QUANTITY | traits.MEASURE | known_terms.FIRST_WORD)
-        )
+        return in_dictionary or (everyday and not found[0] & (traits.QUANTITY | traits.MEASURE | joining.FIRST_WORD))
     if len(words) in (3, 4) and words[1] in ("'s", "'"):
         return in_dictionary or not found[0] & traits.USUALLY_LOWER
     if len(words) in (4, 5) and words[2] in ("of", "'s"):
@@ -57,7 +55,7 @@ def is_wanted(words: list[str], found: list[int], in_dictionary: bool, verbal: s
         return True
     if len(words) in (2, 3) and words[0] in NUMBERS:
         return True
-    return len(words) in (2, 3) and in_dictionary and bool(found[0] & known_terms.FIRST_WORD or words[0] in verbal)
+    return len(words) in (2, 3) and in_dictionary and bool(found[0] & joining.FIRST_WORD or words[0] in verbal)
 
 
 def wanted_hashes(phrases: list[str], in_dictionary: bool, *classes: set[str]) -> Iterator[np.ndarray]:
@@ -67,7 +65,7 @@ def wanted_hashes(phrases: list[str], in_dictionary: bool, *classes: set[str]) -
         firsts = np.flatnonzero(np.diff(texts.offsets.searchsorted(tagged.starts, "right"), prepend=-1))
         spans, found = np.column_stack([firsts, [*firsts[1:], len(tokens)]]).astype(np.int32), tagged.traits.tolist()
         chosen = [is_wanted(tokens[first:end], found[first:end], in_dictionary, *classes) for first, end in spans]
-        yield known_terms.hashes(spans[chosen], tagged.words, engine.vocabulary.stems)
+        yield joining.term_hashes(spans[chosen], tagged.words, engine.vocabulary.stems)
 
 
 def links(phrases: list[str]) -> np.ndarray:

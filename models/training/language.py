@@ -16,7 +16,7 @@ from langdetect.utils.ngram import NGram
 from numpy.typing import NDArray
 
 from models.training import corpora
-from nlp.language import detection, word_odds
+from nlp.language import detection
 
 UNLISTED_LETTER = 2
 """The number of every Latin letter that no profile holds."""
@@ -137,11 +137,11 @@ def build_odds(alphabet: NDArray[np.uint8]) -> NDArray[np.int16]:
         if sum(own.values()) > 0.5:  # In other scripts, the Latin words are borrowed ones.
             for word, frequency in own.items():
                 other[word] = max(other[word], frequency)
-    table = np.zeros(1 << word_odds.SLOT_BITS, np.int16)
+    table = np.zeros(1 << detection.SLOT_BITS, np.int16)
     # Where words share a slot, the commoner keeps it.
     for word in sorted(english.keys() | other.keys(), key=lambda word: (english.get(word, 0) * 30 + other[word], word)):
         odds = np.log((english.get(word, 0) + UNLISTED) / (other[word] + UNLISTED))
-        slot, check = word_odds.place_of(word)
+        slot, check = detection.place_of(word)
         table[slot] = round(odds / detection.COST_UNIT) << 8 | check
     return table
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from models.training import corpora, labelled_names, name_passages
 from nlp.arrays.texts import Texts
-from nlp.chunking import chunker
+from nlp.chunking import phrases
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.english import traits
 from nlp.names import titles
@@ -93,7 +93,7 @@ class Examples:
                 yield Example(row, classes[first, end], source, " ".join(forms[at] for at in places[first:end]))
 
         classes = {span: 1 << kind for span, kind in spans.items()}
-        for first, end in chunker.chunk(tagged.tags, tagged.openings, compile_grammar(DEFAULT)).tolist():
+        for first, end in phrases.chunk(tagged.tags, tagged.openings, compile_grammar(DEFAULT)).tolist():
             if not kinds[end - 1] and tagged.traits[end - 1] & traits.CAPITALISED:
                 classes[first, end] = 1 << NO_NAME | (not SETS.get(source, True)) << OTHER
         self.types += examples(classes)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nlp.tagging import features, penn
+from nlp.tagging import penn, tagger
 from nlp.tagging.tagger import HIDDEN, REACH, SHIFT, WIDTH, WINDOW
 
 VECTOR_STEP, LOGIT_STEP = 40.0, 256.0
@@ -53,7 +53,7 @@ class Network(nn.Module):
         """Return a vector for each word, given the rows of its features."""
         distinct, places = torch.unique(rows, return_inverse=True)
         summed = functional.embedding_bag(places, self.table(distinct) * (distinct != 0)[:, None], mode="sum")
-        whole_word = rows[:, features.WORD] + rows[:, features.LAST_PART]
+        whole_word = rows[:, tagger.WORD] + rows[:, tagger.LAST_PART]
         return (summed + self.from_prior(self.prior[whole_word])).clamp(-VECTOR_LIMIT, VECTOR_LIMIT)
 
     def forward(self, rows: Tensor, places: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:

@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from models.training.ranker_words import as_keys
 from nlp.arrays.texts import Texts
 from nlp.ranking.evidence import evidence
-from nlp.ranking.runs import words_of
-from nlp.ranking.subject import Subject, no_word_counts
+from nlp.ranking.focus import Subject, no_word_counts
+from nlp.ranking.subphrases import words_of
 from nlp.ranking.termhood import shapes_of
 from nlp.ranking.words import words
-from pipeline.jobs.phrases import scoring, survey
-from pipeline.jobs.phrases.nesting import usage_of
-from pipeline.jobs.phrases.user_terms import TermRows
 from pipeline.store import tables
+from pipeline.tasks.rank import scoring
+from pipeline.tasks.rank.nested_counts import TermRows, usage_of
+from pipeline.tasks.rank.phrases import corpus_of, phrases_in, survey
 
 LABELS = Path(__file__).with_name("ranker_labels")
 MOST_MODIFIERS = 4
@@ -82,10 +82,10 @@ def in_corpus(
     with tempfile.TemporaryDirectory() as cache:
         phrasemill.rank(source, cache=cache, top=1, workers=1)
         merged = sorted(map(str, Path(cache).glob("merged/*.parquet")))
-        corpus, counts = survey.corpus_of(tables.read_tally(merged[0])), no_word_counts()
-        phrases = list(survey.phrases_in(merged, corpus))
+        corpus, counts = corpus_of(tables.read_tally(merged[0])), no_word_counts()
+        phrases = list(phrases_in(merged, corpus))
     no_terms = TermRows({})
-    sent, offered = zip(*(survey.survey(rows, corpus, counts, no_terms) for rows in phrases), strict=True)
+    sent, offered = zip(*(survey(rows, corpus, counts, no_terms) for rows in phrases), strict=True)
     subject, found, features, weights = Subject(counts), [], [], []
     for rows, nesting in scoring.with_nesting(lambda: phrases, sent, offered, no_terms.keys):
         found += zip(scoring.kinds_of(rows).tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)

@@ -124,7 +124,7 @@ def gather(data: Path, wordnet: Path) -> tuple[dict[str, NDArray[np.generic]], N
         "word_hashes": hashes,
         "vectors": np.pad(reduced(vectors[[rows.get(word, rows[spellings[word]]) for word in chosen]]), first_row),
         "traits": np.round(traits[:, : len(words.TRAITS)] * words.TRAIT_UNITS).astype(np.int8),
-        **words.shelved(lexicon.hash_words(list(terms)), np.array(list(terms.values()), np.uint8)),
+        **words.bucketed(lexicon.hash_words(list(terms)), np.array(list(terms.values()), np.uint8)),
     }, traits.astype(np.float16)
 
 

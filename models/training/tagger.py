@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from models.training.examples import Examples, Reader
 from models.training.network import Network
 from nlp.english import spelling, traits
-from nlp.tagging import features, penn
+from nlp.tagging import penn, tagger
 from nlp.tagging.tagger import REACH
 
 WORDS_WITH_VECTORS = 92_000
@@ -40,14 +40,14 @@ CLASSES = np.array([0] * 4 + [1] * 3 + [2] * (len(penn.NAMES) - 7))
 
 def hash_features(words: list[str]) -> NDArray[np.uint32]:
     plain = "".join(word + "\n" for word in words)
-    return features.hashes(spelling.lines(plain), spelling.lines(plain.lower()))
+    return tagger.feature_hashes(spelling.lines(plain), spelling.lines(plain.lower()))
 
 
 def choose_features(words: list[str], uses: NDArray[np.int64]) -> tuple[NDArray[np.uint32], torch.Tensor]:
     """Return the sorted hashes of the features to keep, and spaCy's vector for each that is a word."""
     hashes = hash_features(words)
     distinct, places = np.unique(hashes, return_inverse=True)
-    counts = np.bincount(places.ravel(), np.repeat(uses, features.COUNT))
+    counts = np.bincount(places.ravel(), np.repeat(uses, tagger.FEATURES))
     vocabulary = spacy.load("en_core_web_lg", exclude=["parser", "ner"]).vocab
     by_frequency = sorted(vocabulary.vectors.key2row.items(), key=lambda item: item[1])
     listed = {vocabulary.strings[key]: row for key, row in by_frequency}
@@ -55,8 +55,8 @@ def choose_features(words: list[str], uses: NDArray[np.int64]) -> tuple[NDArray[
     seen = [words[number].lower() for number in np.flatnonzero(uses >= 3)]
     common = (word for word in vector_rows if word.replace("-", "").isalpha())
     chosen = [word for word in dict.fromkeys([*seen, *common]) if word in vector_rows][:WORDS_WITH_VECTORS]
-    chosen_hashes = hash_features(chosen)[:, features.WORD]
-    known = np.unique(np.concatenate((distinct[counts >= FEWEST_USES], chosen_hashes, [features.ABSENT])))
+    chosen_hashes = hash_features(chosen)[:, tagger.WORD]
+    known = np.unique(np.concatenate((distinct[counts >= FEWEST_USES], chosen_hashes, [tagger.ABSENT])))
     prior = np.zeros((len(known), vocabulary.vectors.shape[1]), np.float32)
     vectors = vocabulary.vectors.data[[vector_rows[word] for word in chosen]]
     prior[np.searchsorted(known, chosen_hashes)] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True) * 12
@@ -101,7 +101,7 @@ def run(network: Network, rows: torch.Tensor, words: torch.Tensor) -> tuple[torc
     distinct, places = torch.unique(words, return_inverse=True)
     seen = rows[distinct.long()]
     if network.training:
-        seen[torch.rand(len(seen)) < WORD_DROPOUT, : features.LAST_PART] = 0
+        seen[torch.rand(len(seen)) < WORD_DROPOUT, : tagger.LAST_PART] = 0
     return network(seen, places, words >= 0)
 
 
@@ -113,7 +113,7 @@ def class_errors(network: Network, rows: torch.Tensor, examples: Examples) -> st
     return f"{(CLASSES[guesses] != CLASSES[tags[:, 0]])[words >= 0].mean():.2%}"
 
 
-def tag_choices(shards: list[Examples], words: list[str], table: features.FeatureTable, size: int) -> dict[str, Any]:
+def tag_choices(shards: list[Examples], words: list[str], table: tagger.FeatureTable, size: int) -> dict[str, Any]:
     """Return the tags that each common word can take, and for the other words, those that their shape can."""
     hashes = hash_features(words)
     rows = table.rows(hashes)
@@ -124,7 +124,7 @@ def tag_choices(shards: list[Examples], words: list[str], table: features.Featur
     votes[0] = 0
     rare = votes.sum(1)[own_row] < COMMON_WORD_USES
     votes[own_row[rare]] = 0
-    np.add.at(votes, (rows[tokens[rare], features.SHAPE, None], tags[rare]), odds[rare])
+    np.add.at(votes, (rows[tokens[rare], tagger.SHAPE, None], tags[rare]), odds[rare])
     uses = votes.sum(1, keepdims=True)
     allowed = (votes >= LEAST_SHARE * uses) | (uses < COMMON_WORD_USES)
     allowed[0] = True
@@ -181,7 +181,7 @@ def main() -> None:
     words, tables = recasings(reader)
     uses = sum(np.bincount(shard.words, minlength=len(words)) for shard in everything[: len(taught) + 1])
     known, prior = choose_features(words, np.asarray(uses))
-    table = features.FeatureTable(known)
+    table = tagger.FeatureTable(known)
     rows = torch.from_numpy(table.rows(hash_features(words))).long()
     print(f"{np.sum(uses):,} tokens, {len(known):,} features", flush=True)
 

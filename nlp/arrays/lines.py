@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import LOW_BITS, eight_bytes, first_marked, helper, kernel
-from nlp.arrays.copying import LINE_FEED, gather
-from nlp.arrays.hashing import hash_spans
+from nlp.arrays.spans import LINE_FEED, gather, hash_spans
 from nlp.arrays.texts import Parts, Texts
 
 SPACE = 32

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel
-from nlp.arrays.hashing import MIXER
 from nlp.arrays.lines import Lines, copies
+from nlp.arrays.spans import MIXER
 
 BYTES_READ = 200
 """A line is judged by its start. Under 256, so that each count of its bytes fits in one."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import eight_bytes, helper, kernel, prefetch, put_eight_bytes, signed
-from nlp.arrays.hashing import MIXER
+from nlp.arrays.spans import MIXER
 from nlp.arrays.texts import Texts
 from nlp.english import traits
 from nlp.tagging import vocabulary

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nlp.arrays.compiled import kernel
 from nlp.arrays.texts import Texts
-from nlp.chunking import candidates, chunker, code, introductions, keys, rejection, retagging
+from nlp.chunking import candidates, grammar, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.chunking.user_terms import UserTerms
 from nlp.english import traits
-from nlp.names import capitals, titles, uses
+from nlp.names import titles, uses
 from nlp.names.use_bits import TENTATIVE
 from nlp.tagging import tokenizer
 from nlp.tagging.engines import Engine, FastEngine, Tagged
@@ -70,7 +71,7 @@ def find(
     """
     found = []
     for tagged in engine.tag(texts):
-        places = capitals.places(tagged)
+        places = uses.capital_places(tagged)
         chunks = chunks_of(tagged, places, engine, grammar, drops)
         if terms is not None:
             chunks = terms.kept_whole(texts.data, tagged, engine.vocabulary, chunks)
@@ -82,8 +83,8 @@ def find(
         origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
         positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
-        readings = uses.readings(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
-        introductions.mark(tagged, chunks, readings)
+        readings = uses.use_flags(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
+        uses.mark_introductions(tagged, chunks, readings)
         found.append(Found(text, *positions, sentence[2], readings, *strings))
     return found
 
@@ -100,14 +101,48 @@ def chunks_of(
     drops["tokens", "oversize"] += int(np.count_nonzero(tagged.traits & traits.OVERSIZE))
     drops["sentences", "cut for length"] += int(np.count_nonzero(tagged.openings == tokenizer.CUT))
     if grammar is not None:
-        chunks = chunker.chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
+        chunks = chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
         broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))
         return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
     tags, barriers = retagging.retag(tagged, places, engine.vocabulary.stems)
     titles.leave_out(tagged, engine.vocabulary, tags, barriers)
-    code_marks = code.marks(tagged, engine.vocabulary, barriers)
-    chunks = chunker.chunk(tags, barriers, compile_grammar(DEFAULT))
+    code_marks = rejection.mark_code(tagged, engine.vocabulary, barriers)
+    chunks = chunk(tags, barriers, compile_grammar(DEFAULT))
     reasons = rejection.reasons_for(tagged, code_marks, chunks)
     for reason, count in zip(rejection.REASONS[1:], np.bincount(reasons)[1:].tolist(), strict=False):
         drops["phrases", reason] += count
     return chunks.compress(reasons == rejection.KEPT, axis=0)
+
+
+def chunk(tags: NDArray[np.uint8], barriers: NDArray[np.uint8], automaton: grammar.Automaton) -> NDArray[np.int32]:
+    """Return the longest matches, from the left, as rows of first token and the token after the last.
+
+    Matches never overlap, and a token with a barrier can only be the first of one.
+    """
+    chunks = np.empty((len(tags), 2), np.int32)
+    return chunks[: _chunk(tags, barriers, automaton.moves, automaton.accepts, chunks)]
+
+
+@kernel
+def _chunk(
+    tags: NDArray[np.uint8],
+    barriers: NDArray[np.uint8],
+    moves: NDArray[np.int16],
+    accepts: NDArray[np.bool_],
+    chunks: NDArray[np.int32],
+) -> int:
+    count = first = 0
+    while first < len(tags):
+        state, token, end = moves[grammar.START, tags[first]], first + 1, first
+        while state != grammar.DEAD:
+            if accepts[state]:
+                end = token
+            if token == len(tags) or barriers[token]:
+                break
+            state = moves[state, tags[token]]
+            token += 1
+        if end > first:
+            chunks[count, 0], chunks[count, 1] = first, end
+            count += 1
+        first = max(end, first + 1)
+    return count

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.chunking import agreement, known_terms, organisations, quotes, slashes
+from nlp.chunking import joining
 from nlp.english import traits
-from nlp.names import capitals
+from nlp.names import uses
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 
@@ -19,6 +19,8 @@ LOOKED_AT = traits.OF | traits.ALL_CAPITALS | traits.LATIN
 """A word with one of these may change whatever its tag is."""
 NAMELIKE = traits.CAPITALISED | traits.LETTER | traits.DIGIT
 """A word with all of these, such as "IL-2", is a name whatever its tag."""
+COUNTS = traits.QUANTIFIER | traits.QUANTITY | traits.FOREIGN_PARTICLE
+"""With one of these, the article is not the noun's own: "a few snack items", "a la carte dishes"."""
 
 
 class Word(NamedTuple):
@@ -34,11 +36,11 @@ def retag(
     """Return the tags and the barriers to chunk by."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
     _retag(tagged.traits, tagged.tags, tagged.openings, places, tags, barriers)
-    agreement.part(tagged, tags)
-    known_terms.join(tagged, word_stems, tags, barriers)
-    organisations.join(tagged, places, tags, barriers)
-    slashes.join(tagged, tags, barriers)
-    quotes.join(tagged, tags, barriers)
+    part_at_plural_verbs(tagged, tags)
+    joining.join_known_terms(tagged, word_stems, tags, barriers)
+    joining.join_organisations(tagged, places, tags, barriers)
+    joining.join_slashes(tagged, tags, barriers)
+    joining.join_quoted_words(tagged, tags, barriers)
     return tags, barriers
 
 
@@ -67,14 +69,14 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
         capital or word.tag >= penn.NNP or (before.traits | after.traits) & traits.DIGIT
     ):
         # "Black Friday" and "Sunday Times" are names, but "Updated March 3" is a date.
-        named = place != capitals.HEADING and (_is_name(after) or (_is_name(before) and after.tag != penn.CD))
+        named = place != uses.HEADING and (_is_name(after) or (_is_name(before) and after.tag != penn.CD))
         return not named or before.tag == penn.CD or word.traits & traits.ALL_CAPITALS != 0
     if word.traits & (traits.QUANTIFIER | traits.ORDINAL | traits.PRONOUN):
         # "Last Supper", "Capital One"
-        raised = place == capitals.PROSE or (place == capitals.FIRST_WORD and word.traits & traits.ORDINAL != 0)
+        raised = place == uses.PROSE or (place == uses.FIRST_WORD and word.traits & traits.ORDINAL != 0)
         return not (capital and raised and (_is_name(after) or _is_name(before)))
     if word.traits & traits.FUNCTION_WORD:  # "IT" and "US" are not.
-        return word.tag != penn.NNP and not (capital and place == capitals.PROSE)
+        return word.tag != penn.NNP and not (capital and place == uses.PROSE)
     if word.traits & traits.SINGLE_LETTER and not capital and after.tag > penn.JJS:  # "radius r", unlike "p value"
         return not before.traits & traits.CLASSIFIER
     if word.traits & traits.UNIT and (before.tag in (penn.CD, penn.SYM) or before.traits & traits.PER):  # "10 mm bolt"
@@ -113,7 +115,7 @@ def _number_tag(before: Word, word: Word, after: Word, place: int) -> int:
     """Return the tag of a number: a modifier in "type 2 diabetes", and a name's end in "Windows 11"."""
     if word.traits & traits.DIGIT_AND_CAPITALS:  # "5G", but not "$5M" or "Figure 3A"
         return penn.CD if before.tag in (penn.CD, penn.DOLLAR) or before.traits & traits.POINTER else penn.NNP
-    if word.traits & (traits.CAPITALISED | traits.ALL_CAPITALS) == traits.CAPITALISED and place == capitals.PROSE:
+    if word.traits & (traits.CAPITALISED | traits.ALL_CAPITALS) == traits.CAPITALISED and place == uses.PROSE:
         in_name = after.traits & traits.CAPITALISED or (_is_name(before) and not before.traits & traits.POINTER)
         return penn.NNP if in_name else penn.CD  # "Three Mile Island", "Xbox One"
     if not word.traits & traits.SHORT_NUMBER or after.traits & (traits.UNIT | traits.MEASURE | traits.CALENDAR):
@@ -129,12 +131,11 @@ def _joins_names(before: Word, word: Word, after: Word, place: int) -> bool:
     if not (_is_name(before) and _is_name(after)) or before.traits & (traits.TITLE | traits.QUANTITY):
         return False
     if word.traits & traits.AMPERSAND:
-        return place != capitals.HEADING
+        return place != uses.HEADING
     if before.traits & traits.INSTITUTION:
         return True
     return (
-        place != capitals.HEADING
-        and before.traits & (traits.USUALLY_LOWER | traits.ALL_CAPITALS) == traits.USUALLY_LOWER
+        place != uses.HEADING and before.traits & (traits.USUALLY_LOWER | traits.ALL_CAPITALS) == traits.USUALLY_LOWER
     )
 
 
@@ -157,7 +158,7 @@ def _is_mentioned(before: Word, word: Word, after: Word, place: int) -> bool:
     if word.traits & traits.SINGLE_LETTER:  # "type I error"
         return before.traits & traits.CLASSIFIER != 0 and word.traits & traits.CAPITALISED != 0
     after_article = before.traits & (traits.ARTICLE | traits.ALL_CAPITALS) == traits.ARTICLE
-    if word.traits & traits.ALL_CAPITALS and place == capitals.PROSE:
+    if word.traits & traits.ALL_CAPITALS and place == uses.PROSE:
         if before.traits & traits.ALL_CAPITALS:  # Unless the whole clause is shouted.
             return before.tag <= penn.JJS and after.tag <= penn.NNS and not after.traits & traits.CAPITALISED
         leads = after.traits & traits.ALL_CAPITALS != 0 and word.tag != penn.DT and not before.traits & traits.AUXILIARY
@@ -213,3 +214,26 @@ def _retag(
             tags[token] = penn.JJ
         elif word.tag >= penn.SYM and word.traits & (traits.ALL_CAPITALS | traits.NOT_A_WORD) == traits.ALL_CAPITALS:
             tags[token] = penn.NNP  # ".NET"
+
+
+def part_at_plural_verbs(tagged: Tagged, tags: NDArray[np.uint8]) -> None:
+    """Take that word out of `tags`."""
+    _part_at_plural_verbs(tagged.traits, tagged.tags, tagged.openings, tags)
+
+
+@kernel
+def _part_at_plural_verbs(
+    token_traits: NDArray[np.int64], given: NDArray[np.uint8], openings: NDArray[np.uint8], tags: NDArray[np.uint8]
+) -> None:
+    for article in range(len(tags)):
+        if not token_traits[article] & traits.ONE_OF or given[article] != penn.DT:
+            continue
+        end, plural, seen = article + 1, 0, 0
+        while end < len(tags) and given[end] <= penn.JJS and not openings[end]:
+            seen |= token_traits[end]
+            if not plural and given[end] == penn.NNS and given[end - 1] in (penn.NN, penn.NNP):
+                plural = end
+            end += 1
+        # A last plural may be none, as in "a bird species".
+        if 0 < plural < end - 1 and given[end - 1] == penn.NNS and not seen & COUNTS:
+            tags[plural] = penn.XX

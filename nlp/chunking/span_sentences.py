@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel
-from nlp.arrays.hashing import hash_spans
+from nlp.arrays.spans import hash_spans
 from nlp.arrays.texts import Texts
 
 REACH = 160

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.hashing import hash_texts
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_texts
 from nlp.arrays.texts import Texts
 from nlp.chunking import keys
 from nlp.english.lexicon import lexicon

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.hashing import hash_spans, hash_texts
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_spans, hash_texts
 from nlp.arrays.texts import Texts
 from nlp.chunking.phrases import engine_for
 from nlp.tagging import penn

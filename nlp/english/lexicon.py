@@ -7,20 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.hashing import hash_texts
-from nlp.arrays.lookup import Lookup
-from nlp.english import compounds, spelling, traits, wordlists
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_texts
+from nlp.english import spelling, traits, wordlists
 
 UNKNOWN = 0
 _INNER_DOT = re.compile(r"\.(?<=\b[a-z]\.)(?=[a-z]\b)")
 _PREPOSITIONS = "|".join(word for word, own in wordlists.TRAITS.items() if own & traits.PREPOSITION)
 _BEFORE_PREPOSITION = re.compile(rf"\S+(?= (?:{_PREPOSITIONS}) )")
 _PLURAL_ENDING = re.compile(r"(?<=\w[^aeiou])ies$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<=\w\w[^siu\W])s$")
+TWO_PARTS = re.compile(r"(?<![\w-])[a-z]++-[a-z]++(?![\w-])")
 
 
 def fold(plain_words: str) -> str:
     """Return words as keys hold them: in lower case, "e-mail" solid, spaces for other hyphens, and "U.S" as "us"."""
-    return _INNER_DOT.sub("", compounds.closed(plain_words.casefold()).replace("-", " "))
+    return _INNER_DOT.sub("", close_compounds(plain_words.casefold()).replace("-", " "))
 
 
 def guess_singular(word: str) -> str:
@@ -104,3 +105,24 @@ def possible_keys(phrase: str) -> set[str]:
         for each in {plain, plain.replace("-", " ")}
     ]
     return {*folded, *lexicon().singulars(folded)}
+
+
+def close_compounds(lower_words: str) -> str:
+    """Return words with each such compound written solid."""
+    solid = _solid_forms()
+    return TWO_PARTS.sub(lambda found: solid.get(found[0], found[0]), lower_words)
+
+
+def hyphenate_compounds(words: str) -> str:
+    """Return words with a hyphen in each such compound."""
+    return re.sub(r"\w+", lambda found: _hyphenated_forms().get(found[0].lower(), found[0]), words)
+
+
+@cache
+def _solid_forms() -> dict[str, str]:
+    return {word: word.replace("-", "") for word in weights.load("compounds")["words"].tobytes().decode().split()}
+
+
+@cache
+def _hyphenated_forms() -> dict[str, str]:
+    return {solid: word for word, solid in _solid_forms().items()}

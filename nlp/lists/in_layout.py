@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlp.arrays.copying import LINE_FEED
+from nlp.arrays.spans import LINE_FEED
 from nlp.arrays.texts import Texts
 from nlp.english import spelling
 from nlp.english.lexicon import fold, lexicon

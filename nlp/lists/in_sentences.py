@@ -9,14 +9,14 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.hashing import hash_spans, hash_texts
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_spans, hash_texts
 from nlp.arrays.texts import Texts
 from nlp.chunking import phrases
 from nlp.chunking.keys import keys_and_spellings
 from nlp.lists.forms import COMMAS_ONLY, JOINED, MOST_ITEMS, Enumeration
 from nlp.lists.in_layout import laid_out_lists
-from nlp.names import capitals
+from nlp.names import uses
 from nlp.tagging.engines import Engine, Tagged
 
 APART, COMMA, CONJUNCTION = range(3)
@@ -33,7 +33,7 @@ def find(texts: Texts, engine: Engine) -> list[Enumeration]:
     """Return the lists of some texts, in order."""
     found = list(laid_out_lists(texts))
     for tagged in engine.tag(texts):
-        places = capitals.places(tagged)
+        places = uses.capital_places(tagged)
         of_phrases, of_words = (
             list(_in_sentences(texts, tagged, engine, phrases.chunks_of(tagged, places, engine, grammar, Counter())))
             for grammar in (None, SINGLE_WORDS)

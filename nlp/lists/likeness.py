@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
 from nlp.lists.forms import DOUBT
-from nlp.names.types import types_alone
+from nlp.names.model import types_alone
 from nlp.names.use_bits import TYPES
-from nlp.ranking.runs import words_of
+from nlp.ranking.subphrases import words_of
 from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
 
 ALIKE, UNKNOWN_COSINE = 0.85, 0.6

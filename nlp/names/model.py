@@ -3,6 +3,7 @@
 It runs in integers alone, so its choices are the same on every machine and in any batch. `models/names.md` is its card.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -11,10 +12,11 @@ from numpy.typing import NDArray
 
 from nlp import weights
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.arrays.hashing import hash_spans
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_spans, hash_texts
 from nlp.arrays.texts import Texts
-from nlp.english import traits
+from nlp.english import spelling, traits
+from nlp.english.lexicon import fold
 
 WIDTH, SLOTS, HIDDEN = 16, 8, 24
 INPUTS = WIDTH * SLOTS
@@ -141,3 +143,23 @@ def _choose(
                 score += signed(output[option, unit]) * signed(units[unit])
             best, none = (max(best, score << 3 | option), none) if option else (best, score << 3)
         found[row] = (best & 7) + DOUBTED * (none > best)
+
+
+def types_by_votes(votes: NDArray[np.int64], spell: Callable[[NDArray[np.int64]], list[str]]) -> NDArray[np.int8]:
+    """Return each name's place in TYPES, given a row of votes for each type. A name's own words break a tie."""
+    tied, doubled = np.flatnonzero((votes == votes.max(axis=0)).sum(axis=0) > 1), 2 * votes
+    if len(tied):
+        doubled[types_alone(spell(tied)) - 1, tied] += 1
+    return doubled.argmax(axis=0).astype(np.int8)
+
+
+def types_alone(phrases: list[str]) -> NDArray[np.uint8]:
+    """Return the votes of names that stand in no sentence."""
+    words = [phrase.split() or ["."] for phrase in phrases]
+    plain = spelling.plain("".join(f"{word.rstrip('.') or word}\n" for each in words for word in each))
+    folded, ends = spelling.lines(fold(plain)), np.cumsum([0, *map(len, words)], dtype=np.int32)
+    vectors = model().vectors(folded, hash_texts(folded, less=1), spelling.spelling_traits(spelling.lines(plain)))
+    openings = np.zeros(folded.size, np.uint8)
+    openings[ends[:-1]] = True
+    seen = windows(np.arange(folded.size, dtype=np.int32), openings, np.stack([ends[:-1], ends[1:]], axis=1))
+    return model().types.choose(np.pad(vectors, ((0, 1), (0, 0))), seen) % DOUBTED

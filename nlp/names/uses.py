@@ -1,19 +1,22 @@
-"""Read one use of a phrase: whether it is a name, how sure that is, and of what type."""
+"""Classify one use of a phrase: whether it is a name, how sure that is, its type, and whether it is being defined."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
 from nlp.english import traits
-from nlp.names.capitals import FIRST_WORD, HEADING, PROSE
 from nlp.names.model import DOUBTED, model, windows
-from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT
+from nlp.names.use_bits import INTRODUCED, NAME, SURE, TYPE_SHIFT
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 from nlp.tagging.vocabulary import Vocabulary
 
+PROSE, FIRST_WORD, HEADING = range(3)
+"""Where a token stands. Only in PROSE does a capital mark a name."""
+Bytes = NDArray[np.uint8]
 
-def readings(
+
+def use_flags(
     tagged: Tagged, known: Vocabulary, places: NDArray[np.uint8], chunks: NDArray[np.int32]
 ) -> NDArray[np.uint8]:
     """Return each chunk's reading, in the bits of `nlp.names.use_bits`."""
@@ -73,7 +76,7 @@ def _read_plain(
 
 
 @helper
-def _reading(
+def _flags_of(
     token_traits: NDArray[np.int64],
     tags: NDArray[np.uint8],
     place: int,
@@ -115,5 +118,51 @@ def _read_doubtful(
     for chunk in range(len(chunks)):
         first, end, vote = signed(chunks[chunk, 0]), signed(chunks[chunk, 1]), signed(votes[chunk])
         determined = first == end - 1 and _is_determined(tags, openings, first)
-        reading = _reading(token_traits, tags, places[end - 1], first, end, vote < DOUBTED, determined)
+        reading = _flags_of(token_traits, tags, places[end - 1], first, end, vote < DOUBTED, determined)
         votes[chunk] = reading | (vote % DOUBTED) << TYPE_SHIFT if reading else 0
+
+
+def capital_places(tagged: Tagged) -> NDArray[np.uint8]:
+    """Return where each token stands."""
+    found = np.empty(len(tagged.tags), np.uint8)
+    _find_places(tagged.traits, tagged.openings, found)
+    return found
+
+
+@kernel
+def _find_places(token_traits: NDArray[np.int64], openings: NDArray[np.uint8], found: NDArray[np.uint8]) -> None:
+    """Judge each sentence, and each label before a colon or a dash, by its words' capitals."""
+    first = words = lower = raised = 0
+    for token in range(len(found)):
+        own = token_traits[token]
+        found[token] = PROSE if words else FIRST_WORD
+        content = own & (traits.LETTER | traits.FUNCTION_WORD) == traits.LETTER
+        lower += content & (own & traits.CAPITALISED == 0)
+        raised += (words > 0) & (own & traits.CAPITALISED != 0) & (own & traits.USUALLY_LOWER != 0)
+        words += own & traits.LETTER != 0
+        if own & traits.DIVIDER or token + 1 == len(found) or openings[token + 1]:
+            if (lower == 0 and not own & traits.FULL_STOP) or raised >= 3 + 2 * lower:
+                for member in range(first, token + 1):
+                    found[member] = HEADING
+            first, words, lower, raised = token + 1, 0, 0, 0
+
+
+def mark_introductions(tagged: Tagged, chunks: NDArray[np.int32], readings: Bytes) -> None:
+    """Set INTRODUCED in the readings of such chunks."""
+    _mark_introductions(tagged.traits, tagged.tags, tagged.openings, chunks, readings)
+
+
+@kernel
+def _mark_introductions(
+    token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, chunks: NDArray[np.int32], readings: Bytes
+) -> None:
+    for chunk in range(len(chunks)):
+        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
+        first -= (openings[first] == 0) & (token_traits[first - 1] & traits.ARTICLE != 0)
+        if openings[first]:
+            found = end < len(tags) and not openings[end] and token_traits[end] & traits.EXPLAINS != 0
+        elif token_traits[first - 1] & traits.AS:  # "known as", "referred to as"
+            found = not openings[first - 1] and tags[first - 2] in (penn.VBN, penn.TO)
+        else:
+            found = token_traits[first - 1] & traits.NAMING != 0
+        readings[chunk] |= INTRODUCED * found

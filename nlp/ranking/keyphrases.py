@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.copying import gather
-from nlp.arrays.hashing import hash_texts
-from nlp.arrays.lookup import numbered, paired
+from nlp.arrays.grouping import numbered, paired
+from nlp.arrays.spans import gather, hash_texts
 from nlp.arrays.texts import Texts
 from nlp.names import use_bits
-from nlp.ranking.runs import words_of
+from nlp.ranking.subphrases import words_of
 from nlp.ranking.termhood import termhood
 from nlp.ranking.words import TRAIT_UNITS, words
 

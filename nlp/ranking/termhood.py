@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, prefetch
-from nlp.arrays.hashing import hash_spans, hash_texts
+from nlp.arrays.spans import hash_spans, hash_texts
 from nlp.arrays.texts import Parts, Texts
-from nlp.ranking.runs import is_joining, words_of
+from nlp.ranking.subphrases import is_joining, words_of
 from nlp.ranking.words import words
 
 LENGTH_SHIFT = 3

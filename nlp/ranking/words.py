@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from nlp import weights
 from nlp.arrays.compiled import kernel, prefetch, signed
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
 
 UNKNOWN = 0
 IN_WIKIPEDIA, NOTABLE, IN_WORDNET = LISTS = 1, 2, 4
 """The bits of a known term. A notable one is in the better half of the phrases from Wikipedia."""
-LIST_BITS, SHELF_BITS, AHEAD = 3, 16, 16
+LIST_BITS, BUCKET_BITS, AHEAD = 3, 16, 16
 VECTOR_LENGTH = 127
 TRAITS = "commonness", "noun", "adjective", "verb", "adverb"
 """A third of the logarithm of a word's uses in a million of web prose, and its shares of WordNet's senses."""
@@ -48,10 +48,10 @@ def words() -> Words:
     return Words(weights.load("ranker"))
 
 
-def shelved(key_hashes: NDArray[np.uint64], lists: NDArray[np.uint8]) -> dict[str, NDArray[Any]]:
+def bucketed(key_hashes: NDArray[np.uint64], lists: NDArray[np.uint8]) -> dict[str, NDArray[Any]]:
     """Return the arrays that hold known terms. A hash's top bits choose a shelf, and its low bits are kept there."""
     order = key_hashes.argsort()
-    shelves = (key_hashes[order] >> np.uint64(64 - SHELF_BITS)).searchsorted(np.arange((1 << SHELF_BITS) + 1))
+    shelves = (key_hashes[order] >> np.uint64(64 - BUCKET_BITS)).searchsorted(np.arange((1 << BUCKET_BITS) + 1))
     marks = key_hashes.astype(np.uint32) >> LIST_BITS << LIST_BITS | lists
     return {"term_shelves": shelves.astype(np.int32), "term_marks": marks[order]}
 
@@ -60,7 +60,7 @@ def shelved(key_hashes: NDArray[np.uint64], lists: NDArray[np.uint8]) -> dict[st
 def _look_up(
     hashes: NDArray[np.uint64], shelves: NDArray[np.int32], marks: NDArray[np.uint32], found: NDArray[np.uint8]
 ) -> None:
-    shift = np.uint64(64 - SHELF_BITS)
+    shift = np.uint64(64 - BUCKET_BITS)
     for at in range(len(hashes)):
         prefetch(marks, 4 * shelves[hashes[min(at + AHEAD, len(hashes) - 1)] >> shift])
         shelf, wanted = signed(hashes[at] >> shift), signed(np.uint32(hashes[at])) >> LIST_BITS

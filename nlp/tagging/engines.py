@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
 from nlp.english import traits
-from nlp.tagging import penn, run_ons, sentences, tokenizer
+from nlp.tagging import penn, sentences, tokenizer
 from nlp.tagging.tagger import Tagger
 from nlp.tagging.vocabulary import CAPACITY, Vocabulary
 
@@ -50,6 +50,6 @@ class FastEngine:
     def tag(self, texts: Texts) -> Iterator[Tagged]:
         for tokens in tokenizer.split(texts):
             words = self.vocabulary.number(texts.data, tokens.starts, tokens.ends)
-            tokens, words = run_ons.split(texts, tokens, words, self.vocabulary)
+            tokens, words = sentences.split_run_ons(texts, tokens, words, self.vocabulary)
             tokens, words = sentences.split(tokens, words, self.vocabulary.traits)
             yield tagged(tokens, words, self._tagger.tag(words, tokens.openings), self.vocabulary)

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from nlp import weights
 from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import MIXER
 from nlp.arrays.texts import Texts
-from nlp.tagging import features
 
 WIDTH, HIDDEN = 64, 96
 REACH = 2
@@ -23,9 +24,13 @@ SHIFT = 16
 """A layer's sums are scaled by a multiplier and then shifted right by this much."""
 AHEAD = 8
 """Words' rows lie far apart in memory, so they are asked for this many tokens before they are needed."""
-
 Bytes = NDArray[np.int8]
 Sums = NDArray[np.int32]
+WORD, CASED, LAST_PART, FIRST_PART, SHAPE, PREFIX, LONG_PREFIX, SUFFIX = range(8)
+SUFFIXES = 5
+FEATURES = SUFFIX + SUFFIXES
+ABSENT = 0
+HYPHEN, SLASH = b"-/"
 
 
 class Tagger:
@@ -33,21 +38,19 @@ class Tagger:
 
     def __init__(self, capacity: int) -> None:
         self._model = weights.load("tagger")
-        self._features = features.FeatureTable(self._model["features"])
+        self._features = FeatureTable(self._model["features"])
         self._parts = _aligned((capacity + 1) * WINDOW * HIDDEN).reshape(capacity + 1, -1)
         self._choice = np.empty(capacity, np.uint16)
         """Each word's row in the model's `choices`, which is a count and then that many tags."""
         padding = np.stack([np.zeros(WIDTH, np.int8), self._model["padding"]])
-        self._project(padding, np.eye(1, features.COUNT, dtype=np.int32), capacity)
+        self._project(padding, np.eye(1, FEATURES, dtype=np.int32), capacity)
 
     def learn(self, first: int, plain: Texts, lower: Texts) -> None:
         """Prepare the words numbered from `first` on."""
-        hashes = features.hashes(plain, lower)
+        hashes = feature_hashes(plain, lower)
         rows = self._features.rows(hashes)
         by_word = self._model["choice"][self._features.own_rows(hashes, rows)]
-        self._choice[first : first + plain.size] = np.where(
-            by_word, by_word, self._model["choice"][rows[:, features.SHAPE]]
-        )
+        self._choice[first : first + plain.size] = np.where(by_word, by_word, self._model["choice"][rows[:, SHAPE]])
         self._project(self._model["table"], rows, first)
 
     def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -196,3 +199,85 @@ def _tag(
             tag = allowed[option]
             best = max(best, (signed(_dot_hidden(output, tag, hidden)) * scales[0, tag] + scales[1, tag]) << 8 | tag)
         tags[np.uint64(token)] = best & 0xFF
+
+
+def feature_hashes(plain: Texts, lower: Texts) -> NDArray[np.uint32]:
+    """Return a row of COUNT hashes for each word, given its plain and its lower-case form."""
+    found = np.zeros((plain.size, FEATURES), np.uint32)
+    _hash_features(plain.data, plain.offsets, lower.data, lower.offsets, found)
+    return found
+
+
+class FeatureTable:
+    """Finds a feature's place among the hashes of those that the tagger knows. The first is ABSENT."""
+
+    def __init__(self, known: NDArray[np.uint32]) -> None:
+        self._lookup = Lookup.of(known[1:])
+
+    def rows(self, features: NDArray[np.uint32]) -> NDArray[np.int32]:
+        """Return each feature's place, or 0 for one that is unknown."""
+        rows = self._lookup.find(features)
+        # The last part stands in for an unknown hyphenated word, and has the row that it has as a word.
+        rows[rows[:, WORD] != 0, LAST_PART] = 0
+        return rows
+
+    @staticmethod
+    def own_rows(features: NDArray[np.uint32], rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Return the row that stands for each word in just its own case, or 0."""
+        return np.where(features[:, CASED] == ABSENT, rows[:, WORD], rows[:, CASED])
+
+
+@helper
+def _hash(data: NDArray[np.uint8], start: int, end: int, feature: int) -> int:
+    """Hash some bytes, with all digits alike."""
+    hashed = np.uint64(feature + 1) * MIXER
+    for at in range(start, end):
+        byte = data[np.uint64(at)]
+        hashed = (hashed ^ np.uint64(0x30 if 0x30 <= byte <= 0x39 else byte)) * MIXER
+        hashed ^= hashed >> np.uint64(29)
+    return signed(hashed >> np.uint64(32)) | 1
+
+
+@helper
+def _shape(data: NDArray[np.uint8], start: int, end: int) -> int:
+    """Hash a word's pattern of capitals, small letters, digits and symbols. Runs count up to three."""
+    hashed, previous, run = MIXER, 0, 0
+    for at in range(start, end):
+        byte = signed(data[at])
+        sort = 1 if 0x41 <= byte <= 0x5A else 2 if byte >= 0x80 or 0x61 <= byte <= 0x7A else byte
+        sort = 3 if 0x30 <= byte <= 0x39 else sort
+        if byte == SLASH and previous == 1:  # "I/O" is tagged like any other acronym.
+            continue
+        run = run + 1 if sort == previous else 0
+        previous = sort
+        if run < 3:
+            hashed = (hashed + np.uint64(sort)) * MIXER
+    return signed(hashed >> np.uint64(32)) | 1
+
+
+@kernel
+def _hash_features(
+    plain: NDArray[np.uint8],
+    plain_offsets: NDArray[np.int64],
+    lower: NDArray[np.uint8],
+    lower_offsets: NDArray[np.int64],
+    found: NDArray[np.uint32],
+) -> None:
+    for word in range(len(found)):
+        start, end = plain_offsets[word], plain_offsets[word + 1] - 1
+        found[word, SHAPE] = _shape(plain, start, end)
+        cased = _hash(plain, start, end, signed(WORD))
+        start, end = lower_offsets[word], lower_offsets[word + 1] - 1
+        found[word, WORD] = _hash(lower, start, end, signed(WORD))
+        if cased != found[word, WORD]:
+            found[word, CASED] = cased ^ 0x5BD1E994
+        for at in range(start + 1, end - 1):
+            if lower[at] == HYPHEN:
+                found[word, LAST_PART] = _hash(lower, at + 1, end, signed(WORD))
+                if found[word, FIRST_PART] == ABSENT:
+                    found[word, FIRST_PART] = _hash(lower, start, at, signed(FIRST_PART))
+        for feature in range(PREFIX, FEATURES):
+            length = 1 if feature == PREFIX else 3 if feature == LONG_PREFIX else feature - SUFFIX + 1
+            first = start if feature < SUFFIX else end - length
+            if length < end - start:
+                found[word, feature] = _hash(lower, first, first + length, feature)

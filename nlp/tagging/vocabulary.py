@@ -1,16 +1,16 @@
-"""All that is worked out once for each distinct word."""
+"""Number the distinct words, and work out everything that depends on a word alone, once for each."""
+
+import re
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.hashing import hash_spans, hash_texts
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import gather, hash_spans, hash_texts
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, traits, wordlists
 from nlp.english.lexicon import fold, hash_words, lexicon
-from nlp.english.run_on_words import run_on_words
 from nlp.names import model as names
-from nlp.tagging.numbering import number_words
 from nlp.tagging.tagger import Tagger
 from nlp.tagging.tokenizer import PIECE_TOKENS
 
@@ -20,6 +20,8 @@ SHOWN, FOLDED, SINGULAR = range(3)
 BLOCK = 16
 """This many bytes can always be read from the start of a form."""
 LONGEST_ACRONYM = 5
+DOT = ord(".")
+_TWO_WORDS = re.compile(rb"([a-z0-9-]{2,})\.([a-z]{2,}|i)\n")
 
 
 class Vocabulary:
@@ -109,3 +111,33 @@ class Vocabulary:
         spans[:, 0], spans[:, 1] = offsets[:-1] + self._used, offsets[1:] + (self._used - 1)
         self._used += len(data)
         return spans
+
+
+def number_words(
+    known: Lookup, data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], str]:
+    """Return each token's number, and the new words, each with a line feed. Words are told apart by a 64-bit hash."""
+    numbers, new = known.number(hash_spans(data, starts, ends))
+    if not len(new):
+        return numbers, ""
+    starts = starts[new]
+    words = gather(data, starts, np.minimum(ends[new], starts + spelling.STORED_BYTES), line_feeds=True)
+    return numbers, str(words.data.data, "utf-8", "replace")
+
+
+def run_on_words(lower: Texts, word_traits: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Say which words have one full stop, before a word that opens sentences far more often than it ends addresses."""
+    found = np.zeros(lower.size, np.bool_)
+    dotted = lower.offsets.searchsorted(np.flatnonzero(lower.data == DOT), "right") - 1
+    dotted = dotted[word_traits[dotted] & (traits.LETTER | traits.ALL_CAPITALS) == traits.LETTER]
+    spans = zip(dotted.tolist(), lower.offsets[dotted].tolist(), lower.offsets[dotted + 1].tolist(), strict=True)
+    matches = {
+        word: match for word, start, end in spans if (match := _TWO_WORDS.fullmatch(lower.data.data, start, end))
+    }
+    if matches:
+        lefts, rights = ([match[side].decode() for match in matches.values()] for side in (1, 2))
+        left, right = lexicon().rows(hash_words(lefts)), lexicon().rows(hash_words(rights))
+        # Two letters may be a country's domain, so they need an everyday word before them.
+        everyday = (lexicon().traits[left] & traits.USUALLY_LOWER != 0) | [len(word) != 2 for word in rights]
+        found[list(matches)] = lexicon().opens_sentences[right] & everyday
+    return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from pipeline.cli import summary
+from pipeline.export import summary
 
 if TYPE_CHECKING:
     from .result import Result

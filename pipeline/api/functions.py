@@ -8,7 +8,7 @@ from typing import Any
 
 from pipeline.jobs import job_class
 from pipeline.jobs.base import Job
-from pipeline.tasks.scale import usable_cores
+from pipeline.plan.sizes import usable_cores
 
 from . import frames, inputs
 from .messages import naming_keywords, with_keywords

@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.addresses import is_remote, split_sources
 from pipeline.errors import UserError
-from pipeline.sources import File
-from pipeline.sources.addresses import is_remote, split_sources
+from pipeline.readers.inputs import File
 
 from . import frames
 

@@ -13,8 +13,8 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from pipeline.errors import UserError
-from pipeline.steps.export import GUARDED
 from pipeline.store import results, storage
+from pipeline.store.csv_files import GUARDED
 
 from . import display
 from .frames import Converter

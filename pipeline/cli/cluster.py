@@ -19,10 +19,10 @@ import luigi
 from luigi.retcodes import retcode
 from luigi.rpc import RemoteScheduler, RPCError
 
+from pipeline.addresses import shown
 from pipeline.cli import progress
+from pipeline.cli.luigi_internals import fork_lock
 from pipeline.errors import DamagedFile
-from pipeline.executors.luigi.private import fork_lock
-from pipeline.sources.addresses import shown
 
 POLL_SECONDS, PATIENCE_SECONDS, QUIET_SECONDS = 1.0, 15.0, 5.0
 """How often luigid is asked, how long it may stay silent, and how long a host waits for others before it says so."""

@@ -15,16 +15,16 @@ def register_tasks() -> None:
     if is_ours:
         _tune_libraries()
         if "--repeat" in sys.argv:
-            from pipeline.cli.repeating import repeat_if_asked
+            from pipeline.cli.startup import repeat_if_asked
 
             repeat_if_asked()
 
     from pipeline.cli import usage
-    from pipeline.executors.luigi.jobs import task_class
+    from pipeline.cli.job_tasks import task_class
 
     tasks = {name: task_class(name).job_class for name in named or JOBS}
     if is_ours:
-        usage.look_over(sys.argv[1:], tasks)
+        usage.check_arguments(sys.argv[1:], tasks)
 
 
 def _tune_libraries() -> None:

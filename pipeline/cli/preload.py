@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import UserError
-from pipeline.plan import running
+from pipeline.plan import steps
 from pipeline.plan.stages import Chain
 from pipeline.plan.steps import Step
-from pipeline.sources import File, Segment
+from pipeline.readers.inputs import File, Segment
 
 EXAMPLE = "Home\nThe old mill by the river grinds fresh flour for the bakers of Paris."
-_rehearsed: set[str] = set()
+_warmed_up: set[str] = set()
 
 
 def prepare(step: Step, forks: bool) -> None:
@@ -27,12 +27,12 @@ def prepare(step: Step, forks: bool) -> None:
     if not forks:
         return
     if chain is None:
-        running.function(step.work)
+        steps.load_work(step.work)
     elif step.arguments.get("number") == len(chain.recipes) - 1:  # A new slice needs no model.
-        running.function(chain.recipes[-1].stage.work)
-    elif chain.recipes[-2].key not in _rehearsed:
-        _rehearsed.add(chain.recipes[-2].key)
-        _rehearse(chain)
+        steps.load_work(chain.recipes[-1].stage.work)
+    elif chain.recipes[-2].key not in _warmed_up:
+        _warmed_up.add(chain.recipes[-2].key)
+        _warm_up(chain)
 
 
 def _chain_run_by(step: Step) -> Chain | None:
@@ -42,7 +42,7 @@ def _chain_run_by(step: Step) -> Chain | None:
     return step.arguments.get("chain")
 
 
-def _rehearse(chain: Chain) -> None:
+def _warm_up(chain: Chain) -> None:
     """Run the stages on a few words, in a folder of their own."""
     with tempfile.TemporaryDirectory(prefix="phrasemill-") as folder, suppress(UserError):
         file = Path(folder, "example.jsonl")
@@ -52,7 +52,7 @@ def _rehearse(chain: Chain) -> None:
         if "duplicates" in ours[-1].settings:
             alone = alone.with_settings(duplicates="")
         for step in alone.steps(Segment("", (File(str(file), 1),)))[1:]:
-            running.function(step.work)(**step.arguments)
+            steps.load_work(step.work)(**step.arguments)
 
 
 @cache

@@ -12,7 +12,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from pipeline.executors.luigi.private import fork_lock
+from pipeline.cli.luigi_internals import fork_lock
 
 CHANNEL = "PHRASEMILL_PROGRESS"
 """The environment variable that holds the command's process id and the file's path."""

@@ -5,28 +5,32 @@ import ctypes
 import gc
 import logging
 import os
+import shlex
 import signal
 import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NoReturn
+from urllib.parse import unquote
 
 import luigi
 from luigi.cmdline_parser import CmdlineParser
 from luigi.retcodes import retcode
 
+from pipeline.addresses import shown, shown_flag
 from pipeline.cli import cluster, progress
 from pipeline.errors import UserError, as_flag
-from pipeline.sources.addresses import shown
-from pipeline.tasks.scale import usable_cores
+from pipeline.plan.sizes import usable_cores
 
 USUAL_SCHEDULER = "http://localhost:8082"
 USAGE_EXIT_CODE = 2
 EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_error": 35, "unhandled_exception": 40}
 """Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
-
 _claimed = False
 _our_defaults: set[tuple[str, str]] = set()
+REPEAT = "repeat"
+_KEPT_FROM_THE_SHELL = {ord(sign): f"%{ord(sign):02X}" for sign in "%$`!"}
+"""luigid puts a value in double quotes, inside which these still act."""
 
 
 def _default(section: str, option: str, value: object) -> None:
@@ -158,3 +162,15 @@ def check_flags(parameters: Iterable[str], arguments: list[str]) -> None:
                 )
             if (value if equals else following) == "":
                 raise UserError(f"{flag} is empty. Give it a value, or leave it out.")
+
+
+def repeat_parameter() -> dict[str, str]:
+    """Return the running command, without its secrets."""
+    return {REPEAT: shlex.join(map(shown_flag, sys.argv[1:])).translate(_KEPT_FROM_THE_SHELL)}
+
+
+def repeat_if_asked() -> None:
+    if (flag := f"--{REPEAT}") in sys.argv[:-1]:
+        arguments = shlex.split(unquote(sys.argv[sys.argv.index(flag) + 1]))
+        if flag not in arguments:
+            os.execv(sys.executable, [sys.executable, "-m", "luigi", *arguments])

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import luigi
 
+from pipeline.addresses import shown
 from pipeline.cli import cluster, preload, progress, startup
-from pipeline.cli.summary import printable
+from pipeline.cli.step_tasks import StepTask
 from pipeline.errors import UserError
-from pipeline.executors.luigi.steps import StepTask
-from pipeline.sources.addresses import shown
+from pipeline.export.summary import printable
 
 if TYPE_CHECKING:
-    from pipeline.executors.luigi.jobs import JobTask
+    from pipeline.cli.job_tasks import JobTask
 
 _watcher: progress.Watcher | None = None
 _forks = False

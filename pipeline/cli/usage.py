@@ -9,11 +9,11 @@ from typing import Any, NoReturn
 
 from luigi.task_register import Register
 
+from pipeline.addresses import shown
+from pipeline.cli.luigi_internals import argument_parser
 from pipeline.cli.startup import end_with
 from pipeline.errors import as_flag
-from pipeline.executors.luigi.private import argument_parser
 from pipeline.jobs.base import Job
-from pipeline.sources.addresses import shown
 
 LUIGI_FLAGS = {
     "--workers N": "How many tasks run at once (default: one for each core)",
@@ -23,7 +23,7 @@ LUIGI_FLAGS = {
 }
 
 
-def look_over(arguments: list[str], tasks: Mapping[str, type[Job]]) -> None:
+def check_arguments(arguments: list[str], tasks: Mapping[str, type[Job]]) -> None:
     """End the command if it asks for help, or holds what Luigi would not know. `tasks` are those it may mean."""
     named = next((name for name in arguments if name in tasks), None)
     parser = argument_parser(named)

@@ -24,4 +24,4 @@ JOBS = {
 
 
 def job_class(name: str) -> type["Job"]:
-    return getattr(import_module(f"pipeline.jobs.{JOBS[name][0]}.job"), name)
+    return getattr(import_module(f"pipeline.jobs.{JOBS[name][0]}"), name)

@@ -3,20 +3,23 @@
 import abc
 import shlex
 import uuid
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from importlib.metadata import version
 from typing import Any, ClassVar
 
-from pipeline.cli.summary import summary
+from pipeline.addresses import shown_flag
 from pipeline.errors import UserError, as_flag
-from pipeline.list_flags import left_out
+from pipeline.export.summary import summary
+from pipeline.lists import left_out
 from pipeline.options import Flag, Options, filled, flag, flags_of
-from pipeline.plan import running
-from pipeline.plan.steps import Plan, Step
+from pipeline.plan import sizes, steps
+from pipeline.plan.stages import DOWNLOADS
+from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.report import REPORT
-from pipeline.sources.addresses import shown_flag
 from pipeline.store import cache_entries, results, storage
+from pipeline.tasks.merge import Counts
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
 
@@ -116,7 +119,7 @@ class Job(abc.ABC):
         assert plan.last is not None
         cache = "" if self.values.get("is_cache_temporary") else self.cache
         arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
-        kept = running.run(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
+        kept = steps.run_step(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
         cache_entries.note_needs(plan)  # The cache may have been cleaned since the run began.
         return [f"a file had been changed since its run. It is kept as {name}." for name in kept]
 
@@ -125,7 +128,7 @@ class Job(abc.ABC):
         if not self.is_finished(plan := self.checked_plan()):
             cache_entries.note_needs(plan)
             if plan.last:
-                running.run_missing(plan.last)
+                steps.run_missing(plan.last)
             self.finish(plan)
         return plan
 
@@ -142,3 +145,45 @@ class Job(abc.ABC):
 
 def _same(value: Any) -> Any:
     return value
+
+
+def export_plan(
+    name: str,
+    work: str,
+    headline: str,
+    cache: str,
+    names: Iterable[str],
+    needs: Iterable[Step],
+    deciding: Mapping[str, Any],
+    written: Mapping[str, str] | None = None,
+    **arguments: Any,
+) -> Plan:
+    """Return a plan that ends in the files with these `names`. Those in `written` are made by the steps before.
+
+    The work gets an `export`, and calls its `finish` last. The key covers `needs` and the arguments in `deciding`.
+    """
+    needs, names = tuple(needs), tuple(names)
+    key = key_of(work, deciding, names, [step.key for step in needs], version("phrasemill"))
+    place = f"{cache}/{results.EXPORTS}/{key}"
+    export = results.Export(place, key, {each: f"{place}/{each}" for each in names} | dict(written or {}))
+    outputs = tuple(map(StoredFile, (f"{place}/{results.RUN}", *export.files.values())))
+    step = Step(
+        name, key, work, {"export": export, **deciding, **arguments}, outputs, needs, is_intact=export.is_intact
+    )
+    return Plan(headline, cache, step, export.files)
+
+
+def with_inputs(plan: Plan, *counted: Counts) -> Plan:
+    """Return a plan whose last step also reads the tables that some counts were made from."""
+    assert plan.last is not None
+    return replace(
+        plan,
+        last=replace(plan.last, also_reads=partial(_kept_steps, counted)),
+        segment_folders=frozenset({DOWNLOADS, *(each.folder for counts in counted for each in counts.chain.recipes)}),
+        segment_keys=frozenset(key for each in counted[0].segments for key in (each.key, each.download_key)),
+        is_brief=sizes.size_of(counted[0].segments) <= sizes.BRIEF,
+    )
+
+
+def _kept_steps(counted: Iterable[Counts]) -> list[Step]:
+    return [step for counts in counted for step in counts.kept_steps()]

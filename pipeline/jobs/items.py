@@ -6,25 +6,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-from pipeline.executors.lithops import Lithops
-from pipeline.fields.group_by import CRAWL, GroupBy
+from pipeline import addresses
+from pipeline.code_hash import digest
+from pipeline.export.layout import Layout
+from pipeline.jobs import base, groups
 from pipeline.jobs.base import Job, Places
+from pipeline.jobs.groups import GroupOptions, check, steps
+from pipeline.jobs.groups.group_by import CRAWL, GroupBy
 from pipeline.options import flag
-from pipeline.plan import sizes
+from pipeline.plan import sizes, stages
+from pipeline.plan.lithops import Lithops
+from pipeline.plan.sizes import ScaleOptions
 from pipeline.plan.stages import Chain, Stage
-from pipeline.plan.steps import Plan, Step, table_step
+from pipeline.plan.steps import Plan, Step
+from pipeline.readers.inputs import Segment
 from pipeline.report import REPORT
-from pipeline.sources import Segment, Selection, Sources, resolve
-from pipeline.sources.segment import digest
-from pipeline.steps import skipped_files
-from pipeline.steps.layout import Layout
-from pipeline.steps.slices import PageSlice, RowFilter
+from pipeline.slices.filters import PageOptions, PageSlice, RowFilter, RowOptions
+from pipeline.sources.resolution import Sources, resolve
+from pipeline.sources.selection import Selection
 from pipeline.store import storage, tables
 from pipeline.store.results import RANKED
-from pipeline.tasks import counting, exporting, grouping, ranking
-from pipeline.tasks.grouping import GroupOptions
-from pipeline.tasks.scale import ScaleOptions
-from pipeline.tasks.slicing import PageOptions, RowOptions
+from pipeline.tasks import merge, rank
 from pipeline.tasks.text import FilterEnglish, LanguageOptions
 from pipeline.tasks.whole_pages import ReadHtml
 
@@ -43,8 +45,7 @@ class ItemJob(Job):
     """A job whose rows are the items that its finder finds can add `GroupOptions`."""
     layout: Layout
     counter = "CountItems"
-    ranker = "RankItems", "pipeline.steps.ranking:rank_items"
-    exporter = "ExportTables", "pipeline.steps.export_tables:export_tables"
+    exporter = "ExportTables", "pipeline.jobs.table_export:export_tables"
     """Each is a name for the scheduler's UI, and the work."""
     reads_counts = True
     """Whether a step after the merge reads each segment's counts. If none does, --lean can delete them."""
@@ -69,7 +70,7 @@ class ItemJob(Job):
         return {}
 
     def files(self) -> tuple[str, ...]:
-        return *self.layout.tables, *self.layout.extra_files, *grouping.files(self.group_by), RANKED, REPORT
+        return *self.layout.tables, *self.layout.extra_files, *groups.files(self.group_by), RANKED, REPORT
 
     @cached_property
     def group_by(self) -> GroupBy | None:
@@ -80,11 +81,11 @@ class ItemJob(Job):
         pages, rows = self[PageOptions].slice(), self.row_filter()
         chain, sources = self.chain(pages), self.sources()
         if self.group_by:
-            grouping.check(sources.segments, self[ScaleOptions].lean)
+            check(sources.segments, self[ScaleOptions].lean)
         counts = self.counts(chain, sources.segments)
-        groups, by_group = grouping.steps(self.group_by, self[PageOptions].date_order, counts)
-        ranked, is_large = self.ranked(counts), _is_large(counts)
-        tops = ranking.tops(counts, ranked, self.values["top"], rows, self.evidence_keys) if is_large else []
+        groups, by_group = steps(self.group_by, self[PageOptions].date_order, counts)
+        ranked, is_large = self.ranking(counts), _is_large(counts)
+        tops = _top_steps(self.merged(counts), ranked, self.values["top"], rows, self.evidence_keys) if is_large else []
         deciding = {
             **self.about(sources, counts),
             "layout": self.layout,
@@ -96,14 +97,18 @@ class ItemJob(Job):
         (name, work), written = self.exporter, {part: step.path for part, step in zip(parts, ranked, strict=True)}
         files = [each for file in self.files() for each in (parts if file == RANKED else [file])]
         headline = f"{self.name} on {sources.summary}"
-        arguments: dict[str, Any] = {"counts": counts, "tops": [step.path for step in tops], **self.machine(1)}
+        arguments: dict[str, Any] = {
+            "counts": counts,
+            "tops": [step.path for step in tops],
+            **self[ScaleOptions].machine(),
+        }
         needs = [*by_group, *ranked, *tops]
-        plan = exporting.export_plan(
+        plan = base.export_plan(
             name, work, headline, self.cache, files, needs, deciding, written, groups=groups, **arguments
         )
-        return exporting.reading(plan, counts)
+        return base.with_inputs(plan, counts)
 
-    def about(self, sources: Sources, counts: counting.Counts) -> dict[str, Any]:
+    def about(self, sources: Sources, counts: merge.Counts) -> dict[str, Any]:
         """Return what every export is told of the run."""
         labels = [[file.label for file in segment.files] for segment in sources.segments]
         return {
@@ -119,57 +124,58 @@ class ItemJob(Job):
         return resolve(selection, [self.out, self.cache, *not_pages])
 
     def chain(self, pages: PageSlice) -> Chain:
-        last = counting.counter(self.counter, self.finder(), pages, self.by_page)
+        last = merge.counter(self.counter, self.finder(), pages, self.by_page)
         return Chain.up_to(last, self.__getitem__, self.cache, self[Selection].skip_damaged)
 
-    def counts(self, chain: Chain, segments: Sequence[Segment]) -> counting.Counts:
+    def counts(self, chain: Chain, segments: Sequence[Segment]) -> merge.Counts:
         lithops = self.prepare(chain, segments)
         by_crawl = self.group_by is not None and self.group_by.period == CRAWL
-        return counting.count_and_merge(chain, segments, self[ScaleOptions], lithops, self.reads_counts, by_crawl)
+        return merge.count_and_merge(chain, segments, self[ScaleOptions], lithops, self.reads_counts, by_crawl)
 
     def prepare(self, chain: Chain, segments: Sequence[Segment]) -> Lithops | None:
         """Refuse a run that cannot be done, and return what runs its stages if that is not this machine."""
         scale = self[ScaleOptions]
         lithops = scale.lithops(self.cache, segments)
-        if not scale.no_space_check and not storage.is_s3(self.cache):
-            pages = (tables.beside(chain.table(-2, each).whole, "pages") for each in segments)  # Even --lean keeps it.
+        if not scale.no_space_check and not addresses.is_s3(self.cache):
+            pages = (
+                tables.side_table(chain.table(-2, each).whole, "pages") for each in segments
+            )  # Even --lean keeps it.
             unfinished = [each for each, path in zip(segments, pages, strict=True) if not storage.exists(path)]
             sizes.check_space(self.cache, unfinished, scale.lean)
-        skipped_files.retry(chain, segments)
+        stages.retry(chain, segments)
         return lithops
 
     @property
     def rank_by(self) -> str:
         return self.values.get("rank_by", "score")
 
-    def ranked(self, counts: counting.Counts) -> list[Step]:
+    def merged(self, counts: merge.Counts) -> rank.Merged:
+        return rank.Merged(counts.merges, self.cache, sizes.size_of(counts.segments), self[ScaleOptions])
+
+    def ranking(self, counts: merge.Counts) -> list[Step]:
         """Return the step that writes each file of all.parquet."""
-        return self.ranking_in_parts(counts) if _is_large(counts) else [self.ranking(counts)]
-
-    def ranking(self, counts: counting.Counts, *needs: Step, **deciding: Any) -> Step:
-        """Return the step that writes all.parquet as one file."""
-        name, work = self.ranker
-        deciding["rank_by"] = self.rank_by
-        arguments = {"merged": counts.merged, **self.machine(1)}
-        return table_step(name, f"{counts.chain.cache}/ranked", work, (*counts.merges, *needs), deciding, **arguments)
-
-    def ranking_in_parts(self, counts: counting.Counts) -> list[Step]:
-        """Return the step that writes each file of a large run's all.parquet. A job with few rows needs just one."""
-        shares, rank_by = ranking.shares(counts), self.rank_by
-        work, machine = "pipeline.steps.ranking_in_parts:sort_items", self.machine(len(shares))
-        deciding = {"parts": len(shares), "rank_by": rank_by}
-        in_order = [
-            ranking.step(
-                "SortItems", counts, work, share.merges, deciding, share.number, merged=share.merged, **machine
-            )
-            for share in shares
-        ]
-        return ranking.in_order(counts, in_order, rank_by, **machine)
-
-    def machine(self, tasks: int) -> dict[str, Any]:
-        """Return the memory and the threads for each of some tasks that run side by side."""
-        return {"memory": self[ScaleOptions].memory, "threads": self[ScaleOptions].threads(tasks)}
+        return rank.item_steps(self.merged(counts), self.rank_by)
 
 
-def _is_large(counts: counting.Counts) -> bool:
+def _is_large(counts: merge.Counts) -> bool:
     return sizes.size_of(counts.segments) > sizes.RANKED_IN_ONE_FILE
+
+
+def _top_steps(
+    merged: rank.Merged, ranked: Sequence[Step], top: int, rows: RowFilter, keys: Sequence[str]
+) -> list[Step]:
+    """Return the step that gathers the rows to export, and then those that pick out their merged rows.
+
+    `keys` are the columns that say which merged rows give a row its evidence.
+    """
+    module, wanted = "pipeline.export.top_rows", {"top": top, "wanted": rows}
+    of_parts = [
+        merged.step("TopOfPart", f"{module}:top_of_part", [part], wanted, number, ranked=part.path)
+        for number, part in enumerate(ranked)
+    ]
+    first = merged.step("MergeTops", f"{module}:merge_tops", of_parts, wanted, tops=[step.path for step in of_parts])
+    work, asked = f"{module}:pick_merged", {"keys": tuple(keys)}
+    return [first] + [
+        merged.step("PickEvidence", work, [first, *part.steps], asked, number, rows=first.path, merged=part.paths)
+        for number, part in enumerate(merged.parts())
+    ]

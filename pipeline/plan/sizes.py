@@ -1,14 +1,20 @@
 """How a run's segments are shared among tasks, and whether its cache will fit."""
 
 import math
+import os
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from pipeline import addresses
 from pipeline.errors import UserError
-from pipeline.readers import names
-from pipeline.sources import Segment
-from pipeline.store import storage
+from pipeline.options import choice, flag
+from pipeline.plan.lithops import Lithops
+from pipeline.readers import formats
+from pipeline.readers.inputs import Segment
+from pipeline.store import database
 
 MOST_SEPARATE = 48
 """Up to this many segments, each stage of each is a task that the scheduler's UI shows."""
@@ -16,8 +22,8 @@ MOST_BATCHES, MOST_PARTS = 2000, 512
 """Luigi's cost grows with the square of the number of tasks."""
 PART_BYTES, SHARED_PARTS = 6 << 20, 16
 """Even a small run's merge is split, to keep cores busy. A power of two fits the row groups of the counts."""
-RANKED_IN_ONE_STEP, RANKED_IN_ONE_FILE, MOST_SHARES = 100_000_000, 5_000_000_000, 96
-"""Past the first size of sources, phrases are scored a share at a time. Past the second, they are also sorted so."""
+RANKED_IN_ONE_STEP, RANKED_IN_ONE_FILE, MOST_RANKED_PARTS = 100_000_000, 5_000_000_000, 96
+"""Past the first size of sources, phrases are scored part by part. Past the second, they are also sorted so."""
 BRIEF = 1_000_000
 """Sources of this size are mined in less time than it takes to fork a process for each task."""
 CRAWL_FILE_BYTES = 65_000_000
@@ -27,6 +33,9 @@ WARC_FILE_BYTES = 1_000_000_000
 SMALLEST_BATCH_BYTES = 4 << 20
 LEAST_GROWTH = {False: 0.75, True: 0.1}
 """Cache for each byte of input, without and with --lean. They are low, so that only a hopeless run is refused."""
+MEGABYTES_PER_THREAD = 350
+EXAMPLE_SEGMENTS = 256
+"""Examples come from this many segments, the first in a run's order, where they can. --lean keeps only their text."""
 
 
 def size_of(segments: Sequence[Segment]) -> int:
@@ -34,7 +43,7 @@ def size_of(segments: Sequence[Segment]) -> int:
 
 
 def stored_size(segment: Segment) -> int:
-    is_warc = segment.size is None and names.suffix(segment.name) == ".warc"
+    is_warc = segment.size is None and formats.suffix_of(segment.name) == ".warc"
     return WARC_FILE_BYTES if is_warc else size_of([segment])
 
 
@@ -63,7 +72,7 @@ def batches(segments: Sequence[Segment], fewest_in_each: int = 1) -> list[tuple[
 
 def check_space(cache: str, unfinished: Sequence[Segment], lean: bool) -> None:
     """Refuse a run whose segments cannot fit in a local cache."""
-    if storage.is_s3(cache):
+    if addresses.is_s3(cache):
         return
     free = shutil.disk_usage(next(place for place in (Path(cache), *Path(cache).parents) if place.exists())).free
     remote = [stored_size(segment) for segment in unfinished if segment.remote]
@@ -74,3 +83,37 @@ def check_space(cache: str, unfinished: Sequence[Segment], lean: bool) -> None:
             f"{'' if lean else 'Add --lean to keep less. '}Choose a --cache with more room, or an s3:// one. "
             "--no-space-check goes on anyway."
         )
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class ScaleOptions:
+    HEADING = "Large runs"
+    lean: bool = flag(False, "Keep only what the ranking and its examples need", changes_results=False)
+    no_space_check: bool = flag(False, "Start even if the cache seems not to fit", changes_results=False)
+    memory: int = flag(database.MEMORY, "Megabytes for each worker's merge", least=500, changes_results=False)
+    executor: str = choice("local", "lithops", help="Where the work on each file runs", changes_results=False)
+    lithops_config: str = flag("", "Lithops's configuration file", changes_results=False)
+    concurrency: int = flag(10, "The most Lithops calls at once, for each worker", changes_results=False)
+    workers: int = 1
+    """Luigi's own flag."""
+
+    def threads(self, tasks: int) -> int:
+        """Return the threads for each of some tasks that run side by side, so that no worker's core is idle."""
+        return max(min(self.workers // tasks, self.memory // MEGABYTES_PER_THREAD), 1)
+
+    def machine(self, tasks: int = 1) -> dict[str, Any]:
+        """Return the memory and the threads for each of some tasks that run side by side."""
+        return {"memory": self.memory, "threads": self.threads(tasks)}
+
+    def lithops(self, cache: str, segments: Sequence[Segment]) -> Lithops | None:
+        if self.executor != "lithops":
+            if self.lithops_config:
+                raise UserError("--lithops-config does nothing without --executor lithops. Add that, or leave it out.")
+            return None
+        executor = Lithops(self.lithops_config and os.path.abspath(self.lithops_config), self.concurrency)
+        executor.check(cache, segments)
+        return executor

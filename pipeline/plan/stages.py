@@ -1,18 +1,45 @@
 """Stages: the work that is done on each segment apart, and where in the cache its tables lie."""
 
+import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from pipeline.items import Mined
-from pipeline.plan import code_hash
-from pipeline.plan.steps import Step, StoredFile, key_of
-from pipeline.sources import Segment
-from pipeline.sources.segment import digest
+import pyarrow as pa
+
+from pipeline import addresses, code_hash, status
+from pipeline.code_hash import digest
+from pipeline.errors import DamagedFile
+from pipeline.plan import steps
+from pipeline.plan.steps import PARTIAL, Step, StoredFile, key_of
+from pipeline.readers.inputs import Segment
+from pipeline.sources.fetching import fetch
+from pipeline.store import parallel, storage, tables
+from pipeline.tally import Tally
 
 DOWNLOADS = "downloads"
+
+
+class SegmentTables(NamedTuple):
+    """The paths of a segment's tables, up to its finder's."""
+
+    text: str
+    lines: str
+    """Empty if the finder read whole pages."""
+    occurrences: str
+
+    @property
+    def key(self) -> str:
+        """That of the segment."""
+        return self.text.rpartition("/")[2].partition(".")[0]
+
+    @classmethod
+    def of(cls, paths: Sequence[str]) -> "SegmentTables":
+        """Take the tables of the stages, the first first."""
+        text, *lines, occurrences = paths
+        return cls(text, lines[0] if lines else "", occurrences)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +110,9 @@ class Chain:
         """Return the table of the stage with a number. -1 is the last."""
         return StoredFile(f"{self.cache}/{self.recipes[number].folder}/{segment.key}.parquet", self.skip_damaged)
 
-    def mined(self, segment: Segment) -> Mined:
+    def mined(self, segment: Segment) -> SegmentTables:
         """Return a segment's tables, in a chain that ends in its finder."""
-        return Mined.of([self.table(number, segment).path for number in range(len(self.recipes))])
+        return SegmentTables.of([self.table(number, segment).path for number in range(len(self.recipes))])
 
     def but_last(self) -> "Chain":
         return replace(self, recipes=self.recipes[:-1])
@@ -103,7 +130,7 @@ class Chain:
         """Return the step that fetches a segment, and one for each stage."""
         shown, path = {"segment": segment.name}, self.download(segment)
         outputs = (StoredFile(path),) if segment.remote else ()
-        fetch = "pipeline.steps.stage_run:fetch_segment"
+        fetch = "pipeline.plan.stages:fetch_segment"
         arguments: dict[str, Any] = {"segment": segment, "path": path, "skip_damaged": self.skip_damaged}
         steps = [Step("FetchSegment", segment.download_key, fetch, arguments, outputs, shown=shown)]
         for number, recipe in enumerate(self.recipes):
@@ -112,7 +139,7 @@ class Chain:
                 Step(
                     recipe.stage.name,
                     f"{recipe.key} {segment.key} {self.skip_damaged}",
-                    "pipeline.steps.stage_run:build",
+                    "pipeline.plan.stages:build",
                     arguments,
                     (self.table(number, segment),),
                     (steps[-1],),
@@ -128,6 +155,117 @@ class Chain:
             yield self.table(number, segment).path.removesuffix(".parquet") + ending
 
     def _has_tables_beside(self, number: int, segment: Segment) -> bool:
-        from pipeline.plan.running import is_readable
+        from pipeline.plan.steps import is_readable
 
         return all(map(is_readable, self.paths_beside(number, segment)))
+
+
+@dataclass
+class StageContext:
+    """What a stage's function is given."""
+
+    name: str
+    segment: Segment
+    before: list[str]
+    """The tables of the stages before, the first first."""
+    path: str
+    tally: Tally
+    """That of the stage before, to be added to."""
+    threads: int
+    download: str | None = None
+    """Where a remote segment is stored."""
+    damage: str = ""
+    """The error that an earlier try at reading ended in. This try goes on without the damaged files."""
+
+    def read(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """Yield the pages, with only the lines that a stage before has kept."""
+        from pipeline.tasks.text import main_text
+
+        return main_text.read_text(self.before[0], SegmentTables.of([*self.before, self.path]).lines, columns)
+
+    def store(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        """Write the stage's table, showing the counts as they grow and adding the time taken to the tally."""
+        tables.write(self.path, schema, parallel.ahead(self._watched(batches), self.threads), self.tally)
+
+    def _watched(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        started, pages = time.process_time(), self.tally.totals["pages_read"]
+        for batch in batches:
+            yield batch
+            has_pages = pages and batch.num_rows and "page" in batch.schema.names
+            status.report(str(self.tally), min(batch["page"][-1].as_py() / pages, 1) if has_pages else 0)
+        self.tally.seconds[self.name] += time.process_time() - started
+
+
+def fetch_segment(segment: Segment, path: str, skip_damaged: bool) -> str:
+    return f"{fetch(segment, path, skip_damaged):,} bytes"
+
+
+def build(chain: Chain, number: int, segment: Segment, threads: int) -> str:
+    """Write the table of the stage with a number. What is made from a partial table is partial."""
+    if not number:
+        return _build_from_files(chain, segment, threads)
+    before, table = [chain.table(earlier, segment).path for earlier in range(number)], chain.table(number, segment)
+    path = table.partial if before[-1].endswith(PARTIAL) else table.whole
+    name = chain.recipes[number].stage.name
+    return _work(chain, number, StageContext(name, segment, before, path, tables.read_tally(before[-1]), threads))
+
+
+def _build_from_files(chain: Chain, segment: Segment, threads: int, refetched: bool = False) -> str:
+    name, table = chain.recipes[0].stage.name, chain.table(0, segment)
+    download = chain.download(segment) if segment.remote else None
+    try:
+        return _work(chain, 0, StageContext(name, segment, [], table.whole, Tally(), threads, download))
+    except DamagedFile as error:
+        if download and not (refetched or _is_fresh(download, chain.started)):  # The fault may be the cache's.
+            fetch(segment, download, chain.skip_damaged)
+            return _build_from_files(chain, segment, threads, refetched=True)
+        try:
+            if not chain.skip_damaged:
+                raise
+            return _work(
+                chain, 0, StageContext(name, segment, [], table.partial, Tally(), threads, download, str(error))
+            )
+        finally:
+            if download:  # It may have been damaged on its way here, so the next run fetches it afresh.
+                storage.remove(download)
+
+
+def _is_fresh(download: str, started: float) -> bool:
+    """Say whether this run made a download."""
+    return addresses.is_s3(download) or (os.path.exists(download) and os.path.getmtime(download) > started)
+
+
+def _work(chain: Chain, number: int, run: StageContext) -> str:
+    recipe = chain.recipes[number]
+    steps.load_work(recipe.stage.work)(run, **recipe.settings)
+    return str(run.tally)
+
+
+def retry(chain: Chain, segments: Sequence[Segment]) -> None:
+    """Read again the remote segments that an earlier run skipped. Those that are now whole go through every stage."""
+    for segment in _once_skipped(chain, segments):
+        if not storage.exists(chain.table(-1, segment).whole):
+            fetch, read, *later = chain.steps(segment)
+            if not storage.exists(chain.table(0, segment).whole):
+                steps.run_step(fetch)
+                steps.run_step(read)
+            if storage.exists(chain.table(0, segment).whole):
+                for step in later:
+                    steps.run_step(step)
+
+
+def repaired(chain: Chain, segments: Sequence[Segment]) -> list[str]:
+    """Return the keys of the segments that were once skipped, and are now whole."""
+    return [each.key for each in _once_skipped(chain, segments) if storage.exists(chain.table(-1, each).whole)]
+
+
+def _once_skipped(chain: Chain, segments: Sequence[Segment]) -> list[Segment]:
+    if not chain.skip_damaged:
+        return []
+    return [segment for segment in segments if segment.remote and segment.key in _with_partial_tables(chain)]
+
+
+@lru_cache(maxsize=1)
+def _with_partial_tables(chain: Chain) -> set[str]:
+    names = (name for recipe in chain.recipes for name, _ in storage.walk(f"{chain.cache}/{recipe.folder}"))
+    return {name.removesuffix(PARTIAL) for name in names if name.endswith(PARTIAL)}

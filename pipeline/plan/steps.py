@@ -1,14 +1,20 @@
-"""A plan, and the steps that it is made of."""
+"""A plan, the steps that it is made of, and how they are run."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, NamedTuple
 
-from pipeline.plan import code_hash
-from pipeline.sources.segment import digest
+import pyarrow.parquet as pq
+
+from pipeline import addresses, code_hash
+from pipeline.code_hash import digest
+from pipeline.errors import DamagedFile, Missing, Refused, UserError
 from pipeline.store import storage
 
 PARTIAL = ".partial.parquet"
+MOST_REPAIRS = 20
+"""Of one step's inputs. More are needed only if something goes on deleting them."""
 
 
 class StoredFile(NamedTuple):
@@ -59,22 +65,22 @@ class Step:
         return all(output.exists() for output in self.outputs)
 
 
-def key_of(work: str, *deciding: object) -> str:
+def key_of(work: str, *key_arguments: object) -> str:
     """Return a hash of some work's code, and of the plain values that decide what it writes."""
-    return digest(code_hash.of(work.partition(":")[0]), work, *deciding)[:20]
+    return digest(code_hash.of(work.partition(":")[0]), work, *key_arguments)[:20]
 
 
 def table_step(
-    name: str, folder: str, work: str, needs: Iterable[Step], deciding: Mapping[str, Any], **arguments: Any
+    name: str, folder: str, work: str, needs: Iterable[Step], key_arguments: Mapping[str, Any], **arguments: Any
 ) -> Step:
     """Return a step that writes one table at `path`, in a folder of the cache.
 
-    Its key covers the steps that it needs and the arguments in `deciding`, and not the other arguments.
+    Its key covers the steps that it needs and the arguments in `key_arguments`, and not the other arguments.
     """
     needs = tuple(needs)
-    key = key_of(work, deciding, [step.key for step in needs])
+    key = key_of(work, key_arguments, [step.key for step in needs])
     path = f"{folder}/{key}.parquet"
-    return Step(name, key, work, {**deciding, **arguments, "path": path}, (StoredFile(path),), needs)
+    return Step(name, key, work, {**key_arguments, **arguments, "path": path}, (StoredFile(path),), needs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,3 +106,60 @@ class Plan:
                 seen.add(step)
                 waiting += step.needs
                 yield step
+
+
+def load_work(work: str) -> Any:
+    module, _, name = work.partition(":")
+    return getattr(import_module(module), name)
+
+
+def run_missing(step: Step) -> None:
+    """Run a step that is not done, after those that it needs."""
+    if not step.is_done():
+        for need in step.needs:
+            run_missing(need)
+        run_step(step)
+
+
+def run_step(step: Step) -> Any:
+    """Do a step's work, and return what that returns."""
+    for _ in range(MOST_REPAIRS):
+        try:
+            return load_work(step.work)(**step.arguments)
+        except (DamagedFile, Refused):
+            raise
+        except Exception as error:  # Arrow, DuckDB and the system each have their own words for a lost file.
+            lost = _lost_inputs(step, thorough=False)
+            if not (lost or isinstance(error, UserError)):
+                lost = _lost_inputs(step, thorough=True)
+            if not lost:
+                raise
+        for need in lost:
+            if not _is_sound(need, thorough=True):  # Remaking one may have remade another.
+                run_step(need)
+    raise UserError(f"What {step.name} reads keeps vanishing from the cache. Stop what is deleting it, and run again.")
+
+
+def _lost_inputs(step: Step, thorough: bool) -> list[Step]:
+    return [need for need in (*step.also_reads(), *step.needs) if not _is_sound(need, thorough)]
+
+
+def _is_sound(step: Step, thorough: bool) -> bool:
+    readable = all(is_readable(output.path, thorough) for output in step.outputs)
+    return readable and (step.is_intact is None or step.is_intact())
+
+
+def is_readable(path: str, thorough: bool = True) -> bool:
+    """Say whether a cached file is there and, if its format can show that, whole. S3 itself sees to the latter."""
+    if not storage.exists(path):
+        return False
+    try:
+        if path.endswith(".json"):
+            storage.read_json(path)
+        elif path.endswith(".parquet"):
+            with storage.seeking(path) as stored, pq.ParquetFile(stored, page_checksum_verification=True) as file:
+                for group in range(file.num_row_groups if thorough and not addresses.is_s3(path) else 0):
+                    file.read_row_group(group, use_threads=False).validate(full=True)
+    except (OSError, ValueError, Missing):
+        return False
+    return True

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import chain
 from typing import Any, NamedTuple
 
-from pipeline.readers.reading import Damage, NotPages
+from pipeline.readers.context import Damage, NotPages
 
 BLOCK_ROWS = 8192
 BLOCK_BYTES = 1 << 20

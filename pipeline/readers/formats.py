@@ -1,10 +1,69 @@
-"""The table of formats: how each is known, and what reads it."""
+"""The table of formats, and how a file's content and name tell which one it is."""
 
-from typing import NamedTuple
+import pkgutil
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, NamedTuple
 
+from pipeline.readers import context
 from pipeline.readers.content import Content
-from pipeline.readers.sniffers import Sniffer, holding, magic, mail_header, mailbox, opening
+from pipeline.readers.context import FETCH_AGAIN, Damage, Document, NotPages, ReadContext, Rows, Unreadable
 from pipeline.readers.tables import delimited
+
+Sniffer = Callable[[Content], object]
+_HEADER = re.compile(r"([!-9;-~]+:.*\n([ \t].*\n)*+)++")
+_SENDER = re.compile(r"^from:.*(\n[ \t].*)?@", re.IGNORECASE | re.MULTILINE)
+_MIME = re.compile(r"^(mime-version: *1|content-type: *multipart/)", re.IGNORECASE | re.MULTILINE)
+_OF_MAIL = re.compile(r"^(date|message-id|received|to):", re.IGNORECASE | re.MULTILINE)
+MBOX_OPENING = r"From \S[^\n]{0,200} \d\d?:\d\d"
+_RESAVE = "Save it as DOCX, PPTX, XLSX or PDF"
+_REPACK = "Unpack it, or pack it as zip, tar, gzip or zstd"
+_AS_SRT = "Convert it to SRT or WebVTT"
+_AS_ROWS = "Export it as CSV, XLSX, JSON Lines or Parquet"
+PACKINGS = re.compile(r"(\.(gz|gzip|zst|zstd|bz2|xz))+$")
+_BOOKKEEPING = ("_SUCCESS", "__MACOSX")
+_NOT_TEXT = """
+    png jpg jpeg gif webp avif heic bmp tif tiff ico svg mp3 m4a wav ogg flac mp4 mov avi mkv webm woff woff2 ttf otf
+    eot css js mjs ts tsx jsx map py pyc sh c h cc cpp hpp java go rs rb php cs sql sty cls aux ini toml yaml yml lock
+    jar whl apk npz md5 sha1 sha256 cdx cdxj
+"""
+NOT_TEXT_SUFFIXES = {f".{ending}" for ending in _NOT_TEXT.split()}
+"""Media, code and checksums, as lie about in a copy of a site or a folder of downloads."""
+_S3_ERROR = re.compile(r"\s*(<\?xml[^>]*>\s*)?<Error>\s*<Code>([^<]{0,80})")
+_XML = re.compile(r"\s*(<\?xml|<svg|<!DOCTYPE|<[\w:]+ xmlns)")
+_TITLE = re.compile(r"<(?:title|h1)[^>]*>\s*([^<\n]{1,80})", re.I)
+_CONVERT = "Convert it to text, HTML, PDF, JSON Lines, CSV, Parquet, WET or WARC"
+
+
+def magic(pattern: bytes) -> Sniffer:
+    """By the first 512 bytes."""
+    return lambda content: re.match(pattern, content.magic, re.DOTALL)
+
+
+def opening(pattern: str) -> Sniffer:
+    """By the first MiB of a text, in whatever encoding."""
+    return lambda content: re.match(pattern, content.start, re.DOTALL)
+
+
+def holding(*patterns: str) -> Sniffer:
+    """By the names of members of a zip file."""
+    return lambda content: all(any(re.fullmatch(pattern, name) for name in content.members) for pattern in patterns)
+
+
+def mail_header(content: Content) -> bool:
+    """A memo may open with "From:" and "Date:" too, but has no address there."""
+    header = _HEADER.match(_mail_start(content))
+    return bool(header and (_MIME.search(header[0]) or (_OF_MAIL.search(header[0]) and _SENDER.search(header[0]))))
+
+
+def mailbox(content: Content) -> bool:
+    return bool(re.match(MBOX_OPENING + r".*\n[\w-]+:", _mail_start(content)))
+
+
+def _mail_start(content: Content) -> str:
+    """Each part of a message has an encoding of its own, so the whole may have none."""
+    return content.start or content.head.decode("latin-1")
 
 
 class Format(NamedTuple):
@@ -32,10 +91,6 @@ def _has_header(content: Content) -> bool:
 
 _WARC = magic(rb"(\xef\xbb\xbf)?\s*WARC/\d\.\d+(\r?\n|\r?$)")
 _HTML = opening(r"(?i)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+html|html|head|body|title)[\s>]")
-_RESAVE = "Save it as DOCX, PPTX, XLSX or PDF"
-_REPACK = "Unpack it, or pack it as zip, tar, gzip or zstd"
-_AS_SRT = "Convert it to SRT or WebVTT"
-_AS_ROWS = "Export it as CSV, XLSX, JSON Lines or Parquet"
 
 # fmt: off
 HTML = Format("HTML", "pipeline.readers.prose.html:read", ".html .htm .xhtml", _HTML)
@@ -125,3 +180,90 @@ FORMATS = (
 # fmt: on
 
 BY_SUFFIX = {suffix: known for known in FORMATS for suffix in known.suffixes.split()}
+TABLES = {*CSV.suffixes.split(), *XLSX.suffixes.split()}
+MANY_PAGES = {suffix for suffix, known in BY_SUFFIX.items() if known.many_pages}
+DOCUMENTS = {suffix for suffix, known in BY_SUFFIX.items() if known.reader and not known.many_pages}
+_CONTAINERS = {suffix for known in (ZIP, TAR, MBOX) for suffix in known.suffixes.split()}
+
+
+def suffix_of(name: str) -> str:
+    """The ending that names a format, in lower case: ".wet" for "a.warc.WET.gz". Sphinx publishes ".rst.txt"."""
+    base = PACKINGS.sub("", posixpath.basename(name).lower())
+    stem, last = posixpath.splitext(base)
+    both = posixpath.splitext(stem)[1] + last
+    return ".seq" if base.startswith("textdata-") else both if both in BY_SUFFIX else last
+
+
+def promises_data(name: str) -> bool:
+    """Whether the name is that of a file of many pages. Plain ".json" is not, since projects are full of those."""
+    return suffix_of(name) in MANY_PAGES - _CONTAINERS or (suffix_of(name) == ".json" and is_packed(name))
+
+
+def must_hold_pages(name: str) -> bool:
+    """Whether it is an error if a file that merely turned up in a folder holds something else."""
+    return promises_data(name) and suffix_of(name) not in TABLES
+
+
+def why_hidden(parts: Iterable[str]) -> str:
+    """Why a path in a folder or an archive is passed over, given its parts, or nothing."""
+    hidden = any(part.startswith((".", "~$")) or part.endswith("~") or part in _BOOKKEEPING for part in parts)
+    return "hidden, or a backup" * hidden
+
+
+def why_unread(name: str) -> str:
+    """Why a file in a folder or an archive is not even opened, or nothing."""
+    if known := BY_SUFFIX.get(suffix_of(name)):
+        return "" if known.reader else not_read(known)
+    return context.NOT_TEXT * (suffix_of(name) in NOT_TEXT_SUFFIXES)
+
+
+def not_read(known: Format) -> str:
+    return f"{known.name}, which is not read"
+
+
+def is_packed(name: str) -> bool:
+    return PACKINGS.search(name.lower()) is not None
+
+
+def read_file(stored: IO[bytes], name: str, reading: ReadContext) -> Iterator[Document | Rows]:
+    yield from read_content(Content(stored, name, reading.text_field, reading.threads), reading)
+
+
+def read_content(content: Content, reading: ReadContext) -> Iterator[Document | Rows]:
+    found = identify(content)
+    if not found.reader:
+        raise Unreadable(f"is {found.name}, which phrasemill does not read", found.advice, not_read(found))
+    return pkgutil.resolve_name(found.reader)(content, reading)
+
+
+def identify(content: Content) -> Format:
+    """Raise `Damage` for a file that is not what its name promises nor of any other known format."""
+    suffix = suffix_of(content.name)
+    named = BY_SUFFIX.get(suffix, TEXT)
+    found = next((known for known in FORMATS if known.sniffer and known.sniffer(content)), None)
+    data_expected = named.many_pages or named.signed or suffix == ".json" or is_packed(content.name)
+    if found is HTML and named is not HTML and data_expected:
+        title = _TITLE.search(content.start)
+        raise _error_page(title[1].strip() if title else "HTML")
+    if found:
+        return found
+    if error := _S3_ERROR.match(content.start):
+        raise _error_page(error[2])
+    if content.start.startswith("version https://git-lfs"):
+        raise Damage("is a Git LFS pointer in place of the data", "Run `git lfs pull`")
+    if (named.many_pages or named.signed) and not content.head.strip():
+        raise Damage("is empty") if promises_data(content.name) else Unreadable("is empty", FETCH_AGAIN, "empty")
+    if not named.reader:
+        return named
+    if named.signed or (content.encoding is None and promises_data(content.name)):
+        start = repr(content.start[:40]) if content.encoding else repr(content.magic[:12])[1:]
+        raise Damage(f"is named as a {suffix} file but starts with {start}, which is no known format")
+    if content.encoding is None:
+        raise NotPages("is neither text nor a known format of pages", _CONVERT)
+    if named is TEXT and suffix == ".json":
+        raise NotPages("is JSON of a kind that holds no pages", _CONVERT)
+    return XML if named is TEXT and _XML.match(content.start) else named
+
+
+def _error_page(title: str) -> Damage:
+    return Damage(f"is a web server's reply ({title!r}) that was saved in place of the data", "Download it again")

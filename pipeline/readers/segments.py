@@ -1,31 +1,38 @@
-"""Read the files of a segment in turn, and tell the user of any fault."""
+"""Read a segment's files in turn, as documents or as pages of plain text, and tell the user of any fault."""
 
 import operator
 import os
+import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import IO, TYPE_CHECKING, Any
+from itertools import compress, groupby
+from typing import IO, Any
 
-from pipeline import status
+import pyarrow as pa
+
+from pipeline import pages, status
+from pipeline.addresses import safe_name, safe_names
 from pipeline.errors import NOT_FETCHED, OR_SKIP, DamagedFile
+from pipeline.readers.context import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, ReadContext, Rows
 from pipeline.readers.fields import NAME_IT
-from pipeline.readers.files import read_file
-from pipeline.readers.page_names import safe_name, safe_names
-from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, Reading, Rows
+from pipeline.readers.formats import read_file
+from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
 from pipeline.tally import UNREAD_PROSE, Tally
 
-if TYPE_CHECKING:
-    from pipeline.sources.segment import File, Segment
-
 Opener = Callable[[], IO[bytes]]
+CARRIAGE_RETURN, ESCAPE = b"\r\x1b"
+_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*[mK]")
+"""What a terminal leaves in a pasted log."""
+MANY_ROWS = 1000
+"""So many rows make a batch of their own."""
 
 
 def read_documents(
-    segment: "Segment", fetched: str | None, tally: Tally, english_only: bool, **options: Any
+    segment: Segment, fetched: str | None, tally: Tally, english_only: bool, **options: Any
 ) -> Iterator[Document]:
     """As `read_segment`, but each row is a document of its own."""
     return one_by_one(read_segment(segment, fetched, tally, english_only, **options))
@@ -37,7 +44,7 @@ def one_by_one(found: Iterable[Document | Rows]) -> Iterator[Document]:
 
 
 def read_segment(
-    segment: "Segment",
+    segment: Segment,
     fetched: str | None,
     tally: Tally,
     english_only: bool,
@@ -52,7 +59,7 @@ def read_segment(
     The `options` are those of `Reading`.
     """
     fields = segment.text_field, segment.url_field, segment.id_field, segment.date_field
-    reading = Reading(tally, english_only, *fields, **options)
+    reading = ReadContext(tally, english_only, *fields, **options)
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
@@ -74,10 +81,10 @@ def read_segment(
                 yield from documents
 
 
-def _openers(segment: "Segment", fetched: str | None, stack: ExitStack) -> list[Opener]:
+def _openers(segment: Segment, fetched: str | None, stack: ExitStack) -> list[Opener]:
     if fetched is None:
         return [partial(_open, file.location) for file in segment.files]
-    local = stack.enter_context(storage.reading(fetched))
+    local = stack.enter_context(storage.open_local(fetched))
     if not segment.loose:
         return [partial(_open, str(local))]
     try:
@@ -99,7 +106,7 @@ def _open(path: str) -> IO[bytes]:
 
 
 def _documents(
-    opener: Opener, name: str, source: "File", reading: Reading, file: int = 0, pages_before: int = 0
+    opener: Opener, name: str, source: File, reading: ReadContext, file: int = 0, pages_before: int = 0
 ) -> Iterator[Document | Rows]:
     totals = reading.tally.totals
     try:
@@ -135,3 +142,50 @@ def _documents(
 def _explained(name: str, cause: str, cure: str, sound: bool = False) -> DamagedFile:
     """A file whose field was misnamed is sound, so skipping it is no cure."""
     return DamagedFile(f"{name} {cause}. {cure}{'.' if sound or cure.startswith(NAME_IT) else OR_SKIP}")
+
+
+def read_pages(
+    segment: Segment, fetched: str | None, tally: Tally, english_only: bool, **options: Any
+) -> Iterator[pages.Page]:
+    """Give the text of each page of a segment. The arguments are those of `read_segment`."""
+    return as_pages(read_documents(segment, fetched, tally, english_only, **options), tally)
+
+
+def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[pages.Page]:
+    """Give the text of each document that has any."""
+    for document in documents:
+        if text := _text(document.content, document.is_html, tally):
+            yield document.as_page(text)
+
+
+def as_batches(found: Iterable[Document | Rows], tally: Tally) -> Iterator[pa.RecordBatch]:
+    """Give the same pages as `as_pages`, in batches, with no object for each short row."""
+    for are_many, run in groupby(found, lambda each: isinstance(each, Rows) and len(each.contents) >= MANY_ROWS):
+        if are_many:
+            yield from filter(len, (_batch(rows, tally) for rows in run if isinstance(rows, Rows)))
+        else:
+            yield from pages.batches(as_pages(one_by_one(run), tally))
+
+
+def _batch(rows: Rows, tally: Tally) -> pa.RecordBatch:
+    texts = [_text(content, is_html, tally) for content, is_html in zip(rows.contents, rows.is_html, strict=True)]
+    columns: list[Sequence[Any]] = [range(rows.number, rows.number + len(texts)), rows.urls, texts, rows.ids]
+    columns += [rows.file] * len(texts), rows.places(), rows.dates, [None] * len(texts)
+    return pages.from_columns(*(columns if all(texts) else (list(compress(column, texts)) for column in columns)))
+
+
+def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
+    """Return a page's lines, or count why it has none."""
+    if len(content) > PAGE_BYTES:
+        tally.drop("pages", OVERSIZE)
+        return b""
+    if is_html:
+        from pipeline.readers.prose import html
+
+        content = html.to_text(content)
+    if ESCAPE in content:
+        content = _COLOUR_CODE.sub(b"", content)
+    if not content or content.isspace():
+        tally.drop("pages", "no text")
+        return b""
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if CARRIAGE_RETURN in content else content

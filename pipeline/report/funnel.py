@@ -20,6 +20,21 @@ UNITS = {
 """In the order of the stages."""
 KEPT = {"pages": "pages_mined", "lines": "lines_kept", "phrases": "occurrences"}
 OUTSIDE = "outside the slice"
+FUNNEL = {
+    "pages_read": "pages",
+    "pages_with_text": "with text",
+    "pages_english": "in English",
+    "pages_mined": "pages in the slice",
+    "lines_kept": "lines kept",
+    "occurrences": "occurrences",
+}
+SINGULAR = {
+    "pages": "page",
+    "pages in the slice": "page in the slice",
+    "lines kept": "line kept",
+    "occurrences": "occurrence",
+    "distinct phrases": "phrase",
+}
 
 
 class Drop(NamedTuple):
@@ -76,3 +91,18 @@ def funnel(run: Mapping[str, Any]) -> Iterator[Stage]:
 def _drop(reason: str, count: int, example: str) -> Drop:
     known = explanation(reason)
     return Drop(reason, count, known.get("meaning", ""), example or known.get("example", ""), bool(example))
+
+
+def funnel_counts(run: Mapping[str, Any]) -> list[tuple[str, int]]:
+    """Return what a run had left after each stage."""
+    labels = FUNNEL | {"distinct": run.get("items", "")}
+    if "outside the slice" not in run.get("drops", {}).get("pages", ()):
+        del labels["pages_mined"]
+    dropped = run.get("drops", {}).get("pages", {})
+    if textless := sum(count for reason, count in dropped.items() if reason == "no text" or reason.startswith("over ")):
+        run = {**run, "pages_with_text": run["pages_read"] - textless}
+    return [
+        (SINGULAR.get(label, label) if run[name] == 1 else label, run[name])
+        for name, label in labels.items()
+        if name in run
+    ]

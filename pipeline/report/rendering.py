@@ -11,14 +11,12 @@ import jinja2
 import pyarrow as pa
 from markupsafe import Markup
 
-from pipeline.cli.summary import steps
-from pipeline.report import MOST_ROWS, Report, Tab, columns
-from pipeline.report.funnel import funnel
-from pipeline.report.further_rows import LEADERS, further_rows
+from pipeline.report import MOST_ROWS, Report, Tab
+from pipeline.report.funnel import funnel, funnel_counts
 from pipeline.report.heading import heading
-from pipeline.report.packing import pack
-from pipeline.steps.export import FORMULA
+from pipeline.report.packing import LEADERS, further_rows, pack
 from pipeline.store import storage
+from pipeline.store.csv_files import FORMULA
 
 MOST_FURTHER_ROWS = 200_000
 """If the tables have no more rows than this besides, the report holds them all, without evidence."""
@@ -36,18 +34,33 @@ SCRIPTS = (
 )
 PACKED = "<packed rows>"
 """Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
+MEANINGS = {
+    "rank": "Its place in the table's own order.",
+    "count": "How many times it occurs.",
+    "total": "How many times it occurs, alone or inside a longer phrase.",
+    "pages": "How many pages hold it. A page is one web page, document or row of a file.",
+    "sites": "How many sites hold it. A page with no address counts as a site of its own.",
+    "top_site": "The site that uses it most, and that site's share of the count.",
+    "kind": "Whether it is a phrase of several words, a name or a single noun.",
+    "type": "Whether the name is that of a person, an organisation, a place or something else.",
+    "page": "The page's address, or else its id, or else its file and its place there.",
+}
+"""Those that several jobs share. A column with no meaning is shown all the same."""
+LISTS = ("variants", "top_sites", "top_tlds", "examples", "series")
+FROM_EXAMPLES = {"example": "text", "example_url": "url", "example_page": "page"}
+"""The script takes these from the first of `examples`, so that no sentence is stored twice."""
 
 
 def write_report(path: str, run: Mapping[str, Any], report: Report) -> None:
     """Write a report. `run` is its run.json."""
-    listed = [tab.rows.select(columns.stored(tab, report)).slice(0, MOST_ROWS) for tab in report.tabs]
+    listed = [tab.rows.select(stored_columns(tab, report)).slice(0, MOST_ROWS) for tab in report.tabs]
     keep_all = sum(tab.total for tab in report.tabs) - sum(map(len, listed)) <= MOST_FURTHER_ROWS
     further = [_further(tab, rows, keep_all) for tab, rows in zip(report.tabs, listed, strict=True)]
     layouts, packed = pack(_stacked(listed), _stacked(further))
     tabs = [
         {
             **{name: getattr(tab, name) for name in ("title", "file", "columns", "total", "label", "measure")},
-            **columns.described(tab, report),
+            **described_columns(tab, report),
             "searched": tab.searched,
             "starts": [sum(map(len, parts[:number])) for parts in (listed, further)],
             "listed": len(listed[number]),
@@ -63,7 +76,7 @@ def write_report(path: str, run: Mapping[str, Any], report: Report) -> None:
         run=run,
         report=report,
         heading=heading(report.title, run, report.facts),
-        figures=[*steps(run), *report.figures.items()],
+        figures=[*funnel_counts(run), *report.figures.items()],
         funnel=list(funnel(run)),
         data={
             "layouts": layouts,
@@ -117,3 +130,39 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["number"] = "{:,}".format
     return environment.get_template("page.html")
+
+
+def stored_columns(tab: Tab, report: Report) -> list[str]:
+    """Return the columns of a tab that go into the report."""
+    names = dict.fromkeys([*tab.columns, *LISTS, *report.meanings])
+    return [name for name in names if name in tab.rows.column_names and name not in _derived(tab)]
+
+
+def described_columns(tab: Tab, report: Report) -> dict[str, Any]:
+    """Return, for the script, the columns of the table and those of an opened row."""
+    meanings, kept = MEANINGS | dict(report.meanings), stored_columns(tab, report)
+
+    def column(name: str) -> dict[str, Any]:
+        heading = name.replace("_", " ").capitalize() if len(name) > 1 else name
+        return {
+            "name": name,
+            "heading": report.headings.get(name, heading),
+            "meaning": meanings.get(name, ""),
+            "whole": pa.types.is_integer(tab.rows[name].type),
+        }
+
+    plain = [name for name in kept if name not in (*LISTS, "top_site_share") and not _is_blank(tab.rows[name])]
+    return {
+        "stored": kept,
+        "derived": _derived(tab),
+        "shown": [column(name) for name in plain if name in tab.columns],
+        "further": [column(name) for name in plain if name not in tab.columns],
+    }
+
+
+def _derived(tab: Tab) -> dict[str, str]:
+    return FROM_EXAMPLES if "examples" in tab.rows.column_names else {}
+
+
+def _is_blank(column: pa.ChunkedArray) -> bool:
+    return 0 < len(column) == column.null_count

@@ -5,12 +5,12 @@ import re
 from functools import partial
 from pathlib import Path
 
+from pipeline.addresses import is_remote, shown
 from pipeline.errors import Missing, UserError
-from pipeline.readers import names
+from pipeline.readers import formats
+from pipeline.readers.inputs import File, Segment
 from pipeline.sources import path_lists
-from pipeline.sources.addresses import is_remote, shown
 from pipeline.sources.fetching import local_copy, remembered
-from pipeline.sources.segment import File, Segment
 from pipeline.sources.selection import DATA_URL, Selection
 
 BUCKET = "s3://commoncrawl"
@@ -30,7 +30,7 @@ def file_at(address: str, selection: Selection) -> File | None:
     """The file at an address, if that is one of Common Crawl's files of pages."""
     for host in selection.data_url.rstrip("/"), DATA_URL, BUCKET:
         key = address.removeprefix(f"{host}/")
-        if key != address and path_lists.CRAWL_KEY.fullmatch(key) and names.suffix(key) in names.MANY_PAGES:
+        if key != address and path_lists.CRAWL_KEY.fullmatch(key) and formats.suffix_of(key) in formats.MANY_PAGES:
             return File(address, lasting_id=key)
     return None
 

@@ -5,14 +5,13 @@ import os
 import shutil
 import tempfile
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.errors import Refused, UserError
-from pipeline.sources.selection import Selection
+from pipeline.readers.inputs import DownloadLimits
 from pipeline.store import storage
 
 POLL_SECONDS = 0.2
@@ -27,21 +26,14 @@ class Gate:
     Tasks that were already started, and are waiting for their turn, would otherwise ask a host that has said no.
     """
 
-    slots: int = Selection.downloads
-    retry_seconds: float = Selection.retry_seconds
-    run: str = ""
+    limits: DownloadLimits
 
-    @classmethod
-    def for_new_run(cls, selection: Selection) -> "Gate":
-        if selection.downloads < 1:
-            raise UserError(f"--downloads is {selection.downloads}. Give 1 or more.")
-        gate = cls(selection.downloads, selection.retry_seconds, uuid.uuid4().hex)
-        atexit.register(shutil.rmtree, gate._folder, ignore_errors=True)
-        return gate
+    def remove_at_exit(self) -> None:
+        atexit.register(shutil.rmtree, self._folder, ignore_errors=True)
 
     @property
     def _folder(self) -> Path:
-        return Path(tempfile.gettempdir(), f"phrasemill-{self.run or os.getpid()}")
+        return Path(tempfile.gettempdir(), f"phrasemill-{self.limits.run or os.getpid()}")
 
     @contextmanager
     def passage(self) -> Iterator[None]:
@@ -76,7 +68,7 @@ class Gate:
     def _take_slot(self, stack: ExitStack) -> bool:
         from filelock import FileLock, Timeout
 
-        for slot in range(self.slots):
+        for slot in range(self.limits.slots):
             with suppress(Timeout):
                 stack.enter_context(FileLock(self._folder / f"slot-{slot}", timeout=0))
                 return True

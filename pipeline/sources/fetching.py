@@ -11,9 +11,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
+from pipeline import addresses
+from pipeline.code_hash import digest
 from pipeline.errors import NOT_FETCHED, Missing, Refused, Unavailable, UserError, skippable
+from pipeline.readers.inputs import File, Segment
 from pipeline.sources.download_slots import Gate
-from pipeline.sources.segment import File, Segment, digest
 from pipeline.sources.selection import Selection
 from pipeline.store import s3, storage
 
@@ -29,14 +31,14 @@ def fetch(segment: Segment, path: str, skip_damaged: bool = False) -> int:
     """
     in_pieces, unfinished = len(segment.files) > 1, path + UNFINISHED
     resumed = in_pieces and storage.exists(unfinished)
-    on_s3 = all(storage.is_s3(file.location) for file in segment.files)  # It takes any number of downloads at once.
+    on_s3 = all(addresses.is_s3(file.location) for file in segment.files)  # It takes any number of downloads at once.
     with storage.writing(path) as draft:
         draft.touch()
         if resumed:
-            with storage.reading(unfinished) as start:
+            with storage.open_local(unfinished) as start:
                 shutil.copyfile(start, draft)
         try:
-            with nullcontext() if on_s3 else segment.gate.passage():
+            with nullcontext() if on_s3 else Gate(segment.limits).passage():
                 (_fetch_loose if segment.loose else _fetch_one)(segment, draft, skip_damaged)
         except UserError as error:
             if in_pieces and draft.stat().st_size:
@@ -54,7 +56,7 @@ def _fetch_loose(segment: Segment, draft: Path, skip_damaged: bool) -> None:
         copy = Path(folder, "download")
         for file in segment.files[len(archive.infolist()) :]:
             with _or_refusal(file, copy, skip_damaged):
-                _download(file, copy, segment.gate.retry_seconds)
+                _download(file, copy, segment.limits.retry_seconds)
             archive.write(copy, str(len(archive.infolist())))
 
 
@@ -62,13 +64,13 @@ def _fetch_one(segment: Segment, draft: Path, skip_damaged: bool) -> None:
     first = segment.files[0]
     with _or_refusal(first, draft, skip_damaged, f"{segment.name} is incomplete: " * (first.offset is not None)):
         if first.offset is None:
-            _download(first, draft, segment.gate.retry_seconds)
+            _download(first, draft, segment.limits.retry_seconds)
             return
         ends = list(accumulate((file.size or 0 for file in segment.files), initial=0))
         held = bisect_right(ends, draft.stat().st_size) - 1
         with draft.open("ab") as output:
             output.truncate(ends[held])
-            output.writelines(_read_range(file, segment.gate) for file in segment.files[held:])
+            output.writelines(_read_range(file, Gate(segment.limits)) for file in segment.files[held:])
 
 
 @contextmanager
@@ -99,7 +101,7 @@ def remembered(url: str, parse: Callable[[Path], T], selection: Selection, pause
     """Parse a file that never changes. Once it has parsed, it is kept in the cache and never asked for again."""
     kept = f"{selection.cache}/lists/{digest(url)}"
     if selection.cache and storage.exists(kept):
-        with storage.reading(kept) as copy:
+        with storage.open_local(kept) as copy:
             return parse(copy)
     time.sleep(pause)
     with local_copy(File(url), selection.retry_seconds, first_contact=True) as copy:
@@ -111,7 +113,7 @@ def remembered(url: str, parse: Callable[[Path], T], selection: Selection, pause
 
 
 def _download(file: File, destination: Path, patience: float, first_contact: bool = False) -> None:
-    if storage.is_s3(file.location):
+    if addresses.is_s3(file.location):
         s3.download(file.location, destination, file.version)
     else:
         from pipeline.sources import web
@@ -125,11 +127,11 @@ def _read_range(file: File, gate: Gate) -> bytes:
     from pipeline.sources import web
 
     assert file.offset is not None and file.size is not None
-    if storage.is_s3(file.location):
+    if addresses.is_s3(file.location):
         data = s3.read_range(file.location, file.offset, file.size)
     else:
         gate.pace()
-        data = web.read_range(file.location, file.offset, file.size, gate.retry_seconds)
+        data = web.read_range(file.location, file.offset, file.size, gate.limits.retry_seconds)
     _check_size(file, len(data))
     return data
 

@@ -12,19 +12,23 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
+from pipeline import addresses
+from pipeline.addresses import is_web, shown
 from pipeline.errors import Missing, UserError
-from pipeline.readers import names
-from pipeline.readers.formats import BY_SUFFIX
-from pipeline.sources import crawl, saved_datasets
-from pipeline.sources.addresses import is_web, shown
-from pipeline.sources.segment import File
+from pipeline.readers import formats
+from pipeline.readers.formats import BY_SUFFIX, not_read, suffix_of
+from pipeline.readers.inputs import File
+from pipeline.sources import crawl
 from pipeline.sources.selection import Selection
-from pipeline.store import cache_entries, results, s3, storage
+from pipeline.store import cache_entries, results, s3
 
 EARLIER_RUN = "written by an earlier run"
 _WILDCARD = re.compile(r"[*?\[]")
 _CACHED = re.compile(r"(.*?)/[\w-]+/(?:[0-9a-f]{20}/)?[0-9a-f]{20,32}[.\w]*")
 """A path that may be that of a target in some other run's cache, whose pages would be counted twice."""
+_MARKS = {"dataset_info.json", "dataset_dict.json"}
+_NO_ROWS = re.compile(r"(dataset_info|dataset_dict|state)\.json|cache-[0-9a-f]+\w*\.arrow")
+"""`map` and `filter` leave a copy of the rows in each cache file."""
 
 
 class Found(NamedTuple):
@@ -44,7 +48,7 @@ class Finder:
     """The reason for each path."""
 
     def __post_init__(self) -> None:
-        own = (folder if storage.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
+        own = (folder if addresses.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
         self._is_cache = cache(cache_entries.is_cache)
         self._all_own = self._own = tuple(_as_folder(folder) for folder in own)
 
@@ -54,12 +58,12 @@ class Finder:
             return [Found(known, "")]
         if is_web(source):
             return [self._on_the_web(source)]
-        if "://" in source and not storage.is_s3(source):
+        if "://" in source and not addresses.is_s3(source):
             raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
-        found = list(self._on_s3(source) if storage.is_s3(source) else self._here(source, typed or source))
+        found = list(self._on_s3(source) if addresses.is_s3(source) else self._here(source, typed or source))
         if not found:
-            formats = (BY_SUFFIX.get(names.suffix(path)) for path in sorted(self.passed_over))
-            causes = (f"One is {names.not_read(known)}. {known.advice}" for known in formats if known and known.advice)
+            formats = (BY_SUFFIX.get(suffix_of(path)) for path in sorted(self.passed_over))
+            causes = (f"One is {not_read(known)}. {known.advice}" for known in formats if known and known.advice)
             cause = next(causes, "Check the path")
             raise Missing(f"{shown(typed or source)} holds or matches no file of pages. {cause}.")
         return found
@@ -127,7 +131,7 @@ class Finder:
             self.passed_over[path] = "a broken link, a pipe or a device"
         else:
             written = results.written_in(path)
-            for entry in sorted(saved_datasets.entries(path), key=lambda entry: (entry.is_symlink(), entry.name)):
+            for entry in sorted(entries(path), key=lambda entry: (entry.is_symlink(), entry.name)):
                 if entry.name in written:
                     if not _as_folder(entry.path).startswith(self._own):
                         self.passed_over[entry.path] = EARLIER_RUN
@@ -139,8 +143,8 @@ class Finder:
         if _as_folder(path).startswith(self._own):
             return False
         is_cached = (cached := _CACHED.fullmatch(path)) is not None and self._is_cache(cached[1])
-        reason = names.why_hidden(parts) or EARLIER_RUN * is_cached
-        if reason := reason or (names.why_unread(path) if by_suffix else ""):
+        reason = formats.why_hidden(parts) or EARLIER_RUN * is_cached
+        if reason := reason or (formats.why_unread(path) if by_suffix else ""):
             self.passed_over[path] = reason
         return not reason
 
@@ -174,3 +178,11 @@ def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
     if pattern[0] == "**":
         return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
     return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    """What is in a folder, less the library's own records if it is a saved dataset."""
+    found = list(os.scandir(folder))
+    if _MARKS.isdisjoint(entry.name for entry in found):
+        return found
+    return [entry for entry in found if not _NO_ROWS.fullmatch(entry.name)]

@@ -7,14 +7,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from pipeline.addresses import is_remote
 from pipeline.errors import DamagedFile, UserError
-from pipeline.readers import names
+from pipeline.readers import formats
 from pipeline.readers.content import Content
-from pipeline.readers.files import identify
-from pipeline.readers.formats import TEXT, Format
-from pipeline.readers.reading import Damage
-from pipeline.sources.addresses import is_remote
-from pipeline.sources.segment import File
+from pipeline.readers.context import Damage
+from pipeline.readers.formats import TEXT, Format, identify
+from pipeline.readers.inputs import File
 
 CRAWL_KEY = re.compile(r"(crawl-data|parse-output|crawl-00[12]|contrib)/[^\s*?\[]*[^\s*?\[/]")
 LINES_JUDGED = 20
@@ -33,9 +32,9 @@ def format_of(file: File, text_field: str = "") -> Format | None:
 
 def is_path_list(file: File) -> bool:
     """A list is known by its name or, if it is a local file that was named outright, by lines that are all paths."""
-    if names.suffix(file.name) == ".paths":
+    if formats.suffix_of(file.name) == ".paths":
         return True
-    if file.remote or not file.named or names.suffix(file.name) in names.MANY_PAGES:
+    if file.remote or not file.named or formats.suffix_of(file.name) in formats.MANY_PAGES:
         return False
     if format_of(file) is not TEXT:
         return False
@@ -88,8 +87,10 @@ def _entries(lines: Sequence[str]) -> list[str]:
 
 
 def _is_path(line: str, folder: str) -> bool:
-    if os.path.exists(os.path.join(folder, line)) and names.suffix(line):
+    if os.path.exists(os.path.join(folder, line)) and formats.suffix_of(line):
         return True
     return " " not in line and bool(
-        is_remote(line) or CRAWL_KEY.fullmatch(line) or names.suffix(line) in names.MANY_PAGES | names.DOCUMENTS
+        is_remote(line)
+        or CRAWL_KEY.fullmatch(line)
+        or formats.suffix_of(line) in formats.MANY_PAGES | formats.DOCUMENTS
     )

@@ -1,26 +1,36 @@
-"""Resolve the source flags, once a run."""
+"""Resolve the source flags into a run's segments. The order in which files were named makes no difference."""
 
 import hashlib
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from itertools import islice
 
+from pipeline.addresses import is_remote, shown, split_sources
 from pipeline.errors import OR_SKIP, Unavailable, UserError, skippable
-from pipeline.sources import crawl, grouping, path_lists, site_index
-from pipeline.sources.addresses import is_remote, shown, split_sources
+from pipeline.readers import formats
+from pipeline.readers.inputs import DownloadLimits, File, Segment
+from pipeline.sources import crawl, path_lists, site_index
 from pipeline.sources.download_slots import Gate
 from pipeline.sources.fetching import local_copy
 from pipeline.sources.finding import Finder, Found
-from pipeline.sources.segment import File, Segment
+from pipeline.sources.path_lists import format_of
 from pipeline.sources.selection import Selection
 from pipeline.tally import Tally, counted
 
 CRAWL_FILES = 4
 LONG_LIST = 100
 SITE_SEGMENT_PAGES = 500
+LOOSE_BYTES = 1 << 20
+"""A file that is larger is a segment of its own, whatever it holds."""
+LOOSE_FILES = 50_000
+"""The most in one segment. The rule on repeated lines starts afresh after as many pages anyway."""
+CROWD = 500
+"""A folder with more small files than this has them all read as loose ones, so that each does not become a task."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +49,12 @@ class Sources:
 def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     """Find the segments that the flags name. `own_folders` are --out and --cache, which are never mined."""
     _refuse_idle_flags(selection)
-    gate = Gate.for_new_run(selection)
+    limits = DownloadLimits(selection.downloads, selection.retry_seconds, uuid.uuid4().hex)
     search = _Search(selection, Finder(selection, own_folders))
     fields = {name: getattr(selection, name) for name in ("text_field", "url_field", "id_field", "date_field")}
-    segments = [replace(segment, gate=gate, **fields) for segment in search.segments()]
+    segments = [replace(segment, limits=limits, **fields) for segment in search.segments()]
+    if any(segment.remote for segment in segments):
+        Gate(limits).remove_at_exit()
     # By key where there is one, so that the order is the same on every mirror and wherever the sample is installed.
     segments.sort(key=lambda segment: (segment.files[0].lasting_id or segment.name, segment.key))
     summary = "; ".join(search.notes)
@@ -65,6 +77,8 @@ def _refuse_idle_flags(selection: Selection) -> None:
         raise UserError("--crawl-segment names a segment of one crawl. Give that crawl's id with --crawl.")
     if selection.site and (selection.limit or selection.crawl_segment):
         raise UserError("--limit and --crawl-segment choose files, but --site fetches pages. Use --site-pages.")
+    if selection.downloads < 1:
+        raise UserError(f"--downloads is {selection.downloads}. Give 1 or more.")
     if selection.site_pages < 1:
         raise UserError(f"--site-pages is {selection.site_pages}. Give 1 or more.")
 
@@ -92,8 +106,8 @@ class _Search:
             segments.append(Segment(table.label, (table,)))
         elif not self.selection.source:
             segments += self._sample()
-        found = grouping.distinct([*found, *self._sources()])
-        segments += grouping.group(found, self.selection.text_field)
+        found = distinct([*found, *self._sources()])
+        segments += group(found, self.selection.text_field)
         if not segments and self.passed_over.skipped:
             raise UserError(f"No file could be had. {self.passed_over.skipped[0].removesuffix(OR_SKIP)}.")
         if not segments:
@@ -131,7 +145,7 @@ class _Search:
             name = f"{site} in {crawl_id}"
             capped = f"the first {counted(most, 'page')} of {name} (raise --site-pages for more)"
             self.notes.append(capped if len(pages) > most else f"{counted(len(pages), 'page')} of {name}")
-            yield from grouping.in_parts(name, pages[:most], SITE_SEGMENT_PAGES, loose=False)
+            yield from in_parts(name, pages[:most], SITE_SEGMENT_PAGES, loose=False)
 
     def _sources(self) -> list[Found]:
         direct: list[Found] = []
@@ -144,9 +158,9 @@ class _Search:
             elif len(pages) < len(found):  # The list that a folder of files was downloaded by.
                 self.finder.passed_over |= {one.file.location: "a path list" for one in set(found) - set(pages)}
             direct += pages
-        if direct := grouping.distinct(direct):
+        if direct := distinct(direct):
             self.notes.append(counted(len(direct), "file"))
-        return direct + [found for file, _ in grouping.distinct(lists) for found in self._listed(file)]
+        return direct + [found for file, _ in distinct(lists) for found in self._listed(file)]
 
     def _listed(self, path_list: File) -> Iterator[Found]:
         with local_copy(path_list, self.selection.retry_seconds, first_contact=True) as copy:
@@ -180,3 +194,46 @@ class _Search:
         chosen = path_lists.spread(entries, self.limit or default)
         self.notes.append(f"{len(chosen):,} of {counted(len(entries), 'file')} of {shown(name)}")
         return chosen
+
+
+def distinct(found: Iterable[Found]) -> list[Found]:
+    """Keep each file once, in the outermost folder that it was found from."""
+    kept: dict[str, Found] = {}
+    for file, folder in sorted(found, key=lambda one: (len(one.folder), one.folder, one.file.location, one.file.label)):
+        first = kept.setdefault(file.lasting_id or file.location, Found(file, folder))
+        if file.named and not first.file.named:
+            kept[file.lasting_id or file.location] = Found(replace(first.file, named=True), first.folder)
+    return sorted(kept.values(), key=lambda one: one.file.location)
+
+
+def group(found: Sequence[Found], text_field: str) -> Iterator[Segment]:
+    """Make segments of distinct files."""
+    small = Counter(folder for file, folder in found if _is_small(file))
+    loose: defaultdict[tuple[str, bool], list[File]] = defaultdict(list)
+    for file, folder in found:
+        if _is_small(file) and (small[folder] > CROWD or not _has_many_pages(file, text_field)):
+            loose[folder, file.remote].append(file)
+        else:
+            yield Segment(file.name, (file,))
+    for (folder, _), own in loose.items():
+        yield from in_parts(shown(folder) if own[1:] else own[0].name, own, LOOSE_FILES, loose=True)
+
+
+def in_parts(name: str, files: Sequence[File], most: int, loose: bool) -> Iterator[Segment]:
+    for part, start in enumerate(range(0, len(files), most), 1):
+        yield Segment(f"{name} (part {part})" if len(files) > most else name, tuple(files[start : start + most]), loose)
+
+
+def _is_small(file: File) -> bool:
+    return file.size is not None and file.size <= LOOSE_BYTES
+
+
+def _has_many_pages(file: File, text_field: str) -> bool:
+    suffix = formats.suffix_of(file.name)
+    if suffix in formats.MANY_PAGES:
+        return True
+    if suffix in formats.DOCUMENTS and not file.named:
+        return False  # Not worth opening. If the name lies, the file is still read for what it is.
+    if file.remote:
+        return formats.is_packed(file.name) and suffix not in formats.DOCUMENTS
+    return bool((found := format_of(file, text_field)) and found.many_pages)

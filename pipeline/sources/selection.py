@@ -1,12 +1,9 @@
 """The source flags, as users gave them."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from pipeline.options import flag
-
-if TYPE_CHECKING:
-    from pipeline.sources.segment import File
+from pipeline.readers.inputs import DownloadLimits, File
 
 DATA_URL = "https://data.commoncrawl.org"
 INDEX_URL = "https://index.commoncrawl.org"
@@ -35,13 +32,15 @@ class Selection:
     id_field: str = flag("", "The field or column that names a row with no address, if not `id`")
     date_field: str = flag("", "The field or column that holds a row's date, if not `date`")
     skip_damaged: bool = flag(False, "Go on without files that are missing, cut, corrupt or of no known format")
-    downloads: int = flag(4, "The most files to download at once", changes_results=False)
-    retry_seconds: int = flag(600, "How long to keep trying a busy web server", least=0, changes_results=False)
+    downloads: int = flag(DownloadLimits().slots, "The most files to download at once", changes_results=False)
+    retry_seconds: int = flag(
+        DownloadLimits().retry_seconds, "How long to keep trying a busy web server", least=0, changes_results=False
+    )
     html: bool = False
     """Take a crawl's WARC files, which hold the HTML, in place of its WET files."""
     english_only: bool = False
     """Fetch no page of a --site that the index labels as another language."""
-    table: "File | None" = None
+    table: File | None = None
     """Rows that a program has handed over, in place of `source`."""
     run: str = ""
     """Tells this run from the next. A file with no version is read once in each."""

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from pipeline.addresses import host_of, in_ascii, shown
 from pipeline.errors import UserError
-from pipeline.readers.reading import names_another_language
+from pipeline.readers.context import names_another_language
+from pipeline.readers.inputs import File
 from pipeline.sources import crawl
-from pipeline.sources.addresses import shown
 from pipeline.sources.fetching import remembered
-from pipeline.sources.segment import File
 from pipeline.sources.selection import Selection
-from pipeline.steps.sites import host_of, in_ascii
 
 PAUSE_SECONDS = 1.0
 """Before each request. The index host blocks a hasty client for about a day."""

@@ -12,8 +12,8 @@ import requests
 import tenacity
 import urllib3
 
+from pipeline.addresses import shown
 from pipeline.errors import Missing, Unavailable, UserError, replaced
-from pipeline.sources.addresses import shown
 from pipeline.store.s3 import BUSY
 
 WAIT = tenacity.wait_fixed(1) + tenacity.wait_random_exponential(multiplier=0.25, max=30)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from pipeline import addresses
 from pipeline.errors import UserError
 from pipeline.store import results, storage
 
@@ -93,7 +94,7 @@ def entries(cache: str, notes: Iterable[str]) -> Iterator[Entry]:
             yield Entry(name, size, found[1] in stems)
         elif re.fullmatch(f"lists/{_SEGMENT}", name):
             yield Entry(name, size, True)
-        elif _DRAFT.fullmatch(name) and not storage.is_s3(cache):
+        elif _DRAFT.fullmatch(name) and not addresses.is_s3(cache):
             yield Entry(name, size, _is_recent(f"{cache}/{name}"))
 
 

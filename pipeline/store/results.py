@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pipeline import addresses
 from pipeline.errors import UserError
 from pipeline.store import s3, storage
 
@@ -64,7 +65,7 @@ def read_start(path: str, most: int | None = None) -> bytes:
     size = storage.size(path) or 0
     if not (size := min(size, most or size)):
         return b""
-    if storage.is_s3(path):
+    if addresses.is_s3(path):
         return s3.read_range(path, 0, size)
     with open(path, "rb") as file:
         return file.read(size)
@@ -106,7 +107,7 @@ def _as_json(run: Mapping[str, Any]) -> bytes:
 
 
 def fingerprint(path: str) -> dict[str, Any]:
-    with storage.reading(path) as local, local.open("rb") as file:
+    with storage.open_local(path) as local, local.open("rb") as file:
         return {"bytes": local.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
 
 
@@ -148,7 +149,7 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
             _as_json(run | ({"cache": cache} if cache else {}))
         )
         for name, source in export.files.items():
-            with storage.reading(source) as local:
+            with storage.open_local(source) as local:
                 shutil.copyfile(local, draft := copies.enter_context(storage.writing(f"{out}/{name}")))
             if fingerprint(str(draft)) != run["files"][name]:
                 raise ValueError(f"{source} has changed since it was written.")
@@ -211,7 +212,7 @@ def _lies_inside(name: str) -> bool:
 @contextmanager
 def _alone_in(out: str) -> Iterator[None]:
     """Wait until no other run is filling a local folder. Windows and S3 have no lock on a folder."""
-    if storage.is_s3(out) or sys.platform == "win32":
+    if addresses.is_s3(out) or sys.platform == "win32":
         yield
         return
     import fcntl
@@ -227,5 +228,5 @@ def _alone_in(out: str) -> Iterator[None]:
 
 
 def _copy(source: str, destination: str) -> None:
-    with storage.reading(source) as local, storage.writing(destination) as draft:
+    with storage.open_local(source) as local, storage.writing(destination) as draft:
         shutil.copyfile(local, draft)

@@ -1,7 +1,7 @@
-"""Batches that may not fit in memory: bundled by size, or shared out among scratch files."""
+"""Regroup batches that may not fit in memory, by spilling them to scratch files."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -10,20 +10,23 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.store.arrays import as_array
+from nlp.arrays.grouping import numbered, paired
+from pipeline.store.columns import as_array, as_numbers
+
+SHARE_BITS = 4
 
 
-def gathered(batches: Iterable[pa.RecordBatch], most_bytes: int) -> Iterator[pa.RecordBatch]:
+def rebatch(batches: Iterable[pa.RecordBatch], most_bytes: int) -> Iterator[pa.RecordBatch]:
     """Join batches until each has at least this many bytes, or they run out."""
     waiting, size = [], 0
     for batch in filter(len, batches):
         waiting.append(batch)
         size += batch.nbytes
         if size >= most_bytes:
-            yield drained(waiting)
+            yield concat_and_clear(waiting)
             size = 0
     if waiting:
-        yield drained(waiting)
+        yield concat_and_clear(waiting)
 
 
 def held_within(batches: Iterator[pa.RecordBatch], most_bytes: int) -> tuple[list[pa.RecordBatch], bool]:
@@ -36,12 +39,12 @@ def held_within(batches: Iterator[pa.RecordBatch], most_bytes: int) -> tuple[lis
     return held, True
 
 
-def let_go(batches: list[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def pop_each(batches: list[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Yield some batches, and empty their list on the way."""
     return (batches.pop() for _ in range(len(batches)))
 
 
-def drained(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+def concat_and_clear(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     """Join some batches, and empty their list, so that they are not held twice."""
     batch = pa.concat_batches(batches) if batches[1:] else batches[0]
     batches.clear()
@@ -86,3 +89,61 @@ class Passes:
 
     def read(self, number: int) -> Iterable[pa.RecordBatch]:
         return self._spill.read(number) if self.passes > 1 else self._held
+
+
+class Grouping:
+    """Makes one row of those that share the columns `item` and `group`.
+
+    `rules` gives the ufunc that combines each column of numbers. Any other column is taken from the first row.
+    """
+
+    def __init__(self, rules: Mapping[str, np.ufunc], most_bytes: int, depth: int = 0) -> None:
+        self._rules, self._most_bytes, self._depth = rules, most_bytes, depth
+        self._waiting: list[pa.RecordBatch] = []
+        self._size = 0
+        self._spill: Spill | None = None
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        if self._size >= self._most_bytes and self._depth < 64 // SHARE_BITS:
+            self._to_disk()
+        if len(batch):
+            self._waiting.append(batch)
+            self._size += batch.nbytes
+
+    def __iter__(self) -> Iterator[pa.RecordBatch]:
+        """Yield the grouped rows, once."""
+        if self._spill is None:
+            yield from [self._grouped()] if self._waiting else ()
+            return
+        with self._spill:
+            if self._waiting:
+                self._to_disk()
+            for share in range(1 << SHARE_BITS):
+                inner = Grouping(self._rules, self._most_bytes, self._depth + 1)
+                for batch in self._spill.read(share):
+                    inner.add(batch)
+                yield from inner
+
+    def _to_disk(self) -> None:
+        """Grouping first keeps a large group, which no hash can split, from filling a share."""
+        batch, self._size, self._spill = self._grouped(), 0, self._spill or Spill()
+        hashes = paired(as_numbers(batch["item"]), as_numbers(batch["group"]))
+        self._spill.add(batch, (hashes << SHARE_BITS * self._depth >> 64 - SHARE_BITS).astype(np.int64))
+
+    def _grouped(self) -> pa.RecordBatch:
+        batch = concat_and_clear(self._waiting)
+        numbers, firsts = numbered(paired(as_numbers(batch["item"]), as_numbers(batch["group"])))
+        if len(firsts) == len(batch):
+            return batch
+        is_later = np.ones(len(batch), np.bool_)
+        is_later[firsts] = False
+        later = np.flatnonzero(is_later)
+        owners, columns = numbers.take(later), {}
+        for name in batch.column_names:
+            if name in self._rules:
+                values = as_numbers(batch[name])
+                self._rules[name].at(combined := values.take(firsts), owners, values.take(later))
+                columns[name] = as_array(combined)
+            else:
+                columns[name] = batch[name].take(as_array(firsts))
+        return pa.record_batch(columns, schema=batch.schema)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 
+from pipeline.addresses import is_s3
 from pipeline.errors import Refused, UserError
 from pipeline.store import s3
 
@@ -23,12 +24,8 @@ class _Workspace(NamedTuple):
     """For each path, its file on this machine."""
 
 
-_surveyed: dict[str, bool] = {}
+_listed: dict[str, bool] = {}
 _workspaces: dict[str, _Workspace] = {}
-
-
-def is_s3(path: str) -> bool:
-    return path.startswith("s3://")
 
 
 @contextmanager
@@ -61,7 +58,7 @@ def _nearest(path: str) -> str:
     return space.written.get(path, path) if space else path
 
 
-def survey(paths: Iterable[str]) -> None:
+def list_existing(paths: Iterable[str]) -> None:
     """Find out which of many paths exist, with a few listings and no request for each.
 
     `exists` uses each answer once.
@@ -70,12 +67,12 @@ def survey(paths: Iterable[str]) -> None:
     found = {
         stored.path for folder in {path.rpartition("/")[0] for path in remote} for stored in s3.listing(f"{folder}/")
     }
-    _surveyed.update({path: path in found for path in remote})
+    _listed.update({path: path in found for path in remote})
 
 
 def exists(path: str) -> bool:
-    if (path := _nearest(path)) in _surveyed:
-        return _surveyed.pop(path)
+    if (path := _nearest(path)) in _listed:
+        return _listed.pop(path)
     return size(path) is not None
 
 
@@ -104,7 +101,7 @@ def check_writable(path: str, flag: str) -> None:
 
 
 @contextmanager
-def reading(path: str) -> Iterator[Path]:
+def open_local(path: str) -> Iterator[Path]:
     """Give a local file with the content of `path`, for as long as the block lasts."""
     if not is_s3(path := _nearest(path)):
         yield Path(path)
@@ -134,7 +131,7 @@ def reading_part(path: str, offset: int, size: int) -> Iterator[Any]:
 
 
 def read_json(path: str) -> Any:
-    with reading(path) as local:
+    with open_local(path) as local:
         return json.loads(local.read_bytes())
 
 

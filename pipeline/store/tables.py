@@ -30,7 +30,7 @@ def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:
     return pa.schema([pa.field(name, kind, nullable=False) for name, kind in columns])
 
 
-def beside(path: str, name: str) -> str:
+def side_table(path: str, name: str) -> str:
     """Return the path of a table that goes with another."""
     return f"{path.removesuffix('.parquet')}.{name}.parquet"
 
@@ -105,7 +105,7 @@ def row_group(file: pq.ParquetFile, group: int, columns: list[str] | None = None
 
 def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     """Yield the batches that were stored."""
-    with _opened(path, storage.reading) as file:
+    with _opened(path, storage.open_local) as file:
         for group in range(file.num_row_groups):
             yield row_group(file, group, columns)
 
@@ -148,7 +148,7 @@ def read_rows(path: str, first: int, end: int, columns: list[str] | None = None)
 
 
 def read_whole(path: str, columns: list[str] | None = None) -> pa.Table:
-    with _opened(path, storage.reading) as file:
+    with _opened(path, storage.open_local) as file:
         return file.read(columns, use_threads=False)
 
 

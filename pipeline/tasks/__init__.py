@@ -1,1 +1,1 @@
-"""The tasks that jobs share, with their options. Each names its work in `pipeline.steps`, and imports none of it."""
+"""The stages that jobs share, in the order of the text: `text`, `chunk`, `count`, `merge` and `rank`."""

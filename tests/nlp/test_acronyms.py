@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp.acronyms.finding import pairs
+from nlp.acronyms.pairs import pairs
 from nlp.arrays.texts import Texts
 
 WAL = "WAL", "write-ahead log"

@@ -4,9 +4,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp.arrays.copying import gather
-from nlp.arrays.hashing import hash_texts
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import gather, hash_texts
 from nlp.arrays.texts import Texts
 from pipeline.store.columns import cut_out
 

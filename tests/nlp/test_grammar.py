@@ -5,8 +5,8 @@ import nltk
 import numpy as np
 import pytest
 
-from nlp.chunking.chunker import chunk
 from nlp.chunking.grammar import GrammarError, compile_grammar
+from nlp.chunking.phrases import chunk
 from nlp.tagging import penn
 
 TAGS = ["NN", "NNS", "NNP", "JJ", "JJR", "DT", "IN", "VBG", "PRP$", ","]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from nlp.arrays.texts import Texts
 from nlp.chunking import candidates
 from nlp.chunking.phrases import chunks_of, spans
-from nlp.names import capitals
+from nlp.names import uses
 from nlp.tagging import engines, penn, tokenizer
 from nlp.tagging.vocabulary import Vocabulary
 
@@ -31,7 +31,7 @@ def as_tagged(sentence):
     tokens = tokenizer.Tokens(np.array(starts), np.array(ends), np.eye(1, len(tags), dtype=np.uint8)[0])
     words = ENGINE.vocabulary.number(Texts.of([text]).data, tokens.starts, tokens.ends)
     tagged = engines.tagged(tokens, words, np.array(tags, np.uint8), ENGINE.vocabulary)
-    return text, tagged, chunks_of(tagged, capitals.places(tagged), ENGINE, None, Counter())
+    return text, tagged, chunks_of(tagged, uses.capital_places(tagged), ENGINE, None, Counter())
 
 
 def written(text, tagged, chunks):

@@ -12,7 +12,7 @@ from pathlib import Path
 import phrasemill
 import pytest
 
-from pipeline.plan import running
+from pipeline.plan import steps
 from pipeline.store import results, storage
 from tests.servers import CRAWL
 
@@ -98,7 +98,7 @@ def test_an_edited_result_in_the_cache_is_never_published(luigi, corpus, pattern
 
 def test_the_cache_can_be_cleaned_between_any_two_steps(corpus, monkeypatch):
     expected = phrasemill.rank(corpus(PAGES)).phrases
-    run, seen = running.run, set()
+    run, seen = steps.run_step, set()
 
     def cleaning_first(step):
         if step.name not in seen and step.name != "CleanCache":
@@ -106,7 +106,7 @@ def test_the_cache_can_be_cleaned_between_any_two_steps(corpus, monkeypatch):
             phrasemill.clean_cache("cache", keep="none")
         return run(step)
 
-    monkeypatch.setattr(running, "run", cleaning_first)
+    monkeypatch.setattr("pipeline.plan.steps.run_step", cleaning_first)
     assert phrasemill.rank("pages.jsonl", cache="cache").phrases == expected
     assert {"FilterEnglish", "MergeCounts", "ExportTables", "PhraseRanking"} < seen
 

@@ -3,8 +3,8 @@
 import phrasemill
 import pytest
 
-from pipeline.cli.summary import funnel
 from pipeline.errors import UserError
+from pipeline.export.summary import funnel
 from tests.pipeline.readers.builders import as_json_lines, saved, wet
 
 STORY = "The harbour crane lifted a steel beam."

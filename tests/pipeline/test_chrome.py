@@ -4,8 +4,8 @@ import pytest
 
 from nlp.arrays.lines import join, split
 from pipeline.pages import Page, batches
-from pipeline.steps.chrome import main_lines
-from pipeline.store.arrays import as_texts
+from pipeline.store.columns import as_texts
+from pipeline.tasks.text.main_text import main_lines
 
 STORY = "The harbour crane lifted a steel beam onto the deck of the old ferry."
 WEB_PAGE = f"Home | About | Contact\n{STORY}\nCopyright 2024 Harbour Works. All rights reserved."

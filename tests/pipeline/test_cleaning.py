@@ -5,9 +5,8 @@ import pytest
 
 from pipeline.pages import Page
 from pipeline.pages import batches as as_batches
-from pipeline.steps.main_text import keep_all_lines, keep_main_text
-from pipeline.steps.page_text import with_lines
 from pipeline.tally import Tally
+from pipeline.tasks.text.main_text import keep_all_lines, keep_main_text, with_lines
 
 MENU = "Home | About | Contact"
 SLOGAN = "Our family has built wooden boats on this river for three generations."

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.steps import copies, ranking, spellings
-from pipeline.store.arrays import as_batch
-from pipeline.store.columns import strings
-from pipeline.store.rows import taken
+from pipeline.store.columns import as_batch, strings, taken
+from pipeline.tasks.chunk import spellings
+from pipeline.tasks.count import copies
+from pipeline.tasks.rank import ordering
 
 QUICK = settings(max_examples=40, deadline=None, derandomize=True)
 WORDS = st.text("aAzZ@[ -éèÉ世", max_size=20)
@@ -47,7 +47,7 @@ def test_the_owner_with_the_most_copies_keeps_them(spills, pages):
     table = as_batch(copies.COPIES, *np.array(rows, np.uint64).reshape(-1, 3).T, np.arange(len(rows)))
     spare, commonest = [], []
     with patch.multiple(copies, COPIES_PER_PASS=3 if spills else 1000, MOST_BYTES=100 if spills else 1 << 20):
-        for share in copies.contests(lambda: (table[at : at + 7] for at in range(0, len(rows), 7)), len(rows)):
+        for share in copies.duplicate_groups(lambda: (table[at : at + 7] for at in range(0, len(rows), 7)), len(rows)):
             spare += [number for numbers in share.spare() for number in numbers.tolist()]
             commonest += share.commonest(6)
     assert sorted(spare) == [number for number, (hashed, owner, _) in enumerate(rows) if owner != keepers[hashed]]
@@ -57,7 +57,7 @@ def test_the_owner_with_the_most_copies_keeps_them(spills, pages):
 
 @pytest.mark.parametrize("room", [0, 1000])
 def test_rows_get_one_order_whether_or_not_they_fit_in_memory(room, monkeypatch):
-    monkeypatch.setattr(ranking, "SORTED_BYTES_PER_MEGABYTE", room)
+    monkeypatch.setattr("pipeline.tasks.rank.ordering.SORTED_BYTES_PER_MEGABYTE", room)
     rows = [
         ("noun", 2, "b"),
         ("name", 9, "Z"),
@@ -68,7 +68,7 @@ def test_rows_get_one_order_whether_or_not_they_fit_in_memory(room, monkeypatch)
     ]
     kinds, counts, phrases = zip(*rows, strict=True)
     table = pa.record_batch({"kind": strings(kinds).dictionary_encode(), "count": counts, "phrase": strings(phrases)})
-    with ranking.ordered(table.schema, [table[:2], table[2:]], "count", 500, 1) as ordered:
+    with ordering.ordered(table.schema, [table[:2], table[2:]], "count", 500, 1) as ordered:
         found = ordered.read_all()
     assert found["phrase"].to_pylist() == ["a b", "z", "B", "b", "é", "Z"]
     assert found.schema.types == [pa.large_string(), pa.int64(), pa.large_string()]

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.jobs.compare.pairing import compare
-from pipeline.steps.slices import RowFilter
+from pipeline.slices.filters import RowFilter
 
 
 @pytest.fixture

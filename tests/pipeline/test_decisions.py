@@ -8,8 +8,7 @@ import phrasemill
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline import items, pages
-from pipeline.steps import occurrences
+from pipeline import pages
 
 THINGS = ["steel beam", "fishing boat", "diesel generator", "wind turbine", "water tank", "cargo net", "oil drum"]
 LINES = [f"The {who} lifted a {thing}." for who in ("harbour crane", "night crew", "old sailor") for thing in THINGS]
@@ -62,7 +61,7 @@ def made_up(seed, count=60):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_slice_equals_a_run_on_just_its_pages_and_never_exceeds_the_whole(run, monkeypatch, seed):
     monkeypatch.setattr(pages, "BATCH_PAGES", 11)
-    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 150)
+    monkeypatch.setattr("pipeline.tasks.chunk.occurrences.BLOCK_OCCURRENCES", 150)
     files = made_up(seed)
     whole = run(*files)
     for flags, holds in (
@@ -117,7 +116,7 @@ def test_a_page_given_twice_counts_once_and_the_run_says_so(run, name, flags):
 
 
 def test_a_large_run_has_every_example_and_a_lean_one_says_what_it_cannot_know(run, monkeypatch):
-    monkeypatch.setattr(items, "EXAMPLE_SEGMENTS", 2)
+    monkeypatch.setattr("pipeline.plan.sizes.EXAMPLE_SEGMENTS", 2)
     page = {"url": "https://a.example/", "text": SLOGAN}
     files = [[page, page, {"text": line}] for line in LINES[:3]]
     lean = run(*files, lean=True)

@@ -1,8 +1,8 @@
 import pytest
 
 from pipeline.pages import PAGES, Page, batches
-from pipeline.steps.english import keep_english
 from pipeline.tally import Tally
+from pipeline.tasks.text.english import keep_english
 
 ENGLISH = "The ferry leaves the harbour at dawn, and most of the passengers sleep."
 GERMAN = "Die Fähre verlässt den Hafen im Morgengrauen, und die meisten Fahrgäste schlafen."

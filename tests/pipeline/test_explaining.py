@@ -6,7 +6,7 @@ import pytest
 from luigi import build
 
 from pipeline import ExplainPhrase, PhraseRanking
-from pipeline.steps.trail import TRACED_SEGMENTS
+from pipeline.run import TRACED_SEGMENTS
 from tests.pipeline.readers.builders import as_json_lines, saved
 
 PROSE = "It was a long day for all of us, and we were glad when it was over and we could go back to the house."

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from pipeline.steps.export import write_csv
+from pipeline.store.csv_files import write_csv
 from tests.browser import luigid, tasks_of
 
 pytest_plugins = ["tests.servers"]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import UserError
-from pipeline.fields.typed import Column, as_dates, typed
+from pipeline.slices.field_types import Column, as_dates, typed
 from pipeline.store.columns import strings
 
 MARCH_4 = datetime(2020, 3, 4)

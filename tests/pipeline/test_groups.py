@@ -7,10 +7,8 @@ from collections import Counter
 import phrasemill
 import pytest
 
-from pipeline import items
 from pipeline.errors import UserError
 from pipeline.plan import sizes
-from pipeline.steps.groups import export, totals
 from tests.pipeline.readers.builders import as_json_lines, saved, wet
 from tests.servers import CRAWL
 
@@ -94,7 +92,7 @@ def test_each_group_s_counts_equal_a_plain_loop_s_and_no_text_is_tagged_again(tm
 def test_a_slice_in_batches_with_filters(tmp_path, monkeypatch, lean):
     monkeypatch.setattr(sizes, "RANKED_IN_ONE_FILE", 1 << 30 if lean else 0)
     monkeypatch.setattr(sizes, "MOST_SEPARATE", 1)
-    monkeypatch.setattr(totals, "ROWS_AT_ONCE", 3)
+    monkeypatch.setattr("pipeline.jobs.groups.totals.ROWS_AT_ONCE", 3)
     parts = [reviews(30, seed) for seed in range(3)]
     (tmp_path / "in").mkdir()
     for seed, rows in enumerate(parts):
@@ -157,7 +155,7 @@ def test_keywords_have_a_row_in_every_month_that_has_pages(tmp_path, monkeypatch
     said = " ".join(result.notes)
     assert "2 months had no pages (after 2020-01)" in said and "1 page had no date" in said and "'soon'" in said
     assert result.trends.column_names == ["phrase", "kind", "trend", "z", "peak", "first_seen", "count"]
-    monkeypatch.setattr(export, "MOST_WITH_ZEROS", 8)
+    monkeypatch.setattr("pipeline.jobs.groups.export.MOST_WITH_ZEROS", 8)
     result = phrasemill.keywords(source, keywords="Acme, Bolt, Cog", group_by="month")
     assert len(result.groups) == 4 and "has a count of 0 there" in " ".join(result.notes)
 
@@ -237,7 +235,7 @@ def test_what_cannot_be_grouped_is_refused_before_any_text_is_read(tmp_path, mon
     }.items():
         with pytest.raises(UserError, match=f"group_by.*{cause}"):
             phrasemill.rank(source, group_by=by, cache="cache")
-    monkeypatch.setattr(items, "EXAMPLE_SEGMENTS", 0)
+    monkeypatch.setattr("pipeline.plan.sizes.EXAMPLE_SEGMENTS", 0)
     with pytest.raises(UserError, match="Leave out lean"):
         phrasemill.rank(source, group_by="stars", lean=True, cache="cache")
     assert not (tmp_path / "cache/english").exists()

@@ -6,8 +6,6 @@ import pandas as pd
 import phrasemill
 import pytest
 
-from pipeline.steps import occurrences
-
 REVIEWS = [
     "The battery life is short. I charge it at noon, since the battery life is so poor. The thing has a case.",
     None,
@@ -41,7 +39,7 @@ def test_a_page_has_the_keyphrases_that_it_has_alone(monkeypatch):
     alone = {}
     for page in pages[::4]:
         alone |= by_page(phrasemill.keyphrases([page], per_page=3))
-    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 5)
+    monkeypatch.setattr("pipeline.tasks.chunk.occurrences.BLOCK_OCCURRENCES", 5)
     together = by_page(phrasemill.keyphrases(pages[::-1], per_page=3))
     assert len(alone) == 3
     assert alone.items() < together.items()

@@ -15,7 +15,7 @@ import pytest
 
 from pipeline.errors import UserError
 from pipeline.plan import sizes
-from pipeline.sources import File, Segment
+from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
 from tests.servers import CRAWL
 
@@ -103,7 +103,7 @@ def test_results_can_go_to_s3(luigi, bucket):
     local = luigi().tables()
     assert "solar panels" in luigi("--lean", "--cache", f"{bucket}/cache", out=f"{bucket}/out").stdout
     for name, content in local.items():
-        with storage.reading(f"{bucket}/out/{name}") as copy:
+        with storage.open_local(f"{bucket}/out/{name}") as copy:
             assert copy.read_bytes() == content
 
 

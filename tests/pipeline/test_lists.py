@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.list_flags import entries, read_list
+from pipeline.lists import entries, read_list
 
 MEANT = ("Café Nero", "Washington, D.C.", "C++")
 

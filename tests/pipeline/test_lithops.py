@@ -9,8 +9,8 @@ import phrasemill
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.executors import lithops
-from pipeline.sources import File, Segment
+from pipeline.plan import lithops
+from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
 
 pytest_plugins = ["tests.servers"]
@@ -75,7 +75,7 @@ def test_a_stale_runtime_refuses_and_writes_nothing(runtime, bucket, start, caus
 
 
 def test_a_call_that_never_starts_ends_the_run(runtime, monkeypatch):
-    monkeypatch.setattr(lithops, "START_SECONDS", -0.8)
+    monkeypatch.setattr("pipeline.plan.lithops.START_SECONDS", -0.8)
     monkeypatch.setattr("lithops.localhost.v2.localhost.LocalhostHandlerV2.invoke", lambda *_: None)
     with pytest.raises(UserError, match="failed 3 times: no answer"):
         phrasemill.rank(ROWS, workers=1, **runtime("", execution_timeout=1))
@@ -90,7 +90,7 @@ def test_a_runtime_with_another_python_is_one_message(runtime, monkeypatch):
 def test_under_the_sample_configuration_a_download_gives_up_before_its_call_times_out():
     executor = lithops.Lithops(str(ROOT / "docs/lithops/config.yaml"), 1)
     segment = executor.within_timeout(Segment("a", (File("https://a.example/a"),)))
-    assert (executor.timeout, segment.gate.retry_seconds) == (900, 300)
+    assert (executor.timeout, segment.limits.retry_seconds) == (900, 300)
 
 
 def test_the_recipes_commands_are_lithopss_own_and_name_the_configuration(monkeypatch):

@@ -9,28 +9,23 @@ import pytest
 
 from nlp.arrays.texts import Texts
 from nlp.names.use_bits import NAME, SURE, TENTATIVE, TYPE_SHIFT
-from pipeline import items, pages
-from pipeline.steps import (
-    counted,
-    counting,
-    counts,
-    merging,
-    occurrence_search,
-    occurrences,
-    partitions,
-    totals,
-)
-from pipeline.steps.groups.counting import count_by_cell
-from pipeline.steps.slices import PageSlice
+from pipeline import pages
+from pipeline.jobs.groups.counting import count_by_cell
+from pipeline.plan import sizes, stages
+from pipeline.slices.filters import PageSlice
 from pipeline.store import tables
 from pipeline.tally import Tally
+from pipeline.tasks import schemas
+from pipeline.tasks.chunk import occurrences
+from pipeline.tasks.count import counting, counts, kept_pages
+from pipeline.tasks.merge import partitions, totals
 
 READINGS = [0, NAME, TENTATIVE, NAME | 1 << TYPE_SHIFT, NAME | 4 << TYPE_SHIFT]
 
 
 def stored(folder, number, segment):
     """A segment is a list of pages, each an address and a list of (key, spelling, reading, sentence)."""
-    mined = items.Mined(f"{folder}/text/{number}.parquet", "", f"{folder}/found/{number}.parquet")
+    mined = stages.SegmentTables(f"{folder}/text/{number}.parquet", "", f"{folder}/found/{number}.parquet")
     texts = (pages.Page(url, b"%d" % page) for page, (url, _) in enumerate(segment))
     tables.write(mined.text, pages.PAGES, pages.batches(texts))
     found = []
@@ -39,7 +34,7 @@ def stored(folder, number, segment):
             keys, spellings, readings, sentences = zip(*uses, strict=True)
             at, hashes = 10 * np.arange(len(uses)), np.array(sentences) << 44
             numbers = np.full(len(uses), page), at + 2, at + 5, at, at + 9, hashes, np.array(readings)
-            found.append(items.occurrences(*numbers, Texts.of(keys), Texts.of(spellings)))
+            found.append(occurrences.as_occurrences(*numbers, Texts.of(keys), Texts.of(spellings)))
     tables.write(mined.occurrences, occurrences.STORED, occurrences.store(found, mined.text, mined.occurrences))
     return mined
 
@@ -48,15 +43,15 @@ def merged(folder, segments, parts=1, first_segment=0, has_text=True):
     paths = []
     for number, segment in enumerate(segments):
         tally = Tally()
-        blocks = counted.counted_blocks(counted.decide(stored(folder, number, segment), PageSlice(), tally))
+        blocks = kept_pages.kept_blocks(kept_pages.decide(stored(folder, number, segment), PageSlice(), tally))
         paths.append(str(folder / f"counts-{number}.parquet"))
         tables.write(paths[-1], counts.STORED, counts.store(counting.count(blocks, tally), paths[-1]), tally)
     rows, offset = [], 0
     for part, size in enumerate(partitions.combine(paths, first_segment, parts, str(folder / "pieces"), has_text)):
-        first, end = partitions.edges(0, items.BUCKETS, parts)[part : part + 2]
+        first, end = partitions.edges(0, schemas.BUCKETS, parts)[part : part + 2]
         piece = partitions.read_piece(partitions.Piece(str(folder / "pieces"), offset, size))
         read, offset = piece if part % 2 else counts.read(paths, first_segment, first, end), offset + size
-        merging.merge(read, first, end, tables.read_tallies(paths), 500, parts, str(folder / "merged.parquet"))
+        totals.merge(read, first, end, tables.read_tallies(paths), 500, parts, str(folder / "merged.parquet"))
         rows += tables.read_whole(str(folder / "merged.parquet")).to_pylist()
     assert len({row["phrase"] for row in rows}) == len(rows)
     return {row["phrase"]: row for row in rows}
@@ -65,11 +60,11 @@ def merged(folder, segments, parts=1, first_segment=0, has_text=True):
 def squeeze(monkeypatch):
     """Make every batch tiny, and have the merge spill."""
     monkeypatch.setattr(pages, "BATCH_PAGES", 7)
-    monkeypatch.setattr(occurrences, "BLOCK_OCCURRENCES", 1200)
-    monkeypatch.setattr(counting, "GROUP_ROWS", 60)
-    monkeypatch.setattr(partitions, "BYTES_AT_ONCE", 9000)
-    monkeypatch.setattr(merging, "HELD_BYTES_PER_MEGABYTE", 24)
-    monkeypatch.setattr(totals, "SOURCES_AT_ONCE", 500)
+    monkeypatch.setattr("pipeline.tasks.chunk.occurrences.BLOCK_OCCURRENCES", 1200)
+    monkeypatch.setattr("pipeline.tasks.count.counting.GROUP_ROWS", 60)
+    monkeypatch.setattr("pipeline.tasks.merge.partitions.BYTES_AT_ONCE", 9000)
+    monkeypatch.setattr("pipeline.tasks.merge.totals.HELD_BYTES_PER_MEGABYTE", 24)
+    monkeypatch.setattr("pipeline.tasks.merge.totals.SOURCES_AT_ONCE", 500)
 
 
 def made_up(seed, site_count):
@@ -111,7 +106,7 @@ def test_totals_are_exact_however_the_work_is_divided(tmp_path, monkeypatch, see
         )
         if len(set(spellings)) > 1:
             assert {variant["spelling"]: variant["count"] for variant in rows[key]["variants"]} == Counter(spellings)
-        assert [rows[key][name] for name in ("tentative", *items.TYPE_VOTES)] == [
+        assert [rows[key][name] for name in ("tentative", *schemas.TYPE_VOTES)] == [
             readings.count(READINGS[2]),
             readings.count(READINGS[3]),
             0,
@@ -141,9 +136,9 @@ def test_with_few_sites_each_page_is_a_source_though_the_merge_spills(tmp_path, 
 
 def test_an_example_comes_from_a_late_segment_only_if_no_early_one_has_it(tmp_path):
     early, late = [("tide", "tide", SURE, 9)], [("tide", "tide", SURE, 1), ("moon", "moon", SURE, 1)]
-    rows = merged(tmp_path, [[(None, early)], [(None, late)]], first_segment=items.EXAMPLE_SEGMENTS - 1)
-    assert [divmod(place, 1 << items.ROW_BITS) for place in rows["tide"]["examples"]] == [(255, 0), (256, 0)]
-    assert divmod(rows["moon"]["example"], 1 << items.ROW_BITS) == (256, 1)
+    rows = merged(tmp_path, [[(None, early)], [(None, late)]], first_segment=sizes.EXAMPLE_SEGMENTS - 1)
+    assert [divmod(place, 1 << schemas.ROW_BITS) for place in rows["tide"]["examples"]] == [(255, 0), (256, 0)]
+    assert divmod(rows["moon"]["example"], 1 << schemas.ROW_BITS) == (256, 1)
 
 
 def test_occurrences_are_found_by_key_and_by_page(tmp_path, monkeypatch):
@@ -152,17 +147,17 @@ def test_occurrences_are_found_by_key_and_by_page(tmp_path, monkeypatch):
     path = stored(tmp_path, 0, segment).occurrences
     everything = [(page, 10 * at, *use) for page, (_, uses) in enumerate(segment) for at, use in enumerate(uses)]
     for key in "word 1", "word 7", "no such word":
-        found = occurrence_search.places(path, occurrence_search.of_keys(path, [key])).T.tolist()
+        found = occurrences.places(path, occurrences.rows_of_keys(path, [key])).T.tolist()
         assert found == [[page, at, at + 2, at + 5, at + 9] for page, at, own, *_ in everything if own == key]
     for page, (_, uses) in enumerate(segment):
-        found = occurrence_search.spelled(path, occurrence_search.on_page(path, page)).to_pylist()
+        found = occurrences.spelled(path, occurrences.rows_on_page(path, page)).to_pylist()
         assert [(row["key"], row["spelling"], row["reading"]) for row in found] == [use[:3] for use in uses]
 
 
 def test_counts_by_group_equal_a_plain_loops(tmp_path, monkeypatch):
     squeeze(monkeypatch)
     segment = made_up(5, 30)[0][0]
-    decided = counted.decide(stored(tmp_path, 0, segment), PageSlice(), Tally())
+    decided = kept_pages.decide(stored(tmp_path, 0, segment), PageSlice(), Tally())
     found, expected = Counter(), Counter()
     for row in pa.Table.from_batches(count_by_cell(decided, lambda page: page % 9, 0)).to_pylist():
         found.update({(row["key"], row["cell"], name): row[name] for name in ("count", "key_pages")})

@@ -5,9 +5,7 @@ import phrasemill
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.jobs.phrases import ranking, survey
 from pipeline.plan import sizes
-from pipeline.steps import ranking_in_parts
 
 
 @pytest.fixture(scope="module")
@@ -17,10 +15,10 @@ def cache(tmp_path_factory):
 
 def as_large(monkeypatch, parts=7, one_file=0):
     monkeypatch.setattr(sizes, "parts", lambda segments: parts)
-    monkeypatch.setattr(sizes, "MOST_SHARES", 5)
+    monkeypatch.setattr(sizes, "MOST_RANKED_PARTS", 5)
     monkeypatch.setattr(sizes, "RANKED_IN_ONE_STEP", 0)
     monkeypatch.setattr(sizes, "RANKED_IN_ONE_FILE", one_file)
-    monkeypatch.setattr(ranking_in_parts, "FEWEST_GROUP_ROWS", 10)
+    monkeypatch.setattr("pipeline.tasks.rank.cuts.FEWEST_GROUP_ROWS", 10)
 
 
 def tables_in(folder):
@@ -32,9 +30,9 @@ def test_scoring_by_shares_passes_and_batches_gives_the_same_bytes(tmp_path, cac
     phrasemill.rank(out=tmp_path / "whole", cache=cache)
     as_large(monkeypatch, one_file=10**9)
     if not sorts_in_memory:
-        monkeypatch.setattr("pipeline.steps.ranking.SORTED_BYTES_PER_MEGABYTE", 0)
-    monkeypatch.setattr(survey, "BATCH_ROWS", 97)
-    monkeypatch.setattr(ranking, "_passes", lambda merged, memory: 3)
+        monkeypatch.setattr("pipeline.tasks.rank.ordering.SORTED_BYTES_PER_MEGABYTE", 0)
+    monkeypatch.setattr("pipeline.tasks.rank.phrases.BATCH_ROWS", 97)
+    monkeypatch.setattr("pipeline.tasks.rank.phrases._passes", lambda merged, memory: 3)
     phrasemill.rank(out=tmp_path / "shared", cache=tmp_path / "cache")
     assert tables_in(tmp_path / "shared") == tables_in(tmp_path / "whole")
     assert (tmp_path / "shared/all.parquet").read_bytes() == (tmp_path / "whole/all.parquet").read_bytes()

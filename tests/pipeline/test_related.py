@@ -1,5 +1,5 @@
 from nlp.lists.likeness import likeness
-from pipeline.jobs.related.list_examples import place_in
+from pipeline.jobs.related.export import place_in
 from pipeline.readers.prose.html_lists import lists_of
 
 OPENINGS = ("Last year we wrote about", "Our guide for this summer covers", "Many of our readers ask us about")

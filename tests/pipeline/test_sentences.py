@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline import pages
-from pipeline.sources import File, Segment
-from pipeline.steps.example_sentences import cut_sentences, gathered
+from pipeline.export.sentences import concat_sentences, cut_sentences
 
 
 def cut(before, item, after, in_context=False):
@@ -17,7 +16,7 @@ def cut(before, item, after, in_context=False):
     parts = [part.encode() for part in ("First. ", before, item, after, " Last.")]
     batches = pages.batches([pages.Page("", "é".encode()), pages.Page("https://a.org/\x1b", b"".join(parts))])
     place = np.array([[1, *np.cumsum(list(map(len, parts[:-1])))]]).T
-    [sentence] = gathered(cut_sentences(batches, place, Segment("", (File("a.txt"),)), in_context)).to_pylist()
+    [sentence] = concat_sentences(cut_sentences(batches, place, ["a.txt"], in_context)).to_pylist()
     assert sentence["url"] == sentence["page"] == "https://a.org/"
     text, start, end = sentence["text"].encode(), sentence["start"], sentence["end"]
     return text[:start].decode(), text[start:end].decode(), text[end:].decode()

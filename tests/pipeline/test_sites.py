@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.steps.sites import site_of
+from pipeline.addresses import site_of
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from pipeline.steps.groups import timeline, trends
+from pipeline.jobs.groups import trends
 
 
 def found(shares, pages=1000):
@@ -55,6 +55,6 @@ def test_chance_gives_almost_no_trend_and_a_series_run_backwards_gives_the_oppos
 @pytest.mark.parametrize("size", [1, 2, 7, 100])
 def test_no_item_is_split_between_blocks(size):
     table = pa.table({"item": np.repeat(np.arange(9), [1, 5, 2, 1, 1, 8, 3, 1, 4])})
-    blocks = [block["item"].to_pylist() for block in timeline._whole_items(table.to_reader(size), 2)]
+    blocks = [block["item"].to_pylist() for block in trends._whole_items(table.to_reader(size), 2)]
     assert [set(block) for block in blocks] == [{0, 1}, {2, 3}, {4, 5}, {6, 7}, {8}]
     assert sum(map(len, blocks)) == len(table)

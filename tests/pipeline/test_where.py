@@ -8,7 +8,7 @@ import phrasemill
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.fields.condition import parse
+from pipeline.slices.condition import parse
 from tests.pipeline.readers.builders import as_json_lines, parquet_of, record, saved
 
 THINGS = ["battery life", "touch screen", "phone case", "charging cable", "volume knob", "carry strap"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import phrasemill
 import pytest
 
-from pipeline.sources import File, Segment
+from pipeline.readers.inputs import File, Segment
 
 
 @pytest.fixture(autouse=True)

@@ -8,8 +8,8 @@ from pipeline.jobs.compare.sentences import find_sentences
 from pipeline.report import MOST_ROWS, REPORT, Chart, Report, Tab
 from pipeline.report.heading import described, side_names
 from pipeline.report.rendering import write_report
-from pipeline.steps.export import write_csv
-from pipeline.steps.slices import RowFilter
+from pipeline.slices.filters import RowFilter
+from pipeline.store.csv_files import write_csv
 from pipeline.store.database import literal
 from pipeline.store.results import Export, ranked_in
 

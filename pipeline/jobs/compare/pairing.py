@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.steps import log_odds
-from pipeline.steps.slices import RowFilter
+from pipeline.jobs import log_odds
+from pipeline.slices.filters import RowFilter
 from pipeline.store import database, storage
 
 SIDES = ("focus", "reference")
@@ -89,7 +89,9 @@ class Comparison:
 def compare(focus: Sequence[str], reference: Sequence[str], unit: str, wanted: RowFilter) -> Iterator[Comparison]:
     """Compare the files of two all.parquet over `unit`, sites or pages. The filter tests both sides together."""
     with ExitStack() as stack:
-        first, second = ([stack.enter_context(storage.reading(path)) for path in side] for side in (focus, reference))
+        first, second = (
+            [stack.enter_context(storage.open_local(path)) for path in side] for side in (focus, reference)
+        )
         connection = stack.enter_context(database.connect())
         sides = (
             f"SELECT *, {in_focus} AS in_focus {database.parquet(files)} WHERE count > 0"

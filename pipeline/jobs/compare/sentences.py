@@ -7,11 +7,11 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.errors import UserError
-from pipeline.steps.evidence import add_evidence
-from pipeline.steps.export import GUARDED
-from pipeline.steps.trail import Trail
+from pipeline.export.evidence import add_evidence
+from pipeline.run import Trail
 from pipeline.store import database, results, storage
 from pipeline.store.columns import firsts, whole
+from pipeline.store.csv_files import GUARDED
 
 FROM_TABLES = r"""
 WITH listed AS (
@@ -53,7 +53,10 @@ def _from_tables(connection: Any, side: str, folder: str, run: Mapping[str, Any]
     with ExitStack() as stack:
         for name in run["tables"]:
             if storage.exists(path := f"{folder}/{name}") and results.fingerprint(path) == run["files"][name]:
-                local, kind = stack.enter_context(storage.reading(path)), database.literal(name.removesuffix("s.csv"))
+                local, kind = (
+                    stack.enter_context(storage.open_local(path)),
+                    database.literal(name.removesuffix("s.csv")),
+                )
                 tables.append(f"SELECT COLUMNS('^(phrase|example.*)$'), {kind} AS kind {database.csv(local)}")
         database.register(connection, "wanted", wanted.to_reader)
         parts = {"guarded": database.literal(GUARDED), "tables": " UNION ALL BY NAME ".join(tables)}

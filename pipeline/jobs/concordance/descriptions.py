@@ -8,10 +8,9 @@ import pyarrow.compute as pc
 
 from nlp.arrays.texts import Texts
 from nlp.chunking.phrases import engine_for
-from nlp.ranking.runs import JOINING
+from nlp.ranking.subphrases import JOINING
 from nlp.tagging import penn
-from pipeline.store.arrays import as_array, as_numbers
-from pipeline.store.columns import strings, whole
+from pipeline.store.columns import as_array, as_numbers, strings, whole
 
 LINK = (
     r"^(?P<verb> (?:is|are|was|were|(?:has|have|had) been|(?:seem|look|feel|sound|taste|remain)(?:s|ed)?|felt|became))"

@@ -10,23 +10,22 @@ import pyarrow.compute as pc
 from nlp.english.lexicon import possible_keys
 from nlp.ranking.termhood import has_capital
 from pipeline.errors import UserError
+from pipeline.export.evidence import sentences_at
+from pipeline.export.record import describe, run_tally
 from pipeline.jobs.concordance import companions, lines, uses
 from pipeline.jobs.concordance.descriptions import descriptions
-from pipeline.jobs.phrases import lookup
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
-from pipeline.steps import export as csvs
-from pipeline.steps.evidence import sentences_at
-from pipeline.steps.ranking import viewed
-from pipeline.steps.trail import Trail
-from pipeline.store import database, tables
-from pipeline.store.arrays import as_array, as_lists, as_mask, as_numbers, as_texts
-from pipeline.store.columns import numbers_of, whole
+from pipeline.run import Trail
+from pipeline.store import csv_files, database, tables
+from pipeline.store.columns import as_array, as_lists, as_mask, as_numbers, as_texts, numbers_of, whole
 from pipeline.store.results import Export
 from pipeline.tally import counted
+from pipeline.tasks.rank.ordering import viewed
+from pipeline.uses import as_whole_words, longer_rows, own_rows, pattern_of
 
 if TYPE_CHECKING:
-    from pipeline.tasks.counting import Counts
+    from pipeline.tasks.merge import Counts
 
 LINES, COMPANIONS = "concordance.csv", "companions.csv"
 REPORTED_LINES = 20_000
@@ -51,9 +50,9 @@ def export_concordance(
 ) -> None:
     trail, first, sizes = Trail.of(ranked, counts.merged, counts.chain, counts.with_text, ""), list[pa.Table](), [0]
     with viewed(ranked, "ranked", memory) as connection:
-        row, others = _meant(lookup.own_rows(connection, phrase).to_pylist(), phrase, connection)
+        row, others = _meant(own_rows(connection, phrase).to_pylist(), phrase, connection)
         spellings = [row["phrase"], *(each["spelling"] for each in row["variants"] or ()), row["key"]]
-        pattern, seen = lookup.as_whole_words(lookup.pattern_of(spellings)), companions.Companions(connection)
+        pattern, seen = as_whole_words(pattern_of(spellings)), companions.Companions(connection)
 
         def every_line() -> Iterator[pa.Table]:
             for found in uses.find(counts, _rows_used(connection, row)):
@@ -66,15 +65,15 @@ def export_concordance(
                 sizes.append(len(cut))
                 yield cut
 
-        csvs.write_csv(export.files[LINES], every_line(), lines.COLUMNS)
+        csv_files.write_csv(export.files[LINES], every_line(), lines.COLUMNS)
         best = seen.ranked(sum(sizes), record["settings"]["top"])
     examples = sentences_at(numbers_of(best["place"]), trail)
     best = best.append_column("example", examples.field("text"))
     best = best.append_column("examples", as_lists(np.arange(len(best) + 1), examples))
-    csvs.write_csv(export.files[COMPANIONS], [best], companions.COLUMNS)
+    csv_files.write_csv(export.files[COMPANIONS], [best], companions.COLUMNS)
 
-    tally = csvs.run_tally(tables.read_tally(counts.merged[0]), passed_over, counts.segments)
-    run: dict[str, Any] = csvs.describe(record, tally, counts) | {
+    tally = run_tally(tables.read_tally(counts.merged[0]), passed_over, counts.segments)
+    run: dict[str, Any] = describe(record, tally, counts) | {
         "items": f"uses of {row['phrase']}",
         "distinct": sum(sizes),
     }
@@ -97,7 +96,7 @@ def export_concordance(
 def _meant(rows: list[dict[str, Any]], typed: str, connection: Any) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Return the row that was meant, and any others. Of Apple and apple, it is the one that was typed."""
     if not rows:
-        longer = lookup.longer_rows(connection, possible_keys(typed))["phrase"][:5].to_pylist()
+        longer = longer_rows(connection, possible_keys(typed))["phrase"][:5].to_pylist()
         hint = f"Longer phrases hold it: {', '.join(longer)}. " if longer else ""
         raise UserError(
             f'"{typed}" is no phrase of these pages. {hint}ExplainPhrase says why, and KeywordSearch finds any words.'
@@ -108,7 +107,7 @@ def _meant(rows: list[dict[str, Any]], typed: str, connection: Any) -> tuple[dic
 
 def _rows_used(connection: Any, row: Mapping[str, Any]) -> pa.Table:
     """Return the `key` of a row and of each longer one in its `total`, with the `readings` of their uses."""
-    longer = lookup.longer_rows(connection, [row["key"]]).select(["phrase", "key", "kind"])
+    longer = longer_rows(connection, [row["key"]]).select(["phrase", "key", "kind"])
     own = f"SELECT phrase, key, kind FROM ranked WHERE key = {database.literal(row['key'])}"
     own_rows = connection.sql(f"{own} ORDER BY kind != {database.literal(row['kind'])}").to_arrow_table()
     if len(own_rows) > 1:

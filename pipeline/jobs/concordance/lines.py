@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from pipeline.store.arrays import as_numbers, as_texts
-from pipeline.store.columns import cut_out
+from pipeline.store.columns import as_numbers, as_texts, cut_out
 
 COLUMNS = ("page", "left", "match", "right")
 

@@ -7,16 +7,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from nlp.arrays.hashing import hash_texts
-from nlp.arrays.lookup import Lookup
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_texts
 from nlp.names import use_bits
-from pipeline.items import ROW_BITS
-from pipeline.steps.counted import Counted, counted_blocks, decided_in
-from pipeline.store.arrays import as_array, as_numbers, as_texts
-from pipeline.store.columns import numbers_of, whole
+from pipeline.store.columns import as_array, as_numbers, as_texts, numbers_of, whole
+from pipeline.tasks.count.kept_pages import KeptBlock, decided_in, kept_blocks
+from pipeline.tasks.schemas import ROW_BITS
 
 if TYPE_CHECKING:
-    from pipeline.tasks.counting import Counts
+    from pipeline.tasks.merge import Counts
 
 AS_COMMON, AS_NAME, ITSELF = 1, 2, 4
 
@@ -40,13 +39,13 @@ def find(counts: "Counts", rows: pa.Table) -> Iterator[Uses]:
     np.bitwise_or.at(wanted, numbers + 1, numbers_of(rows["readings"]).astype(np.uint8))
     wanted[numbers[0] + 1] |= ITSELF
     for number, segment in enumerate(counts.with_text):
-        for counted in counted_blocks(decided_in(counts.chain, segment)):
+        for counted in kept_blocks(decided_in(counts.chain, segment)):
             by_spelling = wanted.take(lookup.find(hash_texts(as_texts(counted.block.keys))))
             if by_spelling.any() and len((found := _in_block(counted, by_spelling, number)).places):
                 yield found
 
 
-def _in_block(counted: Counted, by_spelling: NDArray[np.uint8], segment: int) -> Uses:
+def _in_block(counted: KeptBlock, by_spelling: NDArray[np.uint8], segment: int) -> Uses:
     block, firsts = counted.block, as_numbers(counted.block.sentences["first"])
     _, spelling, reading = map(as_numbers, block.occurrences.columns)
     sentence = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(spelling)))

@@ -8,19 +8,18 @@ import duckdb
 import pyarrow as pa
 
 from nlp.english.lexicon import possible_keys
-from pipeline.cli.summary import printable
+from pipeline import uses
 from pipeline.errors import UserError, as_flag
-from pipeline.jobs.explain.stored_rows import explain_stored
+from pipeline.export.evidence import with_examples
+from pipeline.export.summary import printable
+from pipeline.jobs.explain.reasons import reasons
 from pipeline.jobs.explain.tracing import Trace, trace
-from pipeline.jobs.phrases import lookup
-from pipeline.jobs.phrases.export import with_examples
-from pipeline.jobs.phrases.reasons import reasons
 from pipeline.options import flags_of
-from pipeline.steps.ranking import viewed
-from pipeline.steps.trail import Trail
+from pipeline.run import Trail
+from pipeline.slices.filters import RowOptions
 from pipeline.store import results, storage
 from pipeline.tally import counted
-from pipeline.tasks.slicing import RowOptions
+from pipeline.tasks.rank.ordering import viewed
 
 WIDTH, LISTED = 100, 8
 LOST = {
@@ -29,6 +28,7 @@ LOST = {
     "boilerplate": "On {pages}, it is only in boilerplate. --keep-boilerplate mines those lines too.",
     "language": "It is only on non-English pages: {pages}.",
 }
+ADVICE = "The cache lacks the work of that run. Give the run's flags, or its --cache, to see sentences and causes."
 
 
 def explain_export(export: results.Export, phrase: str, place: str, cache: str) -> None:
@@ -71,10 +71,8 @@ def _look_up(ranked: Sequence[str], typed: str, condition: str) -> tuple[pa.Tabl
     passing = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {condition})"
     place = f"if({condition}, {passing}, NULL)" if condition else "rank"
     with viewed(ranked, "ranked") as connection:
-        longer = lookup.longer_rows(connection, possible_keys(typed))[:LISTED].to_pylist()
-        return lookup.own_rows(connection, typed, f"{place} AS place"), [
-            (row["phrase"], row["count"]) for row in longer
-        ]
+        longer = uses.longer_rows(connection, possible_keys(typed))[:LISTED].to_pylist()
+        return uses.own_rows(connection, typed, f"{place} AS place"), [(row["phrase"], row["count"]) for row in longer]
 
 
 def _found(row: Mapping[str, Any], run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
@@ -135,3 +133,20 @@ def _quoted(sentence: Mapping[str, Any]) -> list[str]:
 def _listed(title: str, counts: list[tuple[str, int]]) -> list[str]:
     entries = ", ".join(f"{name} ({count:,})" for name, count in counts[:LISTED])
     return textwrap.wrap(f"{title}: {entries}", WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def explain_stored(typed: str, out: str, run: Mapping[str, Any]) -> Iterator[str]:
+    with viewed(results.ranked_in(out), "ranked") as connection:
+        rows = uses.own_rows(connection, typed).to_pylist()
+    for row in rows:
+        rows_of_kind, order = run["tables"][f"{row['kind']}s.csv"], run["settings"]["rank_by"]
+        times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
+        variants = [(each["spelling"], each["count"]) for each in row["variants"] or ()]
+        yield from ("", f'"{row["phrase"]}" has rank {row["rank"]:,} of {rows_of_kind:,} {row["kind"]}s, by {order}.')
+        yield f"Found {times}, on {pages} of {sites}. Its score is {row['score']:,.2f}."
+        yield "Variants: " + ", ".join(
+            f"{name} ({count:,})" for name, count in variants or [(row["phrase"], row["count"])]
+        )
+    if not rows:
+        yield from ("", f'"{typed}" is in no table.')
+    yield from ("", ADVICE)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,16 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline import pages
+from pipeline import pages, uses
 from pipeline.errors import DamagedFile
-from pipeline.jobs.phrases import lookup
-from pipeline.readers import read_pages
-from pipeline.sources import Segment
-from pipeline.steps import occurrence_search, page_text
-from pipeline.steps.example_sentences import cut_sentences
-from pipeline.steps.trail import Trail
+from pipeline.export.sentences import cut_sentences
+from pipeline.readers.segments import read_pages
+from pipeline.run import Trail
 from pipeline.store import storage, tables
 from pipeline.tally import Tally
+from pipeline.tasks.chunk.occurrences import places, rows_of_keys, rows_on_page, spelled
+from pipeline.tasks.text import main_text
 
 SHOWN = 3
 
@@ -51,21 +50,21 @@ class Trace:
 
 def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
     """Search the main text and all English text. Only if neither holds the words are the sources read again."""
-    pattern, numbers = lookup.pattern_of([typed, *sorted(keys)]), range(len(trail.sources))
+    pattern, numbers = uses.pattern_of([typed, *sorted(keys)]), range(len(trail.sources))
     found = Trace(len(numbers))
     in_main_text = in_english = 0
     was_found = False
     for number in numbers:
         (text, lines, occurrences), wanted = trail.mined(number), SHOWN - len(found.mentions)
-        count, mentions = _search(page_text.read(text, lines), trail.labelled(number), pattern, wanted)
+        count, mentions = _search(main_text.read_text(text, lines), trail.labels[number], pattern, wanted)
         in_main_text += count
         found.mentions += _with_phrases(mentions, occurrences)
-        was_found |= len(occurrence_search.of_keys(occurrences, keys)) > 0
+        was_found |= len(rows_of_keys(occurrences, keys)) > 0
     if in_main_text or was_found:
         found.pages["slice" if was_found else "tagging"] = in_main_text
     for number in numbers:
         wanted = 0 if in_main_text else SHOWN - len(found.mentions)
-        count, mentions = _search(tables.read(trail.mined(number).text), trail.labelled(number), pattern, wanted)
+        count, mentions = _search(tables.read(trail.mined(number).text), trail.labels[number], pattern, wanted)
         in_english += count
         found.mentions += mentions
     if in_english > in_main_text:
@@ -84,7 +83,7 @@ def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
         every_page = read_pages(segment, download if segment.remote else None, Tally(), english_only=False)
         try:
             count, mentions = _search(
-                pages.batches(every_page), trail.labelled(number), pattern, SHOWN - len(found.mentions)
+                pages.batches(every_page), trail.labels[number], pattern, SHOWN - len(found.mentions)
             )
         except DamagedFile:
             found.unread += 1
@@ -94,7 +93,7 @@ def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
 
 
 def _search(
-    batches: Iterable[pa.RecordBatch], segment: Segment, pattern: str, wanted: int
+    batches: Iterable[pa.RecordBatch], labels: Sequence[str], pattern: str, wanted: int
 ) -> tuple[int, list[Mention]]:
     """Return how many pages hold the pattern as whole words, and a mention from each of the first `wanted`."""
     count = 0
@@ -106,13 +105,13 @@ def _search(
             line = text.rfind("\n", 0, match.start()) + 1, (text + "\n").find("\n", match.end())
             edges = [len(text[:at].encode()) for at in (line[0], *match.span(), line[1])]
             number = page["page"][0].as_py()
-            [sentence] = cut_sentences([page], np.array([[value] for value in (number, *edges)]), segment)
+            [sentence] = cut_sentences([page], np.array([[value] for value in (number, *edges)]), labels)
             mentions.append(Mention(number, edges[1], edges[2], sentence[0].as_py()))
     return count, mentions
 
 
 def _matches(batches: Iterable[pa.RecordBatch], pattern: str) -> Iterator[tuple[pa.RecordBatch, re.Match[str]]]:
-    whole_words = lookup.as_whole_words(pattern)
+    whole_words = uses.as_whole_words(pattern)
     for batch in batches:
         for row in pc.indices_nonzero(pc.match_substring_regex(batch["text"], pattern, ignore_case=True)).to_pylist():
             if match := whole_words.search(batch["text"][row].as_py()):
@@ -121,7 +120,7 @@ def _matches(batches: Iterable[pa.RecordBatch], pattern: str) -> Iterator[tuple[
 
 def _with_phrases(mentions: list[Mention], occurrences: str) -> Iterator[Mention]:
     for mention in mentions:
-        rows = occurrence_search.on_page(occurrences, mention.page)
-        _, _, starts, ends, _ = occurrence_search.places(occurrences, rows)
-        overlapping = occurrence_search.spelled(occurrences, rows[(starts < mention.end) & (ends > mention.start)])
+        rows = rows_on_page(occurrences, mention.page)
+        _, _, starts, ends, _ = places(occurrences, rows)
+        overlapping = spelled(occurrences, rows[(starts < mention.end) & (ends > mention.start)])
         yield mention._replace(phrases=tuple(overlapping["spelling"].to_pylist()))

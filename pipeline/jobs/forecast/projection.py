@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline import items
 from pipeline.plan import sizes
 
 AGREEMENT_ROWS, SETTLED = 1000, 0.8
@@ -41,7 +40,7 @@ def project(sample: Sample, whole: Trial, halves: list[Trial], files: int, scale
     # The number of distinct phrases grows as a power of the text (Heaps' law), and the halves give the power.
     power = min(math.log2(2 * whole.rows / sum(half.rows for half in halves)), 1) if whole.rows else 1
     batched = lean or files > sizes.MOST_SEPARATE
-    with_examples = min(1, items.EXAMPLE_SEGMENTS / files) if lean else 1
+    with_examples = min(1, sizes.EXAMPLE_SEGMENTS / files) if lean else 1
     per_file = (sample.counts * (2 if batched else 1) + sample.examples) * with_examples
     per_file += sample.counts * TIGHTENED * (1 - with_examples) if lean else sample.downloads
     shared = min(len(half.top) for half in halves)

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
+from pipeline.export import top_rows
 from pipeline.jobs.forecast import projection
-from pipeline.plan import running
+from pipeline.plan import steps
 from pipeline.plan.steps import Plan, Step
-from pipeline.steps import ranking, top_rows
-from pipeline.steps.slices import RowFilter
+from pipeline.slices.filters import RowFilter
 from pipeline.store import storage, tables
 from pipeline.store.columns import rows_of_kind
 from pipeline.store.results import Export
+from pipeline.tasks.rank import ordering
 
 if TYPE_CHECKING:
-    from pipeline.tasks.counting import Counts
+    from pipeline.tasks.merge import Counts
 
 
 def write_forecast(
@@ -57,7 +58,7 @@ def _trial(ranked: Step) -> projection.Trial:
             for need in step.needs:
                 timed(need)
             started = time.process_time()
-            running.run(step)
+            steps.run_step(step)
             seconds[step] = time.process_time() - started
 
     timed(ranked)
@@ -66,7 +67,7 @@ def _trial(ranked: Step) -> projection.Trial:
         sum(seconds.values()) - seconds[ranked],
         seconds[ranked],
         sum(map(_stored, later)),
-        sum(ranking.sizes([ranked.path]).values()),
+        sum(ordering.sizes([ranked.path]).values()),
         set(top["key"].to_pylist()),
     )
 

@@ -1,1 +1,40 @@
 """`Glossary`: one list of terms with their acronyms and definitions, to be reviewed and handed over."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from nlp.names.use_bits import TYPES
+from pipeline.export.layout import Layout
+from pipeline.jobs.glossary.columns import ACRONYMS, COLUMNS, CSV, REJECTED_CSV, TBX, WORKBOOK
+from pipeline.jobs.phrases import PhraseRanking
+from pipeline.options import flag
+from pipeline.slices.filters import RowFilter
+from pipeline.sources.resolution import Sources
+
+
+@dataclass(frozen=True)
+class GlossaryOptions:
+    top: int = flag(1000, "How many terms to list. Reviewed ones are listed wherever they rank", least=0)
+    reviewed: str = flag("", "A glossary.xlsx or glossary.csv that has been reviewed")
+
+
+class Glossary(PhraseRanking):
+    """List the terms of some documents, with their acronyms and definitions, as a workbook and a termbase."""
+
+    options: ClassVar[tuple[type, ...]] = (*PhraseRanking.table_options, GlossaryOptions)
+    folder = "glossary"
+    exporter = "ExportGlossary", "pipeline.jobs.glossary.export:export_glossary"
+    layout = Layout("terms", {CSV: "term"}, COLUMNS, "term", "Glossary", (WORKBOOK, TBX, ACRONYMS, REJECTED_CSV))
+
+    def row_filter(self) -> RowFilter:
+        wanted = super().row_filter()
+        return wanted if wanted.types else replace(wanted, types=tuple(name for name in TYPES if name != "person"))
+
+    def sources(self, *not_pages: str) -> Sources:
+        """A reviewed glossary that was put among the documents is not one of them."""
+        return super().sources(*not_pages, *filter(None, [self[GlossaryOptions].reviewed]))
+
+    def export_settings(self) -> dict[str, Any]:
+        from pipeline.jobs.glossary.reviews import gather
+
+        return {"review": gather(self[GlossaryOptions].reviewed, self.out, self.name)}

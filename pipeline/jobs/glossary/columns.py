@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pipeline.sources.segment import digest
+from pipeline.code_hash import digest
 
 CSV, WORKBOOK, TBX, ACRONYMS, REJECTED_CSV = (
     "glossary.csv",

@@ -11,6 +11,8 @@ import pyarrow as pa
 from nlp import weights
 from nlp.acronyms.senses import Sense
 from nlp.english.lexicon import possible_keys
+from pipeline.export.evidence import add_evidence
+from pipeline.export.long_forms import believed, senses_of
 from pipeline.jobs.glossary import columns, rounds
 from pipeline.jobs.glossary.columns import ACRONYM_COLUMNS, COLUMNS, STATUSES, Row
 from pipeline.jobs.glossary.entries import Entry, key_of, ranked_entries
@@ -18,17 +20,13 @@ from pipeline.jobs.glossary.reviews import OFFERED, Review
 from pipeline.jobs.glossary.tbx import write_tbx
 from pipeline.jobs.glossary.uses import add_uses
 from pipeline.jobs.glossary.workbook import write_workbook
+from pipeline.jobs.table_export import TableExport
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
-from pipeline.steps import export
-from pipeline.steps.counted_text import counted_text
-from pipeline.steps.evidence import add_evidence
-from pipeline.steps.export_tables import TableExport
-from pipeline.steps.long_forms import believed, senses_of
-from pipeline.steps.ranking import viewed
-from pipeline.store import database
-from pipeline.store.arrays import as_array
-from pipeline.store.columns import strings
+from pipeline.run import counted_text
+from pipeline.store import csv_files, database
+from pipeline.store.columns import as_array, strings
+from pipeline.tasks.rank.ordering import viewed
 
 MEANINGS = {
     "acronym": "The short form that the text gives for it.",
@@ -58,9 +56,9 @@ class GlossaryExport(TableExport):
         names = [*COLUMNS, *(self.review.columns if self.review else ())]
         rows, out = [list(map(rounds.row_of, entries)) for entries in (listed, rejected)]
         acronyms = _acronyms(senses, ranked)
-        export.write_csv(files[columns.CSV], [table := _table(rows, names)], names)
-        export.write_csv(files[columns.REJECTED_CSV], [_table(out, names)], names)
-        export.write_csv(files[columns.ACRONYMS], [acronyms], ACRONYM_COLUMNS)
+        csv_files.write_csv(files[columns.CSV], [table := _table(rows, names)], names)
+        csv_files.write_csv(files[columns.REJECTED_CSV], [_table(out, names)], names)
+        csv_files.write_csv(files[columns.ACRONYMS], [acronyms], ACRONYM_COLUMNS)
         write_workbook(files[columns.WORKBOOK], {"Glossary": rows} | ({"Rejected": out} if out else {}), names)
         write_tbx(files[columns.TBX], zip(rows, map(_example_page, listed, rows), strict=True))
 

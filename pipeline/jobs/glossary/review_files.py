@@ -9,11 +9,11 @@ from typing import NamedTuple
 from pipeline.errors import UserError
 from pipeline.jobs.glossary.columns import ACCEPTED, COLUMNS, REJECTED, STATUSES, Row
 from pipeline.readers.content import Content
+from pipeline.readers.context import Damage
 from pipeline.readers.fields import plain
-from pipeline.readers.reading import Damage
 from pipeline.readers.tables.headers import HEADER_ROWS, Header, find_header, header_among
-from pipeline.steps.export import GUARDED
 from pipeline.store import storage
+from pipeline.store.csv_files import GUARDED
 
 LARGEST_FILE = 64 << 20
 UNHEADED = 26
@@ -39,7 +39,7 @@ def read(path: str, shown: str) -> list[Sheet]:
     try:
         if size > LARGEST_FILE:
             raise Damage(f"is over {LARGEST_FILE >> 20} MB", "Name the glossary that was reviewed")
-        with storage.reading(path) as local, local.open("rb") as file:
+        with storage.open_local(path) as local, local.open("rb") as file:
             content = Content(file, path)
             tables = list(_workbook(content) if "xl/workbook.xml" in content.members else _delimited(content))
         sheets = [_sheet(header, rows) for header, rows in tables if "status" in map(plain, header.names)]

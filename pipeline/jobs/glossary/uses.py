@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from nlp.arrays.texts import Texts
 from nlp.definitions.choosing import Definitions
 from nlp.definitions.mentions import Mentions, Terms
+from pipeline.export.sentences import readable
 from pipeline.jobs.glossary.entries import Entry
-from pipeline.steps.counted_text import CountedText
-from pipeline.steps.example_sentences import readable
-from pipeline.store.arrays import as_texts
-from pipeline.store.columns import strings
+from pipeline.run import CountedText
+from pipeline.store.columns import as_texts, strings
 
 MOST_JOINING_WORDS = 3
 """As in "is short for"."""

@@ -8,16 +8,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline import pages
+from pipeline.export.record import describe, run_tally, slice_notes
+from pipeline.export.sentences import readable
 from pipeline.jobs.keyphrases.picking import OWN
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
-from pipeline.steps import export as csvs
-from pipeline.steps.example_sentences import readable
-from pipeline.store import storage, tables
+from pipeline.store import csv_files, storage, tables
 from pipeline.store.results import Export
 
 if TYPE_CHECKING:
-    from pipeline.tasks.counting import Counts
+    from pipeline.tasks.merge import Counts
 
 CSV, PARQUET = "keyphrases.csv", "keyphrases.parquet"
 COLUMNS = ("page", "rank", "phrase", "kind", "score", "count")
@@ -44,13 +44,13 @@ def export_keyphrases(
                 first.extend(filter(len, [batch.slice(0, max(top - sum(map(len, first)), 0))]))
                 yield batch
 
-        csvs.write_csv(export.files[CSV], stored(), COLUMNS)
+        csv_files.write_csv(export.files[CSV], stored(), COLUMNS)
     total = tables.count_rows(export.files[PARQUET])
-    tally = csvs.run_tally(tables.read_tallies(counts.paths()), passed_over, counts.segments)
-    run: dict[str, Any] = csvs.describe(record, tally, counts) | {"items": "keyphrases", "distinct": total}
+    tally = run_tally(tables.read_tallies(counts.paths()), passed_over, counts.segments)
+    run: dict[str, Any] = describe(record, tally, counts) | {"items": "keyphrases", "distinct": total}
     run |= {"tables": {CSV: total}, "shown": ["phrase", "score"]}
     domains = counts.chain.recipes[-1].settings["pages"].domains
-    run["notes"] += csvs.slice_notes(tally, domains, filtered_out=bool(tally.totals["occurrences"]) and not total)
+    run["notes"] += slice_notes(tally, domains, filtered_out=bool(tally.totals["occurrences"]) and not total)
     tab = Tab("Keyphrases", CSV, COLUMNS, pa.Table.from_batches(first, ROWS), total, measure="", searched=["page"])
     write_report(export.files[REPORT], run, Report("Keyphrases of each page", [tab], MEANINGS))
     export.finish(run)
@@ -60,6 +60,6 @@ def _rows(counts: "Counts") -> Iterator[pa.RecordBatch]:
     for segment, path in zip(counts.segments, counts.paths(), strict=True):
         for batch in tables.read(path):
             row = pc.struct_field(pc.extract_regex(batch["place"], r"\brow (?P<row>\d+)$"), 0).cast(pa.int64())
-            joins = pages.files(batch, segment), row, batch["id"], batch["url"]
+            joins = pages.files(batch, segment.labels), row, batch["id"], batch["url"]
             own = batch.select(OWN.names[1:]).columns
-            yield pa.record_batch([readable(pages.names(batch, segment)), *own, *joins], schema=ROWS)
+            yield pa.record_batch([readable(pages.names(batch, segment.labels)), *own, *joins], schema=ROWS)

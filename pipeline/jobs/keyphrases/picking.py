@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from nlp.names.use_bits import TENTATIVE
 from nlp.ranking import keyphrases
-from pipeline.items import Mined
 from pipeline.pages import NAME_COLUMNS, PAGES
-from pipeline.steps import duplicates, occurrences, page_table
-from pipeline.steps.slices import PageSlice, RowFilter
-from pipeline.steps.stage_run import StageRun
+from pipeline.plan.stages import SegmentTables, StageContext
+from pipeline.slices.filters import PageSlice, RowFilter
 from pipeline.store import database, parallel, tables
-from pipeline.store.arrays import as_array, as_batch, as_numbers, as_texts
-from pipeline.store.columns import has_space, numbers_of, strings, whole
+from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, has_space, numbers_of, strings, whole
+from pipeline.tasks.chunk import occurrences
+from pipeline.tasks.count import duplicates
+from pipeline.tasks.text import page_table
 
 OWN = tables.required(
     ("page", pa.int64()),
@@ -31,9 +31,9 @@ PICKED = pa.schema([*OWN, *map(PAGES.field, NAME_COLUMNS)])
 KINDS = "noun", "phrase", "name"
 
 
-def pick_keyphrases(run: StageRun, pages: PageSlice, rows: RowFilter, per_page: int) -> None:
+def pick_keyphrases(run: StageContext, pages: PageSlice, rows: RowFilter, per_page: int) -> None:
     """No page's phrases depend on another's, so a repeated line or page counts wherever it stands."""
-    mined, tally = Mined.of(run.before), run.tally
+    mined, tally = SegmentTables.of(run.before), run.tally
     chosen, listed = duplicates.in_slice(mined, pages), page_table.path_of(mined.occurrences)
     every_page = np.concatenate(
         [np.empty(0, np.int64), *(numbers_of(each["page"]) for each in tables.read(listed, ["page"]))]

@@ -1,20 +1,29 @@
-"""Find keywords on pages."""
+"""Find keywords on pages, and rank them, with zeros for those that were never seen."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import pyarrow as pa
 
-from nlp.arrays.copying import gather
+from nlp.arrays.spans import gather
 from nlp.arrays.texts import Texts
 from nlp.keywords import Matcher, keys
-from pipeline.steps.finding import store_occurrences
-from pipeline.steps.spans import occurrences_at
-from pipeline.steps.stage_run import StageRun
-from pipeline.store.arrays import as_texts
+from pipeline.plan.stages import StageContext
+from pipeline.store import database
+from pipeline.store.columns import as_column, as_texts
+from pipeline.tasks.chunk.occurrences import store_occurrences
+from pipeline.tasks.chunk.spans import occurrences_at
+from pipeline.tasks.rank import ordering
+
+EVERY_KEYWORD = """
+SELECT typed.phrase, coalesce(count, 0) AS count, coalesce(pages, 0) AS pages, coalesce(sites, 0) AS sites,
+    'item' AS kind, key, variants
+FROM typed LEFT JOIN merged USING (key)
+"""
 
 
-def search(run: StageRun, keywords: tuple[str, ...], match_case: bool) -> None:
+def search(run: StageContext, keywords: tuple[str, ...], match_case: bool) -> None:
     """Find every keyword in one pass over the text."""
     store_occurrences(run, find_keywords(run.read(), keywords, match_case))
 
@@ -40,3 +49,15 @@ def find_keywords(
 def _prepared(typed: tuple[str, ...], match_case: bool) -> tuple[Matcher, Texts]:
     distinct = by_key(typed, match_case)
     return Matcher(list(distinct.values()), match_case), Texts.of(distinct)
+
+
+def rank_keywords(keywords: Sequence[str], match_case: bool, **arguments: Any) -> str:
+    """Each keyword is spelled as it was typed."""
+    distinct = by_key(keywords, match_case)
+    typed = pa.table({"key": as_column(Texts.of(distinct)), "phrase": as_column(Texts.of(distinct.values()))})
+
+    def query(connection: Any) -> str:
+        database.register(connection, "typed", typed.to_reader)
+        return EVERY_KEYWORD
+
+    return ordering.rank_items(query=query, **arguments)

@@ -11,25 +11,26 @@ from nlp.chunking.phrases import engine_for
 from nlp.lists import in_sentences
 from nlp.lists.forms import BETWEEN, BULLET
 from pipeline.pages import PAGES, Page
-from pipeline.readers import Document, as_pages
-from pipeline.steps import reading
-from pipeline.steps.english import keep_english
-from pipeline.steps.finding import store_occurrences
-from pipeline.steps.spans import occurrences_at
-from pipeline.steps.stage_run import StageRun
-from pipeline.store.arrays import as_texts
+from pipeline.plan.stages import StageContext
+from pipeline.readers.context import Document
+from pipeline.readers.segments import as_pages
+from pipeline.store.columns import as_texts
 from pipeline.tally import Tally
+from pipeline.tasks import whole_pages
+from pipeline.tasks.chunk.occurrences import store_occurrences
+from pipeline.tasks.chunk.spans import occurrences_at
+from pipeline.tasks.text.english import keep_english
 
 _BREAK_BEFORE_NO_BULLET = re.compile(f"\n(?!{BULLET})".encode())
 
 
-def read_lists(run: StageRun, detector: str) -> None:
+def read_lists(run: StageContext, detector: str) -> None:
     """Keep the English pages, with each list of their HTML as one more line."""
-    found = with_list_lines(reading.documents(run, english_only=True), run.tally)
-    run.store(PAGES, keep_english(reading.in_batches(run, found), detector, run.tally))
+    found = with_list_lines(whole_pages.documents(run, english_only=True), run.tally)
+    run.store(PAGES, keep_english(whole_pages.in_batches(run, found), detector, run.tally))
 
 
-def search(run: StageRun) -> None:
+def search(run: StageContext) -> None:
     """Find the lists in sentences, between bullets and in runs of short lines."""
     store_occurrences(run, find_lists(run.read()))
 

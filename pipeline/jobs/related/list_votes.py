@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from nlp.lists.forms import BETWEEN, COMMAS_ONLY, DOUBT, JOINED, LINES
-from pipeline import items
+from nlp.lists.likeness import likeness
 from pipeline.errors import UserError
-from pipeline.jobs.related.reweighing import reweigh
-from pipeline.steps.segment_views import TLD, register_counts
 from pipeline.store import database, storage
+from pipeline.store.columns import as_array, strings
+from pipeline.tasks import schemas
+from pipeline.tasks.count.counts import TLD_SQL, register_counts
 
 HELPERS = (3, 6)
 """In the second round and in the third, this many of the best items so far are known, besides the given ones."""
 HELPER_WEIGHT, ENOUGH_KNOWN, NEAR_PLACES, PRIOR_SITES = 0.5, 3, 4, 5
-
 LISTS = f"""
 -- Sites that hold copies of one sentence are one source.
 CREATE TABLE lists AS
@@ -91,7 +93,7 @@ CREATE TABLE related AS
 WITH
 used AS (
     SELECT key, sum(count)::BIGINT AS count,
-        max(struct_pack(count, site), 5) FILTER (NOT starts_with(site, '{items.NO_ADDRESS}')) AS top_sites
+        max(struct_pack(count, site), 5) FILTER (NOT starts_with(site, '{schemas.NO_ADDRESS}')) AS top_sites
     FROM (SELECT key, site, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
 ),
 spelled AS (
@@ -105,7 +107,7 @@ spelled AS (
 ),
 domains AS (
     SELECT key, max(struct_pack(count, tld), 5) FILTER (tld != '') AS top_tlds
-    FROM (SELECT key, {TLD} AS tld, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
+    FROM (SELECT key, {TLD_SQL} AS tld, sum(count)::BIGINT AS count FROM members GROUP BY ALL) GROUP BY key
 ),
 shown AS (
     SELECT key, max(struct_pack(firm := NOT in_lines, with_given, vote, shortness := -size, list_id)).list_id AS list_id
@@ -116,6 +118,18 @@ SELECT phrase, score, count, sites, all_sites, key, list, top_sites[1].site AS t
 FROM reweighed JOIN used USING (key) JOIN spelled USING (key) JOIN domains USING (key) JOIN shown USING (key)
     JOIN (SELECT list_id, list FROM shared) USING (list_id)
 ORDER BY key
+"""
+SPELLINGS = f"""
+-- Menus capitalise in their own way, so sentences choose the spelling.
+SELECT key, max(struct_pack(in_sentences, uses, spelling)).spelling
+FROM (
+    SELECT key, spelling, count_if(form = '{JOINED}') AS in_sentences, count(*) AS uses
+    FROM (SELECT form, unnest(keys) AS key, unnest(spellings) AS spelling FROM shared) WHERE key IN {{}} GROUP BY ALL
+) GROUP BY key ORDER BY key
+"""
+REWEIGH = """
+CREATE TABLE reweighed AS
+SELECT * REPLACE (greatest(round(score * likeness, 6), 1e-6) AS score) FROM scored JOIN alike USING (key)
 """
 
 
@@ -131,7 +145,7 @@ def index(counts: Sequence[str], lists: str, listed: str, memory: int) -> None:
 
 def relate(connection: Any, lists: str, listed: str, given: Mapping[str, Iterable[str]]) -> None:
     """Make the table `related`. `given` holds each phrase that was typed, with the keys that it may mean."""
-    with storage.reading(lists) as local_lists, storage.reading(listed) as local_listed:
+    with storage.open_local(lists) as local_lists, storage.open_local(listed) as local_listed:
         for name, path in ("lists", local_lists), ("listed", local_listed):
             connection.execute(f"CREATE VIEW {name} AS {database.parquet([path])}")
         keys = _listed_keys(connection, given)
@@ -170,3 +184,13 @@ def _hint(connection: Any, phrase: str) -> str:
 
 def _sql_list(keys: Iterable[str]) -> str:
     return f"[{', '.join(map(database.literal, keys))}]"
+
+
+def reweigh(connection: Any, given: str) -> None:
+    """Make the table `reweighed` from `scored` and `shared`. `given` is an SQL list of the examples' keys."""
+    found, examples = (
+        dict(connection.execute(SPELLINGS.format(keys)).fetchall()) for keys in ("(SELECT key FROM scored)", given)
+    )
+    alike = pa.table({"key": strings(found), "likeness": as_array(likeness(found, examples))})
+    database.register(connection, "alike", alike.to_reader)
+    connection.execute(REWEIGH)

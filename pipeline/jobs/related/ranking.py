@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pipeline.jobs.related import list_votes
-from pipeline.steps import ranking
+from pipeline.tasks.rank import ordering
 
 if TYPE_CHECKING:
-    from pipeline.tasks.counting import Counts
+    from pipeline.tasks.merge import Counts
 
 
 def keys_of(typed: str) -> set[str]:
@@ -26,4 +26,4 @@ def rank_related(given: Sequence[str], index: Sequence[str], **arguments: Any) -
         list_votes.relate(connection, index[0], index[1], {phrase: keys_of(phrase) for phrase in given})
         return "SELECT *, 'item' AS kind FROM related"
 
-    return ranking.rank_items(query=query, **arguments)
+    return ordering.rank_items(query=query, **arguments)

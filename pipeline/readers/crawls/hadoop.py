@@ -8,7 +8,7 @@ from typing import IO, Any
 import pyarrow as pa
 from zlib_ng import zlib_ng
 
-from pipeline.readers.reading import RECORD_BYTES, Damage
+from pipeline.readers.context import RECORD_BYTES, Damage
 from pipeline.readers.unpacking.streams import read_exactly
 
 Codec = Callable[[bytes], bytes]

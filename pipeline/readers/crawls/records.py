@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from pipeline.readers.reading import PAGE_BYTES, Damage, Reading
+from pipeline.readers.context import PAGE_BYTES, Damage, ReadContext
 from pipeline.readers.unpacking.streams import cut_short, read_exactly, skip
 
 HEADER_BYTES = 1 << 20
@@ -39,7 +39,7 @@ class Record(NamedTuple):
         return self.header.get("warc-target-uri", "").removeprefix("<").removesuffix(">").replace(" ", "%20")
 
 
-def records(stream: IO[bytes], is_arc: bool, reading: Reading) -> Iterator[Record]:
+def records(stream: IO[bytes], is_arc: bool, reading: ReadContext) -> Iterator[Record]:
     reading.unit, reading.number = "record", 1
     line = _next_line(stream)
     while line:

@@ -4,20 +4,18 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from pipeline.readers.charsets import valid_utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, valid_utf8
+from pipeline.readers.context import Damage, Document, ReadContext
 from pipeline.readers.crawls import hadoop
 from pipeline.readers.crawls.hadoop import Codec, corrupt, read_int, read_sized, read_text, read_vint
-from pipeline.readers.reading import Damage, Document, Reading
-from pipeline.readers.unpacking.bombs import refuse_bomb
-from pipeline.readers.unpacking.streams import cut_short, read_exactly
+from pipeline.readers.unpacking.streams import cut_short, read_exactly, refuse_bomb
 
 TEXT = b"org.apache.hadoop.io.Text"
 SYNC_ESCAPE = -1
 """Stands where a record's length would, and is followed by the file's own 16 random bytes."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     stream = content.stream()
     unpack, in_blocks, sync = _read_header(stream)
     reading.unit, reading.number = "block" if in_blocks else "record", 1

@@ -4,17 +4,16 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from pipeline.readers.charsets import html_as_utf8, valid_utf8
-from pipeline.readers.content import Content
+from pipeline.addresses import safe_name
+from pipeline.readers.content import Content, html_as_utf8, valid_utf8
+from pipeline.readers.context import OVERSIZE, PAGE_BYTES, Document, ReadContext, names_another_language
 from pipeline.readers.crawls.records import RECORD_TYPES, Record, records
-from pipeline.readers.page_names import safe_name
-from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading, names_another_language
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _OTHER_MEDIA = "neither HTML nor plain text"
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     for record in records(content.stream(), content.magic.startswith(b"filedesc:"), reading):
         found: Document | str | None = None
         if record.kind == "conversion":
@@ -35,7 +34,7 @@ def _page(record: Record, content: bytes, is_html: bool = False) -> Document:
     return Document(record.url or None, content, is_html, date=record.header.get("warc-date", ""), crawled=True)
 
 
-def _conversion(record: Record, reading: Reading) -> Document | str | None:
+def _conversion(record: Record, reading: ReadContext) -> Document | str | None:
     if record.header.get("content-type", "").startswith(("image/", "audio/", "video/", "application/pdf")):
         return _OTHER_MEDIA
     language = record.header.get("warc-identified-content-language", "")

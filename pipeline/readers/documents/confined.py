@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, TypeVar
 
-from pipeline.readers.reading import Damage
+from pipeline.readers.context import Damage
 
 SECONDS = 5
 SECONDS_PER_MIB = 30

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import Document, ReadContext
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import Element, attribute
-from pipeline.readers.reading import Document, Reading
 from pipeline.readers.unpacking import zips
 
 _PARTS = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
@@ -16,7 +16,7 @@ _UNSEEN = ("pPr", "del", "moveFrom", "Fallback", "oMath", "rt")
 _ENDINGS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         parts = sorted(set(filter(_PARTS.fullmatch, archive.namelist())))
         texts = [_text(xml_parts.parsed(archive, name)) for name in parts]

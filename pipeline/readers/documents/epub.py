@@ -5,10 +5,9 @@ import zipfile
 from collections.abc import Iterator
 from functools import partial
 
-from pipeline.readers.charsets import html_as_utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, html_as_utf8
+from pipeline.readers.context import Damage, Document, ReadContext, locked
 from pipeline.readers.documents import xml_parts
-from pipeline.readers.reading import Damage, Document, Reading, locked
 from pipeline.readers.unpacking import zips
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -19,7 +18,7 @@ _CLASS = re.compile(rb"\.([\w-]++)(?=\s*+(?:,|$))")
 _SPAN = re.compile(rb'<(?:span|a) [^<>]{0,200}?class="([^"<>]{1,200})"[^<>]{0,200}>([^<]{1,20})</(?:span|a)>')
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         chapters = _chapters(archive)
         if _ENCRYPTION in content.members:  # A book without DRM lists its fonts there.

@@ -10,11 +10,10 @@ from pylatexenc.latex2text import EnvironmentTextSpec, LatexNodes2Text, MacroTex
 from pylatexenc.latex2text import get_default_latex_context_db as default_texts
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
-from pipeline.readers.charsets import utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, utf8
+from pipeline.readers.context import CODE, Damage, Document, ReadContext
 from pipeline.readers.documents import confined
 from pipeline.readers.prose import superscripts
-from pipeline.readers.reading import CODE, Damage, Document, Reading
 
 _CODE = "verbatim|Verbatim|lstlisting|minted|alltt|algorithmic|tikzpicture|comment|thebibliography|filecontents"
 _NO_PROSE = re.compile(rf"\\begin\{{({_CODE})\*?\}}.*?\\end\{{\1\*?\}}", re.DOTALL)
@@ -52,7 +51,7 @@ _ENVIRONMENTS |= dict.fromkeys(["itemize", "enumerate", "description", "frame"],
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # It warns of every macro that it cannot fill in.
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     source = content.whole_text()
     text, blocks = confined.run(partial(_prose, source), len(source))
     reading.tally.drop("blocks", CODE, blocks)

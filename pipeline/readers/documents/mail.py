@@ -9,19 +9,18 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
 
-from pipeline.readers.charsets import html_as_utf8, utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, html_as_utf8, utf8
+from pipeline.readers.context import OVERSIZE, RECORD_BYTES, Damage, Document, ReadContext
 from pipeline.readers.documents import quoted_replies
+from pipeline.readers.formats import MBOX_OPENING, mailbox
 from pipeline.readers.prose.wrapping import unwrap
-from pipeline.readers.reading import OVERSIZE, RECORD_BYTES, Damage, Document, Reading
-from pipeline.readers.sniffers import MBOX_OPENING, mailbox
 
 _OPENING = re.compile(rb"(\xef\xbb\xbf)?" + MBOX_OPENING.encode())
 _ESCAPED = re.compile(rb">+From ")
 _FLOWED = re.compile(r"(?<!^--) \n(?=[^>\n]) ?", re.MULTILINE)
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     is_wide = (content.encoding or "").startswith(("utf-16", "utf-32"))
     stream = io.BytesIO(utf8(content.whole_text())) if is_wide else content.stream()
     is_mbox = mailbox(content)
@@ -51,7 +50,7 @@ def _messages(lines: Iterator[bytes], is_mbox: bool) -> Iterator[bytearray]:
     yield message
 
 
-def _page(message: Message, reading: Reading) -> Document:
+def _page(message: Message, reading: ReadContext) -> Document:
     texts = [quoted_replies.removed(text, reading) for text in _texts(message, reading)]
     date = ""
     with suppress(ValueError, OverflowError):
@@ -59,7 +58,7 @@ def _page(message: Message, reading: Reading) -> Document:
     return Document(None, utf8(unwrap("\n".join(texts))), date=date)
 
 
-def _texts(part: Message, reading: Reading) -> list[str]:
+def _texts(part: Message, reading: ReadContext) -> list[str]:
     """The text of each part that is shown. Of alternatives, the first with any text is taken: plain before HTML."""
     kind = part.get_content_type()
     if part.get_content_maintype() == "multipart" and part.is_multipart():

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from cmarkgfm import Options, github_flavored_markdown_to_html
 
-from nlp.boilerplate import markup_lines
+from nlp.boilerplate import main_text
 from pipeline.readers.content import Content
+from pipeline.readers.context import CODE, Document, ReadContext
 from pipeline.readers.documents import plain_text
 from pipeline.readers.prose import html
 from pipeline.readers.prose.wrapping import WIDTHS, goes_on, joint, mend, unwrap
-from pipeline.readers.reading import CODE, Document, Reading
 
-_FRONT_MATTER = re.compile(markup_lines.FRONT_MATTER, markup_lines.FLAGS)
+_FRONT_MATTER = re.compile(main_text.FRONT_MATTER, main_text.FLAGS)
 _CODE_BLOCK = re.compile(r'<pre(?: lang="[^"]*")?><code[^>]*>[^<]*</code></pre>')
 _FOR_OTHER_PROGRAMS = re.compile(
     r"\$\$[^$]{1,2000}\$\$|\{\{[<%][^{}]{1,500}[>%]\}\}|\{%[^{}]{1,500}%\}|\{#[\w-]+\}|^import .{1,200} from .*", re.M
@@ -25,12 +25,12 @@ OPTIONS = Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_UNSAFE | Options.CMAR
 _BREAK = "<br />\n"
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     for text in plain_text.parts(content, reading):
         yield Document(None, prose(_FRONT_MATTER.sub("", text), reading))
 
 
-def prose(text: str, reading: Reading) -> bytes:
+def prose(text: str, reading: ReadContext) -> bytes:
     """Return Markdown without its marks, link targets and blocks of code."""
     markup = github_flavored_markdown_to_html(unwrap(_FOR_OTHER_PROGRAMS.sub("", text)), OPTIONS)
     markup, blocks = _CODE_BLOCK.subn("<br>", _FOOTNOTE_LINK.sub("", markup))

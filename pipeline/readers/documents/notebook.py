@@ -4,15 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 
-from pipeline.readers.charsets import utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, utf8
+from pipeline.readers.context import CODE, Damage, Document, ReadContext
 from pipeline.readers.documents import markdown
-from pipeline.readers.reading import CODE, Damage, Document, Reading
 
 _FORMULA = re.compile(r"\$[^\s$](?:[^$\n]{0,300}[^\s$])?\$(?!\d)")
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     try:
         notebook = json.loads(content.whole_text())
         sheets = notebook.get("worksheets", [notebook])  # Up to version 3, cells lay in worksheets.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import Document, ReadContext, locked
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import attribute
-from pipeline.readers.reading import Document, Reading, locked
 from pipeline.readers.unpacking import zips
 
 _MANIFEST = "META-INF/manifest.xml"
@@ -17,7 +17,7 @@ _RAISED = re.compile(r"super|[1-9]")
 _WHITE_SPACE = re.compile(r"[\n\t]\s*")
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         if _MANIFEST in content.members and b"encryption-data" in zips.part(archive, _MANIFEST):
             raise locked()

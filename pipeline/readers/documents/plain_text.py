@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from pipeline.readers.charsets import utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, utf8
+from pipeline.readers.context import PAGE_BYTES, Document, ReadContext
 from pipeline.readers.prose.wrapping import unwrap, with_tabs
-from pipeline.readers.reading import PAGE_BYTES, Document, Reading
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     for text in parts(content, reading):
         yield Document(None, unwrap(with_tabs(text)).encode())
 
 
-def parts(content: Content, reading: Reading) -> Iterator[str]:
+def parts(content: Content, reading: ReadContext) -> Iterator[str]:
     """Give a file's text whole, or in parts if it is larger than a page may be."""
     reading.unit, reading.number = "part", 1
     rest = b""

@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Iterator
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import Document, ReadContext
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import Element, attribute
-from pipeline.readers.reading import Document, Reading
 from pipeline.readers.unpacking import zips
 
 _PRESENTATION = "ppt/presentation.xml"
@@ -15,7 +15,7 @@ _RUNNING = ("hdr", "ftr", "dt", "sldNum")
 """The placeholders that every slide repeats."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         slides = _links(archive, _PRESENTATION, "/slide")
         listed = xml_parts.parsed(archive, _PRESENTATION).iterfind("{*}sldIdLst/{*}sldId")

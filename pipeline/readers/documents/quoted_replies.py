@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.readers.reading import Reading
+from pipeline.readers.context import ReadContext
 
 _OUTLOOK_HEADER = r"\*?From:.*\n(?:.*\n){0,2}?\*?(?:Sent|Date):.*\n(?:.*\n){0,8}?\*?(?:To|Subject):"
 _THE_REST = re.compile(
@@ -18,7 +18,7 @@ _QUOTED = re.compile(r"(?:^ {0,3}>.*\n?)++", re.MULTILINE)
 _BLOCKQUOTE = re.compile(rb"<(/?)blockquote\b", re.IGNORECASE)
 
 
-def removed(text: str, reading: Reading) -> str:
+def removed(text: str, reading: ReadContext) -> str:
     count = 0
     for attribution in _ATTRIBUTION.finditer(text):
         if not text[attribution.end() : attribution.end() + 20].lstrip().startswith(">"):

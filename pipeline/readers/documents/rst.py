@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import CODE, Document, ReadContext
 from pipeline.readers.documents import plain_text
 from pipeline.readers.prose.wrapping import ITEM, joint, mend, with_tabs
-from pipeline.readers.reading import CODE, Document, Reading
 
 _NO_PROSE = """
     code code-block sourcecode doctest testcode testsetup testcleanup testoutput ipython math raw parsed-literal
@@ -34,7 +34,7 @@ _MARKS = re.compile(
 """Footnote marks, the ends of references, emphasis and escaped spaces."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     for text in plain_text.parts(content, reading):
         text, blocks = _CODE_BLOCK.subn(lambda block: f"{block[1]}{block[2] or ''}\n", text.expandtabs())
         reading.tally.drop("blocks", CODE, blocks)

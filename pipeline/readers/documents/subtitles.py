@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline.readers.charsets import utf8
-from pipeline.readers.content import Content
-from pipeline.readers.reading import Damage, Document, Reading
+from pipeline.readers.content import Content, utf8
+from pipeline.readers.context import Damage, Document, ReadContext
 
 PAUSE = 2.0
 """Seconds of silence that end a line. Automatic captions have no full stops."""
@@ -29,7 +28,7 @@ class _Cue(NamedTuple):
     lines: list[str]
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     text = content.whole_text()
     if text.strip() and not text.startswith("WEBVTT") and not _TIMING.search(text):
         raise Damage("is named as subtitles, but has no cue with its times", "Give it the ending of its format")

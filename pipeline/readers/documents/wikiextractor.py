@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from pipeline.readers.charsets import utf8
-from pipeline.readers.content import Content
-from pipeline.readers.reading import PAGE_BYTES, Damage, Document, Reading
+from pipeline.readers.content import Content, utf8
+from pipeline.readers.context import PAGE_BYTES, Damage, Document, ReadContext
 from pipeline.readers.unpacking.streams import cut_short
 
 _OPENING = re.compile(r'\ufeff?<doc id="([^"]*)"(?: revid="[^"]*")?(?: url="([^"]*)")?')
@@ -15,7 +14,7 @@ _TAG = re.compile(r"</?(?:a|br|ref|nowiki|templatestyles|onlyinclude|includeonly
 """Its links, and the wiki's own marks that it lets through."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     reading.unit, reading.number = "article", 1
     opening, article = None, bytearray()
     with content.text() as text:

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from pipeline.readers.context import Damage
 from pipeline.readers.prose import superscripts
-from pipeline.readers.reading import Damage
 from pipeline.readers.unpacking import zips
 
 MOST_TAGS = 3_000_000

@@ -6,10 +6,9 @@ from functools import lru_cache
 from html import unescape
 from itertools import islice
 
-from pipeline.readers.charsets import html_as_utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, html_as_utf8
+from pipeline.readers.context import OVERSIZE, PAGE_BYTES, Document, ReadContext
 from pipeline.readers.prose import html_tags, superscripts
-from pipeline.readers.reading import OVERSIZE, PAGE_BYTES, Document, Reading
 from pipeline.readers.unpacking.streams import BUFFER_BYTES
 
 _ENTITY = re.compile(rb"&#?\w{1,32};?")
@@ -18,7 +17,7 @@ _LINK = re.compile(rb"<a\s[^<>]{0,200}href=(?![\"']?#)", re.IGNORECASE)
 MENU_LINKS = 2
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     stream = content.stream()
     html = stream.read(PAGE_BYTES + 1)
     if len(html) <= PAGE_BYTES:

@@ -8,11 +8,11 @@ from typing import IO, NamedTuple
 import pyarrow as pa
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import Damage, ReadContext, Rows
 from pipeline.readers.fields import BLOCK_ROWS
-from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.tables import columnar
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking.bombs import refuse_bomb
+from pipeline.readers.unpacking.streams import refuse_bomb
 
 FILE_MAGIC = b"ARROW1"
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
@@ -20,7 +20,7 @@ _HEADER, _DICTIONARY_DATA, _BUFFERS, _COMPRESSION, _DICTIONARIES, _BATCHES = 2, 
 """The numbers of fields in Arrow's Message.fbs and File.fbs."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Rows]:
+def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
     is_file = content.magic.startswith(FILE_MAGIC)
     with content.seekable() as stream:
         stored = stream.seek(0, io.SEEK_END)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 
+from pipeline.readers.context import Damage
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, TEXT_FIELD, Block, no_such_field, plain, text_fields
-from pipeline.readers.reading import Damage
 from pipeline.readers.tables.headers import PROSE, Header, Names
 
 

@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import pyarrow as pa
 
+from pipeline.readers.context import Damage, ReadContext
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, Block, Column, plain
-from pipeline.readers.reading import Damage, Reading
 from pipeline.readers.tables.rows import wanted_fields
-from pipeline.readers.unpacking.bombs import refuse_bomb
+from pipeline.readers.unpacking.streams import refuse_bomb
 
 BATCH_ROWS = 16
 """Few enough that a batch of the largest pages fits in memory."""
@@ -28,13 +28,13 @@ def paths(fields: Iterable[pa.Field], above: str = "") -> Iterator[str]:
         yield from paths(kind, f"{above}{field.name}.") if pa.types.is_struct(kind) else [above + field.name]
 
 
-def wanted_columns(names: Iterable[str], reading: Reading) -> list[str]:
+def wanted_columns(names: Iterable[str], reading: ReadContext) -> list[str]:
     """Those that are a wanted field, or hold one."""
     wanted = [f"{plain(name)}." for name in wanted_fields(reading)]
     return [name for name in dict.fromkeys(names) if any(one.startswith(f"{plain(name)}.") for one in wanted)]
 
 
-def blocks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, stored: int, reading: Reading) -> Iterator[Block]:
+def blocks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, stored: int, reading: ReadContext) -> Iterator[Block]:
     """Gather small batches, and refuse a bomb, since a value that is stored once can stand in any number of rows."""
     reading.unit, reading.number = "row", 1
     listed, unpacked = dict.fromkeys(paths(schema)), 0

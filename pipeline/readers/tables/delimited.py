@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import IO
 
 from pipeline.readers.content import Content
-from pipeline.readers.reading import PAGE_BYTES, RECORD_BYTES, Damage, Reading, Rows
+from pipeline.readers.context import PAGE_BYTES, RECORD_BYTES, Damage, ReadContext, Rows
 from pipeline.readers.tables import cells
 from pipeline.readers.tables.headers import SEPARATORS, Header, find_header, first_rows
 from pipeline.readers.tables.rows import as_rows
@@ -29,7 +29,7 @@ def looks_like_table(start: str, text_field: str) -> bool:
     return bool(text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names))))
 
 
-def read(content: Content, reading: Reading) -> Iterator[Rows]:
+def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
     csv.field_size_limit(RECORD_BYTES)
     header = find_header(content.start, cells.names_text(reading.text_field))
     if header is None:
@@ -53,7 +53,7 @@ class _Lines:
             yield self.last
 
 
-def _rows(lines: _Lines, header: Header, reading: Reading) -> Iterator[list[str]]:
+def _rows(lines: _Lines, header: Header, reading: ReadContext) -> Iterator[list[str]]:
     """Give the rows below the header, each as wide as it."""
     width = len(header.names)
     reading.unit = "line"

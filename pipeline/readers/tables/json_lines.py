@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import OVERSIZE, RECORD_BYTES, Damage, ReadContext, Rows
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, Block, of_objects
-from pipeline.readers.reading import OVERSIZE, RECORD_BYTES, Damage, Reading, Rows
 from pipeline.readers.tables import json_objects
 from pipeline.readers.tables.rows import as_rows
 from pipeline.readers.unpacking.streams import cut_short
@@ -19,13 +19,13 @@ _MEND = "Mend that line or download the file again"
 _DECODER = json.JSONDecoder(strict=False)  # A bare tab in a string has only one meaning.
 
 
-def read(content: Content, reading: Reading) -> Iterator[Rows]:
+def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
     reading.unit = "line"
     as_lines = _lines(content, reading, may_be_document=not _NAMED_AS_LINES.search(content.name))
     yield from as_rows(_document(content, reading) if _DOCUMENT.match(content.start) else as_lines, reading)
 
 
-def _lines(content: Content, reading: Reading, may_be_document: bool) -> Iterator[Block]:
+def _lines(content: Content, reading: ReadContext, may_be_document: bool) -> Iterator[Block]:
     rows: list[dict[str, Any]] = []
     size = reading.number = 1
     with content.text() as text:
@@ -65,7 +65,7 @@ def _skip_line(text: IO[str], is_all: bool) -> None:
             raise _too_large() if is_all else cut_short()
 
 
-def _document(content: Content, reading: Reading) -> Iterator[Block]:
+def _document(content: Content, reading: ReadContext) -> Iterator[Block]:
     with content.text() as text:
         whole = text.read(RECORD_BYTES)
     if len(whole) == RECORD_BYTES:

@@ -8,17 +8,17 @@ from typing import IO
 import pyarrow.parquet as pq
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import Damage, ReadContext, Rows
 from pipeline.readers.fields import Block
-from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.tables import columnar
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking.bombs import refuse_bomb
+from pipeline.readers.unpacking.streams import refuse_bomb
 
 _LIST_STEPS = re.compile(r"\.(list\.(element|item)|bag\.array\w*|array)(?=\.|$)|\.(key_value|map)\.(key|value).*")
 """What the path of a stored column has, and the name of its field lacks."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Rows]:
+def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
     with content.seekable() as stream:
         try:
             yield from as_rows(_blocks(stream, reading), reading)
@@ -26,7 +26,7 @@ def read(content: Content, reading: Reading) -> Iterator[Rows]:
             raise columnar.corrupt(error) from None
 
 
-def _blocks(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
+def _blocks(stream: IO[bytes], reading: ReadContext) -> Iterator[Block]:
     try:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
     except columnar.FAULTS:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from pipeline.readers.context import Damage, ReadContext, Rows
 from pipeline.readers.fields import (
     NAME_IT,
     Block,
@@ -14,7 +15,6 @@ from pipeline.readers.fields import (
     no_such_field,
     text_fields,
 )
-from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.tables import row_markup
 
 URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url", "warc_headers.warc-target-uri")
@@ -24,18 +24,18 @@ PATIENCE = 1000
 """How many rows may lack a field before it is taken to be misnamed."""
 
 
-def wanted_fields(reading: Reading) -> list[str]:
+def wanted_fields(reading: ReadContext) -> list[str]:
     """Every name that `as_rows` may look up."""
     urls, ids, dates = _naming_fields(reading)
     return [reading.text_field, *text_fields(reading.text_field), *urls, *ids, *dates, *reading.own_fields]
 
 
-def _naming_fields(reading: Reading) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
+def _naming_fields(reading: ReadContext) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     urls = [reading.url_field] if reading.url_field else URL_FIELDS
     return urls, [reading.id_field or "id"], [reading.date_field or "date"]
 
 
-def as_rows(blocks: Iterable[Block], reading: Reading) -> Iterator[Rows]:
+def as_rows(blocks: Iterable[Block], reading: ReadContext) -> Iterator[Rows]:
     """Some rows may lack a field, but not all."""
     named = {"--url-field": reading.url_field, "--id-field": reading.id_field, "--date-field": reading.date_field}
     totals, names = reading.tally.totals, text_fields(reading.text_field)
@@ -64,7 +64,7 @@ def _has(block: Block, name: str) -> bool:
     return name in block.listed or lookup(block, name) is not None
 
 
-def _rows(block: Block, names: list[str], first: int, reading: Reading) -> Rows:
+def _rows(block: Block, names: list[str], first: int, reading: ReadContext) -> Rows:
     texts = [_texts(column, name, first) for name in names if (column := lookup(block, name)) is not None]
     contents, is_html = row_markup.contents(texts or [[""] * block.size])
     urls, ids, dates = (_first_found(block, own) for own in _naming_fields(reading))

@@ -10,8 +10,8 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from pipeline.readers.content import Content
+from pipeline.readers.context import Damage, ReadContext, Rows
 from pipeline.readers.fields import NoText, as_strings
-from pipeline.readers.reading import Damage, Reading, Rows
 from pipeline.readers.tables import cells
 from pipeline.readers.tables.headers import HEADER_ROWS, header_among
 from pipeline.readers.tables.rows import as_rows
@@ -23,7 +23,7 @@ FAULTS = (ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowE
 """openpyxl has no error of its own for a part that is not as it expects."""
 
 
-def read(content: Content, reading: Reading) -> Iterator[Rows]:
+def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
     with opened(content) as book:
         yield from _sheets([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], content, reading)
         reading.tally.drop("sheets", "hidden", sum(sheet.sheet_state != "visible" for sheet in book.worksheets))
@@ -40,7 +40,7 @@ def opened(content: Content) -> Iterator[Any]:
             raise Damage(f"is no sound workbook ({str(error)[:100]})", "Open it and save it again") from None
 
 
-def _sheets(sheets: list[Any], content: Content, reading: Reading) -> Iterator[Rows]:
+def _sheets(sheets: list[Any], content: Content, reading: ReadContext) -> Iterator[Rows]:
     unheaded: list[Sequence[str]] = []
     passed_over: list[str] = []
     any_read = False

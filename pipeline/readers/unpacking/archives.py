@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
-from pipeline.readers import names
+from pipeline.readers import formats
 from pipeline.readers.content import Content
-from pipeline.readers.files import read_content
-from pipeline.readers.reading import PAGE_BYTES, Damage, Document, NotPages, Reading, Rows
+from pipeline.readers.context import PAGE_BYTES, Damage, Document, NotPages, ReadContext, Rows
+from pipeline.readers.formats import read_content
 from pipeline.readers.unpacking import zips
 from pipeline.readers.unpacking.streams import BUFFER_BYTES
 
@@ -21,14 +21,14 @@ DEEPEST = 3
 Opener = Callable[[], Any]
 
 
-def read_zip(content: Content, reading: Reading) -> Iterator[Document | Rows]:
+def read_zip(content: Content, reading: ReadContext) -> Iterator[Document | Rows]:
     with zips.opened(content) as archive:
         entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
         files = ((entry.filename, partial(zips.member, archive, entry)) for entry in entries)
         yield from _read_files((file for file in files if not file[0].endswith("/")), content, reading)
 
 
-def read_tar(content: Content, reading: Reading) -> Iterator[Document | Rows]:
+def read_tar(content: Content, reading: ReadContext) -> Iterator[Document | Rows]:
     stream = content.stream()
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_CheckedHeader, errors="replace") as archive:
@@ -52,7 +52,7 @@ class _CheckedHeader(tarfile.TarInfo):
             raise tarfile.ReadError(error) from None
 
 
-def _tar_files(archive: tarfile.TarFile, content: Content, reading: Reading) -> Iterator[tuple[str, Opener]]:
+def _tar_files(archive: tarfile.TarFile, content: Content, reading: ReadContext) -> Iterator[tuple[str, Opener]]:
     for entry in archive:
         if entry.issparse():
             content.allowance.spend(entry.size)
@@ -62,14 +62,16 @@ def _tar_files(archive: tarfile.TarFile, content: Content, reading: Reading) -> 
             reading.tally.drop("files", "a link or a device in an archive", example=entry.name)
 
 
-def _read_files(files: Iterable[tuple[str, Opener]], archive: Content, reading: Reading) -> Iterator[Document | Rows]:
+def _read_files(
+    files: Iterable[tuple[str, Opener]], archive: Content, reading: ReadContext
+) -> Iterator[Document | Rows]:
     if archive.depth == DEEPEST:
         raise Damage(f"is an archive inside {DEEPEST} others, which is over the limit", "Unpack it first")
     any_read, first_refusal = False, None
     for path, opener in files:
         parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "..")]
         name = "".join(filter(str.isprintable, "/".join(parts)))
-        if reason := names.why_hidden(parts) or names.why_unread(name):
+        if reason := formats.why_hidden(parts) or formats.why_unread(name):
             reading.tally.drop("files", reason, example=name)
             continue
         own = replace(reading, unit="", number=0)
@@ -80,7 +82,7 @@ def _read_files(files: Iterable[tuple[str, Opener]], archive: Content, reading: 
             any_read = True
         except Damage as damage:
             damage.cause = f"holds {name}, which {damage.cause.replace('{place}', own.place)}"
-            if not isinstance(damage, NotPages) or names.must_hold_pages(name):
+            if not isinstance(damage, NotPages) or formats.must_hold_pages(name):
                 raise Damage(damage.cause, damage.cure) from None
             reading.tally.drop("files", damage.reason, example=name)
             first_refusal = first_refusal or damage
@@ -88,7 +90,7 @@ def _read_files(files: Iterable[tuple[str, Opener]], archive: Content, reading: 
         raise first_refusal or NotPages("holds no file of pages", "Check what is in it")
 
 
-def _read_file(packed: IO[bytes], name: str, archive: Content, reading: Reading) -> Iterator[Document | Rows]:
+def _read_file(packed: IO[bytes], name: str, archive: Content, reading: ReadContext) -> Iterator[Document | Rows]:
     """Readers go back and forth in a file, so they get a copy, which has no name on the disk."""
     with tempfile.SpooledTemporaryFile(PAGE_BYTES) as copy:
         shutil.copyfileobj(packed, copy)

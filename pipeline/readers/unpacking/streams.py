@@ -7,16 +7,18 @@ from typing import IO, Any
 
 from zlib_ng import zlib_ng
 
-from pipeline.readers.reading import Damage
-from pipeline.readers.unpacking.bombs import BOMB_BYTES, BOMB_RATIO, Allowance, bomb
+from pipeline.readers.context import Damage
 from pipeline.store import parallel
 
+BOMB_RATIO = 100
+"""Text packs about 3 to 1, and HTML up to 10 to 1. Deflate can reach 1,000 to 1, and zstd far more."""
+BOMB_BYTES = 64 << 20
+"""How much content may pack better than that before the file is refused."""
 BUFFER_BYTES = 1 << 17
 AHEAD_BYTES = 4 << 20
 """What a spare thread unpacks at a time."""
 CHUNK_BYTES = 1 << 14
 """Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
-
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ZSTD_SKIPPABLE = b"\x2a\x4d\x18"
@@ -25,6 +27,27 @@ _ZSTD_DICTIONARY = b"\x5d" + _ZSTD_SKIPPABLE
 """The frame of metadata in which a .warc.zst file keeps the dictionary of all the others."""
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _XZ = b"\xfd7zXZ\0"
+
+
+class Allowance:
+    """What one stored file may unpack to, through all its layers. Each layer alone could stay within the ratio."""
+
+    def __init__(self, stored: IO[bytes]) -> None:
+        self._packed, self._size = stored.seek(0, io.SEEK_END), 0
+
+    def spend(self, size: int) -> None:
+        self._size += size
+        refuse_bomb(self._packed, self._size)
+
+
+def refuse_bomb(packed: int, size: int) -> None:
+    if size >= BOMB_BYTES and size > packed * BOMB_RATIO:
+        raise bomb()
+
+
+def bomb() -> Damage:
+    cause = f"unpacks to over {BOMB_RATIO} times its size in or after {{place}}, as a decompression bomb does"
+    return Damage(cause, "If you trust it, store it unpacked")
 
 
 def unpacked(stored: IO[bytes], threads: int = 1, allowance: Allowance | None = None) -> IO[bytes]:

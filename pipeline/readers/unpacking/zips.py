@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from pipeline.readers.content import Content
-from pipeline.readers.reading import RECORD_BYTES, Damage, Unreadable, locked
+from pipeline.readers.context import RECORD_BYTES, Damage, Unreadable, locked
 
 _ENCRYPTED = 1
 

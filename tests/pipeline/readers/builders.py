@@ -17,9 +17,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.readers import read_pages
-from pipeline.sources import Selection, resolve
+from pipeline.readers.segments import read_pages
 from pipeline.sources.fetching import fetch
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
 
 Pages = Sequence[tuple[str, str]]

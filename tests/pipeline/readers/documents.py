@@ -5,8 +5,9 @@ import tarfile
 import zipfile
 import zlib
 
-from pipeline.readers import read_pages
-from pipeline.sources import Selection, resolve
+from pipeline.readers.segments import read_pages
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import saved
 

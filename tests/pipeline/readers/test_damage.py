@@ -9,8 +9,8 @@ import pytest
 from backports import zstd
 
 from pipeline.errors import DamagedFile
-from pipeline.readers.files import read_file
-from pipeline.readers.reading import Damage, Reading
+from pipeline.readers.context import Damage, ReadContext
+from pipeline.readers.formats import read_file
 from pipeline.readers.unpacking import streams
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import (
@@ -47,7 +47,7 @@ def texts(name: str, content: bytes) -> list[str] | None:
     """The texts in a file, or None if it is refused."""
     stored = io.BufferedReader(io.BytesIO(content))
     try:
-        return [document.content.decode() for document in read_file(stored, name, Reading(Tally()))]
+        return [document.content.decode() for document in read_file(stored, name, ReadContext(Tally()))]
     except Damage:
         return None
 

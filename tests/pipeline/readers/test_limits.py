@@ -6,7 +6,7 @@ import pytest
 from backports import zstd
 
 from pipeline.errors import DamagedFile
-from pipeline.readers.reading import PAGE_BYTES
+from pipeline.readers.context import PAGE_BYTES
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import (
     FORMATS,

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from pipeline.readers.files import read_file
-from pipeline.readers.reading import Damage, Reading
+from pipeline.readers.context import Damage, ReadContext
+from pipeline.readers.formats import read_file
 from pipeline.tally import Tally
 from tests.pipeline.readers.documents import at, docx, epub, odt, pdf, run, tarred, zipped
 from tests.pipeline.readers.test_mail import HEADER
@@ -47,5 +47,5 @@ def test_a_mangled_document_is_read_or_refused(name):
             part = generator.choice(list(parts))
             content = zipped(parts | {part: mangled(parts[part], generator)})
         with suppress(Damage):
-            read += bool(list(read_file(io.BytesIO(content), name, Reading(Tally()))))
+            read += bool(list(read_file(io.BytesIO(content), name, ReadContext(Tally()))))
     assert read

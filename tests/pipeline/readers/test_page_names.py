@@ -4,10 +4,11 @@ import pyarrow as pa
 import pytest
 
 from pipeline import pages
+from pipeline.addresses import safe_name
 from pipeline.errors import DamagedFile
-from pipeline.readers import read_pages
-from pipeline.readers.page_names import safe_name
-from pipeline.sources import Selection, resolve
+from pipeline.readers.segments import read_pages
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import as_json_lines, parquet_of, record, saved
 
@@ -17,7 +18,7 @@ def listed(source, english_only=False, **flags):
     rows = []
     for segment in resolve(Selection(source=str(source), **flags)).segments:
         for batch in pages.batches(read_pages(segment, None, Tally(), english_only)):
-            rows += batch.append_column("name", pages.names(pa.table(batch), segment)).to_pylist()
+            rows += batch.append_column("name", pages.names(pa.table(batch), segment.labels)).to_pylist()
     return rows
 
 

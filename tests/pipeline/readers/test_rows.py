@@ -8,8 +8,9 @@ import pytest
 
 from pipeline.errors import DamagedFile
 from pipeline.pages import batches
-from pipeline.readers import as_batches, read_pages, read_segment
-from pipeline.sources import Selection, resolve
+from pipeline.readers.segments import as_batches, read_pages, read_segment
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import PAGES, arrow_of, as_json_lines, json_lines, parquet_of, read, saved, table
 

@@ -6,8 +6,9 @@ import pytest
 from backports import zstd
 
 from pipeline.errors import DamagedFile
-from pipeline.readers import read_documents, read_pages
-from pipeline.sources import Selection, resolve
+from pipeline.readers.segments import read_documents, read_pages
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import PAGES, members, read, record, response, saved, wet_records
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from pipeline.report import Report, Tab, rendering
-from pipeline.report.further_rows import LEADERS, further_rows
+from pipeline.report.packing import LEADERS, further_rows
 from pipeline.report.rendering import write_report
 from tests.browser import firefox
 from tests.pipeline.report.reading import charted, download, facts, listed, opened, press, read

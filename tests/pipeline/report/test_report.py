@@ -10,7 +10,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from pipeline.report.heading import side_names
-from pipeline.steps import more_sentences
 from tests.pipeline.readers.builders import as_json_lines, saved
 from tests.pipeline.report.reading import charted, download, facts, listed, opened, press, read
 
@@ -223,7 +222,7 @@ def test_the_reader_can_page_through_a_match_s_pages(report):
 
 
 def test_the_rows_share_the_room_for_sentences(report, runs, monkeypatch):
-    monkeypatch.setattr(more_sentences, "ROOM", 9)
+    monkeypatch.setattr("pipeline.jobs.matches.export.ROOM", 9)
     phrasemill.keywords(runs / "trips.jsonl", keywords="ferry, Spain, 7 friends", out=runs / "cramped")
     page = report("cramped", "#open=1")
     assert "1–5 of 7. Sentences from 7 of its 23 pages." in page.text_content(".details")

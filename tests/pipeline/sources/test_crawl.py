@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import UserError
-from pipeline.sources import Selection, resolve
 from pipeline.sources.crawl import named_by
 from pipeline.sources.path_lists import spread
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from tests.pipeline.readers.builders import PAGES, members, read, response, saved, sequence_file, wet
 from tests.servers import CRAWL, FORBIDDEN, Refuse, put
 

@@ -3,15 +3,18 @@
 import json
 import random
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import phrasemill
 import pytest
 
-from pipeline import items
 from pipeline.errors import UserError
-from pipeline.sources import Selection, download_slots, resolve
+from pipeline.readers.inputs import DownloadLimits
+from pipeline.sources import download_slots
 from pipeline.sources.fetching import fetch
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.store import s3, storage
 from tests import mixed_run
 from tests.pipeline.readers.builders import PAGES, json_lines, read, wet
@@ -45,7 +48,7 @@ def test_every_kind_of_request_outlasts_every_fault(proxy, bucket):
     proxy.plan("GET", *FAULTS)
     assert s3.read_range(path, 5, 1_500_000) == CONTENT[5:1_500_005]
     proxy.plan("GET", *FAULTS)
-    with storage.reading(path) as copy:
+    with storage.open_local(path) as copy:
         assert copy.read_bytes() == CONTENT
     assert proxy.passed[-1].headers["Range"] != "bytes=0-"  # It went on from where it was.
 
@@ -74,7 +77,7 @@ def test_two_versions_of_a_cached_table_are_never_spliced(proxy, bucket):
         return None if proxy.paths("GET") else "drop"
 
     proxy.fault = replace_after_a_drop
-    with storage.reading(f"{bucket}/a") as copy:
+    with storage.open_local(f"{bucket}/a") as copy:
         assert copy.read_bytes() == CONTENT[::-1]
 
 
@@ -108,7 +111,7 @@ def test_a_403_on_head_names_the_permission_to_list(server, monkeypatch):
 def test_lean_uploads_nothing_that_it_would_delete_and_changes_no_result(proxy, bucket, tmp_path, monkeypatch):
     for number in range(3):
         put(f"{bucket}/in/{number}.wet.gz", wet([page(number)]))
-    monkeypatch.setattr(items, "EXAMPLE_SEGMENTS", 1)
+    monkeypatch.setattr("pipeline.plan.sizes.EXAMPLE_SEGMENTS", 1)
     options = {"lean": True, "workers": 1}
     local = phrasemill.rank(f"{bucket}/in", **options).phrases
     proxy.passed.clear()
@@ -123,7 +126,7 @@ def test_neither_s3_nor_an_upload_takes_a_download_slot(proxy, bucket, server, t
     put(f"{bucket}/a.wet.gz", wet())
     server.files["/b.wet.gz"] = wet()
     on_web, on_s3 = resolve(Selection(f"{bucket}/a.wet.gz,{server.url}/b.wet.gz", downloads=1)).segments
-    with on_s3.gate.passage():
+    with download_slots.Gate(on_s3.limits).passage():
         assert fetch(on_s3, f"{tmp_path}/a") == len(wet())
     proxy.fault = lambda method, path: fetch(on_web, f"{tmp_path}/b") and None
     fetch(on_web, f"{bucket}/copy")
@@ -191,7 +194,7 @@ def test_loose_files_that_came_before_a_refusal_are_not_fetched_again(server, tm
 
 def test_small_requests_keep_one_pace_however_many_downloads_run(monkeypatch):
     monkeypatch.setattr(download_slots, "RANGE_SECONDS", 0.05)
-    gate, started = download_slots.Gate.for_new_run(Selection()), time.time()
+    gate, started = download_slots.Gate(DownloadLimits(run=uuid.uuid4().hex)), time.time()
 
     def ask(_):
         with gate.passage():

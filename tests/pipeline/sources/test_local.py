@@ -6,7 +6,8 @@ from itertools import permutations
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.sources import Selection, grouping, resolve
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from tests.pipeline.readers.builders import PAGES, json_lines, read, saved, wet
 
 
@@ -66,7 +67,7 @@ def test_no_source_is_the_sample_which_is_known_by_content(folder):
 
 @pytest.mark.parametrize(("name", "content"), [("page.txt", b"Words"), ("page.jsonl", json_lines(PAGES[:1]))])
 def test_a_crowd_of_small_files_does_not_become_a_crowd_of_tasks(folder, monkeypatch, name, content):
-    monkeypatch.setattr(grouping, "LOOSE_FILES", 500)
+    monkeypatch.setattr("pipeline.sources.resolution.LOOSE_FILES", 500)
     for number in range(600):
         saved(folder, f"crowd/{number}/{name}", content)
     assert [len(segment.files) for segment in segments("crowd")] == [500, 100]

@@ -1,7 +1,8 @@
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.sources import Selection, resolve
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from pipeline.store import storage
 from tests.pipeline.readers.builders import PAGES, json_lines, read, wet
 from tests.servers import Refuse, point_aws_at, put
@@ -22,7 +23,7 @@ def test_a_file_appears_whole_or_not_at_all(folder):
     assert not storage.exists(path)
     put(path, b"\xff\0whole")
     assert storage.exists(path) and not storage.exists(f"{folder}/deep")
-    with storage.reading(path) as copy:
+    with storage.open_local(path) as copy:
         assert copy.read_bytes() == b"\xff\0whole"
     storage.remove(path)
     storage.remove(path)

@@ -3,10 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from pipeline.addresses import shown_flag
 from pipeline.errors import UserError
-from pipeline.sources import Selection, resolve
-from pipeline.sources.addresses import shown_flag
 from pipeline.sources.fetching import fetch
+from pipeline.sources.resolution import resolve
+from pipeline.sources.selection import Selection
 from tests.pipeline.readers.builders import PAGES, json_lines, read, wet
 from tests.servers import CRAWL, Drop, Refuse
 

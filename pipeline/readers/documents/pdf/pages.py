@@ -8,12 +8,11 @@ from typing import IO, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from pipeline.readers.charsets import utf8
-from pipeline.readers.content import Content
+from pipeline.readers.content import Content, utf8
+from pipeline.readers.context import Damage, Document, ReadContext, Unreadable, locked
 from pipeline.readers.documents import confined
 from pipeline.readers.documents.pdf import blocks, lines, paragraphs, running_headers
 from pipeline.readers.prose.hyphens import mended
-from pipeline.readers.reading import Damage, Document, Reading, Unreadable, locked
 
 SCAN = "a scan with no text"
 TAIL_BYTES = 4096
@@ -27,7 +26,7 @@ class _Extract(NamedTuple):
     running_lines: list[str]
 
 
-def read(content: Content, reading: Reading) -> Iterator[Document]:
+def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     with content.seekable() as stream:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(max(size - TAIL_BYTES, 0))

@@ -1,0 +1,141 @@
+"""Group rows: number their distinct hashes, put them in order, and pick the largest few of each group."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.spans import MIXER
+
+SLOTS_AHEAD, SLOT_BYTES = 16, 16
+OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
+NONE = np.iinfo(np.int64).min
+
+
+class Lookup:
+    """Numbers hashes from 0, in the order met. It has room for `capacity` of them, until `reserve` makes more."""
+
+    def __init__(self, capacity: int) -> None:
+        self.size = 0
+        self._slots = np.zeros((_slots_for(capacity), 2), np.uint64)
+        """A hash and its number plus one, or zeros."""
+
+    @classmethod
+    def of(cls, known: NDArray[Any]) -> "Lookup":
+        lookup = cls(len(known))
+        lookup.number(known)
+        return lookup
+
+    def reserve(self, more: int) -> None:
+        """Make room for this many new hashes."""
+        if _slots_for(self.size + more) > len(self._slots):
+            held, known = self._slots.compress(self._slots[:, 1] != 0, axis=0), np.empty(self.size, np.uint64)
+            known[held[:, 1] - np.uint64(1)] = held[:, 0]
+            self.size, self._slots = 0, np.zeros((2 * _slots_for(self.size + more), 2), np.uint64)
+            self.number(known)
+
+    def number(self, hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Return each hash's number, and the places of those that are met for the first time."""
+        numbers, firsts = np.empty((2, len(hashes)), np.int32)
+        new = _number(hashes.astype(np.uint64, copy=False), self._slots, self.size, numbers, firsts)
+        self.size += new
+        return numbers, firsts[:new]
+
+    def find(self, hashes: NDArray[Any]) -> NDArray[np.int32]:
+        """Return each hash's number plus one, or 0 for one that has none."""
+        places = np.empty(hashes.size, np.int32)
+        _find(hashes.astype(np.uint64, copy=False).ravel(), self._slots, places)
+        return places.reshape(hashes.shape)
+
+
+def numbered(hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Return each hash's number, and the place of the first that has each number."""
+    return Lookup(len(hashes)).number(hashes)
+
+
+def paired(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.uint64]:
+    """Return a hash of each pair of a number and a hash."""
+    return first.astype(np.uint64) * MIXER + second.astype(np.uint64, copy=False) * OTHER_MIXER
+
+
+def _slots_for(capacity: int) -> int:
+    return 1 << (capacity + capacity // 2).bit_length()
+
+
+@helper
+def _home(hashed: np.uint64, slots: NDArray[np.uint64]) -> int:
+    return signed(hashed * MIXER >> np.uint64(32)) & (len(slots) - 1)
+
+
+@helper
+def _slot(hashes: NDArray[np.uint64], at: int, slots: NDArray[np.uint64]) -> np.uint64:
+    """Return the slot that holds a hash, or the empty one where it belongs."""
+    prefetch(slots, _home(hashes[np.uint64(min(at + SLOTS_AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
+    slot = np.uint64(_home(hashes[at], slots))
+    while (slots[slot, 0] != hashes[at]) & (slots[slot, 1] != 0):
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@kernel
+def _number(
+    hashes: NDArray[np.uint64],
+    slots: NDArray[np.uint64],
+    size: int,
+    numbers: NDArray[np.int32],
+    firsts: NDArray[np.int32],
+) -> int:
+    """Fill the last two arrays, and return how many hashes are new."""
+    new = 0
+    for at in range(len(hashes)):
+        slot = _slot(hashes, at, slots)
+        if not slots[slot, 1]:
+            firsts[new] = at
+            new += 1
+            slots[slot, 0], slots[slot, 1] = hashes[at], size + new
+        numbers[at] = signed(slots[slot, 1]) - 1
+    return new
+
+
+@kernel
+def _find(hashes: NDArray[np.uint64], slots: NDArray[np.uint64], places: NDArray[np.int32]) -> None:
+    for at in range(len(hashes)):
+        places[at] = slots[_slot(hashes, at, slots), 1]
+
+
+def order_of(numbers: NDArray[Any]) -> NDArray[np.int64]:
+    """Return the stable order of fewer than 2³² numbers, each from 0 up to 2³²."""
+    packed = numbers.astype(np.uint64) << np.uint64(32) | np.arange(len(numbers), dtype=np.uint64)
+    packed.sort()
+    return packed.view(np.int64) & 0xFFFFFFFF
+
+
+def firsts_of(sizes: NDArray[Any]) -> NDArray[np.int64]:
+    """Return where each of some runs starts, and then where the last ends."""
+    firsts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=firsts[1:])
+    return firsts
+
+
+def largest(
+    groups: NDArray[Any], values: NDArray[np.int64], group_count: int, most: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return how many values each group keeps, and its `most` largest, the largest first, group after group."""
+    firsts = firsts_of(np.minimum(np.bincount(groups, minlength=group_count), most))
+    kept = np.full(firsts[-1], NONE)
+    _keep_largest(groups.astype(np.int32), np.array(values), firsts, kept)
+    return np.diff(firsts), kept
+
+
+@kernel
+def _keep_largest(
+    groups: NDArray[np.int32], values: NDArray[np.int64], firsts: NDArray[np.int64], kept: NDArray[np.int64]
+) -> None:
+    for row in range(len(groups)):
+        first, place, value = firsts[groups[row]], firsts[groups[row] + 1] - 1, values[row]
+        if value > kept[place]:
+            while place > first and kept[place - 1] < value:
+                kept[place] = kept[place - 1]
+                place -= 1
+            kept[place] = value

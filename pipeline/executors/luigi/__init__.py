@@ -1,1 +1,0 @@
-"""Plans and jobs as Luigi's tasks. Only this folder and `pipeline.cli` import Luigi."""

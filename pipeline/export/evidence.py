@@ -1,0 +1,91 @@
+"""Add to the exported rows what shows where they come from: spellings, sites and sentences."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.export.sentences import LONGEST_ITEM, concat_sentences, cut_sentences
+from pipeline.run import Trail
+from pipeline.store import parallel, tables
+from pipeline.store.columns import as_array, as_lists, as_numbers, firsts, joined, only_where, strings, whole
+from pipeline.tasks import schemas
+from pipeline.tasks.chunk.occurrences import places
+from pipeline.tasks.text import main_text
+
+LISTS = ("variants", "top_sites", "top_tlds")
+MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
+
+
+def add_evidence(
+    rows: pa.Table, trail: Trail, in_context: bool = False, threads: int = 1, longest: int = LONGEST_ITEM
+) -> pa.Table:
+    """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls."""
+    found = _merged_rows(rows, trail.merged, threads)
+    examples = _examples(found, trail, in_context, threads, longest)
+    first = firsts(examples)
+    top = pc.coalesce(pc.struct_field(firsts(whole(found["top_sites"])), "count"), found["count"])
+    share = pc.round(pc.divide(top.cast(pa.float64()), found["count"]), 3)
+    added = {
+        "example": pc.struct_field(first, "text"),
+        "example_url": pc.struct_field(first, "url"),
+        "top_site": found["top_site"],
+        "top_site_share": only_where(whole(share), pc.is_valid(whole(found["top_site"]))),
+        "example_page": pc.struct_field(first, "page"),
+        "examples": examples,
+    }
+    return pa.table({name: rows[name] for name in rows.column_names} | added | {name: found[name] for name in LISTS})
+
+
+def _merged_rows(rows: pa.Table, merged: Sequence[str], threads: int) -> pa.Table:
+    """Return the merged row of each ranked one. The merged tables are streamed, since they may be of any size."""
+    keys = whole(rows["key"]).cast(pa.large_string())
+    batches = (batch for path in merged for batch in tables.read(path, MERGED))
+    chosen = list(parallel.mapped(lambda batch: batch.filter(pc.is_in(batch["key"], keys)), batches, threads))
+    found = pa.Table.from_batches(chosen) if chosen else tables.read_rows(merged[0], 0, 0)
+    # A key that has two rows, as Apple and apple do, has one of the kind `name`.
+    is_name = pc.equal(whole(rows["kind"]), strings(["name"])[0]).cast(pa.uint8())
+    same_reading = pc.index_in(joined(keys, is_name), joined(whole(found["key"]), whole(found["name"])))
+    return found.take(pc.coalesce(same_reading, pc.index_in(keys, whole(found["key"]))))
+
+
+def _examples(found: pa.Table, trail: Trail, in_context: bool, threads: int, longest: int) -> pa.LargeListArray:
+    """Return each row's list of sentences. A row with a single source has no list, only its `example`."""
+    listed, best = whole(found["examples"]), whole(found["example"])
+    alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
+    owners = np.concatenate([as_numbers(pc.list_parent_indices(listed)), as_numbers(pc.indices_nonzero(alone))])
+    packed = np.concatenate([as_numbers(pc.list_flatten(listed)), as_numbers(best.filter(alone))])
+    has_text = packed >> schemas.ROW_BITS < len(trail.stages)
+    owners, packed = owners[has_text].astype(np.int64), packed[has_text]
+    texts = sentences_at(packed[owners.argsort(kind="stable")], trail, in_context, threads, longest)
+    return as_lists(np.concatenate(([0], np.bincount(owners, minlength=len(found)))).cumsum(), texts)
+
+
+def sentences_at(
+    places: NDArray[np.int64], trail: Trail, in_context: bool = False, threads: int = 1, longest: int = LONGEST_ITEM
+) -> pa.StructArray:
+    """Return the SENTENCE of each of some occurrences, given as `segment << items.ROW_BITS | occurrence`."""
+    wanted, numbers = np.unique(places, return_inverse=True)
+    return concat_sentences(_sentences(wanted, trail, in_context, threads, longest)).take(as_array(numbers))
+
+
+def _sentences(
+    wanted: NDArray[np.int64], trail: Trail, in_context: bool, threads: int, longest: int
+) -> Iterator[pa.StructArray]:
+    segments, rows = np.divmod(wanted, 1 << schemas.ROW_BITS)
+    for number in np.flatnonzero(np.bincount(segments)).tolist():
+        text, lines, occurrences = trail.mined(number)
+        found = places(occurrences, rows[slice(*segments.searchsorted([number, number + 1]))])
+        pages = parallel.ahead(main_text.read_pages(text, lines, found[0]), threads)
+        yield from cut_sentences(pages, found, trail.labels[number], in_context, longest)
+
+
+def with_examples(rows: pa.Table, trail: Trail, in_context: bool = False, threads: int = 1) -> pa.Table:
+    """Add the evidence of rows of all.parquet. One that never stands alone has only a longer phrase's sentences."""
+    stands_alone, keys = pc.is_null(whole(rows["within"])), pc.coalesce(rows["within"], rows["key"])
+    found = add_evidence(pa.table({"key": keys, "kind": rows["kind"]}), trail, in_context, threads)
+    added = {name: found[name] for name in found.column_names if name != "key"}
+    added |= {name: only_where(whole(found[name]), stands_alone) for name in (*LISTS, "top_site", "top_site_share")}
+    return pa.table({name: rows[name] for name in rows.column_names} | added)

@@ -1,0 +1,56 @@
+"""What the acronyms of a run stand for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nlp.acronyms.senses import Sense, in_singular, senses, without_chance_meanings
+from pipeline.store import tables
+from pipeline.store.columns import as_mask, as_numbers, strings, whole
+from pipeline.tasks.chunk import phrases
+from pipeline.tasks.count import duplicates
+
+if TYPE_CHECKING:
+    from pipeline.tasks.merge import Counts
+
+MOST_SHOWN, LEAST_SHARE = 3, 0.1
+"""A cell shows this many meanings at most, each with this share of the first one's pages."""
+
+
+def senses_of(counts: "Counts", among: pa.Array | None = None) -> list[Sense]:
+    """Return the meanings that the pages of the slice give, for all acronyms or for those `among` some strings."""
+    given: Counter[tuple[str, str]] = Counter()
+    finding, page_slice = counts.chain.but_last(), counts.chain.recipes[-1].settings["pages"]
+    for mined in map(finding.mined, counts.with_text):
+        pairs = tables.read_whole(phrases.acronyms_path(mined.occurrences))
+        if page_slice and len(pairs):
+            pairs = pairs.filter(as_mask(duplicates.in_slice(mined, page_slice)[as_numbers(whole(pairs["row"]))]))
+        if among is not None:
+            pairs = pairs.filter(pc.is_in(pc.ascii_rtrim(pairs["short"], "s"), pc.ascii_rtrim(among, "s")))
+        given.update(zip(pairs["short"].to_pylist(), pairs["long"].to_pylist(), strict=True))
+    return senses(given)
+
+
+def believed(found: Sequence[Sense], rows: pa.Table) -> list[Sense]:
+    """Return the meanings that hold for the run as a whole, given ranked rows that include the acronyms' own."""
+    shorts = strings(form for sense in found for form in (sense.short, f"{sense.short}s"))
+    own = rows.select(["phrase", "pages"]).filter(pc.is_in(whole(rows["phrase"]).cast(pa.large_string()), shorts))
+    ascending = sorted(own.to_pylist(), key=lambda row: row["pages"])
+    return without_chance_meanings(found, {in_singular(row["phrase"]): row["pages"] for row in ascending})
+
+
+def with_long_forms(rows: pa.Table, counts: "Counts") -> pa.Table:
+    """Add the column `long_form` to ranked rows. It is null for a row that is no acronym."""
+    phrases, meanings = whole(rows["phrase"]).cast(pa.large_string()), defaultdict(list)
+    for sense in believed(senses_of(counts, phrases), rows):
+        meanings[sense.short].append(sense)
+    cells = {
+        form: "; ".join(sense.long for sense in own[:MOST_SHOWN] if sense.pages >= LEAST_SHARE * own[0].pages)
+        for short, own in meanings.items()
+        for form in (short, f"{short}s")
+        if in_singular(form) == short
+    }
+    return rows.append_column("long_form", strings(cells.values()).take(pc.index_in(phrases, strings(cells))))

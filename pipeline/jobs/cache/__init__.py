@@ -1,1 +1,0 @@
-"""See the size of the cache, and remove what no kept run needs."""

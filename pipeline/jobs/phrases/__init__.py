@@ -1,1 +1,0 @@
-"""The main job: ranked tables of noun phrases."""

@@ -1,0 +1,1 @@
+"""Choose pages by their address, text or fields, and rows by their figures."""

@@ -1,1 +1,0 @@
-"""The work that jobs share. None of it knows Luigi."""

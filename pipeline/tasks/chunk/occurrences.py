@@ -1,0 +1,175 @@
+"""What every finder's stage does with the occurrences that it has found."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from nlp.arrays.grouping import Lookup, paired
+from nlp.arrays.spans import hash_texts
+from pipeline.plan.stages import StageContext
+from pipeline.store import tables
+from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, strings, values_at, whole
+from pipeline.tasks.chunk.spellings import SPELLINGS, keys_of, with_keys
+from pipeline.tasks.schemas import OCCURRENCES
+from pipeline.tasks.text import page_table
+
+STORED = tables.required(
+    ("page", pa.int64()),
+    ("spelling", pa.int64()),  # A row of the table of spellings.
+    ("offset", pa.int32()),  # Bytes from the start of its sentence.
+    ("size", pa.int32()),
+    ("reading", pa.uint8()),
+)
+SENTENCES = tables.required(
+    ("first", pa.int64()),  # The row of its first occurrence.
+    ("start", pa.int32()),  # Bytes from the start of the page, as the finder saw it.
+    ("size", pa.int32()),
+    ("hash", pa.int64()),
+)
+"""The sentences that hold an occurrence, in the same row groups as those."""
+HASH_BITS = 40
+"""What is kept of a sentence's hash. It has only to tell apart the sentences of one item."""
+BLOCK_OCCURRENCES, BLOCK_BYTES = 1_400_000, 16 << 20
+SENTENCE_WEIGHT = 4
+"""In counting, a sentence takes as much memory as this many occurrences."""
+PLACE = ["page", "sentence_start", "start", "end", "sentence_end"]
+
+
+def as_occurrences(*columns: object) -> pa.RecordBatch:
+    """Make a batch from arrays of numbers and from `Texts`, in the order of OCCURRENCES."""
+    return as_batch(OCCURRENCES, *columns)
+
+
+def store_occurrences(run: StageContext, found: Iterable[pa.RecordBatch]) -> None:
+    """Store batches of `items.OCCURRENCES`, and the tables that go beside them."""
+    run.store(STORED, store(found, run.before[0], run.path))
+
+
+class Block(NamedTuple):
+    """Some pages' occurrences, with the tables that they point to. Their numbers count from the block's start."""
+
+    first: int
+    """The number, in the segment, of the first occurrence."""
+    occurrences: pa.RecordBatch
+    sentences: pa.RecordBatch
+    spellings: pa.RecordBatch
+    keys: pa.LargeStringArray
+    """One for each spelling."""
+
+
+def store(found: Iterable[pa.RecordBatch], text: str, path: str) -> Iterator[pa.RecordBatch]:
+    """Yield the STORED rows for `path`, and write the tables beside it. `text` is the table of whole pages."""
+    tables.write(page_table.path_of(path), page_table.PAGE_TABLE, page_table.described(tables.read(text)))
+    with (
+        tables.writing(tables.side_table(path, "sentences"), SENTENCES) as store_sentences,
+        tables.writing(tables.side_table(path, "spellings"), SPELLINGS) as store_spellings,
+    ):
+        batches, row, first_spelling = filter(len, found), 0, 0
+        while True:
+            lookup, spellings, weight, size = Lookup(0), [], 0, 0
+            for batch in batches:
+                lookup.reserve(len(batch))
+                written = batch["spelling"], batch["key"]
+                numbers, new = lookup.number(paired(*(hash_texts(as_texts(column)) for column in written)))
+                spellings.append(with_keys(*(values_at(column, new) for column in written)))
+                store_sentences(sentences := _sentences(batch, row))
+                page, start, end, opening = (as_numbers(column) for column in batch.columns[:4])
+                numbers = numbers + np.int64(first_spelling)
+                yield as_batch(STORED, page, numbers, start - opening, end - start, batch["reading"])
+                row, size = row + len(batch), size + spellings[-1].nbytes
+                weight += len(batch) + SENTENCE_WEIGHT * len(sentences)
+                if weight >= BLOCK_OCCURRENCES or size >= BLOCK_BYTES:
+                    break
+            if not spellings:
+                return
+            store_spellings(pa.concat_batches(spellings))
+            first_spelling += lookup.size
+
+
+def _sentences(batch: pa.RecordBatch, row: int) -> pa.RecordBatch:
+    columns = [as_numbers(batch[name]) for name in ("page", "sentence_start", "sentence_end", "sentence")]
+    opens = np.ones(len(batch), np.bool_)
+    opens[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    firsts = np.flatnonzero(opens)
+    start, end, hashes = (column.take(firsts) for column in columns[1:])
+    return as_batch(SENTENCES, firsts + row, start, end - start, hashes >> 63 - HASH_BITS)
+
+
+def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "reading")) -> Iterator[Block]:
+    """Yield all the occurrences of a segment."""
+    batches = zip(tables.read(path, list(columns)), tables.read(tables.side_table(path, "sentences")), strict=True)
+    following, first, first_spelling = next(batches, None), 0, 0
+    for spellings in tables.read(tables.side_table(path, "spellings")):
+        held = []
+        while following and following[0]["spelling"][0].as_py() < first_spelling + len(spellings):
+            held.append(following)
+            following = next(batches, None)
+        found, sentences = (pa.concat_batches(each) for each in zip(*held, strict=True))
+        held.clear()
+        found, sentences = _less(found, "spelling", first_spelling), _less(sentences, "first", first)
+        yield Block(first, found, sentences, spellings, keys_of(spellings))
+        first, first_spelling = first + len(found), first_spelling + len(spellings)
+
+
+def _less(batch: pa.RecordBatch, name: str, amount: int) -> pa.RecordBatch:
+    return batch.set_column(batch.schema.get_field_index(name), name, as_array(as_numbers(batch[name]) - amount))
+
+
+def rows_of_keys(path: str, keys: Iterable[str]) -> NDArray[np.int64]:
+    """Return the numbers of the occurrences with any of some keys. One column of them is read, if there are any."""
+    wanted = strings(keys)
+    spellings = tables.read(tables.side_table(path, "spellings"))
+    chosen = whole(pa.chunked_array([pc.is_in(keys_of(rows), wanted) for rows in spellings], pa.bool_()))
+    found, first = [np.empty(0, np.int64)], 0
+    for batch in tables.read(path, ["spelling"]) if chosen.true_count else ():
+        found.append(as_numbers(pc.indices_nonzero(chosen.take(batch["spelling"]))).astype(np.int64) + first)
+        first += len(batch)
+    return np.concatenate(found)
+
+
+def rows_on_page(path: str, page: int) -> NDArray[np.int64]:
+    """Return the numbers of a page's occurrences."""
+    for group in tables.groups_holding(path, "page", np.array([page])):
+        [batch] = tables.read_groups(path, [group], ["page"])
+        return np.flatnonzero(as_numbers(batch["page"]) == page) + tables.group_edges(path)[group]
+    return np.empty(0, np.int64)
+
+
+def places(path: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return a row for each of PLACE, for the occurrences with some numbers, which are in order."""
+    found, edges = np.empty((len(PLACE), len(rows)), np.int64), tables.group_edges(path)
+    cuts = rows.searchsorted(edges)
+    groups = np.flatnonzero(np.diff(cuts)).tolist()
+    batches = tables.read_groups(path, groups, ["page", "offset", "size"])
+    sentences = tables.read_groups(tables.side_table(path, "sentences"), groups, ["first", "start", "size"])
+    for group, batch, held in zip(groups, batches, sentences, strict=True):
+        own = slice(cuts[group], cuts[group + 1])
+        page, offset, size = (as_numbers(column).take(rows[own] - edges[group]) for column in batch.columns)
+        sentence = as_numbers(held["first"]).searchsorted(rows[own], "right") - 1
+        opening, length = (as_numbers(held[name]).take(sentence) for name in ("start", "size"))
+        found[:, own] = page, opening, opening + offset, opening + offset + size, opening + length
+    return found
+
+
+def spelled(path: str, rows: NDArray[np.int64]) -> pa.Table:
+    """Return the `spelling`, `key` and `reading` of the occurrences with some numbers."""
+    found = _rows_at(path, rows, ["spelling", "reading"])
+    spellings = _rows_at(tables.side_table(path, "spellings"), as_numbers(whole(found["spelling"])), SPELLINGS.names)
+    return pa.table({"spelling": spellings["spelling"], "key": keys_of(spellings), "reading": found["reading"]})
+
+
+def _rows_at(path: str, rows: NDArray[np.int64], columns: list[str]) -> pa.Table:
+    edges = tables.group_edges(path)
+    owners = edges.searchsorted(rows, "right") - 1
+    groups = np.unique(owners)
+    batches = tables.read_groups(path, groups.tolist(), columns)
+    taken = [
+        batch.take(as_array(rows[owners == group] - edges[group])) for group, batch in zip(groups, batches, strict=True)
+    ]
+    if not taken:
+        return tables.read_rows(path, 0, 0).select(columns)
+    return pa.Table.from_batches(taken).take(as_array(owners.argsort(kind="stable").argsort()))

@@ -1,0 +1,75 @@
+"""A table of spellings and their keys. Most of a key is its spelling in lower case, so only its ending is stored."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, put_eight_bytes
+from nlp.arrays.grouping import firsts_of
+from nlp.arrays.spans import gather
+from nlp.arrays.texts import Texts
+from pipeline.store import tables
+from pipeline.store.columns import as_batch, as_column, as_numbers, as_texts, whole
+
+SPELLINGS = tables.required(("spelling", pa.large_string()), ("cut", pa.int32()), ("ending", pa.large_string()))
+"""A key is the spelling less its last `cut` bytes, with A to Z in lower case, and then the `ending`."""
+BLOCK = 8
+
+Bytes = NDArray[np.uint8]
+Offsets = NDArray[np.int64]
+
+
+def with_keys(spellings: pa.LargeStringArray, keys: pa.LargeStringArray) -> pa.RecordBatch:
+    """Return the table SPELLINGS."""
+    written, folded, shared = as_texts(spellings), as_texts(keys), np.empty(len(keys), np.int64)
+    _count_shared(*written, *folded, shared)
+    endings = gather(folded.data, folded.offsets[:-1] + shared, folded.offsets[1:].copy())
+    return as_batch(SPELLINGS, spellings, np.diff(written.offsets) - shared, endings)
+
+
+def keys_of(rows: pa.RecordBatch | pa.Table) -> pa.LargeStringArray:
+    """Return the key of each row of a table that has the columns of SPELLINGS."""
+    spellings, endings = (as_texts(whole(rows[name])) for name in ("spelling", "ending"))
+    offsets = firsts_of(np.diff(spellings.offsets) - as_numbers(whole(rows["cut"])) + np.diff(endings.offsets))
+    keys = np.empty(offsets[-1] + BLOCK, np.uint8)
+    _write_keys(*spellings, *endings, offsets, keys)
+    return as_column(Texts.view(keys[:-BLOCK], offsets))
+
+
+@helper
+def _lowered(block: np.uint64) -> np.uint64:
+    """Return eight bytes with A to Z in lower case."""
+    low = block & ~HIGH_BITS
+    from_a, past_z = low + LOW_BITS * np.uint64(0x80 - 0x41), low + LOW_BITS * np.uint64(0x7F - 0x5A)
+    return block | (from_a & ~past_z & ~block & HIGH_BITS) >> np.uint64(2)
+
+
+@kernel
+def _count_shared(spellings: Bytes, starts: Offsets, keys: Bytes, key_starts: Offsets, shared: Offsets) -> None:
+    """Fill in how many bytes, of whole characters, each key shares with the start of its spelling in lower case."""
+    for row in range(len(shared)):
+        start, key_start, size, step = starts[row], key_starts[row], 0, BLOCK
+        key_size = key_starts[row + 1] - key_start
+        most = min(starts[row + 1] - start, key_size)
+        while step == BLOCK and size < most:
+            differences = _lowered(eight_bytes(spellings, start + size)) ^ eight_bytes(keys, key_start + size)
+            step = first_marked(differences | (differences & ~HIGH_BITS) + ~HIGH_BITS)
+            size += step
+        size = min(size, most)
+        while 0 < size < key_size and keys[key_start + size] & 0xC0 == 0x80:
+            size -= 1
+        shared[row] = size
+
+
+@kernel
+def _write_keys(
+    spellings: Bytes, starts: Offsets, endings: Bytes, ending_starts: Offsets, key_starts: Offsets, keys: Bytes
+) -> None:
+    """Fill `keys`, in whole blocks. What follows covers what was copied too much."""
+    for row in range(len(key_starts) - 1):
+        ending = ending_starts[row + 1] - ending_starts[row]
+        start, turn = key_starts[row], key_starts[row + 1] - ending
+        for at in range(0, turn - start, BLOCK):
+            put_eight_bytes(keys, start + at, _lowered(eight_bytes(spellings, starts[row] + at)))
+        for at in range(0, ending, BLOCK):
+            put_eight_bytes(keys, turn + at, eight_bytes(endings, ending_starts[row] + at))

@@ -1,0 +1,1 @@
+"""Decide which of a segment's pages and lines count, and count their occurrences."""

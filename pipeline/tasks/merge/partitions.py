@@ -1,0 +1,91 @@
+"""Share counts out among ranges of buckets, and store many segments' shares as the pieces of one file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from nlp.arrays.spans import hash_texts
+from pipeline.store import storage, tables
+from pipeline.store.columns import as_array, as_numbers, as_texts
+from pipeline.store.spill import Spill, rebatch
+from pipeline.tasks import schemas
+from pipeline.tasks.chunk.spellings import keys_of
+from pipeline.tasks.count import counts
+
+BYTES_AT_ONCE = 24 << 20
+SIZE_BYTES = 8
+
+
+class Piece(NamedTuple):
+    """Some bytes of a file. They hold pairs of Parquet tables, of counts and of their sources, each after its size."""
+
+    path: str
+    offset: int
+    size: int
+
+
+def edges(first: int, end: int, shares: int) -> list[int]:
+    """Return the edges of equal ranges of buckets."""
+    return [first + (end - first) * share // shares for share in range(shares + 1)]
+
+
+@contextmanager
+def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int]) -> Iterator[Spill]:
+    """Give a share with the rows of each range, for as long as the block lasts."""
+    with (spill := Spill()):
+        for batch in rebatch(batches, BYTES_AT_ONCE):
+            spill.add(batch, np.searchsorted(range_edges[1:], as_numbers(batch["bucket"]), "right"))
+        yield spill
+
+
+def combine(paths: Sequence[str], first_segment: int, parts: int, path: str, has_text: bool = True) -> list[int]:
+    """Store many segments' counts as one file, with a piece for each part of the merge. Return the pieces' sizes.
+
+    Segments without text are the bulk of a crawl. Their counts point to no example, and are sorted, to take less room.
+    """
+    with (
+        partitioned(counts.read(paths, first_segment), edges(0, schemas.BUCKETS, parts)) as spill,
+        storage.writing(path) as draft,
+        draft.open("wb") as output,
+    ):
+        ends = [0]
+        for part in range(parts):
+            for batch in rebatch(spill.read(part), BYTES_AT_ONCE):
+                rows, sources = counts.apart(batch) if has_text else _tightened(batch)
+                for table in _packed(rows.drop_columns("bucket"), not has_text), _packed(sources):
+                    output.writelines([len(table).to_bytes(SIZE_BYTES), table])
+            ends.append(output.tell())
+        return np.diff(ends).tolist()
+
+
+def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
+    """Yield a piece's counts. On S3 it takes one request."""
+    if piece.size:
+        with storage.reading_part(piece.path, piece.offset, piece.size) as stored:
+            end = stored.tell() + piece.size
+            while stored.tell() < end:
+                rows = _unpacked(stored)
+                buckets = as_array(counts.bucket_of(hash_texts(as_texts(keys_of(rows)))))
+                yield counts.nested(rows.add_column(0, counts.STORED.field("bucket"), buckets), _unpacked(stored))
+
+
+def _tightened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
+    rows, sources = counts.apart(batch.sort_by("spelling"))
+    place = counts.SOURCES.get_field_index("occurrence")
+    return rows, sources.set_column(place, counts.SOURCES.field(place), as_array(np.zeros(len(sources), np.int64)))
+
+
+def _packed(batch: pa.RecordBatch, in_order: bool = False) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    with tables.parquet_writer(sink, batch.schema, in_order) as writer:
+        writer.write_batch(batch, row_group_size=len(batch))
+    return sink.getvalue()
+
+
+def _unpacked(stored: Any) -> pa.RecordBatch:
+    content = pa.BufferReader(stored.read_buffer(int.from_bytes(stored.read(SIZE_BYTES))))
+    return tables.row_group(pq.ParquetFile(content, page_checksum_verification=True), 0)
