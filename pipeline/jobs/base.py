@@ -18,7 +18,7 @@ from pipeline.plan import sizes, steps
 from pipeline.plan.stages import DOWNLOADS
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.report import REPORT
-from pipeline.store import cache_entries, results, storage
+from pipeline.store import cache_entries, results, storage, tables
 from pipeline.tasks.merge import Counts
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
@@ -117,6 +117,7 @@ class Job(abc.ABC):
     def finish(self, plan: Plan) -> list[str]:
         """Fill `--out`, once the plan's steps are done. Return any notes for the user."""
         assert plan.last is not None
+        tables.release()
         cache = "" if self.values.get("is_cache_temporary") else self.cache
         arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
         kept = steps.run_step(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
@@ -128,7 +129,10 @@ class Job(abc.ABC):
         if not self.is_finished(plan := self.checked_plan()):
             cache_entries.note_needs(plan)
             if plan.last:
-                steps.run_missing(plan.last)
+                try:
+                    steps.run_missing(plan.last)
+                finally:
+                    tables.release()
             self.finish(plan)
         return plan
 

@@ -1,5 +1,9 @@
-"""The Parquet files that stages cache. Each holds its tally in its footer, so the two are stored together."""
+"""The Parquet files that stages cache. Each has its tally in its footer, so the two are stored together.
 
+A table can also be held in memory once it is written. A later step in the same process then need not decode it.
+"""
+
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -13,9 +17,7 @@ from pipeline.errors import UserError
 from pipeline.store import storage
 from pipeline.tally import Tally
 
-Read = Callable[..., Iterator[pa.RecordBatch]]
-"""Reads a table, or the columns of it that are named, from its start, each time it is called."""
-TALLY = b"phrasemill.tally"
+TALLY = "phrasemill.tally"
 REPETITIVE = {"site", "top_site", "tld"}
 WORDS = ("key", "spelling", "ending", "phrase")
 INDEXED = {"bucket", "page", "segment"}
@@ -23,6 +25,13 @@ INDEXED = {"bucket", "page", "segment"}
 PAGE_ROWS = 1 << 16
 RISING = {"first", "page"}
 """Columns of numbers that grow by small steps."""
+
+HELD_BYTES = 128 << 20
+"""For all held tables together. The oldest make way for new ones."""
+
+_held: dict[str, list[pa.RecordBatch]] = {}
+_held_bytes: dict[str, int] = {}
+"""For each held table, and for each that is still being written."""
 
 
 def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:
@@ -46,42 +55,86 @@ def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, pa.DataType]]:
         yield name, kind
 
 
-def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False) -> pq.ParquetWriter:
-    """Return a writer whose files are small, and still quick to write.
+def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **options: Any) -> pq.ParquetWriter:
+    """Return a writer whose files are small, and still quick to write. `options` replace our own for Arrow's writer.
 
-    Split into planes of bytes, small numbers are mostly runs of zeros. Words that are `in_order` share their starts.
+    Integers are split into planes of bytes, most of which are zeros. Words that are `in_order` share their starts.
     """
     leaves = dict(leaf for field in schema for leaf in _leaves(field.name, field.type))
-    repetitive = [name for name in leaves if name.rpartition(".")[2] in REPETITIVE]
     encodings = {name: "BYTE_STREAM_SPLIT" for name, kind in leaves.items() if pa.types.is_integer(kind)}
     encodings |= {name: "DELTA_BINARY_PACKED" for name in leaves if name in RISING}
     for_words = "DELTA_BYTE_ARRAY" if in_order else "DELTA_LENGTH_BYTE_ARRAY"
     encodings |= {name: for_words for name in WORDS if leaves.get(name) == pa.large_string()}
-    return pq.ParquetWriter(
-        sink,
-        schema,
-        compression="zstd",
-        use_dictionary=repetitive,
-        column_encoding=encodings,
-        write_statistics=sorted(INDEXED.intersection(leaves)),
-        write_page_checksum=True,
-        write_batch_size=PAGE_ROWS,
-        max_rows_per_page=PAGE_ROWS,
-    )
+    ours = {
+        "compression": "zstd",
+        "use_dictionary": [name for name in leaves if name.rpartition(".")[2] in REPETITIVE],
+        "column_encoding": encodings,
+        "write_statistics": sorted(INDEXED.intersection(leaves)),
+        "write_page_checksum": True,
+        "write_batch_size": PAGE_ROWS,
+        "max_rows_per_page": PAGE_ROWS,
+    }
+    return pq.ParquetWriter(sink, schema, **ours | options)
+
+
+class TableWriter:
+    """Call it to store a batch as one row group. `notes` go into the footer."""
+
+    def __init__(self, writer: pq.ParquetWriter, path: str) -> None:
+        self._writer, self._path = writer, path
+        self.notes: dict[str, str] = {}
+        self.held: list[pa.RecordBatch] = []
+
+    def __call__(self, batch: pa.RecordBatch) -> None:
+        if not len(batch):
+            return
+        self._writer.write_batch(batch, row_group_size=len(batch))
+        if self._path in _held_bytes and _make_room(self._path, batch.nbytes):
+            self.held.append(batch)
+        else:
+            self.held.clear()
+
+
+def _make_room(path: str, size: int) -> bool:
+    """Say whether a table that is being written may grow by so many bytes and still be held."""
+    _held_bytes[path] += size
+    while sum(_held_bytes.values()) > HELD_BYTES and path in _held_bytes:
+        release([next(iter(_held), path)])
+    return path in _held_bytes
+
+
+def release(paths: Iterable[str] | None = None) -> None:
+    """Free the memory of some held tables, or of all. They are read from their files from then on."""
+    for path in list(_held_bytes if paths is None else paths):
+        _held.pop(path, None)
+        _held_bytes.pop(path, None)
 
 
 @contextmanager
-def writing(path: str, schema: pa.Schema, tally: Tally | None = None) -> Iterator[Callable[[pa.RecordBatch], None]]:
-    """Give a function that stores a batch as one row group. `tally` is read when the block ends."""
-    with storage.writing(path) as draft, parquet_writer(draft, schema) as writer:
-        yield lambda batch: writer.write_batch(batch, row_group_size=len(batch)) if len(batch) else None
-        if tally is not None:
-            writer.add_key_value_metadata({TALLY: tally.to_json()})
+def writing(
+    path: str, schema: pa.Schema, tally: Tally | None = None, hold: bool = False, **options: Any
+) -> Iterator[TableWriter]:
+    """Give a writer. `tally` is read when the block ends. With `hold`, the table stays in memory if there is room."""
+    release([path])
+    if hold:
+        _held_bytes[path] = 0
+    try:
+        with storage.writing(path) as draft, parquet_writer(draft, schema, **options) as writer:
+            yield (table := TableWriter(writer, path))
+            if notes := table.notes | ({} if tally is None else {TALLY: tally.to_json()}):
+                writer.add_key_value_metadata(notes)
+    except BaseException:
+        release([path])
+        raise
+    if path in _held_bytes:
+        _held[path] = table.held
 
 
-def write(path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None) -> None:
+def write(
+    path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None, hold: bool = False
+) -> None:
     """Store each batch as one row group. `tally` is read after the last, since making the batches fills it."""
-    with writing(path, schema, tally) as store:
+    with writing(path, schema, tally, hold) as store:
         for batch in batches:
             store(batch)
 
@@ -105,15 +158,17 @@ def row_group(file: pq.ParquetFile, group: int, columns: list[str] | None = None
 
 def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     """Yield the batches that were stored."""
-    with _opened(path, storage.open_local) as file:
-        for group in range(file.num_row_groups):
-            yield row_group(file, group, columns)
+    return read_groups(path, None, columns)
 
 
-def read_groups(path: str, groups: Iterable[int], columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-    """Yield the batches with these numbers."""
-    with _opened(path, storage.seeking) as file:
-        for group in groups:
+def read_groups(path: str, groups: Iterable[int] | None, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    """Yield the batches with these numbers, or all of them."""
+    if (held := _held.get(path)) is not None:
+        chosen = held if groups is None else map(held.__getitem__, groups)
+        yield from chosen if columns is None else (batch.select(columns) for batch in chosen)
+        return
+    with _opened(path, storage.open_local if groups is None else storage.seeking) as file:
+        for group in range(file.num_row_groups) if groups is None else groups:
             yield row_group(file, group, columns)
 
 
@@ -141,21 +196,25 @@ def read_rows(path: str, first: int, end: int, columns: list[str] | None = None)
     """Return the rows from number `first` up to `end`."""
     edges = group_edges(path)
     groups = np.flatnonzero((edges[:-1] < end) & (edges[1:] > first)).tolist()
-    with _opened(path, storage.seeking) as file:
-        if not groups:
-            return pa.Table.from_batches([], file.schema_arrow).select(columns or file.schema_arrow.names)
-        return file.read_row_groups(groups, columns, use_threads=False).slice(first - edges[groups[0]], end - first)
+    rows = _as_table(path, list(read_groups(path, groups, columns)), columns)
+    return rows.slice(first - edges[groups[0]], end - first) if groups else rows
 
 
 def read_whole(path: str, columns: list[str] | None = None) -> pa.Table:
-    with _opened(path, storage.open_local) as file:
-        return file.read(columns, use_threads=False)
+    return _as_table(path, list(read(path, columns)), columns)
 
 
-def read_note(path: str, name: bytes) -> bytes:
+def _as_table(path: str, batches: list[pa.RecordBatch], columns: list[str] | None) -> pa.Table:
+    if batches:
+        return pa.Table.from_batches(batches)
+    with _opened(path, storage.seeking) as file:
+        return pa.Table.from_batches([], file.schema_arrow).select(columns or file.schema_arrow.names)
+
+
+def read_note(path: str, name: str | bytes) -> bytes:
     """Return an entry of a table's footer."""
     with _opened(path, storage.seeking) as file:
-        return file.metadata.metadata[name]
+        return file.metadata.metadata[os.fsencode(name)]
 
 
 def count_rows(path: str) -> int:
