@@ -94,7 +94,7 @@ def as_rows(texts: list[str], addressed: bool, is_row: bool = True) -> tuple[lis
 
 
 def report_rows(data: Path) -> None:
-    """Show that crawled pages in rows lose their chrome as they do in WET, and that other rows keep their lines."""
+    """Show that crawled pages in rows lose their boilerplate as in WET, and that other rows keep their lines."""
     real = list(corpora.records(data / "boilerplate/wcxb-dev.jsonl.gz"))
     texts = [page["text"] for page in real]
     print("Word F1 of the shipped model on the pages it learned from, and the share taken for crawled")
@@ -142,8 +142,8 @@ def main() -> None:
     notices = [
         line in kept.split("\n")
         for page, kept in results
-        for line, chrome in zip(page.lines, page.chrome, strict=True)
-        if chrome and NOTICE.search(line)
+        for line, boilerplate in zip(page.lines, page.boilerplate, strict=True)
+        if boilerplate and NOTICE.search(line)
     ]
     print(f"Cookie, copyright, sign-up and like notices kept on unseen sites: {sum(notices)} of {len(notices):,}")
 

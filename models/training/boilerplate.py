@@ -17,7 +17,7 @@ from nlp.boilerplate.line_model import Model, portions
 WORD_EPOCHS, WORD_RATE = 3, 0.3
 HIDDEN_UNITS, STEPS, DECAY = 16, 3000, 0.03
 REAL_IN_BATCH, MADE_UP_IN_BATCH = 16, 64
-REAL_WEIGHT, CHROME_WEIGHT, MADE_UP_WEIGHT, SENTENCE_WEIGHT = 0.1, 2, 0.25, 3
+REAL_WEIGHT, BOILERPLATE_WEIGHT, MADE_UP_WEIGHT, SENTENCE_WEIGHT = 0.1, 2, 0.25, 3
 """In the logistic loss. F1 alone would not mind a short notice, which does end up in the tables."""
 
 
@@ -27,11 +27,16 @@ def as_lines(pages: list[Page]) -> Lines:
 
 def cue_targets(page: Page) -> NDArray[np.float32]:
     """Return each line's answer for each cue, then the weight of each answer."""
-    main, chrome = np.array(page.main, bool), np.array(page.chrome, bool)
-    answers = [main, chrome, np.cumsum(main) == 0, np.cumsum(main[::-1])[::-1] == 0]
+    main, boilerplate = np.array(page.main, bool), np.array(page.boilerplate, bool)
+    answers = [main, boilerplate, np.cumsum(main) == 0, np.cumsum(main[::-1])[::-1] == 0]
     real = page.main_text is not None
     share = np.full(len(main), min(1, (200 if real else 20) / max(len(main), 1)))
-    weights = [share * (1 if real else 0.3), share * (main | chrome) * (1 if real else 3), share * real, share * real]
+    weights = [
+        share * (1 if real else 0.3),
+        share * (main | boilerplate) * (1 if real else 3),
+        share * real,
+        share * real,
+    ]
     return np.array([answers, weights], np.float32).transpose(2, 0, 1)
 
 
@@ -83,7 +88,7 @@ def line_targets(page: Page) -> NDArray[np.float32]:
     if page.main_text is None:
         weights = shares * MADE_UP_WEIGHT * np.where(np.array(page.main, bool) & (sizes > 3), SENTENCE_WEIGHT, 1)
     else:
-        weights = shares * REAL_WEIGHT * np.where(page.chrome, CHROME_WEIGHT, 1)
+        weights = shares * REAL_WEIGHT * np.where(page.boilerplate, BOILERPLATE_WEIGHT, 1)
     return np.array([page.main, sizes, weights], np.float32).T
 
 

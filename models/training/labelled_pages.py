@@ -30,16 +30,16 @@ NOTICE = re.compile(
     r"|technical storage|registered trademark|opens in (?:a )?new|min read",
     re.IGNORECASE,
 )
-"""Marks the plainest chrome among lines that are already known not to be main text. Run time does not use it."""
+"""Marks the plainest boilerplate among lines that are already known not to be main text. Run time does not use it."""
 
 
 class Page(NamedTuple):
-    """A page's lines, and for each whether it is main text and whether it is plain chrome."""
+    """A page's lines, and for each whether it is main text and whether it is plain boilerplate."""
 
     fold: int
     lines: list[str]
     main: list[bool]
-    chrome: list[bool]
+    boilerplate: list[bool]
     main_text: str | None = None
     """What people marked. A made-up page has none."""
 
@@ -61,12 +61,12 @@ def real_pages(data: Path) -> list[Page]:
         lines = lines_of(record["text"])
         main = mark_main_lines(lines, record["main_content"])
         marked = [number for number, is_main in enumerate(main) if is_main] or [0]
-        chrome = [
+        boilerplate = [
             not main[number]
             and bool(NOTICE.search(line[:400]) or (line.count(" ") < 3 and not marked[0] < number < marked[-1]))
             for number, line in enumerate(lines)
         ]
-        pages.append(Page(zlib.crc32(site.encode()) % FOLDS, lines, main, chrome, record["main_content"]))
+        pages.append(Page(zlib.crc32(site.encode()) % FOLDS, lines, main, boilerplate, record["main_content"]))
     return pages
 
 
@@ -128,7 +128,7 @@ def made_up_pages(data: Path, real: list[Page]) -> list[Page]:
     return pages
 
 
-def _may_be_chrome(line: str) -> bool:
+def _may_be_boilerplate(line: str) -> bool:
     return line in written_lines.MENU_ITEMS or (len(line) <= 200 and bool(NOTICE.search(line)))
 
 
@@ -138,11 +138,11 @@ class PageMaker:
     def __init__(self, fold: int, shelves: list[list[str]], real: list[Page]) -> None:
         self.fold, self.random = fold, random.Random(fold)
         self.shelves = [[lines for text in texts if (lines := lines_of(text))] for texts in shelves]
-        chrome = {line for page in real for line, plain in zip(page.lines, page.chrome, strict=True) if plain}
-        self.notices = sorted(line for line in chrome if NOTICE.search(line))
+        boilerplate = {line for page in real for line, plain in zip(page.lines, page.boilerplate, strict=True) if plain}
+        self.notices = sorted(line for line in boilerplate if NOTICE.search(line))
 
     def page(self) -> Page:
-        body = [line for line in self.body() if line in written_lines.PROSE or not _may_be_chrome(line)]
+        body = [line for line in self.body() if line in written_lines.PROSE or not _may_be_boilerplate(line)]
         above, below = ([], []) if self.random.random() < 0.55 else (self.furniture(), self.furniture())
         main = [False] * len(above) + [True] * len(body) + [False] * len(below)
         return Page(self.fold, above + body + below, main, [not is_main for is_main in main])
@@ -171,7 +171,7 @@ class PageMaker:
         return lines
 
     def loaded(self, sentence: str) -> str:
-        """Put in a word that smells of chrome, so that no single word is enough to condemn a sentence."""
+        """Put in a word that smells of boilerplate, so that no single word is enough to condemn a sentence."""
         parts = sentence.split()
         word = self.random.choice(self.random.choice([written_lines.MENU_ITEMS, written_lines.LOADED_WORDS])).split()[0]
         place = self.random.choice([0, self.random.randrange(len(parts))])
@@ -191,7 +191,7 @@ class PageMaker:
                 lines.append(choose(self.notices))
             else:
                 lines.append(
-                    choose(written_lines.CHROME[self.fold :: FOLDS]).format(name=self.name(), date=self.date())
+                    choose(written_lines.BOILERPLATE[self.fold :: FOLDS]).format(name=self.name(), date=self.date())
                 )
         return lines
 

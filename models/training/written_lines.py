@@ -1,7 +1,7 @@
 # ruff: noqa: SIM905
 """Lines written for training by a language model: page furniture, and prose that borrows its words."""
 
-CHROME = """\
+BOILERPLATE = """\
 We use cookies to improve your experience.
 We use cookies to give you the best experience on our website.
 This website uses cookies to ensure that it works properly.
@@ -119,7 +119,7 @@ Newsletter, RSS, Facebook, Twitter, Instagram, Pricing, Reviews, Read more, Rela
 Share, Print, Next, Previous, Accessibility, Advertise""".split(", ")
 
 LOADED_WORDS = ["cookies"] * 4 + "cookie privacy copyright consent comments rights email website browser love".split()
-"""Words that are common in chrome or in readers' comments, and that prose may use all the same."""
+"""Words that are common in boilerplate or in readers' comments, and that prose may use all the same."""
 
 PROSE = """\
 Bake the cookies for twelve minutes, until the edges turn brown.

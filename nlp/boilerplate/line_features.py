@@ -25,7 +25,7 @@ class Cue(IntEnum):
     """What a line's words alone suggest. Each is one column of the word weights."""
 
     MAIN = 0
-    CHROME = 1
+    BOILERPLATE = 1
     """A menu, a notice, a form or a footer, as opposed to anybody's prose."""
     HEADER = 2
     """Above the main text."""
@@ -79,8 +79,8 @@ def score_words(words: Words, weights: NDArray[np.int8]) -> NDArray[np.float32]:
 def describe(lines: Lines, words: Words, cues: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the network's inputs: one row per feature, one column per line."""
     lengths = (lines.ends - lines.starts).astype(np.float32)
-    main, chrome, _, _ = leanings = cues / (2 + np.abs(cues))
-    _, sure_chrome, sure_header, sure_trailer = np.maximum(leanings, 0) ** 2
+    main, boilerplate, _, _ = leanings = cues / (2 + np.abs(cues))
+    _, sure_boilerplate, sure_header, sure_trailer = np.maximum(leanings, 0) ** 2
     shares = np.ascontiguousarray(words.counts.T[: len(COUNTED) + 1]) / np.minimum(lengths, BYTES_READ)
     earlier, total = copies(lines)
     size, mass, repeated = lengths / (lengths + 60), np.minimum(lengths, 600) / 100, (total > 1).astype(np.float32)
@@ -92,12 +92,14 @@ def describe(lines: Lines, words: Words, cues: NDArray[np.float32]) -> NDArray[n
         _sum_either_side(values, lines.firsts, np.float32(fade), sums)
         return sums
 
-    near = [around(main, 0.3), around(size, 0.3), around(chrome, 0.5), *(around(cue, 0.8) for cue in leanings[2:])]
+    near = [around(main, 0.3), around(size, 0.3), around(boilerplate, 0.5), *(around(cue, 0.8) for cue in leanings[2:])]
     far = [around(sure_header, 0.97), around(sure_trailer, 0.97), around(main, 0.97), around(repeated, 0.9)]
     means = [around(mass * main, fade) / (around(mass, fade) + 0.5) for fade in (0.7, 0.93)]
 
     main_mass = mass * (1 + main) / 2
-    all_main, all_chrome, all_lines = (around(values, 1) for values in (main_mass, sure_chrome, np.ones_like(mass)))
+    all_main, all_boilerplate, all_lines = (
+        around(values, 1) for values in (main_mass, sure_boilerplate, np.ones_like(mass))
+    )
     page_main, page_lines = all_main[0] + all_main[1] + main_mass, all_lines[0] + all_lines[1] + 1
     page = [
         all_main[0] / page_main,
@@ -105,9 +107,9 @@ def describe(lines: Lines, words: Words, cues: NDArray[np.float32]) -> NDArray[n
         page_main / (page_main + 30),
         page_main / (page_main + page_lines / 4),
         page_lines / (page_lines + 30),
-        (all_chrome[0] + all_chrome[1]) / page_lines,
+        (all_boilerplate[0] + all_boilerplate[1]) / page_lines,
     ]
-    sides = [all_chrome / (all_chrome + 3), all_main / (all_main + 3)]
+    sides = [all_boilerplate / (all_boilerplate + 3), all_main / (all_main + 3)]
     return np.concatenate([*own, *near, *far, *means, np.array(page), *sides])
 
 
@@ -164,14 +166,14 @@ def _sum_weights(
 ) -> None:
     """Add up the weights of each line's buckets, for the four cues. One load fetches all four, a byte each."""
     for line in range(len(offsets) - 1):
-        main = chrome = header = trailer = np.int64(0)
+        main = boilerplate = header = trailer = np.int64(0)
         for at in range(offsets[line], offsets[line + 1]):
             packed = weights[buckets[np.uint64(at)]]
             main += np.int8(packed)
-            chrome += np.int8(packed >> 8)
+            boilerplate += np.int8(packed >> 8)
             header += np.int8(packed >> 16)
             trailer += np.int8(packed >> 24)
-        sums[0, line], sums[1, line], sums[2, line], sums[3, line] = main, chrome, header, trailer
+        sums[0, line], sums[1, line], sums[2, line], sums[3, line] = main, boilerplate, header, trailer
 
 
 @kernel

@@ -18,9 +18,9 @@ PLAIN_BOILERPLATE = 4.5
 """The log odds of "Skip to content" or a copyright notice. "Cancel my subscription" stays below it."""
 LIKELY_BOILERPLATE = 1.0
 MENU_LINES, MENU_SHARE = 8, 0.15
-"""So many lines of likely chrome are a menu, even if none of them is plainly so."""
+"""So many lines of likely boilerplate are a menu, even if none of them is plainly so."""
 PARAGRAPH_BYTES, DOCUMENT_SHARE, DOCUMENT_PLAIN_LINES = 150, 0.1, 3
-"""A document must have this share both of likely chrome and of paragraphs, since a list of labels is all chrome."""
+"""A document needs this share both of likely boilerplate and of paragraphs, or a list of labels would qualify."""
 FRONT_MATTER = r"""\A\s*+(?: --- [ \t]*\n (?:\#[^\n]*\n|\n)*+ ["']?[\w -]+["']?: .*? \n (?:---|\.\.\.)  # YAML
                            | \+\+\+ [ \t]*\n .*? \+\+\+  # TOML
                          ) [ \t]*$"""
@@ -34,13 +34,13 @@ _OPENINGS = np.frombuffer(b"`-+", np.uint8)
 def looks_crawled(
     lines: Lines, has_address: NDArray[np.bool_], is_row: NDArray[np.bool_], is_document: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
-    """Say which of the rows and documents among some pages show a site's chrome, each by its own lines alone."""
+    """Say which of the rows and documents among some pages show a site's boilerplate, each by its own lines alone."""
     sizes = np.diff(lines.firsts)
     is_row, is_document = is_row & (sizes >= FEWEST_LINES), is_document & (sizes > MENU_LINES)
     if not (asked := is_row | is_document).any():
         return asked
     own = _of_pages(lines, asked)
-    odds, lengths = score_words(read_words(own), shipped_model().word_weights)[Cue.CHROME], own.ends - own.starts
+    odds, lengths = score_words(read_words(own), shipped_model().word_weights)[Cue.BOILERPLATE], own.ends - own.starts
     measures = odds > PLAIN_BOILERPLATE, odds > LIKELY_BOILERPLATE, lengths, lengths * (lengths > PARAGRAPH_BYTES)
     plain, likely, text, prose = (np.diff(np.r_[0, np.cumsum(values)][own.firsts]) for values in measures)
     has_menu = likely >= np.maximum(MENU_LINES, np.where(is_row, MENU_SHARE, DOCUMENT_SHARE) * sizes)

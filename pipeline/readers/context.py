@@ -51,7 +51,7 @@ class Rows(NamedTuple):
     first: int
     """The number of the first of them in its file, counted from 1."""
     own_fields: Mapping[str, Sequence[str]]
-    """Those of `Reading.own_fields` that they have."""
+    """Those of `ReadContext.own_fields` that they have."""
     decimal_commas: bool = False
     place: str = ""
     file: int = 0
@@ -97,7 +97,7 @@ def locked() -> Unreadable:
 
 @dataclass
 class ReadContext:
-    """The reading of one file: the options, the counts, and how far it has come."""
+    """The state of reading one file: the options, the counts, and the place that has been reached."""
 
     tally: Tally
     english_only: bool = False

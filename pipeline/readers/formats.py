@@ -6,9 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, NamedTuple
 
-from pipeline.readers import context
 from pipeline.readers.content import Content
-from pipeline.readers.context import FETCH_AGAIN, Damage, Document, NotPages, ReadContext, Rows, Unreadable
+from pipeline.readers.context import FETCH_AGAIN, NOT_TEXT, Damage, Document, NotPages, ReadContext, Rows, Unreadable
 from pipeline.readers.tables import delimited
 
 Sniffer = Callable[[Content], object]
@@ -69,7 +68,7 @@ def _mail_start(content: Content) -> str:
 class Format(NamedTuple):
     name: str
     reader: str
-    """A function, imported when it is first needed, that takes a `Content` and a `Reading` and yields `Document`s."""
+    """A function that takes a `Content` and a `ReadContext` and yields pages. It is imported when first needed."""
     suffixes: str = ""
     sniffer: Sniffer | None = None
     """Whether a file's content shows it to be of this format, whatever its name."""
@@ -214,7 +213,7 @@ def why_unread(name: str) -> str:
     """Why a file in a folder or an archive is not even opened, or nothing."""
     if known := BY_SUFFIX.get(suffix_of(name)):
         return "" if known.reader else not_read(known)
-    return context.NOT_TEXT * (suffix_of(name) in NOT_TEXT_SUFFIXES)
+    return NOT_TEXT * (suffix_of(name) in NOT_TEXT_SUFFIXES)
 
 
 def not_read(known: Format) -> str:
@@ -225,15 +224,15 @@ def is_packed(name: str) -> bool:
     return PACKINGS.search(name.lower()) is not None
 
 
-def read_file(stored: IO[bytes], name: str, reading: ReadContext) -> Iterator[Document | Rows]:
-    yield from read_content(Content(stored, name, reading.text_field, reading.threads), reading)
+def read_file(stored: IO[bytes], name: str, context: ReadContext) -> Iterator[Document | Rows]:
+    yield from read_content(Content(stored, name, context.text_field, context.threads), context)
 
 
-def read_content(content: Content, reading: ReadContext) -> Iterator[Document | Rows]:
+def read_content(content: Content, context: ReadContext) -> Iterator[Document | Rows]:
     found = identify(content)
     if not found.reader:
         raise Unreadable(f"is {found.name}, which phrasemill does not read", found.advice, not_read(found))
-    return pkgutil.resolve_name(found.reader)(content, reading)
+    return pkgutil.resolve_name(found.reader)(content, context)
 
 
 def identify(content: Content) -> Format:

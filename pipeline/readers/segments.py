@@ -56,18 +56,18 @@ def read_segment(
 
     With `english_only`, a WET record that is labelled as another language is counted and dropped. With
     `skip_damaged`, a damaged file among loose ones is noted in the tally. Any other raises `DamagedFile`.
-    The `options` are those of `Reading`.
+    The `options` are those of `ReadContext`.
     """
     fields = segment.text_field, segment.url_field, segment.id_field, segment.date_field
-    reading = ReadContext(tally, english_only, *fields, **options)
+    context = ReadContext(tally, english_only, *fields, **options)
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:
-            yield from _documents(partial(_measured, openers[0]), segment.name, segment.files[0], reading)
+            yield from _documents(partial(_measured, openers[0]), segment.name, segment.files[0], context)
             return
         for number, (file, opener) in enumerate(zip(segment.files, openers, strict=True)):
             status.measure_reading(partial(operator.truediv, number, len(openers)))
-            own = replace(reading, tally=Tally(), threads=1)
+            own = replace(context, tally=Tally(), threads=1)
             try:
                 # Loose files are small. Each is read to its end first, so that a damaged one gives nothing.
                 before = tally.totals["pages_read"]
@@ -106,15 +106,15 @@ def _open(path: str) -> IO[bytes]:
 
 
 def _documents(
-    opener: Opener, name: str, source: File, reading: ReadContext, file: int = 0, pages_before: int = 0
+    opener: Opener, name: str, source: File, context: ReadContext, file: int = 0, pages_before: int = 0
 ) -> Iterator[Document | Rows]:
-    totals = reading.tally.totals
+    totals = context.tally.totals
     try:
         with opener() as stored:
             if stored.read(len(NOT_FETCHED)) == NOT_FETCHED:
                 raise DamagedFile(stored.read(1 << 12).decode(errors="replace"))
             stored.seek(0)
-            for found in read_file(stored, name, reading):
+            for found in read_file(stored, name, context):
                 number = pages_before + totals["pages_read"]  # Pages that were dropped have a number too.
                 if isinstance(found, Rows):
                     totals["pages_read"] += len(found.contents)
@@ -122,7 +122,7 @@ def _documents(
                         urls=safe_names(found.urls), ids=safe_names(found.ids), file=file, number=number
                     )
                 elif len(found.content) > PAGE_BYTES:
-                    reading.drop_page(OVERSIZE)
+                    context.drop_page(OVERSIZE)
                 else:
                     totals["pages_read"] += 1
                     url, own_id = found.url and safe_name(found.url), safe_name(found.id)
@@ -130,8 +130,8 @@ def _documents(
     except Damage as damage:
         if source.must_hold_pages or not isinstance(damage, NotPages):
             sound = isinstance(damage, NotPages)
-            raise _explained(name, damage.cause.replace("{place}", reading.place), damage.cure, sound) from None
-        reading.tally.drop("files", damage.reason, example=os.path.basename(name))
+            raise _explained(name, damage.cause.replace("{place}", context.place), damage.cure, sound) from None
+        context.tally.drop("files", damage.reason, example=os.path.basename(name))
         if damage.has_prose:
             totals[UNREAD_PROSE] += source.size or 0
     except (OSError, zipfile.BadZipFile) as error:

@@ -39,8 +39,8 @@ class Record(NamedTuple):
         return self.header.get("warc-target-uri", "").removeprefix("<").removesuffix(">").replace(" ", "%20")
 
 
-def records(stream: IO[bytes], is_arc: bool, reading: ReadContext) -> Iterator[Record]:
-    reading.unit, reading.number = "record", 1
+def records(stream: IO[bytes], is_arc: bool, context: ReadContext) -> Iterator[Record]:
+    context.unit, context.number = "record", 1
     line = _next_line(stream)
     while line:
         header = _arc_header(_whole(line)) if is_arc else _warc_header(_whole(line), stream)
@@ -51,13 +51,13 @@ def records(stream: IO[bytes], is_arc: bool, reading: ReadContext) -> Iterator[R
             raise Damage("has no known WARC-Type in {place}")
         if kind == "warcinfo" and not is_arc and not line.endswith(b"\r\n"):
             # Where line ends were converted, those inside this record were too, and its length is stale.
-            reading.number += 1
+            context.number += 1
             line = _next_header(stream)
             continue
         yield Record(kind, header, _block(stream, int(length), {} if kind == "revisit" else header))
         if stream.readline(HEADER_BYTES).strip() and not line.startswith(b"filedesc:"):
             raise Damage("has more text in {place} than its header says", _UNEDITED)
-        reading.number += 1
+        context.number += 1
         line = _next_line(stream)
 
 

@@ -15,10 +15,10 @@ SYNC_ESCAPE = -1
 """Stands where a record's length would, and is followed by the file's own 16 random bytes."""
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     stream = content.stream()
     unpack, in_blocks, sync = _read_header(stream)
-    reading.unit, reading.number = "block" if in_blocks else "record", 1
+    context.unit, context.number = "block" if in_blocks else "record", 1
     while first := stream.read(4):
         if len(first) < 4:
             raise cut_short()
@@ -31,7 +31,7 @@ def read(content: Content, reading: ReadContext) -> Iterator[Document]:
             continue
         for key, value in _block(stream, unpack) if in_blocks else [_record(stream, length, unpack)]:
             yield Document(_text(key).decode(errors="replace") or None, valid_utf8(_text(value)), crawled=True)
-        reading.number += 1
+        context.number += 1
 
 
 def _read_header(stream: IO[bytes]) -> tuple[Codec, bool, bytes]:

@@ -13,11 +13,11 @@ HTML_TYPES = ("text/html", "application/xhtml+xml")
 _OTHER_MEDIA = "neither HTML nor plain text"
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
-    for record in records(content.stream(), content.magic.startswith(b"filedesc:"), reading):
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
+    for record in records(content.stream(), content.magic.startswith(b"filedesc:"), context):
         found: Document | str | None = None
         if record.kind == "conversion":
-            found = _conversion(record, reading)
+            found = _conversion(record, context)
         elif record.kind in ("response", "resource"):
             found = _capture(record)
         elif record.kind in ("revisit", "continuation"):
@@ -25,7 +25,7 @@ def read(content: Content, reading: ReadContext) -> Iterator[Document]:
         elif record.kind not in RECORD_TYPES:
             found = "a record of an unknown type"
         if isinstance(found, str):
-            reading.tally.drop("records", found, example=safe_name(record.url))
+            context.tally.drop("records", found, example=safe_name(record.url))
         elif found:
             yield found
 
@@ -34,14 +34,14 @@ def _page(record: Record, content: bytes, is_html: bool = False) -> Document:
     return Document(record.url or None, content, is_html, date=record.header.get("warc-date", ""), crawled=True)
 
 
-def _conversion(record: Record, reading: ReadContext) -> Document | str | None:
+def _conversion(record: Record, context: ReadContext) -> Document | str | None:
     if record.header.get("content-type", "").startswith(("image/", "audio/", "video/", "application/pdf")):
         return _OTHER_MEDIA
     language = record.header.get("warc-identified-content-language", "")
-    if reading.english_only and names_another_language(language):
-        reading.drop_page("labelled as another language", safe_name(record.url))
+    if context.english_only and names_another_language(language):
+        context.drop_page("labelled as another language", safe_name(record.url))
     elif record.block is None:
-        reading.drop_page(OVERSIZE)
+        context.drop_page(OVERSIZE)
     else:
         return _page(record, valid_utf8(record.block))
     return None

@@ -16,7 +16,7 @@ _UNSEEN = ("pPr", "del", "moveFrom", "Fallback", "oMath", "rt")
 _ENDINGS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         parts = sorted(set(filter(_PARTS.fullmatch, archive.namelist())))
         texts = [_text(xml_parts.parsed(archive, name)) for name in parts]

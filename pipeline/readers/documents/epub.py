@@ -18,7 +18,7 @@ _CLASS = re.compile(rb"\.([\w-]++)(?=\s*+(?:,|$))")
 _SPAN = re.compile(rb'<(?:span|a) [^<>]{0,200}?class="([^"<>]{1,200})"[^<>]{0,200}>([^<]{1,20})</(?:span|a)>')
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         chapters = _chapters(archive)
         if _ENCRYPTION in content.members:  # A book without DRM lists its fonts there.

@@ -51,10 +51,10 @@ _ENVIRONMENTS |= dict.fromkeys(["itemize", "enumerate", "description", "frame"],
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # It warns of every macro that it cannot fill in.
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     source = content.whole_text()
     text, blocks = confined.run(partial(_prose, source), len(source))
-    reading.tally.drop("blocks", CODE, blocks)
+    context.tally.drop("blocks", CODE, blocks)
     yield Document(None, utf8(text))
 
 

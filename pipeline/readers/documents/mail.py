@@ -20,21 +20,21 @@ _ESCAPED = re.compile(rb">+From ")
 _FLOWED = re.compile(r"(?<!^--) \n(?=[^>\n]) ?", re.MULTILINE)
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     is_wide = (content.encoding or "").startswith(("utf-16", "utf-32"))
     stream = io.BytesIO(utf8(content.whole_text())) if is_wide else content.stream()
     is_mbox = mailbox(content)
     lines = iter(partial(stream.readline, 1 << 20), b"")
-    for reading.number, message in enumerate(_messages(lines, is_mbox), 1):
-        reading.unit = "message"
+    for context.number, message in enumerate(_messages(lines, is_mbox), 1):
+        context.unit = "message"
         if len(message) > RECORD_BYTES:
-            reading.drop_page(OVERSIZE)
+            context.drop_page(OVERSIZE)
             continue
         try:
-            page = _page(email.message_from_bytes(message.removeprefix(b"\xef\xbb\xbf")), reading)
+            page = _page(email.message_from_bytes(message.removeprefix(b"\xef\xbb\xbf")), context)
         except RecursionError:
             raise Damage("has parts nested too deeply in {place}", "Remove that message") from None
-        yield page._replace(place=f", message {reading.number}" * is_mbox)
+        yield page._replace(place=f", message {context.number}" * is_mbox)
 
 
 def _messages(lines: Iterator[bytes], is_mbox: bool) -> Iterator[bytearray]:
@@ -50,22 +50,22 @@ def _messages(lines: Iterator[bytes], is_mbox: bool) -> Iterator[bytearray]:
     yield message
 
 
-def _page(message: Message, reading: ReadContext) -> Document:
-    texts = [quoted_replies.removed(text, reading) for text in _texts(message, reading)]
+def _page(message: Message, context: ReadContext) -> Document:
+    texts = [quoted_replies.removed(text, context) for text in _texts(message, context)]
     date = ""
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(str(message.get("Date", ""))).isoformat()
     return Document(None, utf8(unwrap("\n".join(texts))), date=date)
 
 
-def _texts(part: Message, reading: ReadContext) -> list[str]:
+def _texts(part: Message, context: ReadContext) -> list[str]:
     """The text of each part that is shown. Of alternatives, the first with any text is taken: plain before HTML."""
     kind = part.get_content_type()
     if part.get_content_maintype() == "multipart" and part.is_multipart():
-        texts = (_texts(child, reading) for child in part.get_payload() if isinstance(child, Message))
+        texts = (_texts(child, context) for child in part.get_payload() if isinstance(child, Message))
         return next(filter(any, texts), []) if kind == "multipart/alternative" else [t for some in texts for t in some]
     if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
-        reading.tally.drop("blocks", "an attachment of an e-mail")
+        context.tally.drop("blocks", "an attachment of an e-mail")
         return []
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)

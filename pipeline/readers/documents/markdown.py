@@ -25,16 +25,16 @@ OPTIONS = Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_UNSAFE | Options.CMAR
 _BREAK = "<br />\n"
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
-    for text in plain_text.parts(content, reading):
-        yield Document(None, prose(_FRONT_MATTER.sub("", text), reading))
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
+    for text in plain_text.parts(content, context):
+        yield Document(None, prose(_FRONT_MATTER.sub("", text), context))
 
 
-def prose(text: str, reading: ReadContext) -> bytes:
+def prose(text: str, context: ReadContext) -> bytes:
     """Return Markdown without its marks, link targets and blocks of code."""
     markup = github_flavored_markdown_to_html(unwrap(_FOR_OTHER_PROGRAMS.sub("", text)), OPTIONS)
     markup, blocks = _CODE_BLOCK.subn("<br>", _FOOTNOTE_LINK.sub("", markup))
-    reading.tally.drop("blocks", CODE, blocks)
+    context.tally.drop("blocks", CODE, blocks)
     lines = markup.split(_BREAK)
     for number, (line, after) in enumerate(pairwise(lines)):
         # Markdown is also wrapped at no margin: by hand, or after each clause.

@@ -11,7 +11,7 @@ from pipeline.readers.documents import markdown
 _FORMULA = re.compile(r"\$[^\s$](?:[^$\n]{0,300}[^\s$])?\$(?!\d)")
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     try:
         notebook = json.loads(content.whole_text())
         sheets = notebook.get("worksheets", [notebook])  # Up to version 3, cells lay in worksheets.
@@ -21,6 +21,6 @@ def read(content: Content, reading: ReadContext) -> Iterator[Document]:
         raise Damage(f"is not valid JSON ({error})") from None
     except (KeyError, TypeError, AttributeError):
         raise Damage("does not hold the cells of a notebook", "Save it again from Jupyter") from None
-    reading.tally.drop("blocks", CODE, len(cells) - len(texts))
-    prose = (markdown.prose(_FORMULA.sub("…", utf8(text).decode()), reading) for text in texts)
+    context.tally.drop("blocks", CODE, len(cells) - len(texts))
+    prose = (markdown.prose(_FORMULA.sub("…", utf8(text).decode()), context) for text in texts)
     yield Document(None, b"\n".join(filter(None, prose)))

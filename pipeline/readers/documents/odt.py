@@ -17,7 +17,7 @@ _RAISED = re.compile(r"super|[1-9]")
 _WHITE_SPACE = re.compile(r"[\n\t]\s*")
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         if _MANIFEST in content.members and b"encryption-data" in zips.part(archive, _MANIFEST):
             raise locked()

@@ -7,14 +7,14 @@ from pipeline.readers.context import PAGE_BYTES, Document, ReadContext
 from pipeline.readers.prose.wrapping import unwrap, with_tabs
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
-    for text in parts(content, reading):
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
+    for text in parts(content, context):
         yield Document(None, unwrap(with_tabs(text)).encode())
 
 
-def parts(content: Content, reading: ReadContext) -> Iterator[str]:
+def parts(content: Content, context: ReadContext) -> Iterator[str]:
     """Give a file's text whole, or in parts if it is larger than a page may be."""
-    reading.unit, reading.number = "part", 1
+    context.unit, context.number = "part", 1
     rest = b""
     with content.text() as text:
         while more := text.read(PAGE_BYTES // 4):  # A character takes up to four bytes.
@@ -23,8 +23,8 @@ def parts(content: Content, reading: ReadContext) -> Iterator[str]:
                 end = _end_of_part(rest)
                 yield rest[:end].decode()
                 rest = rest[end:]
-                reading.number += 1
-                reading.tally.totals["long_text_splits"] += 1
+                context.number += 1
+                context.tally.totals["long_text_splits"] += 1
     yield rest.decode()
 
 

@@ -15,7 +15,7 @@ _RUNNING = ("hdr", "ftr", "dt", "sldNum")
 """The placeholders that every slide repeats."""
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
         slides = _links(archive, _PRESENTATION, "/slide")
         listed = xml_parts.parsed(archive, _PRESENTATION).iterfind("{*}sldIdLst/{*}sldId")

@@ -18,7 +18,7 @@ _QUOTED = re.compile(r"(?:^ {0,3}>.*\n?)++", re.MULTILINE)
 _BLOCKQUOTE = re.compile(rb"<(/?)blockquote\b", re.IGNORECASE)
 
 
-def removed(text: str, reading: ReadContext) -> str:
+def removed(text: str, context: ReadContext) -> str:
     count = 0
     for attribution in _ATTRIBUTION.finditer(text):
         if not text[attribution.end() : attribution.end() + 20].lstrip().startswith(">"):
@@ -27,7 +27,7 @@ def removed(text: str, reading: ReadContext) -> str:
     text, quotes = _QUOTED.subn("\n", _ATTRIBUTION.sub("", text))
     if rest := _THE_REST.search(text):
         text, count = text[: rest.start()], count + 1
-    reading.tally.drop("blocks", "a quoted reply or a signature", count + quotes)
+    context.tally.drop("blocks", "a quoted reply or a signature", count + quotes)
     return text.strip()
 
 

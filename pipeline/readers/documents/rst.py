@@ -34,10 +34,10 @@ _MARKS = re.compile(
 """Footnote marks, the ends of references, emphasis and escaped spaces."""
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
-    for text in plain_text.parts(content, reading):
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
+    for text in plain_text.parts(content, context):
         text, blocks = _CODE_BLOCK.subn(lambda block: f"{block[1]}{block[2] or ''}\n", text.expandtabs())
-        reading.tally.drop("blocks", CODE, blocks)
+        context.tally.drop("blocks", CODE, blocks)
         text = _DIRECTIVE.sub(r"\n\1  ", _UNSEEN.sub("", text))
         text = _paragraphs(with_tabs(_RULE.sub("", _FIELD.sub(r"\n\1-", text))))
         yield Document(None, mend(_MARKS.sub("", _INTERPRETED.sub(_shown, text))).encode())

@@ -28,7 +28,7 @@ class _Cue(NamedTuple):
     lines: list[str]
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     text = content.whole_text()
     if text.strip() and not text.startswith("WEBVTT") and not _TIMING.search(text):
         raise Damage("is named as subtitles, but has no cue with its times", "Give it the ending of its format")

@@ -14,8 +14,8 @@ _TAG = re.compile(r"</?(?:a|br|ref|nowiki|templatestyles|onlyinclude|includeonly
 """Its links, and the wiki's own marks that it lets through."""
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
-    reading.unit, reading.number = "article", 1
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
+    context.unit, context.number = "article", 1
     opening, article = None, bytearray()
     with content.text() as text:
         for line in iter(partial(text.readline, PAGE_BYTES), ""):
@@ -26,7 +26,7 @@ def read(content: Content, reading: ReadContext) -> Iterator[Document]:
                 prose = _TAG.sub("", html.unescape(article.decode())).strip()
                 yield Document(opening[2] and html.unescape(opening[2]), utf8(prose), id=opening[1])
                 opening, article = None, bytearray()
-                reading.number += 1
+                context.number += 1
             elif len(article) <= 2 * PAGE_BYTES:  # Enough to be dropped as too large.
                 article += utf8(line)
     if opening:

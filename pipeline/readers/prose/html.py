@@ -12,12 +12,12 @@ from pipeline.readers.prose import html_tags, superscripts
 from pipeline.readers.unpacking.streams import BUFFER_BYTES
 
 _ENTITY = re.compile(rb"&#?\w{1,32};?")
-_CHROME = re.compile(rb"<(?:nav|header|footer|aside|script|form)[\s>]", re.IGNORECASE)
+_BOILERPLATE = re.compile(rb"<(?:nav|header|footer|aside|script|form)[\s>]", re.IGNORECASE)
 _LINK = re.compile(rb"<a\s[^<>]{0,200}href=(?![\"']?#)", re.IGNORECASE)
 MENU_LINKS = 2
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     stream = content.stream()
     html = stream.read(PAGE_BYTES + 1)
     if len(html) <= PAGE_BYTES:
@@ -26,12 +26,12 @@ def read(content: Content, reading: ReadContext) -> Iterator[Document]:
     else:
         while stream.read(BUFFER_BYTES):  # A bomb or a cut is still to be refused.
             pass
-        reading.drop_page(OVERSIZE)
+        context.drop_page(OVERSIZE)
 
 
 def _shows_site(html: bytes) -> bool:
-    """Whether a page has the tags of a site's chrome. One that a word processor saved has none."""
-    return bool(_CHROME.search(html)) or len(list(islice(_LINK.finditer(html), MENU_LINKS))) == MENU_LINKS
+    """Whether a page has the tags of a site's boilerplate. One that a word processor saved has none."""
+    return bool(_BOILERPLATE.search(html)) or len(list(islice(_LINK.finditer(html), MENU_LINKS))) == MENU_LINKS
 
 
 def to_text(html: bytes) -> bytes:

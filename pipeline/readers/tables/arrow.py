@@ -20,7 +20,7 @@ _HEADER, _DICTIONARY_DATA, _BUFFERS, _COMPRESSION, _DICTIONARIES, _BATCHES = 2, 
 """The numbers of fields in Arrow's Message.fbs and File.fbs."""
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
+def read(content: Content, context: ReadContext) -> Iterator[Rows]:
     is_file = content.magic.startswith(FILE_MAGIC)
     with content.seekable() as stream:
         stored = stream.seek(0, io.SEEK_END)
@@ -32,9 +32,9 @@ def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
             stream.seek(0)
             opened = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream)
             batches = map(opened.get_batch, range(opened.num_record_batches)) if is_file else opened
-            names = columnar.wanted_columns(opened.schema.names, reading)
+            names = columnar.wanted_columns(opened.schema.names, context)
             pieces = _pieces(batches, [opened.schema.names.index(name) for name in names])
-            yield from as_rows(columnar.blocks(pieces, opened.schema, stored, reading), reading)
+            yield from as_rows(columnar.blocks(pieces, opened.schema, stored, context), context)
         except (*columnar.FAULTS, struct.error, EOFError) as error:
             raise columnar.corrupt(error) from None
 

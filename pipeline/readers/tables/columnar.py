@@ -28,15 +28,15 @@ def paths(fields: Iterable[pa.Field], above: str = "") -> Iterator[str]:
         yield from paths(kind, f"{above}{field.name}.") if pa.types.is_struct(kind) else [above + field.name]
 
 
-def wanted_columns(names: Iterable[str], reading: ReadContext) -> list[str]:
+def wanted_columns(names: Iterable[str], context: ReadContext) -> list[str]:
     """Those that are a wanted field, or hold one."""
-    wanted = [f"{plain(name)}." for name in wanted_fields(reading)]
+    wanted = [f"{plain(name)}." for name in wanted_fields(context)]
     return [name for name in dict.fromkeys(names) if any(one.startswith(f"{plain(name)}.") for one in wanted)]
 
 
-def blocks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, stored: int, reading: ReadContext) -> Iterator[Block]:
+def blocks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, stored: int, context: ReadContext) -> Iterator[Block]:
     """Gather small batches, and refuse a bomb, since a value that is stored once can stand in any number of rows."""
-    reading.unit, reading.number = "row", 1
+    context.unit, context.number = "row", 1
     listed, unpacked = dict.fromkeys(paths(schema)), 0
 
     def spend(size: int) -> None:
@@ -47,7 +47,7 @@ def blocks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, stored: int, re
     for table in _gathered(batches):
         spend(table.num_rows + sum(column.nbytes for column in table.columns if _is_flat(column.type)))
         yield Block(table.num_rows, table.column_names, cache(partial(_values, table, spend)), listed)
-        reading.number += table.num_rows
+        context.number += table.num_rows
 
 
 def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

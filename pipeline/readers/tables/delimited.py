@@ -29,14 +29,14 @@ def looks_like_table(start: str, text_field: str) -> bool:
     return bool(text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names))))
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
+def read(content: Content, context: ReadContext) -> Iterator[Rows]:
     csv.field_size_limit(RECORD_BYTES)
-    header = find_header(content.start, cells.names_text(reading.text_field))
+    header = find_header(content.start, cells.names_text(context.text_field))
     if header is None:
         rows = chain.from_iterable(first_rows(content.start, separator, 5) for separator in SEPARATORS)
-        raise cells.no_header(reading.text_field, rows, content.start)
+        raise cells.no_header(context.text_field, rows, content.start)
     with content.text() as text:
-        yield from as_rows(cells.blocks(_rows(_Lines(text), header, reading), header, reading.text_field), reading)
+        yield from as_rows(cells.blocks(_rows(_Lines(text), header, context), header, context.text_field), context)
 
 
 class _Lines:
@@ -53,13 +53,13 @@ class _Lines:
             yield self.last
 
 
-def _rows(lines: _Lines, header: Header, reading: ReadContext) -> Iterator[list[str]]:
+def _rows(lines: _Lines, header: Header, context: ReadContext) -> Iterator[list[str]]:
     """Give the rows below the header, each as wide as it."""
     width = len(header.names)
-    reading.unit = "line"
+    context.unit = "line"
     try:
         for _ in islice(csv.reader(lines, delimiter=header.separator, skipinitialspace=True), header.row + 1):
-            reading.number = lines.count + 1
+            context.number = lines.count + 1
         rarely_quoted = header.separator == "\t" or width == 1
         for row in _plain_or_quoted(lines, header) if rarely_quoted else _quoted(iter(lines), header):
             if len(row) != width:
@@ -69,7 +69,7 @@ def _rows(lines: _Lines, header: Header, reading: ReadContext) -> Iterator[list[
                     raise cut_short()
                 row = (row + [""] * width)[:width]
             yield row
-            reading.number = lines.count + 1
+            context.number = lines.count + 1
     except csv.Error as error:
         if "end of data" in str(error):
             cure = "Close the quote or download the file again"

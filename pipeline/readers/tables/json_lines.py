@@ -19,15 +19,15 @@ _MEND = "Mend that line or download the file again"
 _DECODER = json.JSONDecoder(strict=False)  # A bare tab in a string has only one meaning.
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
-    reading.unit = "line"
-    as_lines = _lines(content, reading, may_be_document=not _NAMED_AS_LINES.search(content.name))
-    yield from as_rows(_document(content, reading) if _DOCUMENT.match(content.start) else as_lines, reading)
+def read(content: Content, context: ReadContext) -> Iterator[Rows]:
+    context.unit = "line"
+    as_lines = _lines(content, context, may_be_document=not _NAMED_AS_LINES.search(content.name))
+    yield from as_rows(_document(content, context) if _DOCUMENT.match(content.start) else as_lines, context)
 
 
-def _lines(content: Content, reading: ReadContext, may_be_document: bool) -> Iterator[Block]:
+def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Iterator[Block]:
     rows: list[dict[str, Any]] = []
-    size = reading.number = 1
+    size = context.number = 1
     with content.text() as text:
         while line := text.readline(RECORD_BYTES):
             if size > BLOCK_BYTES or len(rows) == BLOCK_ROWS or (rows and len(line) == RECORD_BYTES):
@@ -35,13 +35,13 @@ def _lines(content: Content, reading: ReadContext, may_be_document: bool) -> Ite
                 rows, size, may_be_document = [], 0, False
             if len(line) == RECORD_BYTES and not line.endswith("\n"):
                 _skip_line(text, is_all=may_be_document)
-                reading.drop_page(OVERSIZE)
+                context.drop_page(OVERSIZE)
             elif not line.isspace():
                 rows.append(_object(line))
                 size += len(line)
-            reading.number += 1
+            context.number += 1
     if may_be_document and len(rows) == 1:
-        yield from _blocks(*json_objects.rows_in(rows[0], reading.text_field))
+        yield from _blocks(*json_objects.rows_in(rows[0], context.text_field))
     elif rows:
         yield of_objects(rows)
 
@@ -65,7 +65,7 @@ def _skip_line(text: IO[str], is_all: bool) -> None:
             raise _too_large() if is_all else cut_short()
 
 
-def _document(content: Content, reading: ReadContext) -> Iterator[Block]:
+def _document(content: Content, context: ReadContext) -> Iterator[Block]:
     with content.text() as text:
         whole = text.read(RECORD_BYTES)
     if len(whole) == RECORD_BYTES:
@@ -75,16 +75,16 @@ def _document(content: Content, reading: ReadContext) -> Iterator[Block]:
         try:
             value, position = _DECODER.raw_decode(whole, space.end())
         except (ValueError, RecursionError) as error:
-            reading.number = getattr(error, "lineno", 0)
+            context.number = getattr(error, "lineno", 0)
             raise _not_json(error) from None
         values.append(value)
     if len(values) == 1 and isinstance(values[0], dict):
-        yield from _blocks(*json_objects.rows_in(values[0], reading.text_field))
+        yield from _blocks(*json_objects.rows_in(values[0], context.text_field))
         return
     rows = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    for reading.number, row in enumerate(rows, 1):
+    for context.number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
-            reading.unit = "item"
+            context.unit = "item"
             raise _not_an_object()
     yield from _blocks(rows, "")
 

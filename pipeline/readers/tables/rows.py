@@ -24,35 +24,35 @@ PATIENCE = 1000
 """How many rows may lack a field before it is taken to be misnamed."""
 
 
-def wanted_fields(reading: ReadContext) -> list[str]:
+def wanted_fields(context: ReadContext) -> list[str]:
     """Every name that `as_rows` may look up."""
-    urls, ids, dates = _naming_fields(reading)
-    return [reading.text_field, *text_fields(reading.text_field), *urls, *ids, *dates, *reading.own_fields]
+    urls, ids, dates = _naming_fields(context)
+    return [context.text_field, *text_fields(context.text_field), *urls, *ids, *dates, *context.own_fields]
 
 
-def _naming_fields(reading: ReadContext) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
-    urls = [reading.url_field] if reading.url_field else URL_FIELDS
-    return urls, [reading.id_field or "id"], [reading.date_field or "date"]
+def _naming_fields(context: ReadContext) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
+    urls = [context.url_field] if context.url_field else URL_FIELDS
+    return urls, [context.id_field or "id"], [context.date_field or "date"]
 
 
-def as_rows(blocks: Iterable[Block], reading: ReadContext) -> Iterator[Rows]:
+def as_rows(blocks: Iterable[Block], context: ReadContext) -> Iterator[Rows]:
     """Some rows may lack a field, but not all."""
-    named = {"--url-field": reading.url_field, "--id-field": reading.id_field, "--date-field": reading.date_field}
-    totals, names = reading.tally.totals, text_fields(reading.text_field)
+    named = {"--url-field": context.url_field, "--id-field": context.id_field, "--date-field": context.date_field}
+    totals, names = context.tally.totals, text_fields(context.text_field)
     before, known, unseen = totals["pages_read"], dict[str, None](), None
     for block in blocks:
         if unseen is None:
-            if names[1:] and lookup(block, reading.text_field) is not None:
-                names = [reading.text_field]
+            if names[1:] and lookup(block, context.text_field) is not None:
+                names = [context.text_field]
             unseen = dict.fromkeys(names, "--text-field") | {name: flag for flag, name in named.items() if name}
         first = totals["pages_read"] - before + 1
         unseen = {name: flag for name, flag in unseen.items() if not _has(block, name)}
-        if unseen or (reading.own_fields and first <= PATIENCE):
+        if unseen or (context.own_fields and first <= PATIENCE):
             known |= dict.fromkeys(names_in(block))
         if unseen and first + block.size > PATIENCE:
             break
-        rows = _rows(block, names, first, reading)
-        reading.known_fields.update(known | dict.fromkeys(rows.own_fields))
+        rows = _rows(block, names, first, context)
+        context.known_fields.update(known | dict.fromkeys(rows.own_fields))
         yield rows
     for name, flag in (unseen or {}).items():
         fault = no_such_field(name, flag, known)
@@ -64,14 +64,14 @@ def _has(block: Block, name: str) -> bool:
     return name in block.listed or lookup(block, name) is not None
 
 
-def _rows(block: Block, names: list[str], first: int, reading: ReadContext) -> Rows:
+def _rows(block: Block, names: list[str], first: int, context: ReadContext) -> Rows:
     texts = [_texts(column, name, first) for name in names if (column := lookup(block, name)) is not None]
     contents, is_html = row_markup.contents(texts or [[""] * block.size])
-    urls, ids, dates = (_first_found(block, own) for own in _naming_fields(reading))
+    urls, ids, dates = (_first_found(block, own) for own in _naming_fields(context))
     urls = ["" if url.isdigit() else url for url in urls] if any(urls) else urls
     if max(map(len, dates)) > LONGEST_DATE:
         dates = [date[:LONGEST_DATE] for date in dates]
-    own = {name: as_strings(column) for name in reading.own_fields if (column := lookup(block, name)) is not None}
+    own = {name: as_strings(column) for name in context.own_fields if (column := lookup(block, name)) is not None}
     return Rows(urls, contents, is_html, ids, dates, first, own, block.decimal_commas)
 
 

@@ -23,10 +23,10 @@ FAULTS = (ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowE
 """openpyxl has no error of its own for a part that is not as it expects."""
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Rows]:
+def read(content: Content, context: ReadContext) -> Iterator[Rows]:
     with opened(content) as book:
-        yield from _sheets([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], content, reading)
-        reading.tally.drop("sheets", "hidden", sum(sheet.sheet_state != "visible" for sheet in book.worksheets))
+        yield from _sheets([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], content, context)
+        context.tally.drop("sheets", "hidden", sum(sheet.sheet_state != "visible" for sheet in book.worksheets))
 
 
 @contextmanager
@@ -40,26 +40,26 @@ def opened(content: Content) -> Iterator[Any]:
             raise Damage(f"is no sound workbook ({str(error)[:100]})", "Open it and save it again") from None
 
 
-def _sheets(sheets: list[Any], content: Content, reading: ReadContext) -> Iterator[Rows]:
+def _sheets(sheets: list[Any], content: Content, context: ReadContext) -> Iterator[Rows]:
     unheaded: list[Sequence[str]] = []
     passed_over: list[str] = []
     any_read = False
     for sheet in sheets:
         top = list(rows_of(sheet, 0, HEADER_ROWS, LAST_COLUMN, content))
-        if (header := header_among(top, cells.names_text(reading.text_field))) is None:
+        if (header := header_among(top, cells.names_text(context.text_field))) is None:
             unheaded += islice(filter(any, top), 5)
             passed_over += [sheet.title] * any(map(any, top))
             continue
         width = max(number for number, name in enumerate(header.names, 1) if name)
         header = header._replace(names=header.names[:width])
         below = rows_of(sheet, header.row + 1, LAST_ROW, width, content)
-        for rows in as_rows(cells.blocks(below, header, reading.text_field), reading):
+        for rows in as_rows(cells.blocks(below, header, context.text_field), context):
             yield rows._replace(place=f", {sheet.title[:31]}" if sheets[1:] else "")
         any_read = True
     if not any_read:
-        raise cells.no_header(reading.text_field, unheaded, "|".join(chain.from_iterable(unheaded)))
+        raise cells.no_header(context.text_field, unheaded, "|".join(chain.from_iterable(unheaded)))
     for title in passed_over:
-        reading.tally.drop("sheets", NoText.reason, example=title)
+        context.tally.drop("sheets", NoText.reason, example=title)
 
 
 def rows_of(sheet: Any, first: int, end: int, width: int, content: Content) -> Iterator[Sequence[str]]:

@@ -21,18 +21,18 @@ DEEPEST = 3
 Opener = Callable[[], Any]
 
 
-def read_zip(content: Content, reading: ReadContext) -> Iterator[Document | Rows]:
+def read_zip(content: Content, context: ReadContext) -> Iterator[Document | Rows]:
     with zips.opened(content) as archive:
         entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
         files = ((entry.filename, partial(zips.member, archive, entry)) for entry in entries)
-        yield from _read_files((file for file in files if not file[0].endswith("/")), content, reading)
+        yield from _read_files((file for file in files if not file[0].endswith("/")), content, context)
 
 
-def read_tar(content: Content, reading: ReadContext) -> Iterator[Document | Rows]:
+def read_tar(content: Content, context: ReadContext) -> Iterator[Document | Rows]:
     stream = content.stream()
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_CheckedHeader, errors="replace") as archive:
-            yield from _read_files(_tar_files(archive, content, reading), content, reading)
+            yield from _read_files(_tar_files(archive, content, context), content, context)
     except (tarfile.TarError, RecursionError) as error:
         raise Damage(f"is cut or corrupt ({error})") from None
     while stream.read(BUFFER_BYTES):  # The checksum of a compression comes last.
@@ -52,18 +52,18 @@ class _CheckedHeader(tarfile.TarInfo):
             raise tarfile.ReadError(error) from None
 
 
-def _tar_files(archive: tarfile.TarFile, content: Content, reading: ReadContext) -> Iterator[tuple[str, Opener]]:
+def _tar_files(archive: tarfile.TarFile, content: Content, context: ReadContext) -> Iterator[tuple[str, Opener]]:
     for entry in archive:
         if entry.issparse():
             content.allowance.spend(entry.size)
         if entry.isfile():
             yield entry.name, partial(archive.extractfile, entry)
         elif not entry.isdir():
-            reading.tally.drop("files", "a link or a device in an archive", example=entry.name)
+            context.tally.drop("files", "a link or a device in an archive", example=entry.name)
 
 
 def _read_files(
-    files: Iterable[tuple[str, Opener]], archive: Content, reading: ReadContext
+    files: Iterable[tuple[str, Opener]], archive: Content, context: ReadContext
 ) -> Iterator[Document | Rows]:
     if archive.depth == DEEPEST:
         raise Damage(f"is an archive inside {DEEPEST} others, which is over the limit", "Unpack it first")
@@ -72,9 +72,9 @@ def _read_files(
         parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "..")]
         name = "".join(filter(str.isprintable, "/".join(parts)))
         if reason := formats.why_hidden(parts) or formats.why_unread(name):
-            reading.tally.drop("files", reason, example=name)
+            context.tally.drop("files", reason, example=name)
             continue
-        own = replace(reading, unit="", number=0)
+        own = replace(context, unit="", number=0)
         try:
             with opener() as packed:
                 for document in _read_file(packed, name, archive, own):
@@ -84,14 +84,14 @@ def _read_files(
             damage.cause = f"holds {name}, which {damage.cause.replace('{place}', own.place)}"
             if not isinstance(damage, NotPages) or formats.must_hold_pages(name):
                 raise Damage(damage.cause, damage.cure) from None
-            reading.tally.drop("files", damage.reason, example=name)
+            context.tally.drop("files", damage.reason, example=name)
             first_refusal = first_refusal or damage
     if not any_read:
         raise first_refusal or NotPages("holds no file of pages", "Check what is in it")
 
 
-def _read_file(packed: IO[bytes], name: str, archive: Content, reading: ReadContext) -> Iterator[Document | Rows]:
+def _read_file(packed: IO[bytes], name: str, archive: Content, context: ReadContext) -> Iterator[Document | Rows]:
     """Readers go back and forth in a file, so they get a copy, which has no name on the disk."""
     with tempfile.SpooledTemporaryFile(PAGE_BYTES) as copy:
         shutil.copyfileobj(packed, copy)
-        yield from read_content(Content(copy, name, archive.text_field, archive=archive), reading)
+        yield from read_content(Content(copy, name, archive.text_field, archive=archive), context)

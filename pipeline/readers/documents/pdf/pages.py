@@ -26,7 +26,7 @@ class _Extract(NamedTuple):
     running_lines: list[str]
 
 
-def read(content: Content, reading: ReadContext) -> Iterator[Document]:
+def read(content: Content, context: ReadContext) -> Iterator[Document]:
     with content.seekable() as stream:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(max(size - TAIL_BYTES, 0))
@@ -35,10 +35,10 @@ def read(content: Content, reading: ReadContext) -> Iterator[Document]:
         texts, scans, running = confined.run(partial(_extract, stream), size)
     if not any(texts):
         raise Unreadable("is a scan, or has no text for another reason", "Run OCR on it, as `ocrmypdf` does", SCAN)
-    reading.tally.drop("blocks", "a running header or footer", len(running), "".join(running[:1]))
+    context.tally.drop("blocks", "a running header or footer", len(running), "".join(running[:1]))
     for number, text in enumerate(mended(_PAGE_BREAK.join(texts)).split(_PAGE_BREAK), 1):
         if number in scans:
-            reading.drop_page(SCAN)
+            context.drop_page(SCAN)
         else:
             yield Document(None, utf8(text), place=f", page {number}")
 
