@@ -1,23 +1,27 @@
-"""The decorators for compiled loops.
+"""The decorators for compiled loops, the cache of their machine code, and the helpers that any kernel may call.
 
 Kernels allocate nothing: their callers hand them arrays to fill. That lets Numba leave out reference counting, which
 would cost more than the work in loops this small.
 
 Numba notices a change only in a kernel's own file. So a kernel calls only the helpers of its own file and of this one,
-and `_surroundings` watches this file and the constants that come from others.
+and `_outside_hash` covers this file and the constants that come from others.
 """
 
+import os
+import stat
+import tempfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.core.caching import FunctionCache
+from llvmlite import binding, ir
+from numba.core import caching, cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -30,19 +34,72 @@ LOW_BITS, HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x808080808080808
 _OWN_CHECKSUM = zlib.crc32(Path(__file__).read_bytes())
 
 
-class _QuickCache(FunctionCache):
+class _PrivateFolder(caching.InTreeCacheLocator):
+    """Keeps machine code among the temporary files, if neither the package nor the user's home can be written."""
+
+    def get_cache_path(self) -> str:
+        return str(self._root() / self.get_suitable_cache_subpath(self._py_file))
+
+    def ensure_cache_path(self) -> None:
+        """What is in the folder gets run, so no other user may have made it or be able to write to it."""
+        self._root().mkdir(mode=0o700, exist_ok=True)
+        found = self._root().lstat()
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+            raise PermissionError(f"{self._root()} is not private.")
+        super().ensure_cache_path()
+
+    def _root(self) -> Path:
+        return Path(tempfile.gettempdir(), f"phrasemill-kernels-{os.getuid()}")
+
+
+class _CacheFormat(caching.CompileResultCacheImpl):
+    """Numba's own format, without the parts that are slow to load and that a call from Python does not need."""
+
+    _locator_classes = caching.CacheImpl._locator_classes + ([_PrivateFolder] if hasattr(os, "getuid") else [])
+
+    def reduce(self, result: Any) -> Any:
+        (name, kind, (machine_code, bitcode)), *middle, environments = super().reduce(result)
+        # Numba parses all the bitcode just to learn the name of the entry point, so it gets a stub with that name.
+        stub = ir.Module()
+        entry = ir.Function(stub, ir.FunctionType(ir.VoidType(), []), result.fndesc.llvm_cpython_wrapper_name)
+        ir.IRBuilder(entry.append_basic_block()).ret_void()
+        library = name, kind, (machine_code, binding.parse_assembly(str(stub)).as_bitcode())
+        # An environment holds a function's Python constants. Even an empty one imports that function's module.
+        return (library, *middle, tuple(each for each in environments if each.consts)), bitcode
+
+    def rebuild(self, target_context: Any, stored: Any) -> Any:
+        payload, bitcode = stored
+        result = super().rebuild(target_context, payload)
+        result.library._get_module_for_linking = partial(binding.parse_bitcode, bitcode)  # For a compiled caller.
+        return result
+
+
+class _QuickCache(caching.FunctionCache):
     """Loads machine code without first importing all of Numba's compiler and SciPy, which takes 0.3 s."""
+
+    _impl_class = _CacheFormat
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, target_context)
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, _remembering(codegen))
+
+
+@cache
+def _remembering(codegen: Any) -> Any:
+    """Numba would ask LLVM to describe the processor again for each kernel."""
+    return SimpleNamespace(magic_tuple=cache(codegen.magic_tuple))
+
 
 def kernel(function: Function) -> Function:
-    """Compile a function on its first call, and keep the machine code on disk."""
-    function.__qualname__ += f"_{_surroundings(function):x}"
+    """Compile a function on its first call, and keep the machine code on disk if some folder can be written."""
+    function.__qualname__ += f"_{_outside_hash(function):x}"
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    compiled._cache = _QuickCache(function)  # What `cache=True` does, with our class.
+    with suppress(RuntimeError):  # Numba found no folder.
+        compiled._cache = _QuickCache(function)  # What `cache=True` does, with our class.
+    compiled._compilation_chain_init_hook = lambda: None  # It searches every installed package for Numba extensions.
     return cast(Function, compiled)
 
 
@@ -52,8 +109,8 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-def _surroundings(function: Callable[..., Any]) -> int:
-    """Hash this file and the numbers that a kernel can see. They are baked in, so they name its cache file."""
+def _outside_hash(function: Callable[..., Any]) -> int:
+    """Hash this file and the numbers that a kernel can see. They are compiled in, so they name its cache file."""
     own = function.__globals__
     modules = [value for value in own.values() if isinstance(value, ModuleType) and value.__name__.startswith("nlp.")]
     names = [item for scope in (own, *map(vars, modules)) for item in scope.items()]
