@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from nlp import weights as weights
+
 if TYPE_CHECKING:
     from nlp.api import noun_phrases
     from nlp.boilerplate.line_model import strip_boilerplate
