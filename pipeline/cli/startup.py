@@ -86,7 +86,7 @@ def end_with(mistake: str) -> NoReturn:
 def configure(alone: bool = False) -> str | None:
     """Set the defaults of a run, and return the scheduler's address if there is one. A task run `alone` needs none."""
     gc.freeze()  # What is imported lives on, and would be scanned again and again.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
     atexit.register(gc.freeze)  # Likewise on the way out.
     _keep_freed_memory()
     sys.excepthook = _hide_interrupt

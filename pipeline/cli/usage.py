@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from luigi.task_register import Register
 
 from pipeline.addresses import shown
-from pipeline.cli.luigi_internals import argument_parser
+from pipeline.cli.luigi_internals import build_parser, replace_build_parser
 from pipeline.cli.startup import end_with
 from pipeline.errors import as_flag
 from pipeline.jobs.base import Job
@@ -26,8 +26,8 @@ LUIGI_FLAGS = {
 def check_arguments(arguments: list[str], tasks: Mapping[str, type[Job]]) -> None:
     """End the command if it asks for help, or holds what Luigi would not know. `tasks` are those it may mean."""
     named = next((name for name in arguments if name in tasks), None)
-    parser = argument_parser(named)
-    parser.error = end_with  # type: ignore[method-assign, assignment]
+    parser = build_parser(root_task=named)
+    parser.error = end_with
     known, unknown = parser.parse_known_args(arguments)
     if known.core_help_all or (not named and known.root_task in Register.task_names()):
         return
@@ -49,6 +49,8 @@ def check_arguments(arguments: list[str], tasks: Mapping[str, type[Job]]) -> Non
             f"No flag takes {shown(unknown[0])!r}. Put quotes around a glob or a value with spaces, and commas "
             "between the entries of a list, as in --source 'pages/*.gz,my notes/'."
         )
+    if known.root_task == named:  # Luigi would build five more parsers, each with hundreds of flags.
+        replace_build_parser(staticmethod(lambda **options: parser))
 
 
 def _guess(typed: str, names: Iterable[str]) -> str:

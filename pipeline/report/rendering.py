@@ -3,14 +3,19 @@
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import jinja2
 import pyarrow as pa
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from pipeline.code_hash import digest
 from pipeline.report import MOST_ROWS, Report, Tab
 from pipeline.report.funnel import funnel, funnel_counts
 from pipeline.report.heading import heading
@@ -32,6 +37,7 @@ SCRIPTS = (
     "rows.js",
     "explorer.js",
 )
+TEMPLATE_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
 PACKED = "<packed rows>"
 """Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
 MEANINGS = {
@@ -126,10 +132,29 @@ def _assets(names: Sequence[str]) -> str:
 
 @cache
 def _template() -> jinja2.Template:
-    loader = jinja2.PackageLoader(__package__)
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__), bytecode_cache=_CompiledTemplates(), **TEMPLATE_OPTIONS
+    )
     environment.filters["number"] = "{:,}".format
     return environment.get_template("page.html")
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Keeps compiled templates beside this package's bytecode, where that can be written."""
+
+    def __init__(self) -> None:
+        # Jinja notices a change in a template, but not in the options that it was compiled with.
+        options = digest(TEMPLATE_OPTIONS, jinja2.__version__)[:8]
+        super().__init__(str(Path(__file__).with_name("__pycache__")), f"template-%s-{options}.cache")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 def stored_columns(tab: Tab, report: Report) -> list[str]:
