@@ -10,9 +10,9 @@ import pyarrow as pa
 from nlp.arrays.spans import hash_texts
 from nlp.arrays.texts import Texts
 from nlp.english.lexicon import hyphenate_compounds, possible_keys
-from nlp.ranking.subphrases import in_singular, subphrases_of, words_of
+from nlp.ranking.subphrases import Phrases, subphrases_of
 from pipeline.store import database
-from pipeline.store.columns import as_array, as_texts, whole
+from pipeline.store.columns import as_array, as_texts
 
 BETWEEN_WORDS = "[ \u00a0\u2010\u2011-]+"
 ROWS_AT_ONCE = 1 << 17
@@ -36,8 +36,8 @@ def longer_rows(connection: Any, keys: Iterable[str]) -> pa.Table:
     query = f"SELECT phrase, key, kind, count FROM ranked WHERE count > 0 AND contains(key, ' ') AND ({may_hold})"
     reader, wanted, found = connection.sql(query).to_arrow_reader(ROWS_AT_ONCE), hash_texts(Texts.of(keys)), []
     for rows in reader:
-        words = words_of(as_texts(whole(rows["key"]).cast(pa.large_string())))
-        runs = subphrases_of(words, in_singular(words))
+        own_keys, spellings = (as_texts(rows[name].cast(pa.large_string())) for name in ("key", "phrase"))
+        runs = subphrases_of(Phrases(own_keys, spellings))
         found.append(rows.take(as_array(np.unique(runs.owners[np.isin(runs.hashes, wanted)]))))
     order = [("count", "descending"), ("phrase", "ascending"), ("kind", "ascending")]
     return pa.Table.from_batches(found, reader.schema).sort_by(order)

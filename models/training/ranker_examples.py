@@ -13,15 +13,13 @@ from numpy.typing import NDArray
 
 from models.training.ranker_words import as_keys
 from nlp.arrays.texts import Texts
-from nlp.ranking.evidence import evidence
-from nlp.ranking.focus import Subject, no_word_counts
-from nlp.ranking.subphrases import words_of
-from nlp.ranking.termhood import shapes_of
-from nlp.ranking.words import words
-from pipeline.store import tables
+from nlp.ranking.evidence import Nesting, evidence
+from nlp.ranking.subphrases import Phrases
+from nlp.ranking.termhood import KINDS, kinds_of, shapes_of
+from pipeline.store.columns import as_flags
 from pipeline.tasks.rank import scoring
-from pipeline.tasks.rank.nested_counts import TermRows, usage_of
-from pipeline.tasks.rank.phrases import corpus_of, phrases_in, survey
+from pipeline.tasks.rank.nested_counts import UserTerms
+from pipeline.tasks.rank.phrases import Part, corpus_of
 
 LABELS = Path(__file__).with_name("ranker_labels")
 MOST_MODIFIERS = 4
@@ -66,12 +64,11 @@ def term_list(path: Path) -> Callable[[str], bool]:
 
 
 def without_corpus(text: str, kind: str, labels: dict[str, bool], keys: Sequence[str] = ()) -> Examples:
-    folded, spellings = Texts.of(keys or as_keys(list(labels))), Texts.of(labels)
-    parts = words_of(folded)
-    rows, firsts, lasts = words().rows(parts.hashes), parts.firsts[:-1, None], parts.firsts[1:, None] - 1
+    phrases = Phrases(Texts.of(keys or as_keys(list(labels))), Texts.of(labels))
+    rows, firsts, lasts = phrases.word_rows, phrases.words.firsts[:-1, None], phrases.words.firsts[1:, None] - 1
     places = firsts + np.arange(MOST_MODIFIERS)
     chosen = np.hstack([np.where(places < lasts, rows.take(places, mode="clip"), -1), rows[lasts]])
-    shapes = shapes_of(folded, parts, spellings, np.full(len(labels), kind == "name"))
+    shapes = shapes_of(phrases, np.full(len(labels), kind == "name"))
     return Examples(text, kind, np.array(list(labels.values())), shapes, chosen)
 
 
@@ -79,22 +76,24 @@ def in_corpus(
     text: str, source: Path | list[str], labels: Mapping[str, Callable[[str], bool | None]], most: Mapping[str, int]
 ) -> Iterator[Examples]:
     """Yield a corpus's rows of each kind that have a label: all, or the `most` that have the most evidence."""
-    with tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory() as cache, Part(1, UserTerms({})) as part:
         phrasemill.rank(source, cache=cache, top=1, workers=1)
         merged = sorted(map(str, Path(cache).glob("merged/*.parquet")))
-        corpus, counts = corpus_of(tables.read_tally(merged[0])), no_word_counts()
-        phrases = list(phrases_in(merged, corpus))
-    no_terms = TermRows({})
-    sent, offered = zip(*(survey(rows, corpus, counts, no_terms) for rows in phrases), strict=True)
-    subject, found, features, weights = Subject(counts), [], [], []
-    for rows, nesting in scoring.with_nesting(lambda: phrases, sent, offered, no_terms.keys):
-        found += zip(scoring.kinds_of(rows).tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)
-        features.append(scoring.focus_features(rows, nesting, corpus, subject))
-        weights.append(evidence(usage_of(rows), nesting, corpus, 0))
+        corpus, found, features, weights = corpus_of(merged), [], [], []
+        subject = part.count_alone(merged, corpus)
+        for listed, nested in part.with_nesting():
+            rows, nesting = listed.filter(listed["ranked"]), Nesting(*nested[as_flags(listed["ranked"])[1]].T)
+            kinds, usage = (
+                kinds_of(scoring.is_name_in(rows), as_flags(rows["spaced"])[1]),
+                scoring.usage_of(rows, corpus),
+            )
+            found += zip(kinds.tolist(), rows["phrase"].to_pylist(), rows["key"].to_pylist(), strict=True)
+            features.append(scoring.focus_features(rows["slots"], usage, nesting, corpus, subject).T)
+            weights.append(evidence(usage, nesting, corpus, 0))
     weight = np.concatenate(weights)
     order = sorted(range(len(found)), key=lambda row: (-weight[row], found[row][2][::-1]))
     for kind, label in labels.items():
-        judged = ((row, label(found[row][1])) for row in order if scoring.KINDS[found[row][0]] == kind)
+        judged = ((row, label(found[row][1])) for row in order if KINDS[found[row][0]] == kind)
         chosen = dict(islice((pair for pair in judged if pair[1] is not None), most.get(kind)))
         keys = [found[row][2] for row in chosen]
         examples = without_corpus(text, kind, {found[row][1]: bool(chosen[row]) for row in chosen}, keys)

@@ -73,6 +73,14 @@ def known_terms(data: Path, senses: dict[str, NDArray[np.float64]]) -> dict[str,
     return terms
 
 
+def bucketed(key_hashes: NDArray[np.uint64], lists: NDArray[np.uint8]) -> dict[str, NDArray[np.integer]]:
+    """Return the arrays that `Words.lists` searches. A hash's top bits choose a bucket, which keeps its low bits."""
+    order, bits = key_hashes.argsort(), words.BUCKET_BITS
+    buckets = (key_hashes[order] >> np.uint64(64 - bits)).searchsorted(np.arange((1 << bits) + 1))
+    entries = key_hashes.astype(np.uint32) >> words.LIST_BITS << words.LIST_BITS | lists
+    return {"term_shelves": buckets.astype(np.int32), "term_marks": entries[order]}
+
+
 def reduced(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     """Return the first principal components, half whitened so that the frequency of a word does not rule them."""
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
@@ -124,7 +132,7 @@ def gather(data: Path, wordnet: Path) -> tuple[dict[str, NDArray[np.generic]], N
         "word_hashes": hashes,
         "vectors": np.pad(reduced(vectors[[rows.get(word, rows[spellings[word]]) for word in chosen]]), first_row),
         "traits": np.round(traits[:, : len(words.TRAITS)] * words.TRAIT_UNITS).astype(np.int8),
-        **words.bucketed(lexicon.hash_words(list(terms)), np.array(list(terms.values()), np.uint8)),
+        **bucketed(lexicon.hash_words(list(terms)), np.array(list(terms.values()), np.uint8)),
     }, traits.astype(np.float16)
 
 

@@ -1,4 +1,7 @@
-"""How much use a phrase has, once what one page, one site or one copied sentence adds has been bounded."""
+"""Weigh how much a phrase is used, with limits on what one page, one site or one copied sentence can add.
+
+A source is a site, or a page where there are few sites. A phrase's mentions are its occurrences within those limits.
+"""
 
 from typing import NamedTuple
 
@@ -7,7 +10,7 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
 UNITS = 64
-"""Mentions are counted in whole 64ths, so that their sums have no order."""
+"""Mentions are counted in whole 64ths, so that their sums are exact in any order."""
 FEW_PAGES = 8
 """With no more pages than this, a phrase's first mention counts in full. With more, it counts for less and less."""
 PER_REPEAT = 4
@@ -26,16 +29,17 @@ class Corpus(NamedTuple):
 
     @property
     def first_mention(self) -> float:
+        """What a phrase's first mention is worth, from 0 to 1."""
         return min(UNITS, UNITS * FEW_PAGES // max(self.pages, 1)) / UNITS
 
     @property
     def many(self) -> float:
-        """From how many mentions their number counts in full. Short pages show little of a phrase but that."""
+        """The mentions from which evidence grows linearly. It is low for short pages, where counts say the most."""
         return min(max(self.occurrences / max(self.pages, 1) / PER_MANY, 1), MANY)
 
 
 class Usage(NamedTuple):
-    """Some phrases' columns of `pipeline.items.TOTALS`."""
+    """Some phrases' columns of the merged table, `pipeline.tasks.schemas.TOTALS`."""
 
     occurrences: NDArray[np.int64]
     pages: NDArray[np.int64]
@@ -43,7 +47,7 @@ class Usage(NamedTuple):
     uses: NDArray[np.int64]
     repeats: NDArray[np.int64]
     depth: Numbers
-    crowded: NDArray[np.int64]
+    top_site_excess: NDArray[np.int64]
     """How many more uses its top site has than the next, where sites are the sources."""
     tentative: NDArray[np.int64]
     introduced: NDArray[np.int64]
@@ -54,9 +58,9 @@ class Nesting(NamedTuple):
 
     occurrences: Numbers
     shared: Numbers
-    """The mentions of those that several sources use."""
+    """The mentions of the longer phrases that several sources use."""
     lone: Numbers
-    """The mentions of the others."""
+    """The mentions of those that only one source uses."""
     as_head: Numbers
     """The mentions of those that end in it."""
     phrases: Numbers
@@ -64,25 +68,25 @@ class Nesting(NamedTuple):
 
 
 def mentions(usage: Usage, corpus: Corpus) -> Numbers:
-    """Return how many of each phrase's occurrences are believed."""
+    """Return each phrase's occurrences, less copies of a sentence and the excess of its top site or page."""
     sources = np.maximum(usage.sites if corpus.by_site else usage.pages, 1)
-    uncopied = (usage.occurrences - usage.crowded) * usage.uses / sources
+    uncopied = (usage.occurrences - usage.top_site_excess) * usage.uses / sources
     return np.floor(np.minimum(uncopied, usage.uses + PER_REPEAT * usage.depth**2) * UNITS) / UNITS
 
 
-def beyond_first(believed: Numbers, corpus: Corpus) -> Numbers:
-    """Return mentions, with the first of each phrase at its worth in this corpus."""
-    return np.maximum(believed - (1 - corpus.first_mention), 0)
+def beyond_first(mentioned: Numbers, corpus: Corpus) -> Numbers:
+    """Return mentions, with each phrase's first one discounted to `Corpus.first_mention`."""
+    return np.maximum(mentioned - (1 - corpus.first_mention), 0)
 
 
 def mentions_inside(usage: Usage, nesting: Nesting, corpus: Corpus) -> Numbers:
-    """Return the believed mentions inside longer phrases. One page can make any number of those that only it uses."""
+    """Return the mentions inside longer phrases. The `lone` ones are capped, since one page can invent any number."""
     allowance = PER_REPEAT * usage.depth**2 + 2 * np.maximum(usage.uses - 1, 0) + FEW_PAGES * corpus.first_mention
     return nesting.shared + np.minimum(nesting.lone, allowance)
 
 
 def bounded_for_names(usage: Usage, nesting: Nesting, corpus: Corpus, is_bounded: NDArray[np.bool_]) -> Nesting:
-    """A longer name mostly names another thing: "United States" says nothing of a "United" that seldom stands alone."""
+    """Cap the nested mentions of one-word names: "United States" should not lift a "United" that is rare alone."""
     share = PER_NAME_ALONE * mentions(usage, corpus) / np.maximum(nesting.shared + nesting.lone, LEAST)
     share = np.where(is_bounded, np.minimum(share, 1), 1)
     return nesting._replace(shared=share * nesting.shared, lone=share * nesting.lone, as_head=share * nesting.as_head)
@@ -92,14 +96,21 @@ def evidence(usage: Usage, nesting: Nesting, corpus: Corpus, breadth: float) -> 
     """Weigh the mentions, alone and inside longer phrases. The broader a corpus, the more they need several sources."""
     weighed = beyond_first(mentions(usage, corpus), corpus) + INSIDE * mentions_inside(usage, nesting, corpus)
     sources = np.maximum(usage.uses, 1 + (nesting.shared > 0)) - 1
-    # Midway between the mentions and the sources, and then less again where those are few.
+    # Take the geometric mean of the mentions and the sources, and lower it further where sources are few.
     spread = np.minimum(np.sqrt((sources + 0.1) / np.maximum(weighed, LEAST)), 1) * (sources + 0.02) / (sources + 4)
     return weight_of(np.maximum(weighed * spread ** (breadth * (1 - corpus.first_mention)), LEAST), corpus.many)
 
 
-def weight_of(believed: NDArray[np.number], many: float = MANY) -> Numbers:
-    """Return the root of a few mentions, since there the words say more, and a share of many."""
-    return np.sqrt(believed * (1 + believed / many))
+def evidence_of_one_use(corpus: Corpus, breadth: float) -> float:
+    """Return the evidence of any phrase that occurs once, and never inside another."""
+    one, none = np.ones(1, np.int64), np.zeros(1, np.int64)
+    usage = Usage(one, one, one, one, none, np.zeros(1), none, none, none)
+    return evidence(usage, Nesting(*np.zeros((len(Nesting._fields), 1))), corpus, breadth)[0]
+
+
+def weight_of(mentioned: NDArray[np.number], many: float = MANY) -> Numbers:
+    """Return a weight that grows as the square root of a few mentions, and linearly from `many` on."""
+    return np.sqrt(mentioned * (1 + mentioned / many))
 
 
 def in_most_rows(usage: Usage, corpus: Corpus) -> NDArray[np.bool_]:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.grouping import numbered, paired
-from nlp.arrays.spans import gather, hash_texts
+from nlp.arrays.spans import hash_texts, picked
 from nlp.arrays.texts import Texts
 from nlp.names import use_bits
-from nlp.ranking.subphrases import words_of
+from nlp.ranking.subphrases import HAS_LOWER, Phrases
 from nlp.ranking.termhood import termhood
 from nlp.ranking.words import TRAIT_UNITS, words
 
@@ -36,7 +36,7 @@ WEIGHTS = {
 BIAS = -1.0
 PERSON = 1 + use_bits.TYPES.index("person") << use_bits.TYPE_SHIFT
 USUAL_PAGE, LONG_PAGE = 40, 200
-"""In phrases. An abstract has about the first, and no longer page than the second counts as longer still."""
+"""In phrases. An abstract has about USUAL_PAGE, and a page longer than LONG_PAGE counts as that long."""
 COMMON, RARE = 1.3, 0.3
 """The range of a word's commonness that matters: from 8,000 uses in a million words to 8."""
 
@@ -46,7 +46,7 @@ class Candidates(NamedTuple):
 
     page: NDArray[Any]
     spelling: NDArray[Any]
-    """The commonest there."""
+    """The commonest on the page."""
     is_name: NDArray[np.bool_]
     uses: NDArray[np.int64]
     features: dict[str, NDArray[Any]]
@@ -70,13 +70,11 @@ def candidates(
     length = np.log(np.diff(opens, append=len(page)).clip(max=LONG_PAGE) / USUAL_PAGE).take(own_page)
 
     phrase, distinct = numbered(paired(2 * shown.astype(np.int64) + is_name, np.zeros(len(shown), np.uint64)))
-    own_keys, own_spellings = (_taken(texts, shown.take(distinct)) for texts in (keys, spellings))
-    parts = words_of(own_keys)
-    sizes = np.diff(parts.firsts)
-    commonness = words().traits[words().rows(parts.hashes), 0] / TRAIT_UNITS
+    own = Phrases(picked(keys, shown.take(distinct)), picked(spellings, shown.take(distinct)))
+    parts, sizes = own.words, own.sizes
+    commonness = words().traits[own.word_rows, 0] / TRAIT_UNITS
     rarity = np.add.reduceat(COMMON - commonness.clip(RARE, COMMON), parts.firsts[:-1]) / sizes
-    has_lower = np.logical_or.reduceat(own_spellings.data - np.uint8(ord("a")) < 26, own_spellings.offsets[:-1])
-    is_acronym, size = (~has_lower).take(phrase), sizes.take(phrase)
+    is_acronym, size = (own.byte_classes & HAS_LOWER == 0).take(phrase), sizes.take(phrase)
     is_person = is_name & (2 * np.bincount(row, reading & use_bits.TYPE_BITS == PERSON) > uses)
     last_word = numbered(paired(own_page, parts.hashes.take(parts.firsts.take(phrase + 1) - 1)))[0]
     by_surname = np.bincount(last_word, uses * (is_name & (size == 1))).take(last_word)
@@ -84,7 +82,7 @@ def candidates(
         "repeats": np.log(uses),
         "repeats_on_a_long_page": np.log(uses) * length.clip(0),
         "lateness": np.log1p(firsts - opens.take(own_page)),
-        "termhood": np.log(termhood(own_keys, own_spellings, is_name.take(distinct))).take(phrase),
+        "termhood": np.log(termhood(own, is_name.take(distinct))).take(phrase),
         "rarity": rarity.take(phrase),
         "shared_words": np.log(_word_uses(parts.hashes, parts.firsts.take(phrase), size, own_page, uses)),
         "name": is_name & ~is_acronym,
@@ -126,7 +124,3 @@ def _word_uses(
     own = hashes.take(np.repeat(firsts - starts, sizes) + np.arange(sizes.sum()))
     word = numbered(paired(np.repeat(page, sizes), own))[0]
     return np.add.reduceat(np.bincount(word, np.repeat(uses, sizes)).take(word), starts) / sizes
-
-
-def _taken(texts: Texts, numbers: NDArray[Any]) -> Texts:
-    return gather(texts.data, texts.offsets.take(numbers), texts.offsets.take(numbers + 1))

@@ -1,67 +1,56 @@
-"""How much a phrase looks like the name of a subject, from its words alone."""
+"""What a phrase's words alone say of it: its kind, and how much it looks like the name of a subject."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, prefetch
-from nlp.arrays.spans import hash_spans, hash_texts
-from nlp.arrays.texts import Parts, Texts
-from nlp.ranking.subphrases import is_joining, words_of
+from nlp.arrays.spans import hash_spans
+from nlp.ranking.subphrases import HAS_LOWER, Phrases
 from nlp.ranking.words import words
 
+KINDS = "noun", "phrase", "name"
 LENGTH_SHIFT = 3
-"""A phrase's shape has the bits `words.LISTS`, then two for its length in words, then those below."""
+"""A phrase's shape has the bits `words.LISTS`, then two for its length in words, then the FLAGS.
+
+CAPITAL to HYPHEN are in the order of the bits of `Phrases.byte_classes`.
+"""
 NAME, CAPITAL, NO_LOWER, DIGIT, HYPHEN, PLURAL, JOINED, KNOWN_TAIL = FLAGS = tuple(32 << bit for bit in range(8))
 SHAPES = 2 * KNOWN_TAIL
 MODIFIER, HEAD, ALONE = range(3)
 HIDDEN, LEAK, AHEAD = 8, 4, 16
-"""The network has one hidden layer, whose units pass on a part in LEAK of what is under zero."""
+"""The network has one hidden layer of leaky ReLUs, which divide a negative input by LEAK."""
 LOG_ODDS, MOST_FOR_A_NAME = (-3.0, 1.25), 0.5
-"""A name is a subject by being a name. The network only tells which are none."""
-_BYTE_SHAPES = np.zeros(256, np.int32)
-_BYTE_SHAPES[65:91], _BYTE_SHAPES[97:123], _BYTE_SHAPES[48:58], _BYTE_SHAPES[45] = CAPITAL, NO_LOWER, DIGIT, HYPHEN
+"""Nearly any name could be a subject, so the network may lower a name's odds, but hardly raise them."""
 
 
-def termhood(keys: Texts, spellings: Texts, is_name: NDArray[np.bool_]) -> NDArray[np.float64]:
+def kinds_of(is_name: NDArray[np.bool_], has_space: NDArray[np.bool_]) -> NDArray[np.int8]:
+    """Return each phrase's place in KINDS."""
+    return np.where(is_name, np.int8(KINDS.index("name")), has_space)
+
+
+def termhood(phrases: Phrases, is_name: NDArray[np.bool_]) -> NDArray[np.float64]:
     """Return the odds that each phrase names a subject, from 0.05 for filler to 3.5 for a sure term."""
-    parts = words_of(keys)
-    shapes = shapes_of(keys, parts, spellings, is_name)
-    model, found = words().model, np.empty(keys.size, np.float64)
+    model, found = words().model, np.empty(len(is_name), np.float64)
     layers = model["word_units"], model["shape_units"], model["termhood_weights"]
-    _apply(words().rows(parts.hashes), parts.firsts, shapes, *layers, found)
-    found += model["termhood_biases"][is_name.view(np.uint8)]
-    return np.exp(found.clip(LOG_ODDS[0], np.where(is_name, MOST_FOR_A_NAME, LOG_ODDS[1])))
+    _apply(phrases.word_rows, phrases.words.firsts, shapes_of(phrases, is_name), *layers, found)
+    found += model["termhood_biases"].take(is_name.view(np.uint8))
+    most = np.array([LOG_ODDS[1], MOST_FOR_A_NAME]).take(is_name.view(np.uint8))
+    return np.exp(np.minimum(np.maximum(found, LOG_ODDS[0]), most))
 
 
-def shapes_of(keys: Texts, parts: Parts, spellings: Texts, is_name: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """Return what is known of each phrase besides which words it has. `parts` are the words of the keys."""
-    shapes = words().lists(hash_texts(keys)) | (np.diff(parts.firsts).clip(max=4) - 1) << LENGTH_SHIFT | is_name * NAME
-    shapes[parts.firsts.searchsorted(np.flatnonzero(is_joining(parts)), "right") - 1] |= JOINED
-    shapes |= (spellings.data[spellings.offsets[1:] - 1] | 32 != keys.data[keys.offsets[1:] - 1] | 32) * PLURAL
-    longer = np.flatnonzero(np.diff(parts.firsts) > 2)
-    tails = hash_spans(keys.data, parts.starts[parts.firsts[longer] + 1], keys.offsets[longer + 1])
+def shapes_of(phrases: Phrases, is_name: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """Return what the network sees of each phrase, besides which words it has."""
+    parts, sizes = phrases.words, phrases.sizes
+    shapes = (np.minimum(sizes, 4) - 1).astype(np.int32) << LENGTH_SHIFT | words().lists(phrases.hashes)
+    shapes |= is_name * np.int32(NAME) | (phrases.byte_classes ^ HAS_LOWER) * np.int32(CAPITAL)
+    shapes[parts.firsts.searchsorted(np.flatnonzero(phrases.is_joining), "right") - 1] |= JOINED
+    shown, folded = (texts.data.take(texts.offsets[1:] - 1) | 32 for texts in (phrases.spellings, phrases.keys))
+    shapes |= (shown != folded) * np.int32(PLURAL)
+    longer = np.flatnonzero(sizes > 2)
+    seconds, lasts = parts.firsts.take(longer) + 1, parts.firsts.take(longer + 1) - 1
+    tails = hash_spans(parts.data, parts.starts.take(seconds), parts.ends.take(lasts))
     shapes[longer[words().lists(tails) > 0]] |= KNOWN_TAIL
-    shapes = shapes.astype(np.int32)
-    _add_bytes(spellings.data, spellings.offsets, _BYTE_SHAPES, shapes)
     return shapes
-
-
-def has_capital(spellings: Texts) -> NDArray[np.bool_]:
-    """Say which spellings have a letter from A to Z."""
-    shapes = np.zeros(spellings.size, np.int32)
-    _add_bytes(spellings.data, spellings.offsets, _BYTE_SHAPES, shapes)
-    return shapes & CAPITAL != 0
-
-
-@kernel
-def _add_bytes(
-    data: NDArray[np.uint8], offsets: NDArray[np.int64], byte_shapes: NDArray[np.int32], shapes: NDArray[np.int32]
-) -> None:
-    for text in range(len(shapes)):
-        seen = 0
-        for at in range(offsets[text], offsets[text + 1]):
-            seen |= byte_shapes[data[np.uint64(at)]]
-        shapes[text] |= seen ^ NO_LOWER
 
 
 @kernel

@@ -13,11 +13,11 @@ from nlp.arrays.grouping import Lookup
 
 UNKNOWN = 0
 IN_WIKIPEDIA, NOTABLE, IN_WORDNET = LISTS = 1, 2, 4
-"""The bits of a known term. A notable one is in the better half of the phrases from Wikipedia."""
+"""Bits that say which lists hold a term. A notable one is in the better half of the phrases from Wikipedia."""
 LIST_BITS, BUCKET_BITS, AHEAD = 3, 16, 16
 VECTOR_LENGTH = 127
 TRAITS = "commonness", "noun", "adjective", "verb", "adverb"
-"""A third of the logarithm of a word's uses in a million of web prose, and its shares of WordNet's senses."""
+"""Commonness is log10(uses per million words of web prose) / 3. The others are shares of the word's WordNet senses."""
 TRAIT_UNITS = 64
 """Traits are stored as whole 64ths."""
 
@@ -29,7 +29,7 @@ class Words:
         self.model = model
         self._lookup = Lookup.of(model["word_hashes"])
         self.vectors: NDArray[np.int8] = model["vectors"]
-        """Each is VECTOR_LENGTH long, but that of UNKNOWN, which is zero."""
+        """Each has the norm VECTOR_LENGTH, except that of UNKNOWN, which is zero."""
         self.traits: NDArray[np.int8] = model["traits"]
 
     def rows(self, hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
@@ -48,22 +48,15 @@ def words() -> Words:
     return Words(weights.load("ranker"))
 
 
-def bucketed(key_hashes: NDArray[np.uint64], lists: NDArray[np.uint8]) -> dict[str, NDArray[Any]]:
-    """Return the arrays that hold known terms. A hash's top bits choose a shelf, and its low bits are kept there."""
-    order = key_hashes.argsort()
-    shelves = (key_hashes[order] >> np.uint64(64 - BUCKET_BITS)).searchsorted(np.arange((1 << BUCKET_BITS) + 1))
-    marks = key_hashes.astype(np.uint32) >> LIST_BITS << LIST_BITS | lists
-    return {"term_shelves": shelves.astype(np.int32), "term_marks": marks[order]}
-
-
 @kernel
 def _look_up(
-    hashes: NDArray[np.uint64], shelves: NDArray[np.int32], marks: NDArray[np.uint32], found: NDArray[np.uint8]
+    hashes: NDArray[np.uint64], buckets: NDArray[np.int32], entries: NDArray[np.uint32], found: NDArray[np.uint8]
 ) -> None:
+    """A hash's top bits choose a bucket. Each entry there is the low half of a hash, ending in the bits LISTS."""
     shift = np.uint64(64 - BUCKET_BITS)
     for at in range(len(hashes)):
-        prefetch(marks, 4 * shelves[hashes[min(at + AHEAD, len(hashes) - 1)] >> shift])
-        shelf, wanted = signed(hashes[at] >> shift), signed(np.uint32(hashes[at])) >> LIST_BITS
-        for place in range(shelves[shelf], shelves[shelf + 1]):
-            if marks[np.uint64(place)] >> LIST_BITS == wanted:
-                found[at] = marks[place] & (1 << LIST_BITS) - 1
+        prefetch(entries, 4 * buckets[hashes[min(at + AHEAD, len(hashes) - 1)] >> shift])
+        bucket, wanted = signed(hashes[at] >> shift), signed(np.uint32(hashes[at])) >> LIST_BITS
+        for place in range(buckets[bucket], buckets[bucket + 1]):
+            if entries[np.uint64(place)] >> LIST_BITS == wanted:
+                found[at] = entries[place] & (1 << LIST_BITS) - 1

@@ -8,6 +8,7 @@ import phrasemill
 import pytest
 
 from nlp.arrays.texts import Texts
+from nlp.ranking.subphrases import Phrases
 from nlp.ranking.termhood import termhood
 
 
@@ -23,7 +24,9 @@ def test_terms_that_no_list_holds_read_more_like_subjects_than_filler_does():
     terms = ["piston ring groove", "tenancy deposit scheme", "enzyme inhibitor assay", "sourdough starter"]
     filler = ["obvious drawback", "various ways", "lovely afternoon", "similar situation"]
     spellings = Texts.of(terms + filler)
-    odds = termhood(Texts.of(each.removesuffix("s") for each in terms + filler), spellings, np.zeros(8, np.bool_))
+    odds = termhood(
+        Phrases(Texts.of(each.removesuffix("s") for each in terms + filler), spellings), np.zeros(8, np.bool_)
+    )
     assert odds[:4].min() > odds[4:].max()
 
 

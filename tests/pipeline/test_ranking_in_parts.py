@@ -26,13 +26,13 @@ def tables_in(folder):
 
 
 @pytest.mark.parametrize("sorts_in_memory", [True, False])
-def test_scoring_by_shares_passes_and_batches_gives_the_same_bytes(tmp_path, cache, monkeypatch, sorts_in_memory):
+def test_scoring_by_parts_passes_and_batches_gives_the_same_bytes(tmp_path, cache, monkeypatch, sorts_in_memory):
     phrasemill.rank(out=tmp_path / "whole", cache=cache)
     as_large(monkeypatch, one_file=10**9)
     if not sorts_in_memory:
         monkeypatch.setattr("pipeline.tasks.rank.ordering.SORTED_BYTES_PER_MEGABYTE", 0)
     monkeypatch.setattr("pipeline.tasks.rank.phrases.BATCH_ROWS", 97)
-    monkeypatch.setattr("pipeline.tasks.rank.phrases._passes", lambda merged, memory: 3)
+    monkeypatch.setattr("pipeline.tasks.rank.phrases.passes_for", lambda merged, memory: 3)
     phrasemill.rank(out=tmp_path / "shared", cache=tmp_path / "cache")
     assert tables_in(tmp_path / "shared") == tables_in(tmp_path / "whole")
     assert (tmp_path / "shared/all.parquet").read_bytes() == (tmp_path / "whole/all.parquet").read_bytes()

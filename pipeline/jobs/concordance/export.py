@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nlp.english.lexicon import possible_keys
-from nlp.ranking.termhood import has_capital
 from pipeline.errors import UserError
 from pipeline.export.evidence import sentences_at
 from pipeline.export.record import describe, run_tally
@@ -18,7 +17,7 @@ from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
 from pipeline.run import Trail
 from pipeline.store import csv_files, database, tables
-from pipeline.store.columns import as_array, as_lists, as_mask, as_numbers, as_texts, numbers_of, whole
+from pipeline.store.columns import as_array, as_flags, as_lists, as_mask, as_numbers, numbers_of, whole
 from pipeline.store.results import Export
 from pipeline.tally import counted
 from pipeline.tasks.rank.ordering import viewed
@@ -111,7 +110,7 @@ def _rows_used(connection: Any, row: Mapping[str, Any]) -> pa.Table:
     own = f"SELECT phrase, key, kind FROM ranked WHERE key = {database.literal(row['key'])}"
     own_rows = connection.sql(f"{own} ORDER BY kind != {database.literal(row['kind'])}").to_arrow_table()
     if len(own_rows) > 1:
-        is_capitalised = has_capital(as_texts(whole(longer["phrase"]).cast(pa.large_string())))
+        is_capitalised = as_flags(pc.match_substring_regex(whole(longer["phrase"]), "[A-Z]"))[1]
         longer = longer.filter(as_mask(is_capitalised == (row["kind"] == "name")))
     rows = pa.concat_tables([own_rows[:1], longer])
     database.register(connection, "used", rows.to_reader)

@@ -9,11 +9,22 @@ from numpy.typing import NDArray
 
 from nlp.names.use_bits import TENTATIVE
 from nlp.ranking import keyphrases
+from nlp.ranking.termhood import KINDS, kinds_of
 from pipeline.pages import NAME_COLUMNS, PAGES
 from pipeline.plan.stages import SegmentTables, StageContext
 from pipeline.slices.filters import PageSlice, RowFilter
 from pipeline.store import database, parallel, tables
-from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, has_space, numbers_of, strings, whole
+from pipeline.store.columns import (
+    as_array,
+    as_batch,
+    as_flags,
+    as_numbers,
+    as_texts,
+    has_space,
+    numbers_of,
+    strings,
+    whole,
+)
 from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.count import duplicates
 from pipeline.tasks.text import page_table
@@ -28,7 +39,6 @@ OWN = tables.required(
 )
 PICKED = pa.schema([*OWN, *map(PAGES.field, NAME_COLUMNS)])
 """It holds what names each page, since --lean keeps no other table."""
-KINDS = "noun", "phrase", "name"
 
 
 def pick_keyphrases(run: StageContext, pages: PageSlice, rows: RowFilter, per_page: int) -> None:
@@ -62,8 +72,8 @@ def _picked(block: occurrences.Block, kept: NDArray[np.int64], rows: RowFilter, 
     page, spelling, reading = (as_numbers(column).take(kept) for column in block.occurrences.columns)
     spellings = block.spellings["spelling"]
     found = keyphrases.candidates(page, spelling, reading, as_texts(block.keys), as_texts(spellings))
-    spaced, scores = as_numbers(has_space(spellings).cast(pa.uint8())), found.scores()
-    kinds = np.where(found.is_name, KINDS.index("name"), spaced.take(found.spelling))
+    spaced, scores = as_flags(has_space(spellings))[1], found.scores()
+    kinds = kinds_of(found.is_name, spaced.take(found.spelling))
 
     def described(own: NDArray[np.int64], ranks: NDArray[np.int64]) -> pa.RecordBatch:
         phrase, key = (column.take(as_array(found.spelling[own])) for column in (spellings, block.keys))

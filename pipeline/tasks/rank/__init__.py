@@ -48,7 +48,7 @@ class Merged(NamedTuple):
         also_reads: Sequence[Step] = (),
         **arguments: Any,
     ) -> Step:
-        """Return a step of the ranking. `number` tells it from its namesakes in the scheduler's UI."""
+        """Return a step of the ranking. `number` is that of its part, which the scheduler's UI shows."""
         step = table_step(name, f"{self.cache}/ranked", work, needs, key_arguments, **arguments)
         shown = {} if number is None else {"part": str(number + 1)}
         return replace(step, shown=shown, also_reads=partial(tuple, also_reads))
@@ -79,33 +79,33 @@ def phrase_steps(merged: Merged, terms: Mapping[str, str], rank_by: str) -> list
     if merged.source_bytes <= sizes.RANKED_IN_ONE_STEP:
         work = "pipeline.tasks.rank.phrases:rank_phrases"
         return [merged.in_one_step("RankPhrases", work, terms=terms, rank_by=rank_by)]
-    scored, work = _scoring_steps(merged, terms, None), "pipeline.tasks.rank.phrases:order_scored"
+    scored, work = _scoring_steps(merged, terms, None), "pipeline.tasks.rank.parts:order_scored"
     arguments = {"scored": [step.path for step in scored], **merged.scale.machine()}
     return [merged.step("RankPhrases", work, scored, {"rank_by": rank_by}, **arguments)]
 
 
 def _scoring_steps(merged: Merged, terms: Mapping[str, str], rank_by: str | None) -> list[Step]:
     """Return a step that scores each part, and sorts it if there is a `rank_by`."""
-    parts, module, counted = merged.parts(), "pipeline.tasks.rank.phrases", []
+    parts, module, counted = merged.parts(), "pipeline.tasks.rank.parts", []
     asked: dict[str, Any] = {"part_edges": merged.edges(), "terms": terms}
     for number, part in enumerate(parts):
-        step = merged.step("SurveyPhrases", f"{module}:survey_share", part.steps, asked, number, merged=part.paths)
-        side_tables = (StoredFile(tables.side_table(step.path, name)) for name in ("sent", "offered"))
+        step = merged.step("SurveyPhrases", f"{module}:count_part", part.steps, asked, number, merged=part.paths)
+        side_tables = (StoredFile(tables.side_table(step.path, name)) for name in ("nested_counts", "inner_candidates"))
         counted.append(replace(step, outputs=(*step.outputs, *side_tables)))
     paths = [step.path for step in counted]
-    words, scored = merged.step("CountWords", f"{module}:add_up_words", counted, {}, surveyed=paths), []
+    words, scored = merged.step("CountWords", f"{module}:add_up_words", counted, {}, counted=paths), []
     for number, part in enumerate(parts):
-        asked, needs = {"share": number, "rank_by": rank_by, "terms": terms}, [words, *part.steps]
-        arguments = {"merged": part.paths, "surveyed": paths, "words": words.path, **merged.scale.machine(len(parts))}
-        scored.append(merged.step("ScorePhrases", f"{module}:score_share", needs, asked, number, counted, **arguments))
+        asked, needs = {"number": number, "rank_by": rank_by, "terms": terms}, [words, *part.steps]
+        arguments = {"merged": part.paths, "counted": paths, "words": words.path, **merged.scale.machine(len(parts))}
+        scored.append(merged.step("ScorePhrases", f"{module}:score_part", needs, asked, number, counted, **arguments))
     return scored
 
 
 def _ordering_steps(merged: Merged, in_order: Sequence[Step], rank_by: str) -> list[Step]:
-    """Return a step for each file of all.parquet. Each takes one stretch of the order from every sorted part."""
+    """Return a step for each file of all.parquet. Each takes one range of the order from every sorted part."""
     paths, module = [step.path for step in in_order], "pipeline.tasks.rank.cuts"
-    cuts = merged.step("ChooseCuts", f"{module}:choose_cuts", in_order, {}, shares=paths)
-    arguments = {"shares": paths, "cuts": cuts.path, **merged.scale.machine(len(paths))}
+    cuts = merged.step("ChooseCuts", f"{module}:choose_cuts", in_order, {}, sorted_parts=paths)
+    arguments = {"sorted_parts": paths, "cuts": cuts.path, **merged.scale.machine(len(paths))}
     return [
         merged.step(
             "OrderRows", f"{module}:order_part", [cuts], {"part": part, "rank_by": rank_by}, part, in_order, **arguments

@@ -7,168 +7,221 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import kernel
-from nlp.arrays.grouping import Lookup
+from nlp.arrays.compiled import helper, kernel, prefetch
+from nlp.arrays.grouping import Lookup, numbered
 from nlp.arrays.spans import gather, hash_texts
-from nlp.arrays.texts import Parts, Texts
-from nlp.ranking import words as known
-from nlp.ranking.evidence import Corpus, Nesting, Usage, mentions
-from nlp.ranking.subphrases import SPACE, Subphrases, is_joining, keys_of_subphrases, words_of
-from nlp.ranking.termhood import has_capital, termhood
-from pipeline.store.columns import as_array, as_column, as_mask, as_numbers, as_texts, numbers_of, strings, whole
+from nlp.arrays.texts import Texts
+from nlp.ranking.evidence import Nesting, Numbers, Usage
+from nlp.ranking.subphrases import SPACE, Phrases, Subphrases
+from nlp.ranking.words import IN_WIKIPEDIA, words
+from pipeline.store.columns import (
+    as_array,
+    as_batch,
+    as_column,
+    as_mask,
+    as_numbers,
+    as_texts,
+)
 from pipeline.store.tables import required
 
-USAGE = ["count", "pages", "sites", "uses", "repeats", "depth", "crowded", "tentative", "introduced"]
 NESTED_COUNTS = required(
-    ("run", pa.uint64()), ("count", pa.int64()), ("mentions", pa.float64()), ("traits", pa.uint8())
+    ("hash", pa.uint64()), ("count", pa.int64()), ("mentions", pa.float64()), ("traits", pa.uint8())
 )
-CAPITAL, SHARED, AS_HEAD = 1, 2, 4
-SUMS = len(Nesting._fields)
+"""One row for each subphrase of each phrase: the subphrase's hash, and the count and mentions of the whole phrase."""
+FOR_NAME, SHARED, AS_HEAD = 1, 2, 4
+"""The `traits`: `Subphrases.for_name`, whether several sources use the phrase, and whether the subphrase ends it."""
 INNER_CANDIDATES = pa.schema(
     [
-        ("run", pa.uint64()),
-        ("count", pa.int64()),
-        *((name, pa.uint32()) for name in ("before", "after")),  # A hash of the word there, or else of the whole key.
-        *((name, pa.large_string()) for name in ("key", "phrase", "within")),
+        ("hash", pa.uint64()),
         ("name", pa.uint8()),
+        ("count", pa.int64()),  # Of the longer phrase.
+        *((name, pa.uint32()) for name in ("before", "after")),  # A hash of the word there, or else of the whole key.
+        *((name, pa.int32()) for name in ("first", "last")),  # Which words of `key` make its own key.
+        *((name, pa.int32()) for name in ("start", "end")),  # Which bytes of `phrase` spell it.
+        *((name, pa.large_string()) for name in ("key", "phrase")),
+        ("within", pa.large_string()),  # The key of the longer phrase.
     ]
 )
-"""Runs that could be phrases. `within` is the key of the longer phrase."""
-LEAST_TERMHOOD = 0.25
-HYPHEN, SHORTEST_NOUN = ord("-"), 3
+"""Subphrases that could be phrases of their own. Few of them become rows, so their texts are cut out only then.
+
+In memory the three texts are dictionary columns, which point into the merged rows.
+"""
+_NO_CANDIDATES = pa.record_batch([pa.nulls(0, kind) for kind in INNER_CANDIDATES.types], schema=INNER_CANDIDATES)
+HYPHEN, CAPITAL_A, CAPITAL_Z = b"-AZ"
+SHORTEST_NOUN, AHEAD = 3, 16
 
 
-def usage_of(rows: pa.RecordBatch) -> Usage:
-    return Usage(*(as_numbers(rows[name]) for name in USAGE))
+def nested_counts(phrases: Phrases, inside: Subphrases, usage: Usage, mentioned: Numbers) -> pa.RecordBatch:
+    """Return the NESTED_COUNTS of some phrases. Tentative uses are left out, since their words belong to other rows."""
+    owners, is_last = inside.owners, np.zeros(phrases.words.size, np.uint8)
+    is_last[phrases.words.firsts[1:] - 1] = AS_HEAD
+    traits = inside.for_name | ((usage.uses > 1) * np.uint8(SHARED)).take(owners) | is_last.take(inside.lasts)
+    counts = (usage.occurrences - usage.tentative).take(owners)
+    return as_batch(NESTED_COUNTS, inside.hashes, counts, mentioned.take(owners), traits)
 
 
-def own_counts(rows: pa.RecordBatch) -> NDArray[np.int64]:
-    """Return the uses of each row whose words belong to no other row."""
-    return as_numbers(rows["count"]) - as_numbers(rows["tentative"])
-
-
-def nested_counts(rows: pa.RecordBatch, words: Parts, runs: Subphrases, corpus: Corpus) -> pa.RecordBatch:
-    """Return the columns SENT, with a row for each of the runs inside some merged rows."""
-    usage, owners = usage_of(rows), runs.owners
-    traits = has_capital(as_texts(rows["phrase"])) * CAPITAL | (usage.uses > 1) * SHARED
-    traits = traits[owners] | (runs.lasts + 1 == words.firsts[owners + 1]) * AS_HEAD
-    columns = runs.hashes, own_counts(rows)[owners], mentions(usage, corpus)[owners], traits.astype(np.uint8)
-    return pa.record_batch(list(map(as_array, columns)), schema=NESTED_COUNTS)
-
-
-class Inside:
-    """The sums of what was sent to some keys."""
-
-    def __init__(self, keys: Lookup, twice: NDArray[np.int32], batches: Iterable[pa.RecordBatch]) -> None:
-        """`twice` are the numbers of the keys that have two rows."""
-        self._keys, size = keys, keys.size + 1
-        self._as_name = np.arange(size, dtype=np.int32)
-        self._as_name[twice + 1] = size + np.arange(len(twice))
-        self._sums = np.zeros((size + len(twice), SUMS))
-        for batch in batches:
-            hashes, counts, believed, traits = (as_numbers(batch[name]) for name in NESTED_COUNTS.names)
-            _add(keys.find(hashes), counts, believed, traits, self._as_name, self._sums)
-
-    def of(self, hashes: NDArray[np.uint64], is_name: NDArray[np.bool_]) -> Nesting:
-        places = self._keys.find(hashes)
-        return Nesting(*self._sums[np.where(is_name, self._as_name[places], places)].T)
+def add_up(
+    batches: Iterable[pa.RecordBatch], keys: Lookup, numbers: NDArray[np.int32], is_name: NDArray[np.bool_]
+) -> Numbers:
+    """Add up NESTED_COUNTS for some rows, given their numbers in `keys` or -1. Return `Nesting`'s columns."""
+    rows = np.arange(1, len(numbers) + 1, dtype=np.int32)
+    # For each key, the row that gets common uses and the row that gets uses as a name. Row 0 gets those of no key.
+    targets = np.zeros((keys.size + 1, 2), np.int32)
+    targets[numbers + 1, 1 - is_name] = rows
+    targets[numbers + 1, is_name.view(np.uint8)] = rows
+    targets[0] = 0
+    sums = np.zeros((len(numbers) + 1, len(Nesting._fields)))
+    for batch in batches:
+        hashes, counts, mentioned, traits = (as_numbers(batch[name]) for name in NESTED_COUNTS.names)
+        _add(targets.take(2 * keys.find(hashes) + (traits & FOR_NAME)), counts, mentioned, traits, sums)
+    return sums[1:]
 
 
 @kernel
 def _add(
-    places: NDArray[np.int32],
-    counts: NDArray[np.int64],
-    believed: NDArray[np.float64],
-    traits: NDArray[np.uint8],
-    as_name: NDArray[np.int32],
-    sums: NDArray[np.float64],
+    rows: NDArray[np.int32], counts: NDArray[np.int64], mentioned: Numbers, traits: NDArray[np.uint8], sums: Numbers
 ) -> None:
-    """Add to `sums`, whose columns are those of `Nesting`. Runs that are no key go to row 0."""
-    for run in range(len(places)):
-        own = sums[as_name[places[run]] if traits[run] & CAPITAL else places[run]]
-        own[0] += counts[run]
-        own[1 if traits[run] & SHARED else 2] += believed[run]
-        own[3] += believed[run] * (traits[run] & AS_HEAD != 0)
-        own[4] += believed[run] > 1
+    for at in range(len(rows)):
+        prefetch(sums, rows[min(at + AHEAD, len(rows) - 1)] * sums.strides[0] + 16)
+        row, is_shared = np.uint32(rows[at]), traits[at] & SHARED != 0
+        sums[row, 0] += counts[at]
+        sums[row, 1] += mentioned[at] * is_shared
+        sums[row, 2] += mentioned[at] * (not is_shared)
+        sums[row, 3] += mentioned[at] * (traits[at] & AS_HEAD != 0)
+        sums[row, 4] += mentioned[at] > 1
 
 
-def inner_candidates(rows: pa.RecordBatch, words: Parts, singulars: Parts, runs: Subphrases) -> pa.RecordBatch:
-    """Return those of the runs inside some merged rows that have two words or more, and the form of a phrase."""
-    spellings = as_texts(rows["phrase"])
-    written = words_of(Texts.view(np.where(spellings.data == HYPHEN, SPACE, spellings.data), spellings.offsets))
-    aligned = np.diff(written.firsts) == np.diff(words.firsts)
-    chosen = np.flatnonzero((runs.lasts > runs.firsts) & ~runs.as_written & aligned[runs.owners])
-    owners, firsts, lasts, hashes = runs.owners[chosen], runs.firsts[chosen], runs.lasts[chosen], runs.hashes[chosen]
-    opens, closes = firsts == words.firsts[owners], lasts + 1 == words.firsts[owners + 1]
-    shift = written.firsts[owners] - words.firsts[owners]
-    starts, ends, joins = written.starts[firsts + shift], written.ends[lasts + shift], is_joining(words).cumsum()
-    initials, in_name = spellings.data.take(starts, mode="clip"), as_numbers(rows["name"])[owners] == 1
-    fits = (opens | (spellings.data[starts - 1] == SPACE)) & (
-        closes | (spellings.data.take(ends, mode="clip") == SPACE)
+def inner_candidates(rows: pa.RecordBatch, phrases: Phrases, inside: Subphrases) -> pa.RecordBatch:
+    """Return the subphrases of some merged rows that have two words or more, and the form of a phrase."""
+    chosen = np.flatnonzero((inside.lasts > inside.firsts) & ~inside.as_written)
+    owners, firsts, lasts = (each.take(chosen) for each in (inside.owners, inside.firsts, inside.lasts))
+    hashes = inside.hashes.take(chosen)
+    spellings, parts = phrases.spellings, phrases.words
+    spans, breaks = np.zeros((3, len(chosen)), np.int32), np.empty(np.diff(spellings.offsets).max() + 2, np.int64)
+    _locate(*spellings, parts.firsts, phrases.is_joining, owners, firsts, lasts, breaks, spans)
+
+    key_firsts, key_ends = parts.firsts.take(owners), parts.firsts.take(owners + 1)
+    fits = (spans[1] > 0) & ((lasts + 1 == key_ends) | _is_noun(phrases, lasts))
+    in_name = np.flatnonzero(fits & (as_numbers(rows["name"]).take(owners) == 1))
+    fits[in_name] = words().lists(hashes.take(in_name)) > IN_WIKIPEDIA  # Any other part of a name is a cut name.
+    kept = np.flatnonzero(fits)
+    owners, firsts, lasts, key_firsts, key_ends = (
+        each.take(kept) for each in (owners, firsts, lasts, key_firsts, key_ends)
     )
-    fits &= (joins[lasts] == np.append(0, joins)[firsts]) & (initials >= ord("A"))
-    fits &= closes | _is_noun(singulars, lasts)
-    fits &= ~in_name | (known.words().lists(hashes) > known.IN_WIKIPEDIA)  # Any other part of a name is a cut name.
-    owners, firsts, lasts, starts, ends = (column[fits] for column in (owners, firsts, lasts, starts, ends))
-    own = np.add.reduceat(words.hashes, words.firsts[:-1])[owners]
-    before = np.where(opens[fits], own, words.hashes[firsts - 1])
-    after = np.where(closes[fits], own, singulars.hashes.take(lasts + 1, mode="clip"))
-    capital = (written.data.take(written.starts, mode="clip") - ord("A")) < 26
-    shift = shift[fits]
-    columns = [
-        as_array(hashes[fits]),
-        rows["count"].take(as_array(owners)),
-        *(as_array(each.astype(np.uint32)) for each in (before, after)),
-        as_column(keys_of_subphrases(words, singulars, firsts, lasts)),
-        as_column(gather(spellings.data, starts, ends)),
-        rows["key"].take(as_array(owners)),
-        as_array(capital[firsts + shift] & capital[lasts + shift], pa.uint8()),
-    ]
-    return pa.record_batch(columns, schema=INNER_CANDIDATES)
+
+    running = np.append(np.uint64(0), parts.hashes.cumsum())
+    of_key = running.take(key_ends) - running.take(key_firsts)
+    before = np.where(firsts == key_firsts, of_key, parts.hashes.take(firsts - 1))
+    after = np.where(lasts + 1 == key_ends, of_key, phrases.singulars.hashes.take(lasts + 1, mode="clip"))
+    start, end, is_name = spans.take(kept, axis=1)
+    count, indices = as_numbers(rows["count"]).take(owners), as_array(owners, pa.int32())
+    numbers = hashes.take(kept), is_name, count, before, after, firsts - key_firsts, lasts - key_firsts, start, end
+    texts = (pa.DictionaryArray.from_arrays(indices, rows[name], safe=False) for name in ("key", "phrase", "key"))
+    return pa.record_batch([*map(as_array, numbers, INNER_CANDIDATES.types), *texts], INNER_CANDIDATES.names)
 
 
-def _is_noun(singulars: Parts, places: NDArray[np.int64]) -> NDArray[np.bool_]:
+@kernel
+def _locate(
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    word_firsts: NDArray[np.int64],
+    is_joining: NDArray[np.bool_],
+    owners: NDArray[np.int64],
+    firsts: NDArray[np.int64],
+    lasts: NDArray[np.int64],
+    breaks: NDArray[np.int64],
+    spans: NDArray[np.int32],
+) -> None:
+    """Fill `spans` with where each subphrase starts and ends in its owner's spelling, and whether it is capitalised.
+
+    One that cuts a hyphenated word, holds a joining word or starts with no letter is passed over.
+    """
+    spelled = 0
+    for at in range(len(owners)):
+        owner, key_first = owners[at], word_firsts[owners[at]]
+        if at == 0 or owner != owners[at - 1]:
+            spelled = _find_breaks(data, offsets[owner], offsets[owner + 1], breaks)
+        if spelled != word_firsts[owner + 1] - key_first:
+            continue
+        first, last = firsts[at] - key_first, lasts[at] - key_first
+        start, last_start, end = breaks[first] + 1, breaks[last] + 1, breaks[last + 1]
+        fits = (first == 0 or data[start - 1] == SPACE) and (last + 1 == spelled or data[end] == SPACE)
+        for word in range(firsts[at], lasts[at] + 1):
+            fits &= not is_joining[word]
+        if fits and data[start] >= CAPITAL_A:
+            spans[0, at], spans[1, at] = start - offsets[owner], end - offsets[owner]
+            spans[2, at] = data[start] <= CAPITAL_Z and last_start < end and CAPITAL_A <= data[last_start] <= CAPITAL_Z
+
+
+@helper
+def _find_breaks(data: NDArray[np.uint8], start: int, end: int, breaks: NDArray[np.int64]) -> int:
+    """Return how many words a spelling has. Word `i` then lies between `breaks[i]` and `breaks[i + 1]`."""
+    breaks[0], count = start - 1, 1
+    for at in range(start, end):
+        breaks[np.uint64(count)] = at
+        count += (data[np.uint64(at)] == SPACE) | (data[np.uint64(at)] == HYPHEN)
+    breaks[count] = end
+    return count
+
+
+def _is_noun(phrases: Phrases, places: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Say which words could end a phrase. One that is in no dictionary is taken for a noun."""
-    _, noun, adjective, verb, adverb = known.words().traits[known.words().rows(singulars.hashes[places])].T.astype(int)
-    is_word = singulars.ends[places] - singulars.starts[places] >= SHORTEST_NOUN
+    traits = words().traits.take(phrases.singular_rows.take(places), axis=0)
+    _, noun, adjective, verb, adverb = traits.T.astype(np.int16, order="C")
+    is_word = phrases.singulars.ends.take(places) - phrases.singulars.starts.take(places) >= SHORTEST_NOUN
     return (2 * noun >= adjective + adverb) & (verb <= 3 * noun) & is_word
 
 
-def inner_terms(batches: Iterable[pa.RecordBatch], keys: Lookup, wanted: Lookup) -> pa.RecordBatch:
-    """Return the offered runs that are none of `keys`, and that no one word always precedes or always follows.
+def inner_terms(candidates: Iterable[pa.RecordBatch], keys: Lookup, wanted: Lookup) -> pa.RecordBatch:
+    """Return the `hash`, `name`, `key`, `phrase` and `within` of the INNER_CANDIDATES that may get a row.
 
-    Each is spelt as in its commonest longer phrase. Those that are `wanted` need only be none of `keys`.
+    None of them is among `keys`. Unless it is `wanted`, each follows several words and precedes several, so that it is
+    no fragment of one longer phrase. It is spelt as in the commonest phrase that holds it.
     """
-    missing = (batch.filter(as_mask(keys.find(as_numbers(batch["run"])) == 0)) for batch in batches)
-    runs = pa.Table.from_batches(missing, INNER_CANDIDATES)
-    numbers, firsts = Lookup(len(runs)).number(numbers_of(runs["run"]))
-    varied = np.ones(len(firsts), np.bool_)
-    for side in numbers_of(runs["before"]), numbers_of(runs["after"]):
-        varied &= np.bincount(numbers, side != side[firsts][numbers], len(firsts)) > 0
-    runs = runs.filter(as_mask(varied[numbers] | (wanted.find(numbers_of(runs["run"])) > 0)))
-    order = pc.sort_indices(runs, [("count", "descending"), ("within", "ascending"), ("phrase", "ascending")])
-    best = order.take(as_array(Lookup(len(runs)).number(numbers_of(runs["run"])[as_numbers(order)])[1]))
-    terms = pa.record_batch([whole(column) for column in runs.take(best).columns], schema=INNER_CANDIDATES)
-    odds = termhood(as_texts(terms["key"]), as_texts(terms["phrase"]), as_numbers(terms["name"]) == 1)
-    return terms.filter(as_mask((odds >= LEAST_TERMHOOD) | (wanted.find(as_numbers(terms["run"])) > 0)))
+    missing = [batch.filter(as_mask(keys.find(as_numbers(batch["hash"])) == 0)) for batch in candidates]
+    hashes, before, after = (
+        np.concatenate([as_numbers(batch[name]) for batch in missing or [_NO_CANDIDATES]])
+        for name in ("hash", "before", "after")
+    )
+    numbers, firsts = numbered(hashes)
+    is_varied = np.zeros((2, len(firsts)), np.bool_)
+    for varied, side in zip(is_varied, (before, after), strict=True):
+        varied[numbers[side != side.take(firsts).take(numbers)]] = True
+    chosen = (is_varied.all(axis=0) | (wanted.find(hashes.take(firsts)) > 0)).take(numbers)
+    masks = np.split(chosen, np.cumsum([len(batch) for batch in missing], dtype=int))
+    kept = (batch.filter(as_mask(mask)).cast(INNER_CANDIDATES) for batch, mask in zip(missing, masks, strict=False))
+    return _commonest(pa.concat_batches([_NO_CANDIDATES, *kept]))
 
 
-class TermRows:
+def _commonest(candidates: pa.RecordBatch) -> pa.RecordBatch:
+    """Keep one candidate for each hash, and cut out its key and its spelling."""
+    data, offsets = as_texts(candidates["phrase"])
+    starts, ends = (offsets[:-1] + as_numbers(candidates[name]) for name in ("start", "end"))
+    spelled = candidates.drop_columns("phrase").append_column("phrase", as_column(gather(data, starts, ends)))
+    by = [("count", "descending"), ("within", "ascending"), ("phrase", "ascending")]
+    order = as_numbers(pc.sort_indices(spelled, by))
+    best = spelled.take(as_array(order[numbered(as_numbers(spelled["hash"])[order])[1]]))
+    longer = Phrases(as_texts(best["key"]), as_texts(best["phrase"]))
+    keys = longer.keys_between(*(longer.words.firsts[:-1] + as_numbers(best[name]) for name in ("first", "last")))
+    return best.select(["hash", "name", "phrase", "within"]).append_column("key", as_column(keys))
+
+
+class UserTerms:
+    """The terms that the user listed. Each gets a row, even if the text lacks it."""
+
     def __init__(self, terms: Mapping[str, str]) -> None:
         """`terms` has the spelling of each key."""
-        hashes, zeros = hash_texts(Texts.of(terms)), np.zeros(len(terms), np.uint32)
-        names = np.array([term[0].isupper() and term.split()[-1][0].isupper() for term in terms.values()], np.uint8)
-        columns = [hashes, zeros.astype(np.int64), zeros, zeros]
-        texts = strings(terms), strings(terms.values()), pa.nulls(len(terms), pa.large_string())
+        keys, spellings, zeros = Texts.of(terms), Texts.of(terms.values()), np.zeros(len(terms), np.int64)
+        hashes, lasts = hash_texts(keys), np.array([key.count(" ") for key in terms])
+        names = np.array([term[0].isupper() and term.split()[-1][0].isupper() for term in terms.values()])
+        numbers = hashes, names, zeros, zeros, zeros, zeros, lasts, zeros, np.diff(spellings.offsets)
         self.keys = Lookup.of(hashes)
-        self.unused = pa.record_batch([*map(as_array, columns), *texts, as_array(names)], schema=INNER_CANDIDATES)
-        """The offers that stand if no phrase holds the term."""
+        self.unused = as_batch(INNER_CANDIDATES, *numbers, keys, spellings, pa.nulls(len(terms), pa.large_string()))
+        """A candidate for each term, with a count of 0. It is chosen if no phrase holds the term."""
 
-    def inside(self, rows: pa.RecordBatch, runs: Subphrases) -> pa.RecordBatch:
-        """Return an offer for each of the runs inside some merged rows that is a term."""
-        numbers = self.keys.find(runs.hashes)
-        offers, owners = self.unused.take(as_array(numbers[numbers > 0] - 1)), as_array(runs.owners[numbers > 0])
+    def candidates(self, rows: pa.RecordBatch, inside: Subphrases) -> pa.RecordBatch:
+        """Return a candidate for each subphrase of some merged rows that is one of the terms."""
+        numbers = self.keys.find(inside.hashes)
+        found, owners = self.unused.take(as_array(numbers[numbers > 0] - 1)), as_array(inside.owners[numbers > 0])
         longer = {"count": rows["count"].take(owners), "within": rows["key"].take(owners)}
-        return pa.record_batch(
-            [longer.get(name, offers[name]) for name in INNER_CANDIDATES.names], schema=INNER_CANDIDATES
-        )
+        return as_batch(INNER_CANDIDATES, *(longer.get(name, found[name]) for name in INNER_CANDIDATES.names))

@@ -1,4 +1,4 @@
-"""Order rows, and write them all as Parquet."""
+"""Sort rows by kind and figure, and write them as all.parquet."""
 
 import json
 from collections import Counter
@@ -10,17 +10,27 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
+from nlp.arrays.compiled import eight_bytes, kernel
+from nlp.arrays.grouping import numbered
 from pipeline.store import database, storage, tables
-from pipeline.store.columns import as_array, as_numbers
-from pipeline.store.spill import concat_and_clear, held_within, pop_each
+from pipeline.store.columns import as_array, as_flags, as_numbers, as_texts, values_at
+from pipeline.store.spill import held_within, pop_each
 
 Query = Callable[[Any], str]
 """Returns the SQL that makes the rows to rank, given a database with the view `merged`."""
 GROUP_ROWS, SORTED_BYTES_PER_MEGABYTE = 1 << 15, 100_000
 KINDS = "phrasemill_kinds"
 """The note in the file's footer that gives the number of rows of each kind, in their order."""
+
+WRITER_OPTIONS: dict[str, Any] = {
+    "use_dictionary": ["kind", "type", "count", "pages", "sites", "total"],
+    "column_encoding": {"rank": "DELTA_BINARY_PACKED"},
+    "write_statistics": ["rank", "kind"],
+    "store_schema": False,
+}
+"""Users open all.parquet with their own tools, so it keeps to common encodings, and to Parquet's own types."""
 
 
 def as_merged(connection: Any) -> str:
@@ -45,14 +55,14 @@ def viewed(paths: Sequence[str], name: str, memory: int = database.MEMORY, threa
         yield connection
 
 
-def registered(connection: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> str:
-    """Return the SQL that reads some batches, once.
+def _registered(connection: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> str:
+    """Return the SQL that reads those of some batches' rows that have a kind. It can run once.
 
     DuckDB trusts the schema, and Parquet gives a dictionary of large strings back as one of small strings.
     """
     as_declared = (batch.cast(schema) for batch in batches)
     database.register(connection, "batches", lambda: pa.RecordBatchReader.from_batches(schema, as_declared))
-    return "FROM batches"
+    return "FROM batches WHERE kind IS NOT NULL"
 
 
 def in_order(connection: Any, rows: str, rank_by: str) -> pa.RecordBatchReader:
@@ -60,64 +70,122 @@ def in_order(connection: Any, rows: str, rank_by: str) -> pa.RecordBatchReader:
     return connection.sql(f'FROM ({rows}) ORDER BY kind DESC, "{rank_by}" DESC, phrase').to_arrow_reader(GROUP_ROWS)
 
 
+def rank_rows(
+    schema: pa.Schema,
+    batches: Iterable[pa.RecordBatch],
+    rank_by: str,
+    memory: int,
+    threads: int,
+    path: str,
+    before: Mapping[str, int] | None = None,
+) -> str:
+    """Sort rows, and write them as all.parquet, or as one file of it if `before` is given."""
+    with ordered(schema, batches, rank_by, memory, threads) as rows:
+        return write(rows, path, before)
+
+
 @contextmanager
 def ordered(
     schema: pa.Schema, batches: Iterable[pa.RecordBatch], rank_by: str, memory: int, threads: int
 ) -> Iterator[pa.RecordBatchReader]:
-    """As `in_order`, for batches. Arrow sorts those that fit in memory, in half the time that DuckDB takes."""
-    held, whole = held_within(rest := iter(batches), memory * SORTED_BYTES_PER_MEGABYTE)
-    if whole:
-        decoded = (kind.value_type if pa.types.is_dictionary(kind) else kind for kind in schema.types)
-        plain = pa.schema(zip(schema.names, decoded, strict=True))
-        in_groups = _sorted(concat_and_clear(held), rank_by) if held else ()
-        yield pa.RecordBatchReader.from_batches(plain, (batch.cast(plain) for batch in in_groups))
+    """Give rows in the order of `in_order`, less any that have no kind. DuckDB sorts them only if they must spill."""
+    held, fits = held_within(rest := iter(batches), memory * SORTED_BYTES_PER_MEGABYTE)
+    if fits:
+        columns = [[batch[name] for batch in held] or [pa.nulls(0, schema.field(name).type)] for name in schema.names]
+        held.clear()
+        yield _sorted(dict(zip(schema.names, columns, strict=True)), rank_by).to_reader()
         return
     with database.connect(memory, threads) as connection:
-        yield in_order(connection, registered(connection, schema, chain(pop_each(held), rest)), rank_by)
+        yield in_order(connection, _registered(connection, schema, chain(pop_each(held), rest)), rank_by)
 
 
-def _sorted(rows: pa.RecordBatch, rank_by: str) -> Iterator[pa.RecordBatch]:
-    from pipeline.store.columns import taken  # Those who only read a ranking need no Numba.
+def _sorted(pieces: dict[str, list[pa.Array]], rank_by: str) -> pa.Table:
+    """Sort columns that come in pieces. They are joined one at a time, and `pieces` is emptied on the way."""
+    names = list(pieces)
+    joined = {name: pa.concat_arrays(pieces.pop(name)) for name in {"kind", rank_by, "phrase"}}
+    order = _order(joined["kind"], as_numbers(joined[rank_by]), joined["phrase"].cast(pa.large_string()))
+    columns = (joined.pop(name) if name in joined else pa.concat_arrays(pieces.pop(name)) for name in names)
+    return pa.table([_decoded(values_at(column, order)) for column in columns], names)
 
-    kinds = rows["kind"].dictionary_encode()
-    by = [pc.rank(kinds.dictionary, "descending").take(kinds.indices), rows[rank_by], rows["phrase"]]
-    directions = {"kind": "ascending", rank_by: "descending", "phrase": "ascending"}
-    order = as_numbers(pc.sort_indices(pa.record_batch(by, list(directions)), list(directions.items()))).view(np.int64)
-    return (taken(rows, order[first : first + GROUP_ROWS]) for first in range(0, len(rows), GROUP_ROWS))
+
+def _decoded(column: pa.Array) -> pa.Array:
+    if not pa.types.is_dictionary(column.type):
+        return column
+    return column.dictionary_decode() if column.null_count else values_at(column.dictionary, as_numbers(column.indices))
+
+
+def _order(kinds: pa.Array, figures: NDArray[Any], phrases: pa.LargeStringArray) -> NDArray[np.int64]:
+    """Return the rows that have a kind, in order.
+
+    Each row is packed into one integer: the place of its kind and figure, the first bits of its phrase, and its number.
+    Whole phrases are compared only among rows whose first two parts tie.
+    """
+    kinds = kinds.dictionary_encode()
+    of_kind = pc.rank(kinds.dictionary, "descending").take(kinds.indices)
+    rows = np.flatnonzero(as_flags(of_kind.is_valid())[1])
+    figures = figures.take(rows)
+    numbers, firsts = numbered(figures.astype(np.float64, copy=False).view(np.uint64))
+    of_figure = np.empty(len(firsts), np.uint64)
+    of_figure[figures.take(firsts).argsort()[::-1]] = np.arange(len(firsts))
+    places = (as_numbers(of_kind.drop_null()) - np.uint64(1)) * np.uint64(len(firsts)) + of_figure.take(numbers)
+
+    place_bits, row_bits = max(int(places.max(initial=0)).bit_length(), 1), len(kinds).bit_length()
+    data, offsets = as_texts(phrases)
+    packed = np.empty(len(rows), np.uint64)
+    _first_bytes(data, offsets, rows, packed)
+    packed = packed.byteswap() >> place_bits + row_bits << row_bits | places << 64 - place_bits | rows.view(np.uint64)
+    packed.sort()
+    order, prefixes = packed.view(np.int64) & (1 << row_bits) - 1, packed >> row_bits
+
+    is_tied = np.zeros(len(rows) + 1, np.bool_)
+    is_tied[1:-1] = prefixes[1:] == prefixes[:-1]
+    tied = np.flatnonzero(is_tied[1:] | is_tied[:-1])
+    ties = pa.record_batch({"prefix": as_array(prefixes.take(tied)), "phrase": values_at(phrases, order.take(tied))})
+    order[tied] = order[tied[as_numbers(pc.sort_indices(ties, [("prefix", "ascending"), ("phrase", "ascending")]))]]
+    return order
+
+
+@kernel
+def _first_bytes(
+    data: NDArray[np.uint8], offsets: NDArray[np.int64], rows: NDArray[np.int64], found: NDArray[np.uint64]
+) -> None:
+    """Fill `found` with the first eight bytes of each row's text, the first lowest, padded with zeros."""
+    for at in range(len(rows)):
+        start, end = offsets[rows[at]], offsets[rows[at] + 1]
+        block = eight_bytes(data, start)
+        found[at] = block if end - start >= 8 else block & (np.uint64(1) << np.uint64(8 * (end - start))) - np.uint64(1)
 
 
 def write(ordered: pa.RecordBatchReader, path: str, before: Mapping[str, int] | None = None) -> str:
-    """Number the rows and store them. `before` has the rows of each kind that earlier parts hold.
+    """Number the rows and store them. `before` has the rows of each kind that earlier files of all.parquet hold.
 
-    The row groups are of one size, so that no thread's timing shapes the file.
+    The row groups are of one size, so that the file does not depend on how the rows were batched.
     """
     kinds: Counter[str] = Counter()
     schema = ordered.schema.insert(0, pa.field("rank", pa.int64()))
-    options = {
-        "compression": "zstd",
-        "write_batch_size": GROUP_ROWS,
-        "use_dictionary": ["kind"],
-        "write_statistics": ["rank", "kind"],
-        "store_schema": False,
-    }
-    with storage.writing(path) as draft, pq.ParquetWriter(draft, schema, **options) as writer:
+    with tables.writing(path, schema, hold=before is None, **WRITER_OPTIONS) as store:
         for batch in tables.in_groups(ordered, GROUP_ROWS):
             ranks = []
             for kind, size in kinds_in(batch).items():
-                ranks.append(np.arange(size) + kinds[kind] + (before or {}).get(kind, 0) + 1)
+                first = kinds[kind] + (before or {}).get(kind, 0) + 1
+                ranks.append(np.arange(first, first + size))
                 kinds[kind] += size
-            writer.write_batch(batch.add_column(0, "rank", as_array(np.concatenate(ranks))))
-        writer.add_key_value_metadata({KINDS: json.dumps(kinds)})
+            store(batch.add_column(0, "rank", as_array(np.concatenate(ranks))))
+        store.notes[KINDS] = json.dumps(kinds)
     return f"{kinds.total():,} rows ranked"
 
 
 def kinds_in(rows: pa.RecordBatch) -> dict[str, int]:
-    return {pair["values"]: pair["counts"] for pair in rows["kind"].value_counts().to_pylist()}
+    """Count some sorted rows by kind."""
+    kinds = rows["kind"]
+    if kinds[0] == kinds[-1]:
+        return {kinds[0].as_py(): len(kinds)}
+    return {pair["values"]: pair["counts"] for pair in kinds.value_counts().to_pylist()}
 
 
 def sizes(ranked: Sequence[str]) -> dict[str, int]:
     """Return how many rows there are of each kind, in their order, given the files of all.parquet."""
-    return dict(sum((Counter(json.loads(tables.read_note(path, KINDS.encode()))) for path in ranked), Counter()))
+    return dict(sum((Counter(json.loads(tables.read_note(path, KINDS))) for path in ranked), Counter()))
 
 
 def spans(ranked: str) -> dict[str, range]:

@@ -1,34 +1,40 @@
-"""Which merged rows are phrases. Nothing else in the ranking sees the others.
+"""Score merged rows. What a row's own words decide is worked out first, and the rest once every row is counted."""
 
-A row whose uses are all tentative (`nlp.chunking.candidates`) stands if it is used more often than its words could
-bring about by chance. The rule reads only the row's key and count, so a row that stands in a slice stands in the whole.
-"""
-
-from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import Lookup
-from nlp.arrays.spans import hash_texts
-from nlp.arrays.texts import Texts
+from nlp.arrays.grouping import Lookup, firsts_of
+from nlp.arrays.texts import Parts
 from nlp.english import traits, wordlists
 from nlp.english.lexicon import hash_words, lexicon
 from nlp.names.model import types_by_votes
 from nlp.names.use_bits import TYPES
 from nlp.ranking import evidence, focus, termhood
-from nlp.ranking.evidence import Corpus, Nesting
+from nlp.ranking.evidence import Corpus, Nesting, Numbers, Usage
 from nlp.ranking.focus import Subject
-from nlp.ranking.subphrases import in_singular, words_of
-from pipeline.store.columns import as_array, as_mask, as_numbers, as_texts, has_space, only_where, strings
+from nlp.ranking.subphrases import Phrases
+from pipeline.store.columns import (
+    as_array,
+    as_flags,
+    as_lists,
+    as_mask,
+    as_numbers,
+    as_texts,
+    has_space,
+    only_where,
+    strings,
+    values_at,
+)
 from pipeline.tasks import schemas
-from pipeline.tasks.rank.nested_counts import USAGE, Inside, inner_terms, usage_of
 
-KINDS = "noun", "phrase", "name"
+USAGE = ["count", "pages", "sites", "uses", "repeats", "depth", "top_site_excess", "tentative", "introduced"]
+"""The merged columns that make a `Usage`."""
+COLUMNS = ["phrase", "key", "hash", "name", "spaced", "variants", *USAGE, *schemas.TYPE_VOTES]
+"""The merged columns that scoring reads."""
 SCORED = pa.schema(
     [
         ("phrase", pa.large_string()),
@@ -42,114 +48,138 @@ SCORED = pa.schema(
         ("type", pa.dictionary(pa.int8(), pa.large_string())),
     ]
 )
-"""The columns of all.parquet, after `rank`."""
+"""The columns of all.parquet, after `rank`. A row that is not to be ranked has no `kind`."""
 LEAST_SCORE = 0.01
 MANY_OCCURRENCES, IN_PASSING = 30_000, 0.3
-"""Among this many occurrences, a phrase that is mentioned once is given this focus, and spared the network."""
+"""In a corpus of this many occurrences, a phrase that occurs once gets this focus, without running the network."""
 LARGEST_ODDS = np.exp(termhood.LOG_ODDS[1] + focus.LOG_ODDS[1])
+LEAST_TERMHOOD = 0.25
+"""For a term that occurs only inside longer phrases."""
 FEWEST_USES = 2
 COMMONPLACE = 400
 """In uses per million words. If even its rarest word is commoner, a candidate needs one use more."""
 
 
-def with_nesting(
-    phrases: Callable[[], Iterable[pa.RecordBatch]],
-    sent: Iterable[pa.RecordBatch],
-    offered: Iterable[pa.RecordBatch],
-    wanted: Lookup,
-) -> Iterator[tuple[pa.RecordBatch, Nesting]]:
-    """Yield the rows of some keys and of the terms that stand only inside others, with their uses inside others."""
-    hashes = np.concatenate([np.empty(0, np.uint64), *(hash_texts(as_texts(rows["key"])) for rows in phrases())])
-    terms = inner_terms(offered, Lookup.of(hashes), wanted)
-    keys = Lookup(len(hashes) + len(terms))
-    numbers, firsts = keys.number(np.append(hashes, as_numbers(terms["run"])))
-    inside = Inside(keys, np.delete(numbers, firsts), sent)
-    for rows in filter(len, chain(phrases(), [_as_merged(terms)])):
-        yield rows, inside.of(hash_texts(as_texts(rows["key"])), as_numbers(rows["name"]) == 1)
+def phrases_of(rows: pa.RecordBatch) -> Phrases:
+    return Phrases(as_texts(rows["key"]), as_texts(rows["phrase"]), as_numbers(rows["hash"]))
 
 
-def _as_merged(terms: pa.RecordBatch) -> pa.RecordBatch:
-    """Return rows with no uses of their own."""
-    columns = {name: terms[name] for name in ("phrase", "key", "name", "within")} | {
-        "spaced": has_space(terms["phrase"])
-    }
-    columns |= {name: as_array(np.zeros(len(terms), float if name == "depth" else np.int64)) for name in USAGE}
-    columns |= dict.fromkeys(schemas.TYPE_VOTES, columns["count"])
-    return pa.record_batch(columns | {"variants": pa.nulls(len(terms), SCORED.field("variants").type)})
+def usage_of(rows: pa.RecordBatch, corpus: Corpus, chosen: NDArray[np.int64] | slice = slice(None)) -> Usage:
+    columns = (as_numbers(rows[name])[chosen] for name in USAGE)
+    usage = Usage(*(column.astype(np.promote_types(column.dtype, np.int64), copy=False) for column in columns))
+    return usage if corpus.by_site else usage._replace(top_site_excess=np.zeros_like(usage.uses))
 
 
-def kinds_of(rows: pa.RecordBatch) -> NDArray[np.int8]:
-    """Return each merged row's place in KINDS."""
-    return np.where(as_numbers(rows["name"]), 2, as_numbers(rows["spaced"].cast(pa.int8())))
+def is_name_in(rows: pa.RecordBatch) -> NDArray[np.bool_]:
+    return as_numbers(rows["name"]) == 1
 
 
-def types_of(rows: pa.RecordBatch) -> pa.DictionaryArray:
-    """Return the type of each merged row that is a name, and null for any other."""
-    is_name, types = as_numbers(rows["name"]) == 1, np.zeros(len(rows), np.int8)
-    names = np.flatnonzero(is_name)
-    votes = np.array([as_numbers(rows[column]).take(names) for column in schemas.TYPE_VOTES])
-    types[names] = types_by_votes(votes, lambda tied: rows["phrase"].take(as_array(names[tied])).to_pylist())
-    return pa.DictionaryArray.from_arrays(only_where(as_array(types), as_mask(is_name)), strings(TYPES), safe=False)
+def described(rows: pa.RecordBatch, phrases: Phrases) -> pa.RecordBatch:
+    """Add to merged rows their `odds` by termhood, the `slots` of their words, and whether they are `ranked`."""
+    odds = termhood.termhood(phrases, is_name_in(rows))
+    slots = as_lists(phrases.words.firsts, as_array(focus.slots_of(phrases)))
+    ranked = as_mask(frequent_enough(rows, phrases.words))
+    return rows.append_column("odds", as_array(odds)).append_column("slots", slots).append_column("ranked", ranked)
 
 
-def is_plain_word(phrases: pa.Array) -> NDArray[np.bool_]:
-    """An acronym is none: "U.S." means the same in "U.S. Army"."""
-    return as_numbers(pc.or_(has_space(phrases), pc.ascii_is_upper(phrases)).cast(pa.int8())) == 0
+def described_terms(terms: pa.RecordBatch, wanted: Lookup) -> pa.RecordBatch:
+    """Return a `described` row with no uses of its own for each inner term that reads like a term, or is `wanted`."""
+    columns = {name: as_array(np.zeros(len(terms), np.int64)) for name in (*USAGE, *schemas.TYPE_VOTES)}
+    columns |= {name: terms[name] for name in terms.column_names} | {"spaced": has_space(terms["phrase"])}
+    rows = pa.record_batch(columns | {"variants": pa.nulls(len(terms), SCORED.field("variants").type)})
+    rows = described(rows, phrases_of(rows))
+    kept = (as_numbers(rows["odds"]) >= LEAST_TERMHOOD) | (wanted.find(as_numbers(rows["hash"])) > 0)
+    return rows.drop_columns("ranked").append_column("ranked", as_mask(kept)).filter(as_mask(kept))
 
 
-def focus_features(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subject) -> NDArray[np.float32]:
-    return focus.features(in_singular(words_of(as_texts(rows["key"]))), usage_of(rows), nesting, corpus, subject)
+def frequent_enough(rows: pa.RecordBatch, words: Parts) -> NDArray[np.bool_]:
+    """Say which merged rows are ranked, given the words of their keys.
 
-
-def scored(rows: pa.RecordBatch, nesting: Nesting, corpus: Corpus, subject: Subject) -> pa.RecordBatch:
-    """Return the columns SCORED of some merged rows."""
-    usage, is_name = usage_of(rows), as_numbers(rows["name"]) == 1
-    total = usage.occurrences + nesting.occurrences.astype(np.int64)
-    nesting = evidence.bounded_for_names(usage, nesting, corpus, is_name & is_plain_word(rows["phrase"]))
-    specificity = termhood.termhood(as_texts(rows["key"]), as_texts(rows["phrase"]), is_name)
-    weight, dwelling = evidence.evidence(usage, nesting, corpus, subject.breadth), np.full(len(rows), IN_PASSING)
-    if (judged := (total > 1) | (corpus.occurrences < MANY_OCCURRENCES)).any():
-        chosen = rows.select(["key", *USAGE]).filter(as_mask(judged))
-        features = focus_features(chosen, Nesting(*(each[judged] for each in nesting)), corpus, subject)
-        dwelling[judged] = focus.focus(features, focus.ceiling(usage, corpus, subject.breadth)[judged], is_name[judged])
-    # Such a phrase is what the rows are about, whatever its words.
-    most = evidence.in_most_rows(usage, corpus)
-    weight[most], dwelling[most] = evidence.weight_of(total[most], corpus.many), LARGEST_ODDS / specificity[most]
-    columns = {
-        "score": as_array(np.maximum(np.round(10 * weight * dwelling * specificity, 4), LEAST_SCORE)),
-        "kind": pa.DictionaryArray.from_arrays(as_array(kinds_of(rows)), strings(KINDS), safe=False),
-        "evidence": as_array(weight.astype(np.float32)),
-        "focus": as_array(dwelling.astype(np.float32)),
-        "specificity": as_array(specificity.astype(np.float32)),
-        "total": as_array(total),
-        "within": pa.nulls(len(rows), pa.large_string()),
-        "type": types_of(rows),
-    } | dict(zip(rows.schema.names, rows.columns, strict=True))
-    return pa.record_batch([columns[name] for name in SCORED.names], schema=SCORED)
-
-
-def frequent_enough(rows: pa.RecordBatch) -> pa.RecordBatch:
-    """Return those of some merged rows that are to be ranked."""
+    A row whose uses are all tentative needs more of them than chance would bring about. No number of uses confirms
+    "same thing" or "next step". Only a row's key and counts matter, so a row of a slice is also one of the whole run.
+    """
     counts = as_numbers(rows["count"])
-    stands = counts > as_numbers(rows["tentative"])
-    if stands.all():
-        return rows
-    if (repeated := ~stands & (counts >= FEWEST_USES)).any():
-        stands[repeated] = counts[repeated] >= uses_needed(as_texts(rows["key"].filter(as_mask(repeated))))
-    return rows.filter(as_mask(stands))
-
-
-def uses_needed(keys: Texts) -> NDArray[np.float64]:
-    """Return how many uses confirm each candidate. None confirm "same thing" or "next step"."""
-    words = words_of(keys)
-    firsts, counting = words.firsts[:-1], _counting_words().find(words.hashes) != 0
-    rarest = np.minimum.reduceat(
-        np.where(counting, np.inf, lexicon().per_million[lexicon().rows(words.hashes)]), firsts
-    )
-    return np.where(rarest > COMMONPLACE, np.where(counting[firsts], np.inf, FEWEST_USES + 1), FEWEST_USES)
+    is_enough = counts > as_numbers(rows["tentative"])
+    doubtful = np.flatnonzero(~is_enough & (counts >= FEWEST_USES))
+    sizes = words.firsts[doubtful + 1] - words.firsts[doubtful]
+    firsts = firsts_of(sizes)[:-1]
+    hashes = words.hashes[np.repeat(words.firsts[doubtful] - firsts, sizes) + np.arange(sizes.sum())]
+    is_counting = _counting_words().find(hashes) != 0
+    rarest = np.minimum.reduceat(np.where(is_counting, np.inf, lexicon().per_million[lexicon().rows(hashes)]), firsts)
+    needed = np.where(rarest > COMMONPLACE, np.where(is_counting[firsts], np.inf, FEWEST_USES + 1), FEWEST_USES)
+    is_enough[doubtful] = counts[doubtful] >= needed
+    return is_enough
 
 
 @cache
 def _counting_words() -> Lookup:
     wanted = traits.QUANTIFIER | traits.ORDINAL
     return Lookup.of(hash_words([word for word, own in wordlists.TRAITS.items() if own & wanted]))
+
+
+def scored(rows: pa.RecordBatch, nested: Numbers, corpus: Corpus, subject: Subject) -> pa.RecordBatch:
+    """Return the columns SCORED of some `described` rows. `nested` has the columns of their `Nesting`."""
+    counts, specificity = as_numbers(rows["count"]), as_numbers(rows["odds"])
+    total = counts + nested[:, 0].astype(np.int64)
+    # Most phrases occur once. They differ only in specificity.
+    weights = np.full(len(rows), evidence.evidence_of_one_use(corpus, subject.breadth))
+    focuses = np.full(len(rows), IN_PASSING)
+    others = np.flatnonzero((total != 1) | (counts != 1) | (corpus.occurrences < MANY_OCCURRENCES))
+    nesting = Nesting(*nested.take(others, axis=0).T.copy())
+    weights[others], focuses[others] = _evidence_and_focus(rows, others, nesting, total.take(others), corpus, subject)
+    kinds = as_array(termhood.kinds_of(is_name_in(rows), as_flags(rows["spaced"])[1]))
+    columns = {
+        "score": as_array(np.maximum(np.round(10 * weights * focuses * specificity, 4), LEAST_SCORE)),
+        "kind": pa.DictionaryArray.from_arrays(only_where(kinds, rows["ranked"]), strings(termhood.KINDS), safe=False),
+        "evidence": as_array(weights.astype(np.float32)),
+        "focus": as_array(focuses.astype(np.float32)),
+        "specificity": as_array(specificity.astype(np.float32)),
+        "total": as_array(total),
+        "within": pa.nulls(len(rows), pa.large_string()),
+        "type": _types_of(rows),
+    } | dict(zip(rows.schema.names, rows.columns, strict=True))
+    return pa.record_batch([columns[name] for name in SCORED.names], schema=SCORED)
+
+
+def _evidence_and_focus(
+    rows: pa.RecordBatch,
+    chosen: NDArray[np.int64],
+    nesting: Nesting,
+    total: NDArray[np.int64],
+    corpus: Corpus,
+    subject: Subject,
+) -> tuple[Numbers, Numbers]:
+    """`nesting` and `total` are those of the chosen rows."""
+    usage, is_name = usage_of(rows, corpus, chosen), is_name_in(rows).take(chosen)
+    is_bounded = is_name & (nesting.occurrences > 0)
+    is_bounded[is_bounded] = is_plain_word(values_at(rows["phrase"], chosen[is_bounded]))
+    nesting = evidence.bounded_for_names(usage, nesting, corpus, is_bounded)
+    weights = evidence.evidence(usage, nesting, corpus, subject.breadth)
+    features = focus_features(rows["slots"].take(as_array(chosen)), usage, nesting, corpus, subject)
+    focuses = focus.focus(features, focus.ceiling(usage, corpus, subject.breadth), is_name)
+    focuses[(total <= 1) & (corpus.occurrences >= MANY_OCCURRENCES)] = IN_PASSING
+    # A phrase found in most input rows gets the highest odds, even if its words are common.
+    most = np.flatnonzero(evidence.in_most_rows(usage, corpus))
+    weights[most] = evidence.weight_of(total[most], corpus.many)
+    focuses[most] = LARGEST_ODDS / as_numbers(rows["odds"])[chosen[most]]
+    return weights, focuses
+
+
+def focus_features(
+    slots: pa.LargeListArray, usage: Usage, nesting: Nesting, corpus: Corpus, subject: Subject
+) -> NDArray[np.float32]:
+    return focus.features(as_numbers(slots.values), as_numbers(slots.offsets), usage, nesting, corpus, subject)
+
+
+def is_plain_word(phrases: pa.Array) -> NDArray[np.bool_]:
+    """Say which phrases are one word and no acronym. An acronym keeps its meaning in a longer name: "U.S. Army"."""
+    return ~as_flags(pc.or_(has_space(phrases), pc.ascii_is_upper(phrases)))[1]
+
+
+def _types_of(rows: pa.RecordBatch) -> pa.DictionaryArray:
+    """Return the type of each merged row that is a name, and null for any other."""
+    is_name, types = is_name_in(rows), np.zeros(len(rows), np.int8)
+    names = np.flatnonzero(is_name)
+    votes = np.array([as_numbers(rows[column]).take(names) for column in schemas.TYPE_VOTES], np.int64)
+    types[names] = types_by_votes(votes, lambda tied: rows["phrase"].take(as_array(names[tied])).to_pylist())
+    return pa.DictionaryArray.from_arrays(only_where(as_array(types), as_mask(is_name)), strings(TYPES), safe=False)
