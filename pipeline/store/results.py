@@ -4,13 +4,14 @@ import fnmatch
 import hashlib
 import json
 import os
-import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from isal import isal_zlib
 
 from pipeline import addresses
 from pipeline.errors import UserError
@@ -19,6 +20,9 @@ from pipeline.store import s3, storage
 RUN, RANKED = "run.json", "all.parquet"
 TOOL = "phrasemill"
 EXPORTS, TRAIL = "exports", "trail.json"
+CHECKS = "crc32"
+"""The entry of a cached run.json by which `publish` checks each file as it copies it. SHA-256 is much slower."""
+BLOCK_BYTES = 1 << 18
 
 
 class Export(NamedTuple):
@@ -31,16 +35,19 @@ class Export(NamedTuple):
 
     def finish(self, run: Mapping[str, Any]) -> None:
         """Write run.json, once the other files are written."""
-        files = {name: fingerprint(path) for name, path in self.files.items()}
-        write_run(self.place, {"hash": self.key, **run, "files": files})
+        files, checks = {}, {}
+        for name, path in self.files.items():
+            files[name], checks[name] = _hashes(path)
+        write_run(self.place, {"hash": self.key, **run, "files": files, CHECKS: checks})
 
     def is_intact(self) -> bool:
         """Say whether the files are as they were written. Any that is not is removed, so that it is made again."""
-        written = (read_run(self.place) or {}).get("files", {})
+        run = read_run(self.place) or {}
+        files, checks = run.get("files", {}), run.get(CHECKS, {})
         changed = [
             path
             for name, path in self.files.items()
-            if not storage.exists(path) or fingerprint(path) != written.get(name)
+            if not storage.exists(path) or _hashes(path) != (files.get(name), checks.get(name))
         ]
         for path in changed:
             storage.remove(path)
@@ -107,8 +114,25 @@ def _as_json(run: Mapping[str, Any]) -> bytes:
 
 
 def fingerprint(path: str) -> dict[str, Any]:
+    """Return what run.json says of a file."""
+    return _hashes(path)[0]
+
+
+def _hashes(path: str) -> tuple[dict[str, Any], int]:
+    """Return a file's fingerprint and its CRC-32."""
+    hashed = hashlib.sha256()
+    size, check = _read_through(path, hashed.update)
+    return {"bytes": size, "sha256": hashed.hexdigest()}, check
+
+
+def _read_through(path: str, take: Callable[[bytes], object]) -> tuple[int, int]:
+    """Hand each block of a file to `take`, and return the file's size and CRC-32."""
+    size = check = 0
     with storage.open_local(path) as local, local.open("rb") as file:
-        return {"bytes": local.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+        while block := file.read(BLOCK_BYTES):
+            take(block)
+            size, check = size + len(block), isal_zlib.crc32(block, check)
+    return size, check
 
 
 def is_published(out: str, run_hash: str) -> bool:
@@ -141,6 +165,7 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
     """
     if (run := read_run(export.place)) is None:
         raise ValueError(f"{export.place} has lost its {RUN}.")
+    checks = run.pop(CHECKS, {})
     with _alone_in(out), ExitStack() as last, ExitStack() as copies:
         check_room(out, run["task"], export.files)
         earlier = (read_run(out) or {"files": {}})["files"]
@@ -149,9 +174,9 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
             _as_json(run | ({"cache": cache} if cache else {}))
         )
         for name, source in export.files.items():
-            with storage.open_local(source) as local:
-                shutil.copyfile(local, draft := copies.enter_context(storage.writing(f"{out}/{name}")))
-            if fingerprint(str(draft)) != run["files"][name]:
+            with copies.enter_context(storage.writing(f"{out}/{name}")).open("wb") as copy:
+                found = _read_through(source, copy.write)
+            if found != (run["files"][name]["bytes"], checks.get(name)):
                 raise ValueError(f"{source} has changed since it was written.")
         kept += _keep_edited(out, earlier, run["files"])
         # Claim the names first, so that a run killed between two files can be run again.
@@ -228,5 +253,5 @@ def _alone_in(out: str) -> Iterator[None]:
 
 
 def _copy(source: str, destination: str) -> None:
-    with storage.open_local(source) as local, storage.writing(destination) as draft:
-        shutil.copyfile(local, draft)
+    with storage.writing(destination) as draft, draft.open("wb") as copy:
+        _read_through(source, copy.write)
