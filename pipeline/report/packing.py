@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from pipeline.store.columns import as_array, as_mask, as_numbers, as_texts, is_text, strings, whole
+from nlp.arrays.grouping import numbered
+from nlp.arrays.spans import hash_texts, picked
+from pipeline.store.columns import as_array, as_numbers, as_texts, is_text, strings, whole
 
 ALIGNMENT = 8
 LEADERS = 200
@@ -33,7 +35,7 @@ def pack(listed: pa.Table, further: pa.Table) -> tuple[list[dict[str, Any]], byt
 
 class _Arrays:
     def __init__(self) -> None:
-        self.deflater = isal_zlib.compressobj(1)
+        self.deflater = isal_zlib.compressobj(0)  # In ISA-L, level 0 is the quickest that compresses.
         self.deflated: list[bytes] = []
         self._size = 0
 
@@ -45,24 +47,23 @@ class _Arrays:
             fields = zip(column.type.names, column.flatten(), strict=True)
             return {"fields": {name: self.column(field, repeats) for name, field in fields}}
         if pa.types.is_nested(column.type):
-            offsets = np.concatenate(([0], _filled(pc.list_value_length(column), 0))).cumsum()
-            return {"offsets": self._add(offsets), "entries": self.column(column.flatten(), repeats)}
+            sizes = _filled(pc.list_value_length(column), 0)
+            return {"sizes": self._add(sizes), "entries": self.column(column.flatten(), repeats)}
         if column.null_count or not pa.types.is_integer(column.type):
             return {"numbers": self._add(_filled(column.cast(pa.float64()), np.nan))}
         return {"numbers": self._add(as_numbers(column))}
 
     def _texts(self, column: pa.Array, repeats: bool) -> dict[str, Any]:
-        column, codes = pc.fill_null(column, strings([""])[0]), {}
+        texts, codes = as_texts(pc.fill_null(column, strings([""])[0])), {}
         if repeats:
-            coded = column.dictionary_encode()
-            column, codes = coded.dictionary, {"codes": self._add(as_numbers(coded.indices))}
-        texts = as_texts(column)
+            numbers, firsts = numbered(hash_texts(texts))
+            texts, codes = picked(texts, firsts), {"codes": self._add(numbers)}
         first, end = texts.offsets[[0, -1]]
-        return codes | {"offsets": self._add(texts.offsets - first), "bytes": self._add(texts.data[first:end])}
+        return codes | {"sizes": self._add(np.diff(texts.offsets)), "bytes": self._add(texts.data[first:end])}
 
     def _add(self, numbers: NDArray[Any]) -> tuple[str, int, int]:
         """Add an array, and return the name of its JavaScript type, where it starts, and its length."""
-        if numbers.dtype.kind != "f":
+        if numbers.dtype.kind != "f" and numbers.dtype != np.uint8:
             fits = numbers.min(initial=0) >= 0 and (largest := int(numbers.max(initial=0))) < 1 << 32
             numbers = numbers.astype(np.min_scalar_type(largest) if fits else np.float64, copy=False)
         start, padding = self._size, bytes(-numbers.nbytes % ALIGNMENT)
@@ -97,17 +98,23 @@ def _rows_after(batches: Iterable[pa.RecordBatch], skipped: int) -> Iterator[pa.
 
 
 def _leaders(rows: pa.Table) -> pa.Table:
-    """Of rows that tie, the first lead, as in the script's sort. So the size of the batches changes nothing."""
+    """Return the rows that are among the LEADERS highest or lowest by some figure."""
     if len(rows) <= LEADERS:
         return rows
     chosen = np.zeros(len(rows), np.bool_)
     for column in rows.columns:
         if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-            figures = as_numbers(pc.fill_null(whole(column).cast(pa.float64()), as_array(np.full(1, np.nan))[0]))
-            for order in figures, -figures:
-                order = np.where(np.isnan(order), np.inf, order)
-                last = np.partition(order, LEADERS - 1)[LEADERS - 1]
-                ahead = order < last
-                chosen |= ahead
-                chosen[np.flatnonzero(order == last)[: LEADERS - np.count_nonzero(ahead)]] = True
-    return rows.filter(as_mask(chosen))
+            figures = _filled(whole(column).cast(pa.float64()), np.nan)
+            chosen[_lowest(figures)] = chosen[_lowest(-figures)] = True
+    return rows.take(as_array(np.flatnonzero(chosen)))
+
+
+def _lowest(figures: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Return the places of the LEADERS lowest, with NaN last. Of ties the first win, as in the script's sort."""
+    places = np.arange(min(len(figures), 10 * LEADERS))
+    # A later figure leads only if it beats the last leader among these first ones, and most do not.
+    to_beat = np.fmin(np.sort(figures[places])[LEADERS - 1], np.inf)
+    places = np.concatenate([places, len(places) + np.flatnonzero(figures[len(places) :] < to_beat)])
+    rivals = np.fmin(figures[places], np.inf)
+    last = np.partition(rivals, LEADERS - 1)[LEADERS - 1]
+    return np.concatenate([places[rivals < last], places[rivals == last]])[:LEADERS]

@@ -32,6 +32,12 @@ function readArray(buffer, [type, start, length]) {
   return numbers;
 }
 
+function runningTotals(sizes) {
+  const totals = new Uint32Array(sizes.length + 1);
+  for (let at = 0; at < sizes.length; at++) totals[at + 1] = totals[at] + sizes[at];
+  return totals;
+}
+
 function readColumn(buffer, place) {
   if (place.numbers) {
     const numbers = readArray(buffer, place.numbers);
@@ -41,7 +47,7 @@ function readColumn(buffer, place) {
     const fields = mapValues(place.fields, (field) => readColumn(buffer, field));
     return (row) => mapValues(fields, (field) => field(row));
   }
-  const offsets = readArray(buffer, place.offsets);
+  const offsets = runningTotals(readArray(buffer, place.sizes));
   if (place.entries) {
     const entries = readColumn(buffer, place.entries);
     return (row) => (offsets[row] < offsets[row + 1] ? range(offsets[row], offsets[row + 1]).map(entries) : []);
