@@ -7,8 +7,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from nlp.arrays.compiled import eight_bytes, helper, kernel, put_eight_bytes
+from nlp.arrays.spans import gather
+from nlp.arrays.texts import Texts
 from pipeline.pages import NAME_COLUMNS, names
-from pipeline.store.columns import as_array, as_mask, as_numbers, as_texts, cut_out, joined, replace_where, whole
+from pipeline.store.columns import (
+    SPACE,
+    as_array,
+    as_column,
+    as_mask,
+    as_numbers,
+    as_texts,
+    is_odd,
+    odd_and_matching,
+    replace_where,
+    whole,
+)
 
 AROUND = 240
 """The most bytes of a sentence that are shown besides the item."""
@@ -25,7 +39,11 @@ SENTENCE = pa.struct(
 BLANK = r"\t-\r\x1c-\x1f\x85\xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 """White space other than the plain space, as the body of one of RE2's character classes."""
 INVISIBLE = r"\p{Cc}\p{Cf}\p{Co}\x{34f}\x{115f}\x{1160}\x{3164}\x{fe00}-\x{fe0f}\x{ffa0}\x{fffe}\x{ffff}"
-UNTIDY = f"^ | $|  |[{BLANK}{INVISIBLE}]"
+UNTIDY = f"  |[{BLANK}{INVISIBLE}]"
+ELLIPSIS = np.uint64(int.from_bytes("…".encode(), "little"))
+ELLIPSIS_BYTES, BLOCK = 3, 8
+LONGEST_WORD = 24
+"""The most characters of a broken word that are dropped where a sentence is cut."""
 
 
 def cut_sentences(
@@ -35,7 +53,10 @@ def cut_sentences(
     in_context: bool = False,
     longest: int = LONGEST_ITEM,
 ) -> Iterator[pa.StructArray]:
-    """Yield the sentence at each of some `places`. With `in_context`, the text runs on into its neighbours."""
+    """Yield the sentence of each occurrence. With `in_context`, the text runs on into the sentences around it.
+
+    `found` has a column for each, in the order of the pages: its page, and then its four edges as `cut` takes them.
+    """
     for batch in batches:
         pages = as_numbers(batch["page"])
         first, end = found[0].searchsorted([pages[0], pages[-1] + 1])
@@ -64,44 +85,89 @@ def readable(texts: pa.Array) -> pa.Array:
             untidy = pc.replace_substring_regex(untidy, pattern, replacement)
         return untidy
 
-    return replace_where(texts, pc.match_substring_regex(texts, UNTIDY), tidy)
+    return replace_where(texts, odd_and_matching(texts, UNTIDY), tidy)
 
 
 def cut(data: NDArray[np.uint8], edges: NDArray[np.int64], longest: int = LONGEST_ITEM) -> list[pa.Array]:
-    """Return the texts, starts and ends. `edges` holds where the sentences and their items start and end in `data`."""
+    """Return the sentences as they are shown, and where their items start and end in them.
+
+    The four rows of `edges` hold where in `data` each sentence opens, its item starts and ends, and it closes.
+    """
     opening, start, item_end, closing = edges
     end = _at_character(data, np.minimum(item_end, start + longest))
-    # A short side leaves its share to the other.
+    # A short side leaves its room to the other.
     first = _at_character(data, np.maximum(opening, start - np.maximum(AROUND // 2, AROUND - (closing - end))))
     last = _at_character(data, np.minimum(closing, end + AROUND - (start - first)))
-    texts = cut_out(data, first, last)
-    columns = [texts, as_array(start - first), as_array(end - first)]
-    # Most sentences can be shown as they stand.
-    needs_work = pc.or_(pc.match_substring_regex(texts, UNTIDY), as_mask((first > opening) | (last < closing)))
-    if not needs_work.true_count:
+    shown = np.array([np.minimum(first, start), start, np.maximum(end, start), np.maximum(last, end)])
+    is_cut = np.array([first > opening, last < closing])
+    columns = _trimmed(data, shown, is_cut)
+    if not (odd := is_odd(data, shown[0], shown[3])).any():
         return columns
-    rows = as_numbers(pc.indices_nonzero(needs_work))
-    tidied = _tidied(data, np.array([opening, first, start, end, last, closing])[:, rows])
-    return [pc.replace_with_mask(column, needs_work, better) for column, better in zip(columns, tidied, strict=True)]
+    # The text before the item, the item and the text after it are tidied apart, since tidying moves the item.
+    parts = as_texts(readable(as_column(gather(data, shown[:-1, odd].T.ravel(), shown[1:, odd].T.ravel()))))
+    moved = np.array([parts.offsets[edge:][: parts.size : 3] for edge in range(4)])
+    tidied = _trimmed(parts.data, moved, is_cut.compress(odd, axis=1))
+    return [pc.replace_with_mask(column, as_mask(odd), tidy) for column, tidy in zip(columns, tidied, strict=True)]
 
 
-def _tidied(data: NDArray[np.uint8], edges: NDArray[np.int64]) -> list[pa.Array]:
-    """As `cut`. The text before and after the item is tidied apart, since that moves the item."""
-    opening, first, start, end, last, closing = edges
-    before, item, after = (readable(cut_out(data, *span)) for span in ((first, start), (start, end), (end, last)))
-    before = replace_where(before, as_mask(first > opening), lambda part: _ending(part, r"^(?:\S{0,24} )?", "…"))
-    after = replace_where(after, as_mask(last < closing), lambda part: _ending(part, r"(?: \S{0,24})?$", "…"))
-    before, after = pc.ascii_ltrim_whitespace(before), pc.ascii_rtrim_whitespace(after)
-    starts = pc.binary_length(before)
-    return [joined(before, item, after), starts, pc.add(starts, pc.binary_length(item))]
+def _trimmed(data: NDArray[np.uint8], edges: NDArray[np.int64], is_cut: NDArray[np.bool_]) -> list[pa.Array]:
+    """Copy spans without their outer spaces. Where a side `is_cut`, an ellipsis takes the place of its broken word."""
+    size = edges.shape[1]
+    offsets, items = np.zeros(size + 1, np.int64), np.empty((2, size), np.int64)
+    copied = np.empty((edges[3] - edges[0]).sum() + 2 * ELLIPSIS_BYTES * size + BLOCK, np.uint8)
+    _copy_trimmed(data, edges, is_cut, copied, offsets, items)
+    return [as_column(Texts.view(copied[: offsets[-1]], offsets)), *map(as_array, items)]
 
 
-def _ending(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
-    return pc.replace_substring_regex(texts, pattern, replacement, max_replacements=1)
+@helper
+def _nearest_space(data: NDArray[np.uint8], origin: int, stop: int, step: int) -> int:
+    """Return the place of the first space from `origin` towards `stop`, or -1 if none is within LONGEST_WORD."""
+    characters = 0
+    for at in range(origin, stop, step):
+        if data[at] == SPACE:
+            return at
+        characters += data[at] & 0xC0 != 0x80
+        if characters > LONGEST_WORD:
+            break
+    return -1
+
+
+@kernel
+def _copy_trimmed(
+    data: NDArray[np.uint8],
+    edges: NDArray[np.int64],
+    is_cut: NDArray[np.bool_],
+    copied: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    items: NDArray[np.int64],
+) -> None:
+    """Fill the last three arrays. Whole blocks are copied, and what follows covers any bytes too many."""
+    for span in range(edges.shape[1]):
+        first, start, end, last = edges[0, span], edges[1, span], edges[2, span], edges[3, span]
+        place = offsets[span]
+        if is_cut[0, span]:
+            first = max(first, _nearest_space(data, first, start, 1) + 1)
+            put_eight_bytes(copied, place, ELLIPSIS)
+            place += ELLIPSIS_BYTES
+        elif first < start and data[first] == SPACE:
+            first += 1
+        if is_cut[1, span]:
+            space = _nearest_space(data, last - 1, end - 1, -1)
+            last = last if space < 0 else space
+        elif last > end and data[last - 1] == SPACE:
+            last -= 1
+        items[0, span], items[1, span] = place - offsets[span] + start - first, place - offsets[span] + end - first
+        for step in range(0, last - first, BLOCK):
+            put_eight_bytes(copied, place + step, eight_bytes(data, first + step))
+        place += last - first
+        put_eight_bytes(copied, place, ELLIPSIS)
+        offsets[span + 1] = place + ELLIPSIS_BYTES * is_cut[1, span]
 
 
 def _at_character(data: NDArray[np.uint8], positions: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Move each position back to the start of its UTF-8 character."""
-    for _ in range(3 if len(data) else 0):
-        positions = positions - ((data.take(positions, mode="clip") & 0xC0 == 0x80) & (positions < len(data)))
+    """Move each position back to the start of its UTF-8 character, in place."""
+    inside = np.flatnonzero(positions < len(data))
+    for _ in range(3):
+        inside = inside[data[positions[inside]] & 0xC0 == 0x80]
+        positions[inside] -= 1
     return positions

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from pipeline.store import storage
-from pipeline.store.columns import is_text, replace_where, strings, whole
+from pipeline.store.columns import is_text, odd_and_matching, replace_where, strings, whole
 
 FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
 """Where the list separator is a semicolon, Excel starts a cell after each one. The report's script runs this too."""
@@ -35,7 +35,7 @@ def _cells(column: pa.Array) -> pa.Array:
     """Return a column with nothing that a spreadsheet would run as a formula, or a terminal obey."""
     if not is_text(column):
         return column
-    return replace_where(column, pc.match_substring_regex(column, f"{FORMULA}|{CONTROL}"), _made_safe)
+    return replace_where(column, odd_and_matching(column, f"{FORMULA}|{CONTROL}"), _made_safe)
 
 
 def _made_safe(cells: pa.Array) -> pa.Array:

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from nlp.arrays.grouping import Lookup
 from nlp.arrays.spans import gather, hash_texts
 from nlp.arrays.texts import Texts
-from pipeline.store.columns import cut_out
 
 quickly = settings(derandomize=True, deadline=None)
 
@@ -34,9 +33,8 @@ def test_hashes_are_numbered_in_the_order_met(rounds):
 
 @quickly
 @given(st.text("abcdef", max_size=40), st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40))))
-def test_spans_are_copied_alike_by_the_kernel_and_by_arrow(text, spans):
+def test_spans_are_copied_as_slices_would_be(text, spans):
     spans = [sorted(min(place, len(text)) for place in span) for span in spans]
     starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
     data, wanted = Texts.of([text]).data, [text[start:end] for start, end in spans]
     assert gather(data, starts, ends).strings() == wanted
-    assert cut_out(data, starts, ends).to_pylist() == wanted

@@ -57,3 +57,10 @@ def test_any_text_gives_a_short_sentence_of_whole_visible_characters(before, ite
     sentence = "".join(cut(before, item, after))
     assert len(sentence.encode()) < 460
     assert not {unicodedata.category(character) for character in sentence} & {"Cc", "Cf", "Zl", "Zp"}
+
+
+@pytest.mark.parametrize(("word", "is_dropped"), [("é" * 24, True), ("é" * 25, False)])
+def test_a_broken_word_is_dropped_unless_it_is_very_long(word, is_dropped):
+    rest = "a" * (119 - len(word.encode()))
+    before, _, after = cut(f"{'x' * 200}{word} {rest}", "mill", f"{rest} {word}{'x' * 200}")
+    assert (before, after) == ((f"…{rest}", f"{rest}…") if is_dropped else (f"…{word} {rest}", f"{rest} {word}…"))

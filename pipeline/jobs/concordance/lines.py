@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from pipeline.store.columns import as_numbers, as_texts, cut_out
+from nlp.arrays.spans import gather
+from pipeline.store.columns import as_column, as_numbers, as_texts
 
 COLUMNS = ("page", "left", "match", "right")
 
@@ -14,7 +15,7 @@ def lines(sentences: pa.StructArray, pattern: re.Pattern[str]) -> pa.Table:
     """Return COLUMNS, and as `modifiers` the words before the phrase in any longer phrase that it is part of."""
     texts = as_texts(sentences.field("text"))
     start, end = (texts.offsets[:-1] + as_numbers(sentences.field(name)) for name in ("start", "end"))
-    phrases = cut_out(texts.data, start, end).dictionary_encode()
+    phrases = as_column(gather(texts.data, start, end)).dictionary_encode()
     spans = np.array([_span(phrase, pattern) for phrase in phrases.dictionary.to_pylist()])
     first, last = start + spans[as_numbers(phrases.indices)].T
     edges = {
@@ -24,7 +25,7 @@ def lines(sentences: pa.StructArray, pattern: re.Pattern[str]) -> pa.Table:
         "modifiers": (start, np.where(last == end, first, start)),  # In "long battery life test", "long" is the test's.
     }
     return pa.table(
-        {"page": sentences.field("page")} | {name: cut_out(texts.data, *each) for name, each in edges.items()}
+        {"page": sentences.field("page")} | {name: as_column(gather(texts.data, *each)) for name, each in edges.items()}
     )
 
 

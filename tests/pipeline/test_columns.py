@@ -1,0 +1,37 @@
+"""The scans of string columns, against Arrow's own."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.export.sentences import UNTIDY
+from pipeline.store.columns import as_texts, has_space, is_odd, odd_and_matching, strings
+from pipeline.store.csv_files import CONTROL, FORMULA
+
+PATTERNS = [UNTIDY, f"{FORMULA}|{CONTROL}", "^ | $"]
+CELLS = st.lists(st.none() | st.text("aaaaaa  ;=-@%|\t\x00\x7f\xa0\xadé’\u200b＝😀", max_size=20), max_size=9)
+quickly = settings(derandomize=True, deadline=None, database=None)
+
+
+@quickly
+@given(CELLS, st.sampled_from([pa.string(), pa.large_string()]))
+def test_scans_find_what_a_search_of_every_cell_finds(cells, kind):
+    column = pa.array([" ", *cells], kind)[1:]
+    assert has_space(column).to_pylist() == [" " in (cell or "") for cell in cells]
+    for pattern in PATTERNS:
+        assert odd_and_matching(column, pattern) == pc.match_substring_regex(column, pattern).fill_null(False)
+
+
+@pytest.mark.parametrize("around", ["{}", "seven a{}b"])
+def test_no_character_that_needs_care_passes_for_plain(around):
+    column = strings(around.format(chr(code)) for code in range(0x10100) if not 0xD800 <= code < 0xE000)
+    for pattern in PATTERNS:
+        assert odd_and_matching(column, pattern) == pc.match_substring_regex(column, pattern)
+
+
+def test_everyday_text_is_plain_whatever_follows_it():
+    data, offsets = as_texts(strings(["", "The café’s “mill” – £5, e-mail…", "\n", "one", "  "]))
+    assert np.flatnonzero(is_odd(data, offsets[:-1], offsets[1:])).tolist() == [2, 4]
