@@ -52,7 +52,7 @@ def check_answers(address: str, seconds: float) -> None:
 
 
 def join(scheduler: str) -> None:
-    """Look after this command's share of the run, until the command ends."""
+    """Start a thread that watches luigid and the other hosts' tasks, until the command ends."""
     os.environ[SHARING] = "1"
     # Luigi takes a task that another host ran for one that nobody ran, so `_check_exit` gives that code in its place.
     unfinished_code, retcode().not_run = retcode().not_run, 0
@@ -69,7 +69,7 @@ def set_status(address: str, task: luigi.Task, message: str) -> None:
 
 
 def leave_unless_damaged(task: luigi.Task, *cause: object) -> None:
-    """A worker that is kept alive would wait for ever. After a damaged file it goes on, to name any others."""
+    """Stop after a failure, or the worker would wait for ever. After a damaged file, go on to find any others."""
     if SHARING in os.environ:
         if cause and isinstance(cause[0], DamagedFile):
             progress.send(task.task_id, failed=True)
@@ -88,7 +88,7 @@ def _watch(address: str, exit_code: int) -> None:
         time.sleep(POLL_SECONDS * (1 + len(_scheduled) // 1000))
         try:
             check_answers(address, POLL_SECONDS)
-            others = _tend(_scheduler(address))
+            others = _retry_lost_tasks(_scheduler(address))
         except (OSError, ValueError, RPCError):
             if time.monotonic() > answered + PATIENCE_SECONDS:
                 _abandon(address, exit_code)
@@ -101,8 +101,8 @@ def _watch(address: str, exit_code: int) -> None:
             progress.send("", waiting=f"Waiting for tasks that other commands are running. See {shown(address)}")
 
 
-def _tend(scheduler: Any) -> bool:
-    """Keep the run moving, and say whether all its running tasks are other commands'."""
+def _retry_lost_tasks(scheduler: Any) -> bool:
+    """Offer lost and failed tasks again, and say whether all the running tasks belong to other commands."""
     running = {task: details["worker_running"] or "" for task, details in _ours(scheduler, "RUNNING")}
     for task, worker in running.items():
         if _has_ended(worker):  # luigid would take a minute to notice.

@@ -29,7 +29,7 @@ def send(task_id: str, **news: Any) -> None:
 
 
 def stop_run() -> None:
-    """Have the command start no more tasks. Luigi's worker takes this signal so."""
+    """Have the command start no more tasks. That is what SIGUSR1 means to Luigi's worker."""
     if CHANNEL in os.environ and hasattr(signal, "SIGUSR1"):
         process, _, path = os.environ[CHANNEL].partition(":")
         Path(path).with_name("stopping").touch()
@@ -63,7 +63,7 @@ class Watcher:
         self._thread.start()
 
     def expect(self, task_id: str) -> bool:
-        """Note that a task will run, and say whether that is news."""
+        """Note that a task will run, and say whether it was unknown until now."""
         with fork_lock:
             is_new = task_id not in self._fractions
             self._fractions.setdefault(task_id, 0.0)

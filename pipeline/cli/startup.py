@@ -25,12 +25,12 @@ from pipeline.plan.sizes import usable_cores
 USUAL_SCHEDULER = "http://localhost:8082"
 USAGE_EXIT_CODE = 2
 EXIT_CODES = {"missing_data": 20, "not_run": 25, "task_failed": 30, "scheduling_error": 35, "unhandled_exception": 40}
-"""Luigi's own are all 0. `already_running` stays so, or a worker that shared its work would report a failure."""
+"""Luigi's defaults are 0. `already_running` stays 0, or a worker that shared its work would report a failure."""
 _claimed = False
 _our_defaults: set[tuple[str, str]] = set()
 REPEAT = "repeat"
 _KEPT_FROM_THE_SHELL = {ord(sign): f"%{ord(sign):02X}" for sign in "%$`!"}
-"""luigid puts a value in double quotes, inside which these still act."""
+"""Signs to escape in the command that luigid shows. It puts a value in double quotes, where a shell expands them."""
 
 
 def _default(section: str, option: str, value: object) -> None:
@@ -51,7 +51,7 @@ def _is_unexpected(record: logging.LogRecord) -> bool:
 
 
 def hide_tracebacks_of_mistakes() -> None:
-    """In a process of the command, leave a user's error to the terminal. A spawned task has to be told again."""
+    """Keep Luigi from logging a traceback for a user's mistake. Each spawned process has to call this again."""
     if progress.CHANNEL in os.environ:
         logging.getLogger("luigi-interface").addFilter(_is_unexpected)
 
@@ -85,9 +85,9 @@ def end_with(mistake: str) -> NoReturn:
 
 def configure(alone: bool = False) -> str | None:
     """Set the defaults of a run, and return the scheduler's address if there is one. A task run `alone` needs none."""
-    gc.freeze()  # What is imported lives on, and would be scanned again and again.
+    gc.freeze()  # Imported objects last until the end, so the collector need not scan them.
     gc.set_threshold(300_000)
-    atexit.register(gc.freeze)  # Likewise on the way out.
+    atexit.register(gc.freeze)  # Nor need it scan anything as Python exits.
     _keep_freed_memory()
     sys.excepthook = _hide_interrupt
     if hasattr(os, "register_at_fork"):  # Ctrl-C ends a forked task without a word.
@@ -112,7 +112,7 @@ def configure(alone: bool = False) -> str | None:
 
 
 def _set_exit_codes() -> None:
-    """Luigi has already read them, into an object that it hands back for as long as its settings stay the same."""
+    """Luigi has read its exit codes by now, so a new default would come too late. Change its cached object instead."""
     codes, config = retcode(), luigi.configuration.get_config()
     for name, code in EXIT_CODES.items():
         is_typed = any(word.startswith(as_flag(f"retcode_{name}")) for word in sys.argv)
@@ -170,6 +170,7 @@ def repeat_parameter() -> dict[str, str]:
 
 
 def repeat_if_asked() -> None:
+    """If `--repeat` holds a command, as luigid's page offers it, run that command in place of this one."""
     if (flag := f"--{REPEAT}") in sys.argv[:-1]:
         arguments = shlex.split(unquote(sys.argv[sys.argv.index(flag) + 1]))
         if flag not in arguments:

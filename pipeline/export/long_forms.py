@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pipeline.tasks.merge import Counts
 
 MOST_SHOWN, LEAST_SHARE = 3, 0.1
-"""A cell shows this many meanings at most, each with this share of the first one's pages."""
+"""A cell shows at most this many meanings. Each needs at least this share of the commonest one's pages."""
 
 
 def senses_of(counts: "Counts", among: pa.Array | None = None) -> list[Sense]:
@@ -35,7 +35,7 @@ def senses_of(counts: "Counts", among: pa.Array | None = None) -> list[Sense]:
 
 
 def believed(found: Sequence[Sense], rows: pa.Table) -> list[Sense]:
-    """Return the meanings that hold for the run as a whole, given ranked rows that include the acronyms' own."""
+    """Drop the meanings that match an acronym by chance. `rows` are ranked, and say how many pages use each."""
     shorts = strings(form for sense in found for form in (sense.short, f"{sense.short}s"))
     own = rows.select(["phrase", "pages"]).filter(pc.is_in(whole(rows["phrase"]).cast(pa.large_string()), shorts))
     ascending = sorted(own.to_pylist(), key=lambda row: row["pages"])

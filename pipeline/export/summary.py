@@ -25,7 +25,7 @@ def summary(out: str, run: dict[str, Any], out_as_typed: str) -> Iterator[str]:
 
 
 def of_groups(run: Mapping[str, Any]) -> Iterator[str]:
-    """Yield a line for each of some groups, and for each kind of trend, with an empty line after each lot."""
+    """Yield a small table of the groups' typical phrases and one of the trends, each followed by an empty line."""
     if not (groups := run.get("groups")):
         return
     some, by = groups["some"], groups["by"]

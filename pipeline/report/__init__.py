@@ -8,7 +8,7 @@ import pyarrow as pa
 
 REPORT = "report.html"
 MOST_ROWS = 20_000
-"""Of each table, with their evidence. With more, the report would be slow to open and too large to send."""
+"""How many rows of a table come with evidence. With more, the report would be slow to open and too large to send."""
 
 
 class Tab(NamedTuple):
@@ -18,7 +18,7 @@ class Tab(NamedTuple):
     file: str
     """The CSV that holds its rows."""
     columns: Sequence[str]
-    """Those of that CSV."""
+    """The columns of that CSV."""
     rows: pa.Table
     """The first rows. An opened one shows its `examples`, `variants`, `top_sites` and `top_tlds`, if it has any."""
     total: int
@@ -74,7 +74,7 @@ class Report:
     meanings: Mapping[str, str] = field(default_factory=dict)
     """What columns mean, beyond or in place of `columns.MEANINGS`. One that no CSV has is shown in the opened row."""
     headings: Mapping[str, str] = field(default_factory=dict)
-    """For columns whose names will not do."""
+    """Headings for the columns whose names would not make good ones."""
     facts: Sequence[tuple[str, str]] = ()
     """Further lines under the title, each with its label."""
     figures: Mapping[str, int] = field(default_factory=dict)

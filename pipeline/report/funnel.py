@@ -43,6 +43,7 @@ class Drop(NamedTuple):
     meaning: str
     example: str
     is_real: bool
+    """Whether the example comes from this run, or is made up."""
 
 
 class Stage(NamedTuple):
@@ -54,7 +55,7 @@ class Stage(NamedTuple):
 
 
 def explanation(reason: str) -> dict[str, str]:
-    """Return a reason's `meaning` and a made-up `example`. One such as "RTF, which is not read" goes by its end."""
+    """Return a reason's `meaning` and a made-up `example`. "RTF, which is not read" is found by its end."""
     return _reasons().get(reason) or _reasons().get(reason.rpartition(", ")[2], {})
 
 
@@ -82,7 +83,7 @@ def funnel(run: Mapping[str, Any]) -> Iterator[Stage]:
         elif is_sliced(run) and unit != "pages":
             if not dropped:
                 continue
-            # These go before the slice is made, so they do not add up with what it kept.
+            # These are dropped before the slice is chosen, so they do not add up with what it kept.
             title, kept, caption = title + " left out" * (kept is not None), None, "Of all pages, not only the slice."
         explained = [_drop(reason, count, examples.get(reason, "")) for reason, count in dropped.items()]
         yield Stage(title, (kept or 0) + sum(dropped.values()), kept, explained, caption)
@@ -96,7 +97,7 @@ def _drop(reason: str, count: int, example: str) -> Drop:
 def funnel_counts(run: Mapping[str, Any]) -> list[tuple[str, int]]:
     """Return what a run had left after each stage."""
     labels = FUNNEL | {"distinct": run.get("items", "")}
-    if "outside the slice" not in run.get("drops", {}).get("pages", ()):
+    if not is_sliced(run):
         del labels["pages_mined"]
     dropped = run.get("drops", {}).get("pages", {})
     if textless := sum(count for reason, count in dropped.items() if reason == "no text" or reason.startswith("over ")):

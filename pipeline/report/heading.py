@@ -26,7 +26,7 @@ FILTERS = {
     "types": "names of type {}",
 }
 WORDED = (*SOURCES, *QUESTIONS, *SLICES, *FILTERS, "group_by", "focus", "reference", "data_url", "index_url")
-"""Any other flag is shown as it was typed."""
+"""The flags that the heading puts into words. Any other is shown as it was typed."""
 SIZES = ("limit", "crawl_segment", "site_pages", "text_field")
 """Flags that choose how much of a source is read."""
 IN_TITLE, IN_TAB = 70, 36
@@ -64,7 +64,7 @@ def heading(question: str, run: Mapping[str, Any], facts: Iterable[tuple[str, st
 
 
 def as_read(given: Mapping[str, Any], short: bool = False) -> dict[str, str]:
-    """Return the values of flags for people. A list that a program gave is in quotes, which only a parser needs."""
+    """Return flags' values as people read them. A list from Python is stored as quoted CSV, and loses its quotes."""
     texts = {name: str(value) for name, value in given.items()}
     for name, text in texts.items():
         if name != "pattern" and re.fullmatch(r'(?:(?:"[^"]*")+,)+', text):
@@ -85,15 +85,15 @@ def side_names(sides: Iterable[Mapping[str, Any]], summaries: Sequence[str], fol
         for own, rival in ((one, other), (other, one))
     ]
     if all("where" in flags for flags in differing):
-        differing[0]["where"], differing[1]["where"] = _less_shared_tests(one["where"], other["where"])
+        differing[0]["where"], differing[1]["where"] = _without_shared_tests(one["where"], other["where"])
     sources = [_worded(flags, SOURCES) for flags in differing]
     if any(sources):  # The sample has no flag, and two crawls may be read for one site.
-        sources = _less_shared_folders([name or summary for name, summary in zip(sources, summaries, strict=True)])
+        sources = _without_shared_folders([name or summary for name, summary in zip(sources, summaries, strict=True)])
     slices = [_worded(flags, SLICES) for flags in differing]
     by_pages = ["; ".join(filter(None, pair)) or "all pages" for pair in zip(sources, slices, strict=True)]
     others = [{name: value for name, value in flags.items() if name in SIZES} for flags in differing]
     by_size = [" ".join(_as_typed(*flag) for flag in flags.items()) for flags in others]
-    for pair in by_pages, by_size, _less_shared_folders(folders):
+    for pair in by_pages, by_size, _without_shared_folders(folders):
         names = [shortened(name, IN_TAB) for name in pair]
         if all(names) and names[0] != names[1]:
             return names
@@ -114,14 +114,14 @@ def _as_typed(name: str, value: object) -> str:
     return f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
 
 
-def _less_shared_folders(paths: Sequence[str]) -> list[str]:
+def _without_shared_folders(paths: Sequence[str]) -> list[str]:
     one, other = (path.rstrip("/").split("/") for path in paths)
     while one[1:] and other[1:] and one[0] == other[0]:
         del one[0], other[0]
     return ["/".join(one), "/".join(other)]
 
 
-def _less_shared_tests(*conditions: str) -> list[str]:
+def _without_shared_tests(*conditions: str) -> list[str]:
     """Leave out what two conditions share, if each is just some tests with AND between them."""
     if any(re.search(r"\b(or|between|case)\b|\([^)]*\band\b", each, re.IGNORECASE) for each in conditions):
         return list(conditions)

@@ -19,7 +19,7 @@ from pipeline.store.columns import as_array, as_numbers, as_texts, is_text, stri
 
 ALIGNMENT = 8
 LEADERS = 200
-"""Of a table that is too long to hold whole, this many rows are held from each end of each figure's order."""
+"""If a table is too long for the report, it keeps this many of the highest and lowest rows by each figure."""
 
 
 def pack(listed: pa.Table, further: pa.Table) -> tuple[list[dict[str, Any]], bytes]:
@@ -34,6 +34,8 @@ def pack(listed: pa.Table, further: pa.Table) -> tuple[list[dict[str, Any]], byt
 
 
 class _Arrays:
+    """One deflated stream of arrays."""
+
     def __init__(self) -> None:
         self.deflater = isal_zlib.compressobj(0)  # In ISA-L, level 0 is the quickest that compresses.
         self.deflated: list[bytes] = []

@@ -24,7 +24,7 @@ from pipeline.store import storage
 from pipeline.store.csv_files import FORMULA
 
 MOST_FURTHER_ROWS = 200_000
-"""If the tables have no more rows than this besides, the report holds them all, without evidence."""
+"""If no more rows than this follow the listed ones, the report holds them all, without evidence."""
 STYLES = ("report.css", "table.css", "groups.css")
 SCRIPTS = (
     "table.js",
@@ -39,7 +39,7 @@ SCRIPTS = (
 )
 TEMPLATE_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
 PACKED = "<packed rows>"
-"""Stands for megabytes that need no escaping, and would be copied several times on their way through a template."""
+"""Holds the place of the packed rows in the template, which would copy their megabytes several times."""
 MEANINGS = {
     "rank": "Its place in the table's own order.",
     "count": "How many times it occurs.",
@@ -51,7 +51,7 @@ MEANINGS = {
     "type": "Whether the name is that of a person, an organisation, a place or something else.",
     "page": "The page's address, or else its id, or else its file and its place there.",
 }
-"""Those that several jobs share. A column with no meaning is shown all the same."""
+"""What the columns that several jobs share mean. A column that is not explained is still shown."""
 LISTS = ("variants", "top_sites", "top_tlds", "examples", "series")
 FROM_EXAMPLES = {"example": "text", "example_url": "url", "example_page": "page"}
 """The script takes these from the first of `examples`, so that no sentence is stored twice."""

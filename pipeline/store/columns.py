@@ -173,7 +173,7 @@ def only_where(column: pa.Array, chosen: pa.BooleanArray) -> pa.Array:
 
 
 def in_order(names: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
-    """Return each of some distinct names' place in their order, and the names in that order."""
+    """Sort distinct names. Return the place that each one moves to, and the sorted names."""
     order, places = pc.array_sort_indices(names), np.empty(len(names), np.int32)
     places[as_numbers(order)] = np.arange(len(names))
     return places, names.take(order)

@@ -159,7 +159,7 @@ def _with_folders(names: Iterable[str]) -> list[str]:
 
 
 def publish(out: str, export: Export, cache: str) -> list[str]:
-    """Replace the files of an earlier run with these. Return the names under which edited ones were kept.
+    """Replace the files of an earlier run with an export's. Return the names under which edited ones were kept.
 
     All are copied before any takes an old one's place, so a full disk loses nothing.
     """
@@ -245,7 +245,7 @@ def _alone_in(out: str) -> Iterator[None]:
     os.makedirs(out, exist_ok=True)
     folder = os.open(out, os.O_RDONLY)
     try:
-        with suppress(OSError):  # Nor have some network drives.
+        with suppress(OSError):  # Some network drives cannot lock.
             fcntl.flock(folder, fcntl.LOCK_EX)
         yield
     finally:

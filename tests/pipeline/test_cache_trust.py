@@ -147,14 +147,14 @@ def test_a_scrapers_downloads_are_mined_and_never_removed(corpus):
 
 def test_a_full_disk_under_out_leaves_the_old_results(corpus, monkeypatch):
     phrasemill.rank(corpus(PAGES), out="out")
-    before, copy = {path: path.read_bytes() for path in Path("out").iterdir()}, shutil.copyfile
+    before, opened = {path: path.read_bytes() for path in Path("out").iterdir()}, Path.open
 
-    def filling_up(source, destination):
-        if "report.html" in str(destination):
+    def filling_up(path, *arguments, **options):
+        if path.parent.name == "out" and path.name.startswith(".report.html"):
             raise OSError(28, os.strerror(28))
-        return copy(source, destination)
+        return opened(path, *arguments, **options)
 
-    monkeypatch.setattr(shutil, "copyfile", filling_up)
+    monkeypatch.setattr(Path, "open", filling_up)
     with pytest.raises(phrasemill.UserError, match="The disk filled up"):
         phrasemill.rank(corpus(PAGES[:1]), out="out")
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
