@@ -69,11 +69,17 @@ def flags_of(classes: Iterable[Any]) -> dict[str, Flag]:
 
 def filled(options: type[Options], values: Mapping[str, Any]) -> Options:
     """Make a dataclass from the values with its fields' names. This is when a list's file is read."""
-    from pipeline.lists import entries
-
     lists = {name for name, declared in flags_of([options]).items() if declared.is_list}
     names = {each.name for each in fields(options)} & values.keys()  # type: ignore[arg-type]
-    return options(**{name: entries(as_flag(name), values[name]) if name in lists else values[name] for name in names})
+    return options(**{name: _entries(name, values[name]) if name in lists else values[name] for name in names})
+
+
+def _entries(name: str, value: str) -> tuple[str, ...]:
+    if not value:
+        return ()
+    from pipeline.lists import entries
+
+    return entries(as_flag(name), value)
 
 
 def whole_number(flag: str, value: object, least: int = 1) -> int:

@@ -1,113 +1,195 @@
-"""The text that a run counted: the pages of its slice, each once, and without the spare copies of repeated lines."""
+"""One run: its segments, where its tables lie in the cache, and the ways to read them.
+
+A job plans a `Run`, and its export reads it. It is also stored beside the results in the cache, so that a phrase can be
+traced later without the run's flags. A run with nothing to do imports this file, so each reader imports what it needs.
+"""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from nlp.arrays import lines
-from pipeline import code_hash, pages
-from pipeline.plan.stages import Chain, SegmentTables
+from pipeline import code_hash
+from pipeline.plan import sizes
+from pipeline.plan.sizes import ScaleOptions
+from pipeline.plan.stages import SegmentTables, table_in
+from pipeline.plan.steps import Step
 from pipeline.readers.inputs import File, Segment
-from pipeline.store import storage, tables
-from pipeline.store.columns import as_column, as_mask, as_texts
-from pipeline.store.results import TRAIL
+from pipeline.slices.filters import RowFilter
+from pipeline.store import database, storage, tables
+from pipeline.store.results import STORED_RUN
 from pipeline.tally import Tally
-from pipeline.tasks.count.kept_pages import decide
-from pipeline.tasks.text import main_text
+from pipeline.tasks.merge import Mining
+from pipeline.tasks.rank import Merged
 
 if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
-READER = "pipeline.export.evidence"
+    from pipeline.tasks.count.counting import KeptBlock
+    from pipeline.tasks.count.kept_pages import KeptPages
+
 TRACED_SEGMENTS = 16
 """A phrase that is in no table is looked for in the text of this many segments."""
-
-
-@dataclass
-class Trail:
-    """The paths of a run's tables."""
-
-    ranked: Sequence[str]
-    merged: Sequence[str]
-    stages: Sequence[Sequence[str]]
-    """For each segment whose text is kept: its download's place, and its tables up to the occurrences."""
-    labels: Sequence[Sequence[str]]
-    """For each of those, what its files are called in the names of pages."""
-    sources: Sequence[Mapping[str, Any]]
-    """What it takes to read the first segments again."""
-    condition: str
-    """The SQL that a ranked row had to pass to be exported."""
-    reader: str = ""
-    """The hash of the code that can read those tables."""
-    always: Sequence[str] = ()
-    """The keys that were exported whatever their rank."""
-
-    @classmethod
-    def of(
-        cls, ranked: Sequence[str], merged: Sequence[str], chain: Chain, segments: Sequence[Segment], condition: str
-    ) -> "Trail":
-        """Ask only once the tables are written, since one may turn out to be partial."""
-        finding = chain.but_last()
-        stages = [[chain.download(segment), *filter(None, finding.mined(segment))] for segment in segments]
-        labels = [[file.label for file in segment.files] for segment in segments]
-        sources = list(map(source_of, segments[:TRACED_SEGMENTS]))
-        return cls(ranked, merged, stages, labels, sources, condition, code_hash.of(READER))
-
-    def write(self, cache: str, folder: str) -> None:
-        """Store the paths relative to the cache, which may be moved."""
-        with storage.writing(f"{folder}/{TRAIL}") as draft:
-            draft.write_text(json.dumps(asdict(self._moved(lambda path: path.removeprefix(cache)))), "ascii")
-
-    @classmethod
-    def read(cls, cache: str, folder: str) -> "Trail":
-        with storage.open_local(f"{folder}/{TRAIL}") as local:
-            fields = json.loads(local.read_bytes())
-        if fields.get("reader") != code_hash.of(READER):
-            raise ValueError(f"Another version wrote the tables of {folder}.")
-        return cls(**fields)._moved(lambda path: cache + path)
-
-    def mined(self, number: int) -> SegmentTables:
-        return SegmentTables.of(self.stages[number][1:])
-
-    def segment(self, number: int) -> Segment:
-        source = self.sources[number]
-        return Segment(**{**source, "files": tuple(File(place, named=named) for place, named in source["files"])})
-
-    def _moved(self, move: Callable[[str], str]) -> "Trail":
-        stages = [list(map(move, paths)) for paths in self.stages]
-        return replace(self, ranked=list(map(move, self.ranked)), merged=list(map(move, self.merged)), stages=stages)
-
-
-def source_of(segment: Segment) -> dict[str, Any]:
-    """Describe a segment. A remote one is read from its download, so its address, which may be secret, is left out."""
-    files = [(file.name if file.remote else file.location, file.named) for file in segment.files]
-    return {name: getattr(segment, name) for name in ("name", "loose", "text_field", "url_field")} | {"files": files}
 
 
 class CountedText(NamedTuple):
     """Some pages."""
 
     text: pa.LargeStringArray
+    """The lines that count."""
     whole: pa.LargeStringArray
-    """With all their lines."""
     name: pa.LargeStringArray
 
 
-def counted_text(counts: "Counts") -> Iterator[CountedText]:
-    finding, settings = counts.chain.but_last(), counts.chain.recipes[-1].settings
-    for segment in counts.with_text:
-        mined, chosen, spare = decide(
-            finding.mined(segment), settings["pages"], Tally(), settings.get("duplicates", "")
+@dataclass(frozen=True, eq=False)
+class Run:
+    cache: str
+    segments: Sequence[Segment]
+    folders: Mapping[str, str]
+    """For each of the `SegmentTables`, its folder in the cache."""
+    skip_damaged: bool
+    scale: ScaleOptions
+    chosen: str = ""
+    """The table of the pages that --where holds for."""
+    duplicates: str = ""
+    merged: Sequence[str] = ()
+    ranked_files: Sequence[str] = ()
+    rows: RowFilter = field(default_factory=RowFilter)
+    """Which ranked rows are listed."""
+    domains: Sequence[str] = ()
+    """Those of --only-sites."""
+    passed_over: Tally = field(default_factory=Tally)
+    """The files that belong to no segment."""
+    repaired: Sequence[str] = ()
+    """The keys of the segments that an earlier run skipped."""
+    last_steps: Sequence[Step] = ()
+    """The steps that write its latest tables. Whatever reads the run needs these."""
+    kept_steps: Callable[[], Iterable[Step]] = tuple
+    """The steps before those whose tables are kept. They are listed only to find one that was lost."""
+
+    @classmethod
+    def planned(cls, mining: Mining, merged: bool = True) -> "Run":
+        """Return a run that ends in the merge or, if its pages stand alone, in each segment's last table."""
+        last, found = mining.last, mining.duplicates if merged else None
+        return cls(
+            last.cache,
+            mining.segments,
+            last.folders(),
+            last.skip_damaged,
+            mining.scale,
+            mining.choosing.path if mining.choosing else "",
+            found.path if found else "",
+            [step.path for step in mining.merges] if merged else (),
+            domains=last.settings["pages"].domains,
+            repaired=mining.repaired,
+            last_steps=mining.merges if merged else mining.mined,
+            kept_steps=partial(mining.kept_steps, merged),
         )
-        for batch, kept in zip(tables.read(mined.text), tables.read(mined.lines, main_text.SPANS), strict=True):
-            texts = main_text.with_lines(batch, kept)["text"]
-            if spare.any():
-                split = lines.split(as_texts(texts))
-                texts, spare = as_column(lines.join(split, ~spare[: split.size])), spare[split.size :]
-            counted, chosen = as_mask(chosen[: len(batch)]), chosen[len(batch) :]
-            if counted.true_count:
-                yield CountedText(
-                    *(each.filter(counted) for each in (texts, batch["text"], pages.names(batch, segment.labels)))
-                )
+
+    def to_rank(self) -> Merged:
+        """Return what a ranking is planned from."""
+        return Merged(self.last_steps, self.cache, sizes.size_of(self.segments), self.scale)
+
+    def ranked_by(self, steps: Sequence[Step]) -> "Run":
+        """Return the run with the steps that write each file of all.parquet."""
+        return replace(self, ranked_files=[step.path for step in steps], last_steps=steps)
+
+    @property
+    def with_text(self) -> Sequence[Segment]:
+        """The segments whose text and occurrences are kept."""
+        return self.segments[: self.scale.with_text(len(self.segments))]
+
+    def tables(self, segment: Segment) -> SegmentTables:
+        """Ask only once they are written, since one may turn out to be partial."""
+        files = {
+            name: table_in(f"{self.cache}/{own}", segment, self.skip_damaged) for name, own in self.folders.items()
+        }
+        return SegmentTables(**{name: file.path for name, file in files.items()})
+
+    def counts(self, segment: Segment) -> str:
+        """Return the table of a segment's counts, without the pages that count in another."""
+        from pipeline.tasks.count.duplicates import final_counts
+
+        return final_counts(self.tables(segment).counts, self.duplicates, segment)
+
+    def tally(self) -> Tally:
+        """Return what all the stages saw and dropped."""
+        tally = tables.read_tallies(self.merged[:1] or map(self.counts, self.segments))
+        tally.add(self.passed_over)
+        return tally
+
+    def pages(self, segment: Segment) -> "KeptPages":
+        """Say which of a segment's pages and lines count."""
+        from pipeline.tasks.count.kept_pages import KeptPages
+
+        return KeptPages.read(self.counts(segment))
+
+    def text(self) -> Iterator[CountedText]:
+        """Yield the pages that count."""
+        from pipeline.pages import names
+        from pipeline.tasks.count.kept_pages import kept_text
+
+        for segment in self.with_text:
+            for pages, text in kept_text(self.tables(segment), self.pages(segment)):
+                yield CountedText(text, pages["text"], names(pages, segment.labels))
+
+    def occurrences(self, segment: Segment) -> Iterator["KeptBlock"]:
+        """Yield all of a segment's occurrences, and say which count."""
+        from pipeline.tasks.count.counting import kept_blocks
+
+        return kept_blocks(self.tables(segment), self.pages(segment))
+
+    def ranked(self) -> AbstractContextManager[Any]:
+        """Give a DuckDB in which the view `ranked` is all.parquet."""
+        return database.viewing({"ranked": self.ranked_files}, **self.scale.machine())
+
+    def write(self, folder: str) -> None:
+        """Store what it takes to read its tables. Paths are relative to the cache, which may be moved."""
+        stored = {
+            "reader": code_hash.of(__name__),
+            "segments": [_described(each, number < TRACED_SEGMENTS) for number, each in enumerate(self.with_text)],
+            "folders": self.folders,
+            "skip_damaged": self.skip_damaged,
+            "duplicates": self.duplicates.removeprefix(self.cache),
+            "merged": [path.removeprefix(self.cache) for path in self.merged],
+            "ranked_files": [path.removeprefix(self.cache) for path in self.ranked_files],
+            "rows": asdict(self.rows),
+        }
+        with storage.writing(f"{folder}/{STORED_RUN}") as draft:
+            draft.write_text(json.dumps(stored), "ascii")
+
+    @classmethod
+    def read(cls, cache: str, folder: str) -> "Run":
+        """Return a stored run, which has only the segments whose text was kept."""
+        stored = storage.read_json(f"{folder}/{STORED_RUN}")
+        if stored["reader"] != code_hash.of(__name__):
+            raise ValueError(f"Another version wrote the tables of {folder}.")
+        return cls(
+            cache,
+            list(map(_restored, stored["segments"])),
+            stored["folders"],
+            stored["skip_damaged"],
+            ScaleOptions(),
+            duplicates=stored["duplicates"] and cache + stored["duplicates"],
+            merged=[cache + path for path in stored["merged"]],
+            ranked_files=[cache + path for path in stored["ranked_files"]],
+            rows=RowFilter(**stored["rows"]),
+        )
+
+
+def _described(segment: Segment, with_places: bool) -> dict[str, Any]:
+    """A remote file is read again from its download, so its address, which may be secret, is left out."""
+    places = [(file.name if file.remote else file.location) * with_places for file in segment.files]
+    files = [[place, file.named, file.label] for place, file in zip(places, segment.files, strict=True)]
+    names = "name", "loose", "text_field", "url_field", "key", "download_key"
+    return {name: getattr(segment, name) for name in names} | {"files": files}
+
+
+def _restored(described: dict[str, Any]) -> Segment:
+    files = tuple(File(place, named=named, label=label) for place, named, label in described.pop("files"))
+    keys = {name: described.pop(name) for name in ("key", "download_key")}
+    segment = Segment(files=files, **described)
+    vars(segment).update(keys)  # They could not be worked out again from so little.
+    return segment

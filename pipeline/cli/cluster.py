@@ -61,11 +61,11 @@ def join(scheduler: str) -> None:
     threading.Thread(target=_watch, args=(scheduler, unfinished_code), daemon=True).start()
 
 
-def set_status(address: str, task: luigi.Task, message: str) -> None:
+def set_status(address: str, task_id: str, message: str) -> None:
     """Give a status to a task that was complete, and so never ran."""
     with suppress(OSError, ValueError, RPCError):
         check_answers(address, POLL_SECONDS)
-        _scheduler(address).set_task_status_message(task.task_id, message)
+        _scheduler(address).set_task_status_message(task_id, message)
 
 
 def leave_unless_damaged(task: luigi.Task, *cause: object) -> None:

@@ -59,7 +59,7 @@ class _OwnFinderJob(MatchCount):
         task, kind = self._finder, type(self._finder)
         own = _Finder(task, kind.__qualname__, task.param_kwargs, _source_of(kind.__module__, self.values["run"]))
         stage = chunk.finder(task.task_family, "spans", "pipeline.tasks.chunk.spans:run_own_finder", task.reads)
-        return replace(stage, arguments={"finder": own}, is_users=True)
+        return replace(stage, arguments={"finder": own}, runs_alone=True)
 
 
 class MatchJob(with_flags("MatchJob", MatchCount, __module__=__name__)):  # type: ignore[misc]

@@ -2,7 +2,6 @@
 
 import inspect
 import uuid
-from collections.abc import Iterable
 from functools import cache
 from typing import Any, ClassVar
 
@@ -19,7 +18,7 @@ from pipeline.jobs import job_class
 from pipeline.jobs.base import Job
 from pipeline.options import Flag
 from pipeline.plan.steps import Plan, StoredFile
-from pipeline.store import cache_entries, results
+from pipeline.store import results
 
 
 class JobTask(ExplainedTask):
@@ -91,16 +90,12 @@ class JobTask(ExplainedTask):
         job, plan = self.planned()
         return job.status(plan)
 
-    def outcome(self) -> Iterable[str]:
-        job, plan = self.planned()
-        return job.outcome(plan)
-
 
 @JobTask.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
 def _mark_cache(task: JobTask, dependency: luigi.Task) -> None:
     """Luigi looks for a task's dependencies only if it has work to do."""
     try:
-        cache_entries.note_needs(task.planned()[1])
+        task.planned()[1].note_needs()
     except UserError as error:
         progress.send(task.task_id, error=f"Error: {error}")
 

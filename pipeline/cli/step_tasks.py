@@ -14,11 +14,10 @@ from pipeline import addresses, status
 from pipeline.cli import cluster, progress, startup
 from pipeline.code_hash import digest
 from pipeline.errors import DamagedFile, Refused, UserError
-from pipeline.plan import steps
-from pipeline.plan.steps import Step, StoredFile
+from pipeline.plan.steps import Step, StoredFile, run_step
 from pipeline.store import storage
 
-SURVEYED = 50
+LISTED_NEEDS = 50
 """With more needs than this, a listing tells which are done, where Luigi would ask after each."""
 
 
@@ -109,7 +108,7 @@ class StepTask(ExplainedTask):
     def requires(self) -> list["StepTask"]:
         if self._needs is None:
             self._needs = [StepTask.of(need, self.cache) for need in self.step.needs]
-            if len(self._needs) > SURVEYED:
+            if len(self._needs) > LISTED_NEEDS:
                 storage.list_existing(output.whole for need in self.step.needs for output in need.outputs)
         return self._needs
 
@@ -120,9 +119,11 @@ class StepTask(ExplainedTask):
         return self.step.is_done()
 
     def run(self) -> None:
-        if not self.step.is_done():  # A step that lost its input may have made this one's files already.
-            with self.explaining(), status.sent_to(self._report):
-                self._report(steps.run_step(self.step) or "done", 1)
+        if self.step.is_done():  # The first stage that was missing runs the later ones too.
+            self._report(self.step.summary() or "done", 1)
+            return
+        with self.explaining(), status.sent_to(self._report):
+            self._report(run_step(self.step) or "done", 1)
 
     def _report(self, message: Any, fraction: float) -> None:
         progress.send(self.task_id, fraction=fraction)

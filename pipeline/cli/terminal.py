@@ -3,24 +3,39 @@
 import atexit
 import os
 import sys
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import Any, Protocol
 
 import luigi
 
 from pipeline.addresses import shown
-from pipeline.cli import cluster, preload, progress, startup
+from pipeline.cli import cluster, progress, startup
 from pipeline.cli.step_tasks import StepTask
 from pipeline.errors import UserError
 from pipeline.export.summary import printable
-
-if TYPE_CHECKING:
-    from pipeline.cli.job_tasks import JobTask
+from pipeline.jobs.base import Job
+from pipeline.plan.steps import Plan
 
 _watcher: progress.Watcher | None = None
 _forks = False
 
 
-def begin(task: "JobTask") -> None:
+class CommandTask(Protocol):
+    """The task that the command names."""
+
+    task_id: str
+    param_kwargs: dict[str, Any]
+
+    def job(self) -> Job: ...
+
+    def planned(self) -> tuple[Job, Plan]: ...
+
+    def complete(self) -> bool: ...
+
+    def on_success(self) -> str: ...
+
+
+def begin(task: CommandTask) -> None:
     """Check the command line and plan the run, or end the command with a message."""
     global _watcher, _forks
     try:
@@ -46,15 +61,16 @@ def _say(*lines: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _end(task: "JobTask", watcher: progress.Watcher, scheduler: str | None) -> None:
+def _end(task: CommandTask, watcher: progress.Watcher, scheduler: str | None) -> None:
     is_complete = task.complete()
     watcher.close(is_complete)
     for message in watcher.errors:
         print(printable(message), file=sys.stderr)
-    if is_complete or (watcher.finished and not task.output()):
-        _say(*task.outcome())
+    if is_complete or (watcher.finished and not task.job().files()):
+        job, plan = task.planned()
+        _say(*job.outcome(plan))
         if scheduler and not watcher.finished:
-            cluster.set_status(scheduler, task, task.on_success())
+            cluster.set_status(scheduler, task.task_id, task.on_success())
     elif watcher.finished:
         out = task.job().out_as_typed
         print(f"Error: another run has replaced these results in {out}. Give each its own --out.", file=sys.stderr)
@@ -69,7 +85,12 @@ def _prepare(task: StepTask, dependency: StepTask) -> None:
     """Luigi looks for the dependencies of just the tasks that have work to do, and does so before it forks."""
     if _watcher is not None:
         if _watcher.expect(task.task_id):
-            preload.prepare(task.step, _forks)
+            if any({"last", "batch"} & step.arguments.keys() for step in (task.step, dependency.step)):
+                _announce_compiling()
+            if _forks:
+                from pipeline.cli.preload import prepare
+
+                prepare(task.step)
         if dependency.step.outputs and not dependency.step.needs:  # Luigi will not report it.
             _watcher.expect(dependency.task_id)
 
@@ -93,3 +114,21 @@ def _succeeded(task: StepTask) -> None:
 @StepTask.event_handler(luigi.Event.PROCESS_FAILURE)
 def _died(task: StepTask, message: str) -> None:
     progress.send(task.task_id, error=f"Error: {message}. If memory ran out, use fewer --workers.")
+
+
+@cache
+def _announce_compiling() -> None:
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        said = False
+
+        def on_start(self, happening: Any) -> None:
+            if not self.said:
+                self.said = True
+                print("Compiling for this machine. It takes a few seconds, and happens only once.", file=sys.stderr)
+
+        def on_end(self, happening: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())

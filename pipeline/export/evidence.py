@@ -8,23 +8,21 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.export.sentences import LONGEST_ITEM, concat_sentences, cut_sentences
-from pipeline.run import Trail
+from pipeline.run import Run
 from pipeline.store import parallel, tables
 from pipeline.store.columns import as_array, as_lists, as_numbers, firsts, joined, only_where, strings, whole
 from pipeline.tasks import schemas
 from pipeline.tasks.chunk.occurrences import places
-from pipeline.tasks.text import main_text
+from pipeline.tasks.text import page_tables
 
 LISTS = ("variants", "top_sites", "top_tlds")
 MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
 
 
-def add_evidence(
-    rows: pa.Table, trail: Trail, in_context: bool = False, threads: int = 1, longest: int = LONGEST_ITEM
-) -> pa.Table:
+def add_evidence(rows: pa.Table, run: Run, in_context: bool = False, longest: int = LONGEST_ITEM) -> pa.Table:
     """Return ranked rows with LISTS, `examples` and the CSV's columns of evidence. An item never seen gets nulls."""
-    found = _merged_rows(rows, trail.merged, threads)
-    examples = _examples(found, trail, in_context, threads, longest)
+    found = _merged_rows(rows, run.merged, run.scale.threads(1))
+    examples = _examples(found, run, in_context, longest)
     first = firsts(examples)
     top = pc.coalesce(pc.struct_field(firsts(whole(found["top_sites"])), "count"), found["count"])
     share = pc.round(pc.divide(top.cast(pa.float64()), found["count"]), 3)
@@ -51,41 +49,39 @@ def _merged_rows(rows: pa.Table, merged: Sequence[str], threads: int) -> pa.Tabl
     return found.take(pc.coalesce(same_reading, pc.index_in(keys, whole(found["key"]))))
 
 
-def _examples(found: pa.Table, trail: Trail, in_context: bool, threads: int, longest: int) -> pa.LargeListArray:
+def _examples(found: pa.Table, run: Run, in_context: bool, longest: int) -> pa.LargeListArray:
     """Return each row's list of sentences. A row with a single source has no list, only its `example`."""
     listed, best = whole(found["examples"]), whole(found["example"])
     alone = pc.and_(pc.is_null(listed), pc.is_valid(best))
     owners = np.concatenate([as_numbers(pc.list_parent_indices(listed)), as_numbers(pc.indices_nonzero(alone))])
     packed = np.concatenate([as_numbers(pc.list_flatten(listed)), as_numbers(best.filter(alone))])
-    has_text = packed >> schemas.ROW_BITS < len(trail.stages)
+    has_text = packed >> schemas.ROW_BITS < len(run.with_text)
     owners, packed = owners[has_text].astype(np.int64), packed[has_text]
-    texts = sentences_at(packed[owners.argsort(kind="stable")], trail, in_context, threads, longest)
+    texts = sentences_at(packed[owners.argsort(kind="stable")], run, in_context, longest)
     return as_lists(np.concatenate(([0], np.bincount(owners, minlength=len(found)))).cumsum(), texts)
 
 
 def sentences_at(
-    places: NDArray[np.int64], trail: Trail, in_context: bool = False, threads: int = 1, longest: int = LONGEST_ITEM
+    places: NDArray[np.int64], run: Run, in_context: bool = False, longest: int = LONGEST_ITEM
 ) -> pa.StructArray:
     """Return the SENTENCE of each of some occurrences, given as `segment << items.ROW_BITS | occurrence`."""
     wanted, numbers = np.unique(places, return_inverse=True)
-    return concat_sentences(_sentences(wanted, trail, in_context, threads, longest)).take(as_array(numbers))
+    return concat_sentences(_sentences(wanted, run, in_context, longest)).take(as_array(numbers))
 
 
-def _sentences(
-    wanted: NDArray[np.int64], trail: Trail, in_context: bool, threads: int, longest: int
-) -> Iterator[pa.StructArray]:
+def _sentences(wanted: NDArray[np.int64], run: Run, in_context: bool, longest: int) -> Iterator[pa.StructArray]:
     segments, rows = np.divmod(wanted, 1 << schemas.ROW_BITS)
     for number in np.flatnonzero(np.bincount(segments)).tolist():
-        text, lines, occurrences = trail.mined(number)
+        text, lines, occurrences, _ = run.tables(segment := run.segments[number])
         found = places(occurrences, rows[slice(*segments.searchsorted([number, number + 1]))])
-        pages = parallel.ahead(main_text.read_pages(text, lines, found[0]), threads)
-        yield from cut_sentences(pages, found, trail.labels[number], in_context, longest)
+        pages = parallel.ahead(page_tables.read_text(text, lines, found[0]), run.scale.threads(1))
+        yield from cut_sentences(pages, found, segment.labels, in_context, longest)
 
 
-def with_examples(rows: pa.Table, trail: Trail, in_context: bool = False, threads: int = 1) -> pa.Table:
+def with_examples(rows: pa.Table, run: Run, in_context: bool = False) -> pa.Table:
     """Add the evidence of rows of all.parquet. One that never stands alone has only a longer phrase's sentences."""
     stands_alone, keys = pc.is_null(whole(rows["within"])), pc.coalesce(rows["within"], rows["key"])
-    found = add_evidence(pa.table({"key": keys, "kind": rows["kind"]}), trail, in_context, threads)
+    found = add_evidence(pa.table({"key": keys, "kind": rows["kind"]}), run, in_context)
     added = {name: found[name] for name in found.column_names if name != "key"}
     added |= {name: only_where(whole(found[name]), stands_alone) for name in (*LISTS, "top_site", "top_site_share")}
     return pa.table({name: rows[name] for name in rows.column_names} | added)

@@ -2,32 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nlp.acronyms.senses import Sense, in_singular, senses, without_chance_meanings
+from pipeline.run import Run
 from pipeline.store import tables
 from pipeline.store.columns import as_mask, as_numbers, strings, whole
-from pipeline.tasks.chunk import phrases
-from pipeline.tasks.count import duplicates
-
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 
 MOST_SHOWN, LEAST_SHARE = 3, 0.1
 """A cell shows at most this many meanings. Each needs at least this share of the commonest one's pages."""
 
 
-def senses_of(counts: "Counts", among: pa.Array | None = None) -> list[Sense]:
-    """Return the meanings that the pages of the slice give, for all acronyms or for those `among` some strings."""
+def senses_of(run: Run, among: pa.Array | None = None) -> list[Sense]:
+    """Return the meanings that the pages which count give, for all acronyms or for those `among` some strings."""
     given: Counter[tuple[str, str]] = Counter()
-    finding, page_slice = counts.chain.but_last(), counts.chain.recipes[-1].settings["pages"]
-    for mined in map(finding.mined, counts.with_text):
-        pairs = tables.read_whole(phrases.acronyms_path(mined.occurrences))
-        if page_slice and len(pairs):
-            pairs = pairs.filter(as_mask(duplicates.in_slice(mined, page_slice)[as_numbers(whole(pairs["row"]))]))
+    for segment in run.with_text:
+        pairs = tables.read_whole(tables.side_table(run.tables(segment).occurrences, "acronyms"))
+        pairs = pairs.filter(as_mask(run.pages(segment).pages[as_numbers(whole(pairs["row"]))]))
         if among is not None:
             pairs = pairs.filter(pc.is_in(pc.ascii_rtrim(pairs["short"], "s"), pc.ascii_rtrim(among, "s")))
         given.update(zip(pairs["short"].to_pylist(), pairs["long"].to_pylist(), strict=True))
@@ -42,10 +35,10 @@ def believed(found: Sequence[Sense], rows: pa.Table) -> list[Sense]:
     return without_chance_meanings(found, {in_singular(row["phrase"]): row["pages"] for row in ascending})
 
 
-def with_long_forms(rows: pa.Table, counts: "Counts") -> pa.Table:
+def with_long_forms(rows: pa.Table, run: Run) -> pa.Table:
     """Add the column `long_form` to ranked rows. It is null for a row that is no acronym."""
     phrases, meanings = whole(rows["phrase"]).cast(pa.large_string()), defaultdict(list)
-    for sense in believed(senses_of(counts, phrases), rows):
+    for sense in believed(senses_of(run, phrases), rows):
         meanings[sense.short].append(sense)
     cells = {
         form: "; ".join(sense.long for sense in own[:MOST_SHOWN] if sense.pages >= LEAST_SHARE * own[0].pages)

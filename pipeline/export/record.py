@@ -4,17 +4,16 @@ import platform
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nlp import weights
 from pipeline.errors import OR_SKIP, UserError
 from pipeline.readers.fields import NAME_IT, NoText
 from pipeline.readers.inputs import Segment
+from pipeline.run import Run
 from pipeline.store import tables
 from pipeline.tally import DUPLICATE, ENOUGH_SITES, NAMED, NO_DATE, UNREAD_PROSE, Tally, counted, listed
 
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 FORMAT = 1
 """Of run.json and all.parquet."""
 NEARLY_ALL, STRAY_BYTES = 0.8, 10_000
@@ -38,7 +37,7 @@ CLUTTER = ("not text", "hidden, or a backup", "written by an earlier run", "a pa
 """Any folder has a few such files."""
 
 
-def describe(record: Mapping[str, Any], tally: Tally, counts: "Counts") -> dict[str, Any]:
+def describe(record: Mapping[str, Any], tally: Tally, run: Run) -> dict[str, Any]:
     """Return what was asked, with the versions, the counts and the notes of the run."""
     return {
         **record,
@@ -53,26 +52,25 @@ def describe(record: Mapping[str, Any], tally: Tally, counts: "Counts") -> dict[
         "skipped": tally.skipped,
         "templates": dict(tally.templates.most_common(20)),
         "cpu_seconds": {task: round(seconds, 2) for task, seconds in tally.seconds.items()},
-        "notes": [*record.get("notes", ()), *of_tally(tally), *_reading_notes(tally, counts)],
+        "notes": [*record.get("notes", ()), *of_tally(tally), *_reading_notes(tally, run)],
     }
 
 
-def _reading_notes(tally: Tally, counts: "Counts") -> Iterator[str]:
-    if counts.choosing:
-        yield from of_dates(tables.read_tally(counts.choosing.path))
+def _reading_notes(tally: Tally, run: Run) -> Iterator[str]:
+    if run.chosen:
+        yield from of_dates(tables.read_tally(run.chosen))
     if "pages_crawled" in tally.totals:
-        main_text = (counts.chain.table(1, segment).path for segment in counts.segments)
-        each = zip((segment.label for segment in counts.segments), map(tables.read_tally, main_text), strict=True)
-        are_few = len(counts.segments) <= min(NAMED_SOURCES, len(counts.with_text))
+        each = ((segment.label, tables.read_tally(run.tables(segment).lines)) for segment in run.segments)
+        are_few = len(run.segments) <= min(NAMED_SOURCES, len(run.with_text))
         yield from of_treatments(dict(each) if are_few else {"all the sources": tally})
 
 
-def run_tally(counted: Tally, passed_over: str, segments: Sequence[Segment]) -> Tally:
-    """Return the tally of a run's stages, with that of the files that belong to no segment."""
-    counted.add(Tally.from_json(passed_over))
-    counted.skipped = as_typed(counted.skipped, segments)
-    _refuse_misnamed_field(counted, sum(file.size or 0 for segment in segments for file in segment.files))
-    return counted
+def checked_tally(run: Run) -> Tally:
+    """Return a run's tally, with its files named as they were typed. Refuse a run that missed its field of text."""
+    tally = run.tally()
+    tally.skipped = _as_typed(tally.skipped, run.segments)
+    _refuse_misnamed_field(tally, sum(file.size or 0 for segment in run.segments for file in segment.files))
+    return tally
 
 
 def _refuse_misnamed_field(tally: Tally, size: int) -> None:
@@ -86,7 +84,7 @@ def _refuse_misnamed_field(tally: Tally, size: int) -> None:
         )
 
 
-def as_typed(errors: Sequence[str], segments: Iterable[Segment]) -> list[str]:
+def _as_typed(errors: Sequence[str], segments: Iterable[Segment]) -> list[str]:
     """Return errors with their files named as the user typed them, since results are passed on to others."""
     labels = {file.name: file.label for segment in segments for file in segment.files} if errors else {}
 

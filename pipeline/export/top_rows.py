@@ -1,4 +1,4 @@
-"""Go through all the ranked rows that pass a run's filters, where the CSV files take only the first."""
+"""The ranked rows that pass a run's filters. A large run takes the first of each part, and then the first of those."""
 
 import json
 from collections import Counter
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.slices.filters import RowFilter
-from pipeline.store import database, storage, tables
+from pipeline.store import database, tables
 from pipeline.store.columns import as_array, as_mask, numbers_of, rows_of_kind, strings, whole
 from pipeline.tasks import schemas
 from pipeline.tasks.rank import ordering
@@ -19,19 +19,36 @@ Top = tuple[pa.Table, dict[str, int]]
 ROWS_AT_ONCE = 200_000
 
 
+def passing_rows(
+    ranked: str, wanted: RowFilter, kind: str, top: int, listed: bool, columns: list[str] | None = None
+) -> Iterator[pa.RecordBatch]:
+    """Yield those rows of a kind that pass a filter and are `listed` in a table of `top` rows, or those that are not.
+
+    They are ranked from 1 among all that pass. `columns`, if given, start with `rank`.
+    """
+    if not (wanted.condition() or wanted.always):
+        span = ordering.spans(ranked).get(kind, range(0))
+        own = span[:top] if listed else span[top:]
+        for first in own[::ROWS_AT_ONCE]:
+            rows = tables.read_rows(ranked, first, min(first + ROWS_AT_ONCE, own.stop), columns)
+            yield from _ranked_from(rows, first - span.start + 1).to_batches()
+        return
+    chosen = ", ".join(map(_quoted, columns)) if columns else "*"
+    test = f"WHERE (rank <= {top:d} OR {wanted.is_always()}) = {listed}"
+    with database.viewing({"ranked": [ranked]}) as connection:
+        query = f"SELECT {chosen} {wanted.ranked_anew('FROM ranked', kind)}"
+        query += f" LIMIT {top:d}" if listed and not wanted.always else f" {test}"
+        yield from connection.sql(query).to_arrow_reader(ROWS_AT_ONCE)
+
+
 def top_of(ranked: str, top: int, wanted: RowFilter) -> Top:
     passing = ordering.sizes([ranked])
-    if not wanted.condition() and not wanted.always:
-        firsts = (span[:top] for span in ordering.spans(ranked).values())
-        tops = [_ranked_from(tables.read_rows(ranked, span.start, span.stop), 1) for span in firsts]
-    else:
-        with ordering.viewed([ranked], "ranked") as connection:
-            rows = f"FROM ranked WHERE {wanted.condition() or 'true'}"
-            passing = dict(connection.sql(f"SELECT kind, count(*) {rows} GROUP BY kind ORDER BY kind DESC").fetchall())
-            listed = f"WHERE rank <= {top:d} OR {wanted.is_always()}" if wanted.always else f"LIMIT {top:d}"
-            queries = (f"FROM ({wanted.ranked_anew('FROM ranked', kind)} {listed}) ORDER BY rank" for kind in passing)
-            tops = [connection.sql(query).to_arrow_table() for query in queries]
-    return pa.concat_tables(tops or [tables.read_rows(ranked, 0, 0)]), passing
+    if wanted.condition():
+        with database.viewing({"ranked": [ranked]}) as connection:
+            query = f"SELECT kind, count(*) FROM ranked WHERE {wanted.condition()} GROUP BY kind ORDER BY kind DESC"
+            passing = dict(connection.sql(query).fetchall())
+    batches = [batch for kind in passing for batch in passing_rows(ranked, wanted, kind, top, listed=True)]
+    return pa.Table.from_batches(batches) if batches else tables.read_rows(ranked, 0, 0), passing
 
 
 def _ranked_from(rows: pa.Table, first: int) -> pa.Table:
@@ -53,7 +70,13 @@ def merge_tops(tops: Sequence[str], top: int, wanted: RowFilter, path: str) -> N
             is_first = as_mask(numbers_of(own["rank"]) <= top)
             kept.setdefault(kind, []).append(own.filter(pc.or_(is_first, pc.is_in(own["key"], always))))
         passing.update(of_part)
-    _write(pa.concat_tables([rows for pieces in kept.values() for rows in pieces] or [read(tops[0])[0]]), passing, path)
+    _write(
+        pa.concat_tables(
+            [rows for pieces in kept.values() for rows in pieces] or [read(tops[0])[0]], promote_options="permissive"
+        ),
+        passing,
+        path,
+    )
 
 
 def pick_merged(rows: str, merged: Sequence[str], keys: Sequence[str], path: str) -> None:
@@ -65,39 +88,14 @@ def pick_merged(rows: str, merged: Sequence[str], keys: Sequence[str], path: str
 
 
 def read(path: str) -> Top:
-    return tables.read_whole(path), json.loads(tables.read_note(path, PASSING.encode()))
+    return tables.read_whole(path), json.loads(tables.read_note(path, PASSING))
 
 
 def _write(rows: pa.Table, passing: Mapping[str, int], path: str) -> None:
-    with storage.writing(path) as draft, tables.parquet_writer(draft, rows.schema) as writer:
-        writer.write_table(rows)
-        writer.add_key_value_metadata({PASSING: json.dumps(passing)})
-
-
-def every_row(
-    ranked: str, wanted: RowFilter, kind: str, top: int, columns: Mapping[str, str]
-) -> Iterator[pa.RecordBatch]:
-    """Yield those of one kind, ranked from 1 and the listed ones first. `columns` gives each column its new name."""
-    if wanted.condition() or wanted.always:
-        return _filtered(ranked, wanted, kind, top, columns)
-    return (batch.rename_columns(dict(columns)) for batch in _of_kind(ranked, kind, list(columns)))
-
-
-def _of_kind(ranked: str, kind: str, columns: list[str]) -> Iterator[pa.RecordBatch]:
-    span = ordering.spans(ranked).get(kind, range(0))
-    for first in span[::ROWS_AT_ONCE]:
-        rows = tables.read_rows(ranked, first, min(first + ROWS_AT_ONCE, span.stop), columns)
-        yield from rows.combine_chunks().to_batches()
-
-
-def _filtered(
-    ranked: str, wanted: RowFilter, kind: str, top: int, columns: Mapping[str, str]
-) -> Iterator[pa.RecordBatch]:
-    chosen = ", ".join(f"{_quoted(name)} AS {_quoted(heading)}" for name, heading in columns.items())
-    order = f"ORDER BY rank > {top:d} AND NOT {wanted.is_always()}, rank" if wanted.always else ""
-    with storage.open_local(ranked) as local, database.connect() as connection:
-        query = f"SELECT {chosen} {wanted.ranked_anew(database.parquet([local]), kind)} {order}"
-        yield from connection.sql(query).to_arrow_reader(ROWS_AT_ONCE)
+    with tables.writing(path, rows.schema) as store:
+        for batch in rows.to_batches():
+            store(batch)
+        store.notes[PASSING] = json.dumps(passing)
 
 
 def _quoted(name: str) -> str:

@@ -4,22 +4,19 @@ import abc
 import shlex
 import uuid
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from typing import Any, ClassVar
 
 from pipeline.addresses import shown_flag
 from pipeline.errors import UserError, as_flag
 from pipeline.export.summary import summary
-from pipeline.lists import left_out
 from pipeline.options import Flag, Options, filled, flag, flags_of
-from pipeline.plan import sizes, steps
-from pipeline.plan.stages import DOWNLOADS
+from pipeline.plan import steps
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.report import REPORT
-from pipeline.store import cache_entries, results, storage, tables
-from pipeline.tasks.merge import Counts
+from pipeline.store import results, storage, tables
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
 
@@ -67,8 +64,8 @@ class Job(abc.ABC):
 
     def settings(self) -> dict[str, Any]:
         """Return the flags that can change the results, without their secrets."""
-        deciding = (each for each in self.flags().values() if each.changes_results and each.name not in vars(Places()))
-        return {each.name: (shown_flag if each.is_address else _same)(self.values[each.name]) for each in deciding}
+        changing = (each for each in self.flags().values() if each.changes_results and each.name not in vars(Places()))
+        return {each.name: (shown_flag if each.is_address else _same)(self.values[each.name]) for each in changing}
 
     def given(self) -> dict[str, Any]:
         """Return the settings that are not at their defaults."""
@@ -85,13 +82,13 @@ class Job(abc.ABC):
             flag = as_flag(name)
             words += [flag] if value is True else [f"{flag}={value}"] if str(value)[:1] == "-" else [flag, str(value)]
         settings = {name: value for name, value in self.settings().items() if name != "source"}
-        lists = [name for name, each in self.flags().items() if each.is_list]
+        lists = [name for name, each in self.flags().items() if each.is_list and self.values[name]]
         return {
             "task": self.name,
             "command": self.values.get("call") or shlex.join(words),
             "given": self.given(),
             "settings": settings,
-            "notes": [note for name in lists for note in left_out(as_flag(name), self.values[name])],
+            "notes": [note for name in lists for note in _list_notes(name, self.values[name])],
         }
 
     @abc.abstractmethod
@@ -121,13 +118,13 @@ class Job(abc.ABC):
         cache = "" if self.values.get("is_cache_temporary") else self.cache
         arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
         kept = steps.run_step(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
-        cache_entries.note_needs(plan)  # The cache may have been cleaned since the run began.
+        plan.note_needs()  # The cache may have been cleaned since the run began.
         return [f"a file had been changed since its run. It is kept as {name}." for name in kept]
 
     def run_here(self) -> Plan:
         """Do the whole job in this process."""
         if not self.is_finished(plan := self.checked_plan()):
-            cache_entries.note_needs(plan)
+            plan.note_needs()
             if plan.last:
                 try:
                     steps.run_missing(plan.last)
@@ -151,6 +148,12 @@ def _same(value: Any) -> Any:
     return value
 
 
+def _list_notes(name: str, value: str) -> list[str]:
+    from pipeline.lists import left_out
+
+    return left_out(as_flag(name), value)
+
+
 def export_plan(
     name: str,
     work: str,
@@ -158,36 +161,21 @@ def export_plan(
     cache: str,
     names: Iterable[str],
     needs: Iterable[Step],
-    deciding: Mapping[str, Any],
+    key_arguments: Mapping[str, Any],
     written: Mapping[str, str] | None = None,
+    also_keyed: object = None,
     **arguments: Any,
 ) -> Plan:
     """Return a plan that ends in the files with these `names`. Those in `written` are made by the steps before.
 
-    The work gets an `export`, and calls its `finish` last. The key covers `needs` and the arguments in `deciding`.
+    The work gets an `export`, and calls its `finish` last. The key is made as a `table_step`'s is.
     """
     needs, names = tuple(needs), tuple(names)
-    key = key_of(work, deciding, names, [step.key for step in needs], version("phrasemill"))
+    key = key_of(work, key_arguments, also_keyed, names, [step.key for step in needs], version("phrasemill"))
     place = f"{cache}/{results.EXPORTS}/{key}"
     export = results.Export(place, key, {each: f"{place}/{each}" for each in names} | dict(written or {}))
     outputs = tuple(map(StoredFile, (f"{place}/{results.RUN}", *export.files.values())))
     step = Step(
-        name, key, work, {"export": export, **deciding, **arguments}, outputs, needs, is_intact=export.is_intact
+        name, key, work, {"export": export, **key_arguments, **arguments}, outputs, needs, is_intact=export.is_intact
     )
     return Plan(headline, cache, step, export.files)
-
-
-def with_inputs(plan: Plan, *counted: Counts) -> Plan:
-    """Return a plan whose last step also reads the tables that some counts were made from."""
-    assert plan.last is not None
-    return replace(
-        plan,
-        last=replace(plan.last, also_reads=partial(_kept_steps, counted)),
-        segment_folders=frozenset({DOWNLOADS, *(each.folder for counts in counted for each in counts.chain.recipes)}),
-        segment_keys=frozenset(key for each in counted[0].segments for key in (each.key, each.download_key)),
-        is_brief=sizes.size_of(counted[0].segments) <= sizes.BRIEF,
-    )
-
-
-def _kept_steps(counted: Iterable[Counts]) -> list[Step]:
-    return [step for counts in counted for step in counts.kept_steps()]

@@ -1,34 +1,38 @@
-"""The road that most jobs take: find items on pages, count, merge, rank and export them."""
+"""The two kinds of job that read pages: any that plans a `Run`, and those that export its ranked rows as tables."""
 
 import abc
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, ClassVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from pipeline import addresses
-from pipeline.code_hash import digest
+from pipeline.addresses import is_s3
+from pipeline.errors import UserError
 from pipeline.export.layout import Layout
-from pipeline.jobs import base, groups
-from pipeline.jobs.base import Job, Places
-from pipeline.jobs.groups import GroupOptions, check, steps
-from pipeline.jobs.groups.group_by import CRAWL, GroupBy
+from pipeline.jobs.base import Job, Places, export_plan
 from pipeline.options import flag
-from pipeline.plan import sizes, stages
-from pipeline.plan.lithops import Lithops
+from pipeline.plan import sizes
 from pipeline.plan.sizes import ScaleOptions
-from pipeline.plan.stages import Chain, Stage
+from pipeline.plan.stages import DOWNLOADS, ConfiguredStage, SegmentTables, Stage
 from pipeline.plan.steps import Plan, Step
 from pipeline.readers.inputs import Segment
 from pipeline.report import REPORT
+from pipeline.run import Run
 from pipeline.slices.filters import PageOptions, PageSlice, RowFilter, RowOptions
 from pipeline.sources.resolution import Sources, resolve
 from pipeline.sources.selection import Selection
-from pipeline.store import storage, tables
+from pipeline.store import storage
 from pipeline.store.results import RANKED
-from pipeline.tasks import merge, rank
+from pipeline.tasks import rank
+from pipeline.tasks.count import counter
+from pipeline.tasks.merge import Mining
 from pipeline.tasks.text import FilterEnglish, LanguageOptions
 from pipeline.tasks.whole_pages import ReadHtml
+
+if TYPE_CHECKING:
+    from pipeline.jobs.groups import GroupBy
+    from pipeline.plan.lithops import Lithops
 
 
 @dataclass(frozen=True)
@@ -36,21 +40,24 @@ class TableOptions:
     top: int = flag(10_000, "How many rows each CSV holds. all.parquet holds every row")
 
 
-class ItemJob(Job):
-    """A job names its finder and its layout, and has an option `rank_by`."""
+@dataclass(frozen=True)
+class GroupOptions:
+    group_by: str = flag(
+        "",
+        "Also count each group of pages: by any field, or site, file, year, quarter, month, week, day or crawl, "
+        "or by a condition such as `rating <= 2`",
+    )
+
+
+class RunJob(Job):
+    """A job that finds items on pages. It names its finder, plans a `Run`, and exports what it likes from that."""
 
     page_options: ClassVar[tuple[type, ...]] = (Places, Selection, PageOptions, ScaleOptions)
     """Those that decide what is found and counted."""
-    options: ClassVar[tuple[type, ...]] = (*page_options, TableOptions, RowOptions)
-    """A job whose rows are the items that its finder finds can add `GroupOptions`."""
-    layout: Layout
     counter = "CountItems"
-    exporter = "ExportTables", "pipeline.jobs.table_export:export_tables"
-    """Each is a name for the scheduler's UI, and the work."""
+    """The counting stage's name in the scheduler's UI."""
     reads_counts = True
     """Whether a step after the merge reads each segment's counts. If none does, --lean can delete them."""
-    evidence_keys: tuple[str, ...] = ("key",)
-    """The columns of a ranked row that hold the keys of the merged rows that give its examples."""
     by_page = False
     """Whether the export needs the counts of each page."""
 
@@ -62,116 +69,170 @@ class ItemJob(Job):
         """Return the keys that a user may mean by an entry of --head or --exclude."""
         return typed, typed.casefold()
 
+    def not_pages(self) -> list[str]:
+        """Return the paths that are never mined, even if they lie in a folder of the source."""
+        return [self.out, self.cache]
+
+    @cached_property
+    def sources(self) -> Sources:
+        first = self.finder().lineage()[0]
+        english_only = first is FilterEnglish and self[LanguageOptions].detector != "none"
+        return resolve(replace(self[Selection], html=first is ReadHtml, english_only=english_only), self.not_pages())
+
+    def last_stage(self, pages: PageSlice) -> Stage:
+        """Return the stage that follows the finder, and reads the pages of a slice."""
+        return counter(self.counter, after=self.finder(), arguments={"pages": pages, "by_page": self.by_page})
+
+    def mining(self, pages: PageSlice, segments: Sequence[Segment], scale: ScaleOptions) -> Mining:
+        skip_damaged, choosing, repaired = self[Selection].skip_damaged, None, []
+        if pages.where:
+            from pipeline.slices.steps import FieldSteps
+
+            choosing = FieldSteps(segments, self.cache, skip_damaged, scale.lean).choosing(
+                pages.where, pages.date_order
+            )
+            pages = replace(pages, where=choosing.key, chosen=choosing.path)
+        stage = replace(self.last_stage(pages), runs_alone=choosing is not None)
+        last = stage.configured(self.__getitem__, self.cache, skip_damaged)
+        if skip_damaged:
+            from pipeline.plan.retrying import retry_skipped
+
+            repaired = retry_skipped(last, segments, choosing)
+        return Mining(last, segments, scale, None, choosing, repaired, self.reads_counts)
+
+    def run(self, merged: bool = True, crawls: Sequence[str] = ()) -> Run:
+        """Plan the run up to its merge or, if its pages stand alone, its last stage. Refuse one that cannot be done."""
+        pages, scale = self[PageOptions].slice(), self[ScaleOptions]
+        lithops = self._lithops()
+        mining = replace(self.mining(pages, self.sources.segments, scale), lithops=lithops, crawls=crawls)
+        if not scale.no_space_check and not is_s3(self.cache):
+            sizes.check_space(self.cache, _unread(mining.last.lineage()[0], mining.segments), scale.lean)
+        return replace(Run.planned(mining, merged), passed_over=self.sources.tally)
+
+    def export_plan(
+        self,
+        name: str,
+        work: str,
+        run: Run,
+        key_arguments: Mapping[str, Any],
+        needs: Sequence[Step] = (),
+        written: Mapping[str, str] | None = None,
+        **arguments: Any,
+    ) -> Plan:
+        """Return the plan that ends in an export of a run. Its work gets the `export`, the `run` and its `record`."""
+        record = self.record() | {"sources": self.sources.record}
+        labels = [segment.labels for segment in run.segments]
+        shown = labels, len(run.with_text), run.passed_over.to_json(), run.rows, run.repaired
+        files = [each for file in self.files() for each in (written or () if file == RANKED else [file])]
+        plan = export_plan(
+            name,
+            work,
+            f"{self.name} on {self.sources.summary}",
+            self.cache,
+            files,
+            (*needs, *run.last_steps),
+            {"record": record, **key_arguments},
+            written,
+            shown,
+            run=run,
+            **arguments,
+        )
+        return with_inputs(plan, run)
+
+    def _lithops(self) -> "Lithops | None":
+        """Return what runs the stages, if that is not this machine."""
+        if (scale := self[ScaleOptions]).executor != "lithops":
+            if scale.lithops_config:
+                raise UserError("--lithops-config does nothing without --executor lithops. Add that, or leave it out.")
+            return None
+        from pipeline.plan.lithops import Lithops
+
+        lithops = Lithops(scale.lithops_config and os.path.abspath(scale.lithops_config), scale.concurrency)
+        lithops.check(self.cache, self.sources.segments)
+        return lithops
+
+
+def _unread(first: ConfiguredStage, segments: Sequence[Segment]) -> list[Segment]:
+    return [each for each in segments if not storage.exists(SegmentTables(first.table(each).whole).pages)]
+
+
+def with_inputs(plan: Plan, *runs: Run) -> Plan:
+    """Return a plan whose last step also reads all the tables of some runs on the same segments."""
+    assert plan.last is not None
+    return replace(
+        plan,
+        last=replace(plan.last, also_reads=partial(_kept_steps, runs)),
+        segment_folders=frozenset({DOWNLOADS, *(folder for run in runs for folder in run.folders.values())}),
+        segment_keys=frozenset(key for each in runs[0].segments for key in (each.key, each.download_key)),
+        is_brief=sizes.size_of(runs[0].segments) <= sizes.BRIEF,
+    )
+
+
+def _kept_steps(runs: Iterable[Run]) -> list[Step]:
+    return [step for run in runs for step in run.kept_steps()]
+
+
+class ItemJob(RunJob):
+    """A job that ranks its items, and exports them as its `layout` says. It has an option `rank_by`."""
+
+    options: ClassVar[tuple[type, ...]] = (*RunJob.page_options, TableOptions, RowOptions)
+    """A job whose rows are the items that its finder finds can add `GroupOptions`."""
+    layout: Layout
+    exporter = "ExportTables", "pipeline.jobs.table_export:export_tables"
+    """A name for the scheduler's UI, and the work."""
+    evidence_keys: tuple[str, ...] = ("key",)
+    """The columns of a ranked row that hold the keys of the merged rows that give its examples."""
+
     def row_filter(self) -> RowFilter:
         return self[RowOptions].filter(self.keys_of)
+
+    def ranking(self, run: Run) -> list[Step]:
+        """Return the step that writes each file of all.parquet."""
+        return rank.item_steps(run.to_rank(), self.values["rank_by"])
 
     def export_settings(self) -> dict[str, Any]:
         """Return further arguments for the exporter, which decide what it writes."""
         return {}
 
     def files(self) -> tuple[str, ...]:
-        return *self.layout.tables, *self.layout.extra_files, *groups.files(self.group_by), RANKED, REPORT
+        of_groups = self.group_by.files if self.group_by else ()
+        return *self.layout.tables, *self.layout.extra_files, *of_groups, RANKED, REPORT
 
     @cached_property
-    def group_by(self) -> GroupBy | None:
-        typed = self[GroupOptions].group_by.strip()
-        return GroupBy.parse(typed) if typed else None
+    def group_by(self) -> "GroupBy | None":
+        if not (typed := self[GroupOptions].group_by.strip()):
+            return None
+        from pipeline.jobs.groups import GroupBy
+
+        return GroupBy.parse(typed)
 
     def plan(self) -> Plan:
-        pages, rows = self[PageOptions].slice(), self.row_filter()
-        chain, sources = self.chain(pages), self.sources()
-        if self.group_by:
-            check(sources.segments, self[ScaleOptions].lean)
-        counts = self.counts(chain, sources.segments)
-        groups, by_group = steps(self.group_by, self[PageOptions].date_order, counts)
-        ranked, is_large = self.ranking(counts), _is_large(counts)
-        tops = _top_steps(self.merged(counts), ranked, self.values["top"], rows, self.evidence_keys) if is_large else []
-        deciding = {
-            **self.about(sources, counts),
-            "layout": self.layout,
-            "rows": rows,
-            "domains": pages.domains,
-            **self.export_settings(),
-        }
-        parts = [f"{RANKED}/part-{number:03}.parquet" for number in range(len(ranked))] if ranked[1:] else [RANKED]
-        (name, work), written = self.exporter, {part: step.path for part, step in zip(parts, ranked, strict=True)}
-        files = [each for file in self.files() for each in (parts if file == RANKED else [file])]
-        headline = f"{self.name} on {sources.summary}"
-        arguments: dict[str, Any] = {
-            "counts": counts,
-            "tops": [step.path for step in tops],
-            **self[ScaleOptions].machine(),
-        }
-        needs = [*by_group, *ranked, *tops]
-        plan = base.export_plan(
-            name, work, headline, self.cache, files, needs, deciding, written, groups=groups, **arguments
+        rows, by = self.row_filter(), self.group_by
+        merged = self.run(crawls=by.crawls(self.sources.segments) if by else ())
+        ranking = self.ranking(merged)
+        run = replace(merged.ranked_by(ranking), rows=rows)
+        groups, by_group = by.steps(merged, self[PageOptions].date_order) if by else (None, [])
+        tops = _top_steps(merged.to_rank(), run, self.values["top"], self.evidence_keys)
+        parts = [f"{RANKED}/part-{number:03}.parquet" for number in range(len(ranking))] if ranking[1:] else [RANKED]
+        return self.export_plan(
+            *self.exporter,
+            run,
+            {"layout": self.layout, **self.export_settings()},
+            [*by_group, *tops],
+            dict(zip(parts, run.ranked_files, strict=True)),
+            tops=[step.path for step in tops],
+            groups=groups,
         )
-        return base.with_inputs(plan, counts)
-
-    def about(self, sources: Sources, counts: merge.Counts) -> dict[str, Any]:
-        """Return what every export is told of the run."""
-        labels = [[file.label for file in segment.files] for segment in sources.segments]
-        return {
-            "record": self.record() | {"sources": sources.record},
-            "passed_over": sources.tally.to_json(),
-            "shown_from": digest(labels, len(counts.with_text)),
-        }
-
-    def sources(self, *not_pages: str) -> Sources:
-        first = self.finder().lineage()[0]
-        english_only = first is FilterEnglish and self[LanguageOptions].detector != "none"
-        selection = replace(self[Selection], html=first is ReadHtml, english_only=english_only)
-        return resolve(selection, [self.out, self.cache, *not_pages])
-
-    def chain(self, pages: PageSlice) -> Chain:
-        last = merge.counter(self.counter, self.finder(), pages, self.by_page)
-        return Chain.up_to(last, self.__getitem__, self.cache, self[Selection].skip_damaged)
-
-    def counts(self, chain: Chain, segments: Sequence[Segment]) -> merge.Counts:
-        lithops = self.prepare(chain, segments)
-        by_crawl = self.group_by is not None and self.group_by.period == CRAWL
-        return merge.count_and_merge(chain, segments, self[ScaleOptions], lithops, self.reads_counts, by_crawl)
-
-    def prepare(self, chain: Chain, segments: Sequence[Segment]) -> Lithops | None:
-        """Refuse a run that cannot be done, and return what runs its stages if that is not this machine."""
-        scale = self[ScaleOptions]
-        lithops = scale.lithops(self.cache, segments)
-        if not scale.no_space_check and not addresses.is_s3(self.cache):
-            pages = (
-                tables.side_table(chain.table(-2, each).whole, "pages") for each in segments
-            )  # Even --lean keeps it.
-            unfinished = [each for each, path in zip(segments, pages, strict=True) if not storage.exists(path)]
-            sizes.check_space(self.cache, unfinished, scale.lean)
-        stages.retry(chain, segments)
-        return lithops
-
-    @property
-    def rank_by(self) -> str:
-        return self.values.get("rank_by", "score")
-
-    def merged(self, counts: merge.Counts) -> rank.Merged:
-        return rank.Merged(counts.merges, self.cache, sizes.size_of(counts.segments), self[ScaleOptions])
-
-    def ranking(self, counts: merge.Counts) -> list[Step]:
-        """Return the step that writes each file of all.parquet."""
-        return rank.item_steps(self.merged(counts), self.rank_by)
 
 
-def _is_large(counts: merge.Counts) -> bool:
-    return sizes.size_of(counts.segments) > sizes.RANKED_IN_ONE_FILE
-
-
-def _top_steps(
-    merged: rank.Merged, ranked: Sequence[Step], top: int, rows: RowFilter, keys: Sequence[str]
-) -> list[Step]:
-    """Return the step that gathers the rows to export, and then those that pick out their merged rows.
-
-    `keys` are the columns that say which merged rows give a row its evidence.
-    """
-    module, wanted = "pipeline.export.top_rows", {"top": top, "wanted": rows}
+def _top_steps(merged: rank.Merged, run: Run, top: int, keys: Sequence[str]) -> list[Step]:
+    """In a large run, return the step that gathers the rows to export, and those that pick out their merged rows."""
+    if not merged.is_large:
+        return []
+    module, wanted = "pipeline.export.top_rows", {"top": top, "wanted": run.rows}
     of_parts = [
         merged.step("TopOfPart", f"{module}:top_of_part", [part], wanted, number, ranked=part.path)
-        for number, part in enumerate(ranked)
+        for number, part in enumerate(run.last_steps)
     ]
     first = merged.step("MergeTops", f"{module}:merge_tops", of_parts, wanted, tops=[step.path for step in of_parts])
     work, asked = f"{module}:pick_merged", {"keys": tuple(keys)}

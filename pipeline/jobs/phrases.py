@@ -1,23 +1,22 @@
-"""`PhraseRanking`, the main job."""
+"""`PhraseRanking`, the main job, and what the other jobs on phrases share with it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from nlp.chunking.grammar import GrammarError, compile_grammar
 from nlp.tagging import installed
 from pipeline.errors import UserError
 from pipeline.export.layout import Layout
-from pipeline.jobs.groups import GroupOptions
-from pipeline.jobs.items import ItemJob
+from pipeline.jobs.items import GroupOptions, ItemJob, RunJob
 from pipeline.options import choice, flag
 from pipeline.plan.stages import Stage
 from pipeline.plan.steps import Step
+from pipeline.run import Run
 from pipeline.slices.filters import RowFilter, TypeOptions
 from pipeline.tasks import rank
-from pipeline.tasks.chunk import ChunkPhrases, PhraseOptions
-from pipeline.tasks.merge import Counts
+from pipeline.tasks.chunk import PHRASE_RULES, ChunkPhrases, PhraseOptions
 
 LONGEST_PHRASE = 200
 
@@ -27,16 +26,74 @@ class PhraseOrder:
     rank_by: str = choice("score", "count", "pages", "sites", help="The order of the tables")
 
 
-class PhraseRanking(ItemJob):
-    """Rank the English noun phrases, names and nouns of some pages."""
+class PhraseJob(RunJob):
+    """A job whose items are noun phrases."""
 
-    page_options: ClassVar[tuple[type, ...]] = (*ItemJob.page_options, *ChunkPhrases.all_options())
-    table_options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *page_options, PhraseOrder, TypeOptions)
-    options: ClassVar[tuple[type, ...]] = (*table_options, GroupOptions)
+    page_options: ClassVar[tuple[type, ...]] = (*RunJob.page_options, *ChunkPhrases.all_options())
     counter = "CountPhrases"
     reads_counts = False
-    exporter = "ExportTables", "pipeline.jobs.table_export:export_phrases"
+
+    def finder(self) -> Stage:
+        chosen = self[PhraseOptions]
+        if chosen.spacy_model != PhraseOptions.spacy_model and chosen.engine != "spacy":
+            raise UserError("--spacy-model does nothing without --engine spacy. Add that, or leave it out.")
+        if long := next((term for term in chosen.terms if len(term) > LONGEST_PHRASE), None):
+            raise UserError(
+                f"--terms has an entry of over {LONGEST_PHRASE} characters: {long[:40]!r}. Is it a list of terms?"
+            )
+        engine = (
+            partial(installed.engine_version, chosen.engine, chosen.spacy_model) if chosen.engine != "fast" else str
+        )
+        try:
+            if chosen.grammar:
+                compile_grammar(chosen.grammar)
+            engine()
+        except (GrammarError, installed.MissingModel) as error:
+            raise UserError(str(error)) from None
+        return replace(ChunkPhrases, installed=engine)
+
+    def record(self) -> dict[str, Any]:
+        """What decides, besides the flags and the models, whether two runs find the same phrases."""
+        return super().record() | {"phrase_rules": PHRASE_RULES, "engine_version": self.finder().installed()}
+
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        """The spelling of each of --terms, by its key."""
+        if not (chosen := self[PhraseOptions]).terms:
+            return {}
+        from nlp.chunking.phrases import engine_for
+        from nlp.chunking.user_terms import keys_of
+
+        self.finder()  # It says plainly if the engine is missing.
+        with engine_for(chosen.engine, chosen.spacy_model) as engine:
+            pairs = zip(keys_of(chosen.terms, engine), chosen.terms, strict=True)
+        return {key: " ".join(term.split()) for key, term in sorted(pairs) if key}
+
+    def ranking(self, run: Run) -> list[Step]:
+        return rank.phrase_steps(run.to_rank(), self.terms, self.values.get("rank_by", "score"))
+
+    @staticmethod
+    def keys_of(typed: str) -> Iterable[str]:
+        from nlp.english.lexicon import possible_keys
+
+        return possible_keys(typed)
+
+
+class PhraseTables(PhraseJob, ItemJob):
+    """A job that exports ranked phrases."""
+
+    options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *PhraseJob.page_options, PhraseOrder, TypeOptions)
     evidence_keys = "key", "within"
+
+    def row_filter(self) -> RowFilter:
+        return replace(super().row_filter(), types=self[TypeOptions].chosen(), always=tuple(self.terms))
+
+
+class PhraseRanking(PhraseTables):
+    """Rank the English noun phrases, names and nouns of some pages."""
+
+    options = (*PhraseTables.options, GroupOptions)
+    exporter = "ExportTables", "pipeline.jobs.table_export:export_phrases"
     layout = Layout(
         "distinct phrases",
         {"phrases.csv": "phrase", "names.csv": "name", "nouns.csv": "noun"},
@@ -54,48 +111,6 @@ class PhraseRanking(ItemJob):
         last_columns=("total",),
         columns_of_kind={"phrase": ("long_form",), "name": ("type", "long_form"), "noun": ("long_form",)},
     )
-
-    def finder(self) -> Stage:
-        chosen = self[PhraseOptions]
-        if chosen.spacy_model != PhraseOptions.spacy_model and chosen.engine != "spacy":
-            raise UserError("--spacy-model does nothing without --engine spacy. Add that, or leave it out.")
-        if long := next((term for term in chosen.terms if len(term) > LONGEST_PHRASE), None):
-            raise UserError(
-                f"--terms has an entry of over {LONGEST_PHRASE} characters: {long[:40]!r}. Is it a list of terms?"
-            )
-        try:
-            if chosen.grammar:
-                compile_grammar(chosen.grammar)
-            engine = partial(installed.engine_version, chosen.engine, chosen.spacy_model)
-            engine()
-        except (GrammarError, installed.MissingModel) as error:
-            raise UserError(str(error)) from None
-        return replace(ChunkPhrases, installed=engine)
-
-    @cached_property
-    def terms(self) -> dict[str, str]:
-        """The spelling of each of --terms, by its key."""
-        if not (chosen := self[PhraseOptions]).terms:
-            return {}
-        from nlp.chunking.phrases import engine_for
-        from nlp.chunking.user_terms import keys_of
-
-        self.finder()  # It says plainly if the engine is missing.
-        with engine_for(chosen.engine, chosen.spacy_model) as engine:
-            pairs = zip(keys_of(chosen.terms, engine), chosen.terms, strict=True)
-        return {key: " ".join(term.split()) for key, term in sorted(pairs) if key}
-
-    def row_filter(self) -> RowFilter:
-        return replace(super().row_filter(), types=self[TypeOptions].chosen(), always=tuple(self.terms))
-
-    def ranking(self, counts: Counts) -> list[Step]:
-        return rank.phrase_steps(self.merged(counts), self.terms, self.rank_by)
-
-    @staticmethod
-    def keys_of(typed: str) -> Iterable[str]:
-        from nlp.english.lexicon import possible_keys
-
-        return possible_keys(typed)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ START_SECONDS = 120
 """How long a call may take to start. Lithops itself times out only those that have."""
 REDEPLOY = "Make the runtime again with `lithops runtime build`, and then run `lithops runtime deploy`."
 
-Makers = Callable[[], dict[str, str]]
+Versions = Callable[[], dict[str, str]]
 
 
 def _worker() -> Callable[[bytes, dict[str, str]], UserError | str | None]:
@@ -29,8 +29,8 @@ def _worker() -> Callable[[bytes, dict[str, str]], UserError | str | None]:
         import pickle
 
         try:
-            function, arguments, makers = pickle.loads(packed)
-            here = makers()
+            function, arguments, versions = pickle.loads(packed)
+            here = versions()
         except Exception as error:
             return f"it cannot load the work ({error!r})"
         if others := sorted({name for name, _ in here.items() ^ wanted.items()}):
@@ -76,18 +76,18 @@ class Lithops:
         seconds = min(segment.limits.retry_seconds, self.timeout // 3)
         return replace(segment, limits=segment.limits._replace(retry_seconds=seconds))
 
-    def run(self, function: Callable[..., None], calls: Sequence[tuple[Any, ...]], makers: Makers) -> None:
-        """Make every call, `concurrency` at a time. A worker whose `makers` are not this machine's refuses."""
+    def run(self, function: Callable[..., None], calls: Sequence[tuple[Any, ...]], versions: Versions) -> None:
+        """Make every call, `concurrency` at a time. A worker whose `versions` are not this machine's refuses."""
         import lithops
 
         errors: list[UserError] = []
-        wanted = makers()
+        wanted = versions()
         with _starting():
             executor = lithops.FunctionExecutor(config=_config(self.config_file), log_level="WARNING")
         with executor:
             for first in range(0, len(calls), self.concurrency):
                 group = calls[first : first + self.concurrency]
-                errors += self._errors(executor, [(pickle.dumps((function, call, makers)), wanted) for call in group])
+                errors += self._errors(executor, [(pickle.dumps((function, call, versions)), wanted) for call in group])
         if errors:
             raise combined(errors)
 

@@ -11,7 +11,6 @@ from typing import Any
 from pipeline import addresses
 from pipeline.errors import UserError
 from pipeline.options import choice, flag
-from pipeline.plan.lithops import Lithops
 from pipeline.readers import formats
 from pipeline.readers.inputs import Segment
 from pipeline.store import database
@@ -109,11 +108,6 @@ class ScaleOptions:
         """Return the memory and the threads for each of some tasks that run side by side."""
         return {"memory": self.memory, "threads": self.threads(tasks)}
 
-    def lithops(self, cache: str, segments: Sequence[Segment]) -> Lithops | None:
-        if self.executor != "lithops":
-            if self.lithops_config:
-                raise UserError("--lithops-config does nothing without --executor lithops. Add that, or leave it out.")
-            return None
-        executor = Lithops(self.lithops_config and os.path.abspath(self.lithops_config), self.concurrency)
-        executor.check(cache, segments)
-        return executor
+    def with_text(self, segments: int) -> int:
+        """Return how many of so many segments keep their text and occurrences."""
+        return min(segments, EXAMPLE_SEGMENTS) if self.lean else segments

@@ -1,45 +1,54 @@
-"""Stages: the work that is done on each segment apart, and where in the cache its tables lie."""
+"""Stages: the work that is done on each segment apart, where its tables lie in the cache, and how it is run.
+
+A stage's function stores its table. If it returns pages, they stream into the next stage as they are stored, so the
+first stage that is missing runs all the later ones in one pass. Their own steps then find their tables done.
+"""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from pipeline import addresses, code_hash, status
-from pipeline.code_hash import digest
+from pipeline import code_hash, status
+from pipeline.addresses import is_s3
 from pipeline.errors import DamagedFile
-from pipeline.plan import steps
-from pipeline.plan.steps import PARTIAL, Step, StoredFile, key_of
-from pipeline.readers.inputs import Segment
-from pipeline.sources.fetching import fetch
+from pipeline.plan.steps import PARTIAL, Step, StoredFile, is_readable, key_of, load_work
+from pipeline.readers.context import Document, Rows
+from pipeline.readers.inputs import Segment, reading_code
+from pipeline.readers.segments import read_segment
 from pipeline.store import parallel, storage, tables
 from pipeline.tally import Tally
 
 DOWNLOADS = "downloads"
+FETCH = "pipeline.sources.fetching:fetch"
+
+Batches = Generator[pa.RecordBatch, None, None]
 
 
 class SegmentTables(NamedTuple):
-    """The paths of a segment's tables, up to its finder's."""
+    """The paths of one segment's tables. A stage that the run does not have leaves its path empty."""
 
-    text: str
-    lines: str
-    """Empty if the finder read whole pages."""
-    occurrences: str
+    text: str = ""
+    lines: str = ""
+    occurrences: str = ""
+    counts: str = ""
+
+    @property
+    def pages(self) -> str:
+        """The table that names the pages. It is small, and --lean keeps it when it deletes their text."""
+        return tables.side_table(self.text, "pages")
 
     @property
     def key(self) -> str:
         """That of the segment."""
         return self.text.rpartition("/")[2].partition(".")[0]
-
-    @classmethod
-    def of(cls, paths: Sequence[str]) -> "SegmentTables":
-        """Take the tables of the stages, the first first."""
-        text, *lines, occurrences = paths
-        return cls(text, lines[0] if lines else "", occurrences)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +58,18 @@ class Stage:
     name: str
     folder: str
     work: str
-    """`module:function`, which is called with a `StageRun`, each field of `options`, and the `arguments`."""
+    """`module:function`, which is called with a `StageContext`, each field of `options`, and the `arguments`."""
     after: "Stage | None" = None
     options: type | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    writes: str = "text"
+    """Which of the `SegmentTables` is its own."""
+    side_tables: tuple[str, ...] = ("pages",)
+    """The names of the tables that it writes beside its own."""
     installed: Callable[[], str] = str
-    """Names whatever else decides its table, as that is installed on the machine that asks."""
-    beside: tuple[str, ...] = ()
-    """The endings of the further tables that it writes beside its own, such as `.pages.parquet`."""
-    is_users: bool = False
-    """A user's own code must first run in its task, where Luigi reports a failure."""
+    """Returns the versions of any outside models that decide its table."""
+    runs_alone: bool = False
+    """Whether it must wait for its own task: to read another step's table, or to fail under its own name."""
 
     def lineage(self) -> list["Stage"]:
         """Return the stages before it and itself, the first first."""
@@ -67,97 +78,113 @@ class Stage:
     def all_options(self) -> list[type]:
         return [stage.options for stage in self.lineage() if stage.options]
 
+    def configured(self, options: Callable[[type], Any], cache: str, skip_damaged: bool) -> "ConfiguredStage":
+        """`options` returns the values of a dataclass of options."""
+        before = self.after.configured(options, cache, skip_damaged) if self.after else None
+        settings = {**(vars(options(self.options)) if self.options else {}), **self.arguments}
+        key = key_of(self.work, settings, self.installed(), before and before.key)
+        return ConfiguredStage(self, settings, key, before, cache, skip_damaged)
 
-class Recipe(NamedTuple):
-    """A stage with its settings."""
+
+@dataclass(frozen=True, eq=False)
+class ConfiguredStage:
+    """A stage with its settings and its place in a cache. How segments are divided among tasks changes no path."""
 
     stage: Stage
     settings: Mapping[str, Any]
     key: str
     """A hash of its code and settings, and of those before it."""
+    before: "ConfiguredStage | None"
+    cache: str
+    skip_damaged: bool
+    planned_at: float = field(default_factory=time.time)
 
     @property
     def folder(self) -> str:
         return f"{self.stage.folder}/{self.key}"
 
+    def lineage(self) -> list["ConfiguredStage"]:
+        return [*(self.before.lineage() if self.before else ()), self]
 
-@dataclass(frozen=True, eq=False)
-class Chain:
-    """The stages that a run's segments go through. How segments are shared among tasks changes no path."""
+    def folders(self) -> dict[str, str]:
+        """Return the folder of each of the `SegmentTables`, up to its own."""
+        return {each.stage.writes: each.folder for each in self.lineage()}
 
-    cache: str
-    recipes: tuple[Recipe, ...]
-    skip_damaged: bool = False
-    started: float = field(default_factory=time.time)
+    def table(self, segment: Segment) -> StoredFile:
+        return table_in(f"{self.cache}/{self.folder}", segment, self.skip_damaged)
 
-    @classmethod
-    def up_to(cls, last: Stage, options: Callable[[type], Any], cache: str, skip_damaged: bool) -> "Chain":
-        recipes: list[Recipe] = []
-        for stage in last.lineage():
-            settings = {**(vars(options(stage.options)) if stage.options else {}), **stage.arguments}
-            key = key_of(stage.work, settings, stage.installed(), [recipe.key for recipe in recipes[-1:]])
-            recipes.append(Recipe(stage, settings, key))
-        return cls(cache, tuple(recipes), skip_damaged)
+    def tables(self, segment: Segment) -> SegmentTables:
+        """Ask only once they are written, since one may turn out to be partial."""
+        return SegmentTables(**{each.stage.writes: each.table(segment).path for each in self.lineage()})
 
-    def makers(self) -> dict[str, str]:
+    def with_side_tables(self, path: str) -> list[str]:
+        """Return the path of one of its tables, and those of the tables beside that."""
+        return [path, *(tables.side_table(path, name) for name in self.stage.side_tables)]
+
+    def versions(self) -> dict[str, str]:
         """Return the versions of the code, models and libraries that would make its tables on this machine."""
-        found = {recipe.stage.name: recipe.stage.installed() for recipe in self.recipes}
-        for recipe in self.recipes:
-            found |= code_hash.parts_of(recipe.stage.work.partition(":")[0])
+        found = {each.stage.name: each.stage.installed() for each in self.lineage()}
+        for module in *reading_code(), *(each.stage.work.partition(":")[0] for each in self.lineage()):
+            found |= code_hash.parts_of(module)
         return found
 
-    def table(self, number: int, segment: Segment) -> StoredFile:
-        """Return the table of the stage with a number. -1 is the last."""
-        return StoredFile(f"{self.cache}/{self.recipes[number].folder}/{segment.key}.parquet", self.skip_damaged)
-
-    def mined(self, segment: Segment) -> SegmentTables:
-        """Return a segment's tables, in a chain that ends in its finder."""
-        return SegmentTables.of([self.table(number, segment).path for number in range(len(self.recipes))])
-
-    def but_last(self) -> "Chain":
-        return replace(self, recipes=self.recipes[:-1])
-
-    def with_settings(self, **settings: Any) -> "Chain":
-        """Return the chain with further settings for its last stage. A path counts by its place in the cache."""
-        stage, before, key = self.recipes[-1]
-        key = digest(key, {name: str(value).removeprefix(self.cache) for name, value in settings.items()})[:20]
-        return replace(self, recipes=(*self.recipes[:-1], Recipe(stage, {**before, **settings}, key)))
-
-    def download(self, segment: Segment) -> str:
-        return f"{self.cache}/{DOWNLOADS}/{segment.download_key}"
-
     def steps(self, segment: Segment, threads: int = 1) -> list[Step]:
-        """Return the step that fetches a segment, and one for each stage."""
-        shown, path = {"segment": segment.name}, self.download(segment)
+        """Return the step that fetches a segment, and one for each stage up to this."""
+        shown, path = {"segment": segment.name}, download_path(self.cache, segment)
         outputs = (StoredFile(path),) if segment.remote else ()
-        fetch = "pipeline.plan.stages:fetch_segment"
         arguments: dict[str, Any] = {"segment": segment, "path": path, "skip_damaged": self.skip_damaged}
-        steps = [Step("FetchSegment", segment.download_key, fetch, arguments, outputs, shown=shown)]
-        for number, recipe in enumerate(self.recipes):
-            arguments = {"chain": self, "number": number, "segment": segment, "threads": threads}
+        steps = [Step("FetchSegment", segment.download_key, f"{__name__}:fetch", arguments, outputs, shown=shown)]
+        for each in self.lineage():
             steps.append(
                 Step(
-                    recipe.stage.name,
-                    f"{recipe.key} {segment.key} {self.skip_damaged}",
-                    "pipeline.plan.stages:build",
-                    arguments,
-                    (self.table(number, segment),),
+                    each.stage.name,
+                    f"{each.key} {segment.key} {self.skip_damaged}",
+                    f"{__name__}:run_stages",
+                    {"first": each, "last": self, "segment": segment, "threads": threads},
+                    (each.table(segment),),
                     (steps[-1],),
                     shown,
                     also_reads=partial(tuple, steps[1:-1]),
-                    is_intact=partial(self._has_tables_beside, number, segment),
+                    is_intact=partial(each._has_side_tables, segment),
+                    summary=partial(each._summary, segment),
                 )
             )
         return steps
 
-    def paths_beside(self, number: int, segment: Segment) -> Iterator[str]:
-        for ending in self.recipes[number].stage.beside:
-            yield self.table(number, segment).path.removesuffix(".parquet") + ending
+    def _has_side_tables(self, segment: Segment) -> bool:
+        return all(map(is_readable, self.with_side_tables(self.table(segment).path)[1:]))
 
-    def _has_tables_beside(self, number: int, segment: Segment) -> bool:
-        from pipeline.plan.steps import is_readable
+    def _summary(self, segment: Segment) -> str:
+        return str(tables.read_tally(self.table(segment).path))
 
-        return all(map(is_readable, self.paths_beside(number, segment)))
+
+def table_in(folder: str, segment: Segment, or_partial: bool) -> StoredFile:
+    return StoredFile(f"{folder}/{segment.key}.parquet", or_partial)
+
+
+def download_path(cache: str, segment: Segment) -> str:
+    return f"{cache}/{DOWNLOADS}/{segment.download_key}"
+
+
+class _Clock:
+    """Divides the CPU time among stages that take turns."""
+
+    def __init__(self) -> None:
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self._running, self._since = "", time.process_time()
+
+    def switch_to(self, stage: str) -> None:
+        now = time.process_time()
+        self.seconds[self._running] += now - self._since
+        self._running, self._since = stage, now
+
+    def timed(self, batches: Batches, maker: str, taker: str) -> Iterator[pa.RecordBatch]:
+        self.switch_to(maker)
+        for batch in batches:
+            self.switch_to(taker)
+            yield batch
+            self.switch_to(maker)
+        self.switch_to(taker)
 
 
 @dataclass
@@ -166,106 +193,130 @@ class StageContext:
 
     name: str
     segment: Segment
-    before: list[str]
-    """The tables of the stages before, the first first."""
+    tables: SegmentTables
     path: str
-    tally: Tally
-    """That of the stage before, to be added to."""
+    """Its own table."""
     threads: int
-    download: str | None = None
+    download: str | None
     """Where a remote segment is stored."""
-    damage: str = ""
+    damage: str
     """The error that an earlier try at reading ended in. This try goes on without the damaged files."""
+    clock: _Clock
+    tally: Tally = field(default_factory=Tally)
+    """It starts as that of the stage before, unless that stage is still running."""
+    pages: Iterator[pa.RecordBatch] | None = None
+    """What the stage before is passing on. If that is None, its table is to be read."""
+    upstream: "StageContext | None" = None
+    """The stage that `pages` come from."""
 
-    def read(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-        """Yield the pages, with only the lines that a stage before has kept."""
-        from pipeline.tasks.text import main_text
+    def contents(self, english_only: bool = False, **options: Any) -> Iterator[Document | Rows]:
+        """Yield what the segment's files hold. A damaged loose file is left out, and any other segment as a whole."""
+        if self.damage and not self.segment.loose:
+            self.tally.skipped.append(self.damage)
+            return iter(())
+        options |= {"skip_damaged": bool(self.damage), "threads": self.threads}
+        return read_segment(self.segment, self.download, self.tally, english_only, **options)
 
-        return main_text.read_text(self.before[0], SegmentTables.of([*self.before, self.path]).lines, columns)
+    @contextmanager
+    def writing(self, schema: pa.Schema, hold: bool = False) -> Iterator[Callable[[pa.RecordBatch], None]]:
+        """Give a function that stores a batch in the stage's table, and reports the progress."""
+        pages = self.tally.totals["pages_read"]
+        with tables.writing(self.path, schema, hold=hold) as writer:
 
-    def store(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-        """Write the stage's table, showing the counts as they grow and adding the time taken to the tally."""
-        tables.write(self.path, schema, parallel.ahead(self._watched(batches), self.threads), self.tally)
+            def store(batch: pa.RecordBatch) -> None:
+                writer(batch)
+                if self.upstream is None:
+                    has_pages = pages and batch.num_rows and "page" in batch.schema.names
+                    status.report(str(self.tally), min(batch["page"][-1].as_py() / pages, 1) if has_pages else 0)
 
-    def _watched(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        started, pages = time.process_time(), self.tally.totals["pages_read"]
-        for batch in batches:
-            yield batch
-            has_pages = pages and batch.num_rows and "page" in batch.schema.names
-            status.report(str(self.tally), min(batch["page"][-1].as_py() / pages, 1) if has_pages else 0)
-        self.tally.seconds[self.name] += time.process_time() - started
+            yield store
+            self.clock.switch_to(self.name)
+            self.tally.seconds[self.name] += self.clock.seconds[self.name]
+            writer.notes[tables.TALLY] = self.whole_tally().to_json()
 
+    def store(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch], hold: bool = False) -> None:
+        """Write the stage's table. With threads to spare, each batch is made while the one before is written."""
+        with self.writing(schema, hold) as store, closing(parallel.ahead(batches, self.threads)) as made:
+            for batch in made:
+                store(batch)
 
-def fetch_segment(segment: Segment, path: str, skip_damaged: bool) -> str:
-    return f"{fetch(segment, path, skip_damaged):,} bytes"
-
-
-def build(chain: Chain, number: int, segment: Segment, threads: int) -> str:
-    """Write the table of the stage with a number. What is made from a partial table is partial."""
-    if not number:
-        return _build_from_files(chain, segment, threads)
-    before, table = [chain.table(earlier, segment).path for earlier in range(number)], chain.table(number, segment)
-    path = table.partial if before[-1].endswith(PARTIAL) else table.whole
-    name = chain.recipes[number].stage.name
-    return _work(chain, number, StageContext(name, segment, before, path, tables.read_tally(before[-1]), threads))
+    def whole_tally(self) -> Tally:
+        """Return the tally of this stage and all before it."""
+        whole = self.upstream.whole_tally() if self.upstream else Tally()
+        whole.add(self.tally)
+        return whole
 
 
-def _build_from_files(chain: Chain, segment: Segment, threads: int, refetched: bool = False) -> str:
-    name, table = chain.recipes[0].stage.name, chain.table(0, segment)
-    download = chain.download(segment) if segment.remote else None
+def fetch(segment: Segment, path: str, skip_damaged: bool) -> str:
+    return f"{load_work(FETCH)(segment, path, skip_damaged):,} bytes"
+
+
+def run_stages(first: ConfiguredStage, last: ConfiguredStage, segment: Segment, threads: int) -> str:
+    """Write one stage's table, and those that are missing from there up to `last`."""
+    stages = last.lineage()[len(first.lineage()) - 1 :]
+    if first.before:  # What is made from a partial table is partial.
+        _run_in_one_pass(
+            _missing(stages, segment, first.before.table(segment).path.endswith(PARTIAL)), segment, threads
+        )
+    else:
+        _run_from_files(stages, segment, threads)
+    return first._summary(segment)
+
+
+def run_stage(stage: ConfiguredStage, segment: Segment, threads: int, path: str) -> None:
+    """Write a stage's table at another path than its usual one."""
+    _run_in_one_pass({stage: path}, segment, threads)
+
+
+def _missing(stages: Iterable[ConfiguredStage], segment: Segment, is_partial: bool) -> dict[ConfiguredStage, str]:
+    """Return the table to write for the first of some stages, and for each later one that can run with it."""
+    paths = {each: each.table(segment).partial if is_partial else each.table(segment).whole for each in stages}
+    first, *later = paths
+    missing = takewhile(lambda each: not (each.stage.runs_alone or storage.exists(paths[each])), later)
+    return {each: paths[each] for each in (first, *missing)}
+
+
+def _run_from_files(stages: list[ConfiguredStage], segment: Segment, threads: int, refetched: bool = False) -> None:
+    first, download = stages[0], download_path(stages[0].cache, segment)
     try:
-        return _work(chain, 0, StageContext(name, segment, [], table.whole, Tally(), threads, download))
+        _run_in_one_pass(_missing(stages, segment, is_partial=False), segment, threads)
     except DamagedFile as error:
-        if download and not (refetched or _is_fresh(download, chain.started)):  # The fault may be the cache's.
-            fetch(segment, download, chain.skip_damaged)
-            return _build_from_files(chain, segment, threads, refetched=True)
+        if segment.remote and not (refetched or _is_newer(download, first.planned_at)):  # The cache may be at fault.
+            fetch(segment, download, first.skip_damaged)
+            return _run_from_files(stages, segment, threads, refetched=True)
         try:
-            if not chain.skip_damaged:
+            if not first.skip_damaged:
                 raise
-            return _work(
-                chain, 0, StageContext(name, segment, [], table.partial, Tally(), threads, download, str(error))
-            )
+            _run_in_one_pass(_missing(stages, segment, is_partial=True), segment, threads, str(error))
         finally:
-            if download:  # It may have been damaged on its way here, so the next run fetches it afresh.
+            if segment.remote:  # It may have been damaged on its way here, so the next run fetches it afresh.
                 storage.remove(download)
 
 
-def _is_fresh(download: str, started: float) -> bool:
-    """Say whether this run made a download."""
-    return addresses.is_s3(download) or (os.path.exists(download) and os.path.getmtime(download) > started)
+def _is_newer(download: str, moment: float) -> bool:
+    return is_s3(download) or (os.path.exists(download) and os.path.getmtime(download) > moment)
 
 
-def _work(chain: Chain, number: int, run: StageContext) -> str:
-    recipe = chain.recipes[number]
-    steps.load_work(recipe.stage.work)(run, **recipe.settings)
-    return str(run.tally)
-
-
-def retry(chain: Chain, segments: Sequence[Segment]) -> None:
-    """Read again the remote segments that an earlier run skipped. Those that are now whole go through every stage."""
-    for segment in _once_skipped(chain, segments):
-        if not storage.exists(chain.table(-1, segment).whole):
-            fetch, read, *later = chain.steps(segment)
-            if not storage.exists(chain.table(0, segment).whole):
-                steps.run_step(fetch)
-                steps.run_step(read)
-            if storage.exists(chain.table(0, segment).whole):
-                for step in later:
-                    steps.run_step(step)
-
-
-def repaired(chain: Chain, segments: Sequence[Segment]) -> list[str]:
-    """Return the keys of the segments that were once skipped, and are now whole."""
-    return [each.key for each in _once_skipped(chain, segments) if storage.exists(chain.table(-1, each).whole)]
-
-
-def _once_skipped(chain: Chain, segments: Sequence[Segment]) -> list[Segment]:
-    if not chain.skip_damaged:
-        return []
-    return [segment for segment in segments if segment.remote and segment.key in _with_partial_tables(chain)]
-
-
-@lru_cache(maxsize=1)
-def _with_partial_tables(chain: Chain) -> set[str]:
-    names = (name for recipe in chain.recipes for name, _ in storage.walk(f"{chain.cache}/{recipe.folder}"))
-    return {name.removesuffix(PARTIAL) for name in names if name.endswith(PARTIAL)}
+def _run_in_one_pass(paths: Mapping[ConfiguredStage, str], segment: Segment, threads: int, damage: str = "") -> None:
+    """Run some stages that follow one another. Each writes its table at its path."""
+    first, clock = next(iter(paths)), _Clock()
+    own_tables = first.before.tables(segment) if first.before else SegmentTables()
+    download = download_path(first.cache, segment) if segment.remote else None
+    previous_path = first.before.table(segment).path if first.before else ""
+    works = [load_work(each.stage.work) for each in paths]
+    context: StageContext | None = None
+    pages: Batches | None = None
+    with ExitStack() as unfinished:
+        for work, (each, path) in zip(works, paths.items(), strict=True):
+            upstream, own_tables = context, own_tables._replace(**{each.stage.writes: path})
+            context = StageContext(each.stage.name, segment, own_tables, path, threads, download, damage, clock)
+            if upstream and pages:
+                context.upstream, context.pages = upstream, clock.timed(pages, upstream.name, context.name)
+            elif previous_path:
+                context.tally = tables.read_tally(previous_path)
+            clock.switch_to(context.name)
+            if pages := work(context, **each.settings):
+                unfinished.callback(pages.close)
+            previous_path = path
+        for _ in pages or ():  # No stage takes them, but they are stored only as they are passed on.
+            pass

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from pipeline import addresses, code_hash
 from pipeline.code_hash import digest
 from pipeline.errors import DamagedFile, Missing, Refused, UserError
-from pipeline.store import storage
+from pipeline.store import cache_entries, storage
 
 PARTIAL = ".partial.parquet"
 MOST_REPAIRS = 20
@@ -54,6 +54,10 @@ class Step:
     """The further steps whose files it opens. They are listed only if it fails, to find what was lost."""
     is_intact: Callable[[], bool] | None = None
     """Checks files that are no Parquet or JSON."""
+    is_needless: Callable[[], bool] | None = None
+    """For a step whose files are known only once earlier steps have run. It says that there is nothing left to do."""
+    summary: Callable[[], str] = str
+    """Says what its files hold, if another step has written them for it."""
     checks_flags: bool = False
     """It may find a flag to be wrong, so it runs as early as it can, and then ends the run."""
 
@@ -62,7 +66,7 @@ class Step:
         return self.outputs[0].path
 
     def is_done(self) -> bool:
-        return all(output.exists() for output in self.outputs)
+        return self.is_needless() if self.is_needless else all(output.exists() for output in self.outputs)
 
 
 def key_of(work: str, *key_arguments: object) -> str:
@@ -71,14 +75,20 @@ def key_of(work: str, *key_arguments: object) -> str:
 
 
 def table_step(
-    name: str, folder: str, work: str, needs: Iterable[Step], key_arguments: Mapping[str, Any], **arguments: Any
+    name: str,
+    folder: str,
+    work: str,
+    needs: Iterable[Step],
+    key_arguments: Mapping[str, Any],
+    also_keyed: object = None,
+    **arguments: Any,
 ) -> Step:
     """Return a step that writes one table at `path`, in a folder of the cache.
 
-    Its key covers the steps that it needs and the arguments in `key_arguments`, and not the other arguments.
+    Its key covers the steps that it needs, the `key_arguments` and `also_keyed`, but not the other `arguments`.
     """
     needs = tuple(needs)
-    key = key_of(work, key_arguments, [step.key for step in needs])
+    key = key_of(work, key_arguments, also_keyed, [step.key for step in needs])
     path = f"{folder}/{key}.parquet"
     return Step(name, key, work, {**key_arguments, **arguments, "path": path}, (StoredFile(path),), needs)
 
@@ -106,6 +116,12 @@ class Plan:
                 seen.add(step)
                 waiting += step.needs
                 yield step
+
+    def note_needs(self) -> None:
+        """Tell `CleanCache` which of the cache's files this plan needs."""
+        if self.last is not None:
+            paths = (output.whole for step in self.steps() for output in step.outputs)
+            cache_entries.note_needs(self.cache, self.last.key, paths, self.segment_folders, self.segment_keys)
 
 
 def load_work(work: str) -> Any:

@@ -1,13 +1,21 @@
 """What a run reads: files, and the segments that they are grouped in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from pipeline import code_hash
 from pipeline.addresses import is_remote, shown
 from pipeline.code_hash import digest
 from pipeline.readers import formats
+from pipeline.readers.content import Content
+from pipeline.readers.context import Damage
+from pipeline.readers.formats import Format
+
+MOST_IDENTIFIED = 50
+"""A segment of more files is keyed on the readers of all formats, so that planning need not open each file."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,14 @@ class File:
     def identity(self) -> tuple[object, ...]:
         return (self.lasting_id, self.offset) if self.lasting_id else (self.location, self.size, self.version)
 
+    def format(self, text_field: str = "") -> Format | None:
+        """Return the format of a local file. Any fault is left for the reader, where --skip-damaged applies."""
+        try:
+            with open(self.location, "rb") as stored:
+                return formats.identify(Content(stored, self.name, text_field))
+        except (Damage, OSError):
+            return None
+
 
 class DownloadLimits(NamedTuple):
     """How many downloads may run at once, and for how long a busy server is tried."""
@@ -75,9 +91,20 @@ class Segment:
 
     @cached_property
     def key(self) -> str:
-        """A hash of all that decides the pages read from it."""
-        fields = self.id_field, self.date_field
-        return digest(self.download_key, *fields) if any(fields) else self.download_key
+        """A hash of all that decides the pages read from it, which includes the code that reads its formats."""
+        code = map(code_hash.of, reading_code(self._formats()))
+        return digest(self.download_key, self.id_field, self.date_field, *code)
+
+    def _formats(self) -> list[Format] | None:
+        """Return the formats of its files, or None if only reading all of them would show."""
+        if self.remote:  # Only the files of a crawl are sure to be what their names say.
+            found = [
+                formats.BY_SUFFIX.get(formats.suffix_of(file.name)) if file.lasting_id else None for file in self.files
+            ]
+        else:
+            found = [file.format(self.text_field) for file in self.files[:MOST_IDENTIFIED]]
+        known = [each for each in found if each and each not in (formats.ZIP, formats.TAR)]
+        return known if len(known) == len(self.files) else None
 
     @cached_property
     def download_key(self) -> str:
@@ -115,3 +142,14 @@ class Segment:
 
     def __hash__(self) -> int:
         return hash(self.key)
+
+
+def reading_code(found: Iterable[Format] | None = None) -> list[str]:
+    """Return the modules that read files of some formats, or of any."""
+    readers = {each.reader.partition(":")[0] for each in found or formats.FORMATS if each.reader}
+    return ["pipeline.readers.segments", *sorted(readers)]
+
+
+def short_key(segment_key: str) -> int:
+    """Return the number that stands for a segment in the tables of a whole run."""
+    return int(segment_key[:15], 16)

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from pipeline.errors import UserError
 from pipeline.plan import steps
-from pipeline.plan.stages import Chain
-from pipeline.readers.inputs import Segment
+from pipeline.plan.stages import ConfiguredStage, download_path
+from pipeline.readers.inputs import Segment, short_key
 from pipeline.slices.condition import Condition, confined
 from pipeline.slices.field_types import Typed
 from pipeline.slices.page_fields import PageFields, check_known
 from pipeline.store import database, storage, tables
-from pipeline.store.columns import as_array, as_numbers, is_text
+from pipeline.store.columns import as_array, is_text
 from pipeline.tally import NO_DATE, Tally
 
 _QUOTING = "Write a date as '2020-04-03' and text as 'text', in single quotes."
@@ -24,9 +24,9 @@ CHOSEN = tables.required(("segment", pa.int64()), ("page", pa.int64()))
 
 
 def choose_pages(
-    fields: Chain, segments: Sequence[Segment], condition: Condition, date_order: str, path: str, inputs: str
+    fields: ConfiguredStage, segments: Sequence[Segment], condition: Condition, date_order: str, path: str
 ) -> str:
-    """Write the table of chosen pages. `inputs` is only there for the step's key."""
+    """Write the table of chosen pages."""
     paths, tally = fields_read(fields, segments), Tally()
     check_known("--where", condition.fields, paths, " Text goes in single quotes.")
 
@@ -41,13 +41,13 @@ def choose_pages(
     return str(tally)
 
 
-def fields_read(fields: Chain, segments: Sequence[Segment]) -> list[str]:
+def fields_read(fields: ConfiguredStage, segments: Sequence[Segment]) -> list[str]:
     """Return each segment's table of fields. A lean run has read none yet, and keeps no download."""
     for segment in segments:
-        download = fields.download(segment)
+        download = download_path(fields.cache, segment)
         with storage.workspace([download], download.__eq__):
             steps.run_missing(fields.steps(segment)[-1])
-    return [fields.table(0, segment).path for segment in segments]
+    return [fields.table(segment).path for segment in segments]
 
 
 def holds(condition: Condition, found: PageFields, segment: Segment, tally: Tally) -> NDArray[np.bool_]:
@@ -115,17 +115,3 @@ def _explained(error: Exception, typed: dict[str, Typed], segment: Segment) -> U
 
 def chosen_batch(segment_key: str, pages: NDArray[np.int64]) -> pa.RecordBatch:
     return pa.record_batch([as_array(np.full(len(pages), short_key(segment_key))), as_array(pages)], CHOSEN)
-
-
-def chosen_among(path: str, segment_key: str, pages: str) -> NDArray[np.bool_]:
-    """Say which rows of a segment's table of pages are chosen."""
-    groups = tables.groups_holding(path, "segment", np.array([short_key(segment_key)]))
-    chosen, listed = (
-        np.concatenate([np.empty(0, np.int64), *(as_numbers(rows["page"]) for rows in batches)])
-        for batches in (tables.read_groups(path, groups), tables.read(pages, ["page"]))
-    )
-    return np.isin(listed, chosen)
-
-
-def short_key(segment_key: str) -> int:
-    return int(segment_key[:15], 16)

@@ -21,19 +21,13 @@ from pipeline.slices.field_types import Column, Typed, as_dates, typed
 from pipeline.store import tables
 from pipeline.store.columns import as_flags, as_mask, numbers_of, strings, whole
 from pipeline.tally import listed
-from pipeline.tasks import whole_pages
 
 STANDARD = ("page", "url", "site", "file", "date")
 """Every page has these. A row's own column called `page`, `site` or `file` stands in for ours."""
-NAMES_BESIDE = ".names.parquet"
 NAMES = pa.schema([("name", pa.large_string())])
 """The table beside it lists the fields that its rows have, whether or not they were asked for."""
 COMMON = ["page", "url", "id", "file", "place", "date"]
 LISTED = 60
-
-
-def names_beside(path: str) -> str:
-    return path.removesuffix(".parquet") + NAMES_BESIDE
 
 
 def stored_name(field: str) -> str:
@@ -46,15 +40,15 @@ def fields_schema(own_fields: Iterable[str]) -> pa.Schema:
     return pa.schema([*map(PAGES.field, COMMON), ("decimal_commas", pa.bool_()), *own])
 
 
-def read_fields(run: StageContext, own_fields: Sequence[str]) -> None:
+def read_fields(context: StageContext, own_fields: Sequence[str]) -> None:
     known: dict[str, None] = {}
     schema = fields_schema(own_fields)
 
     def batches() -> Iterator[pa.RecordBatch]:
-        yield from _batches(whole_pages.contents(run, own_fields=own_fields, known_fields=known), own_fields, schema)
-        tables.write(names_beside(run.path), NAMES, [pa.record_batch([strings(known)], NAMES)])
+        yield from _batches(context.contents(own_fields=own_fields, known_fields=known), own_fields, schema)
+        tables.write(tables.side_table(context.path, "names"), NAMES, [pa.record_batch([strings(known)], NAMES)])
 
-    run.store(schema, batches())
+    context.store(schema, batches())
 
 
 def _batches(found: Iterable[Document | Rows], own: Sequence[str], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
@@ -89,7 +83,7 @@ def _safe(value: str) -> str:
 
 def known_fields(paths: Iterable[str]) -> list[str]:
     """Return the fields that some page has, in any of the segments whose tables these are."""
-    own = [name for path in paths for name in tables.read_whole(names_beside(path))["name"].to_pylist()]
+    own = [name for path in paths for name in tables.read_whole(tables.side_table(path, "names"))["name"].to_pylist()]
     known = {plain(name): name for name in (*own[::-1], *STANDARD)}
     return list(dict.fromkeys(known[plain(each)] for each in (*STANDARD, *own)))
 

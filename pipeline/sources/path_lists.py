@@ -12,7 +12,7 @@ from pipeline.errors import DamagedFile, UserError
 from pipeline.readers import formats
 from pipeline.readers.content import Content
 from pipeline.readers.context import Damage
-from pipeline.readers.formats import TEXT, Format, identify
+from pipeline.readers.formats import TEXT, identify
 from pipeline.readers.inputs import File
 
 CRAWL_KEY = re.compile(r"(crawl-data|parse-output|crawl-00[12]|contrib)/[^\s*?\[]*[^\s*?\[/]")
@@ -21,22 +21,13 @@ LINE_CHARACTERS = 8192
 _GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
 
 
-def format_of(file: File, text_field: str = "") -> Format | None:
-    """The format of a local file. Any fault is left for the reader, where --skip-damaged applies."""
-    try:
-        with open(file.location, "rb") as stored:
-            return identify(Content(stored, file.name, text_field))
-    except (Damage, OSError):
-        return None
-
-
 def is_path_list(file: File) -> bool:
     """A list is known by its name or, if it is a local file that was named outright, by lines that are all paths."""
     if formats.suffix_of(file.name) == ".paths":
         return True
     if file.remote or not file.named or formats.suffix_of(file.name) in formats.MANY_PAGES:
         return False
-    if format_of(file) is not TEXT:
+    if file.format() is not TEXT:
         return False
     with open(file.location, "rb") as stored:
         lines = _entries(Content(stored, file.name).start.splitlines())[:LINES_JUDGED]

@@ -18,7 +18,6 @@ from pipeline.sources import crawl, path_lists, site_index
 from pipeline.sources.download_slots import Gate
 from pipeline.sources.fetching import local_copy
 from pipeline.sources.finding import Finder, Found
-from pipeline.sources.path_lists import format_of
 from pipeline.sources.selection import Selection
 from pipeline.tally import Tally, counted
 
@@ -236,4 +235,4 @@ def _has_many_pages(file: File, text_field: str) -> bool:
         return False  # Not worth opening. If the name lies, the file is still read for what it is.
     if file.remote:
         return formats.is_packed(file.name) and suffix not in formats.DOCUMENTS
-    return bool((found := format_of(file, text_field)) and found.many_pages)
+    return bool((found := file.format(text_field)) and found.many_pages)

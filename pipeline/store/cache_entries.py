@@ -8,21 +8,21 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pipeline import addresses
 from pipeline.errors import UserError
 from pipeline.store import results, storage
 
-if TYPE_CHECKING:
-    from pipeline.plan.steps import Plan
-
 RUNS = "runs"
+
+OLD_STORED_RUN = "trail.json"
+"""What earlier versions left beside their exports. It is only ever removed."""
 DRAFT_SECONDS = 24 * 3600
 """An unfinished file this old was left by a process that was killed."""
 _KEY, _SEGMENT = "[0-9a-f]{20}", "[0-9a-f]{32}"
 _DOWNLOAD = re.compile(rf"(downloads)/({_SEGMENT})(?:\.unfinished)?")
-_OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY})/({_SEGMENT})(?:\.[a-z]+)*\.parquet")
+_OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY})/({_SEGMENT})(?:\.[a-z0-9-]+)*\.parquet")
 _OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})(?:\.[\w-]+)*\.(?:parquet|json|pieces|arrow|npz)")
 _EXPORTED = re.compile(rf"({results.EXPORTS}/{_KEY})/(.+)")
 _DRAFT = re.compile(r"[\w/-]+/\.[^/]+\.[0-9a-f]{32}\.tmp")
@@ -46,13 +46,13 @@ class Needs(NamedTuple):
     stems: set[str]
 
 
-def note_needs(plan: "Plan") -> None:
-    if plan.last is not None:
-        names = (output.whole.removeprefix(f"{plan.cache}/") for step in plan.steps() for output in step.outputs)
-        stems = {stem[0] for stem in map(_STEM.match, names) if stem and not stem[0].startswith("downloads/")}
-        needs = Needs(set(plan.segment_folders), set(plan.segment_keys), stems | {f"{RUNS}/{plan.last.key}"})
-        with storage.writing(f"{plan.cache}/{RUNS}/{plan.last.key}.json") as draft:
-            draft.write_text(json.dumps(needs._asdict(), default=sorted))
+def note_needs(cache: str, key: str, paths: Iterable[str], folders: Iterable[str], segments: Iterable[str]) -> None:
+    """Note what the run with a key needs: the files at some paths, and those of some segments in some folders."""
+    names = (path.removeprefix(f"{cache}/") for path in paths)
+    stems = {stem[0] for stem in map(_STEM.match, names) if stem and not stem[0].startswith("downloads/")}
+    needs = Needs(set(folders), set(segments), stems | {f"{RUNS}/{key}"})
+    with storage.writing(f"{cache}/{RUNS}/{key}.json") as draft:
+        draft.write_text(json.dumps(needs._asdict(), default=sorted))
 
 
 def is_cache(folder: str) -> bool:
@@ -112,7 +112,7 @@ def _read_note(path: str) -> Needs | None:
 
 def _listed_export(cache: str, name: str) -> re.Match[str] | None:
     if (found := _EXPORTED.fullmatch(name)) and (run := results.read_run(f"{cache}/{found[1]}")):
-        return found if found[2] in (results.RUN, results.TRAIL, *run["files"]) else None
+        return found if found[2] in (results.RUN, results.STORED_RUN, OLD_STORED_RUN, *run["files"]) else None
     return None
 
 

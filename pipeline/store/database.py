@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -67,6 +67,17 @@ def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
                 raise storage.disk_full("a table") from None
             raise
     _idle[settings] = engine, spill
+
+
+@contextmanager
+def viewing(views: Mapping[str, Sequence[str]], memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
+    """Give a database with a view of each of some lists of stored tables."""
+    with ExitStack() as stack:
+        files = {name: [stack.enter_context(storage.open_local(path)) for path in views[name]] for name in views}
+        connection = stack.enter_context(connect(memory, threads))
+        for name, paths in files.items():
+            connection.execute(f"CREATE VIEW {name} AS {parquet(paths)}")
+        yield connection
 
 
 class _Stream:

@@ -1,7 +1,7 @@
 """Threads inside one task, for runs with fewer files than cores. Kernels and Arrow work without Python's lock."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -24,7 +24,7 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], threads: i
             yield running.popleft().result()
 
 
-def ahead(items: Iterator[Item], threads: int) -> Iterator[Item]:
+def ahead(items: Iterator[Item], threads: int) -> Generator[Item, None, None]:
     """Yield the items, none of which is None. With threads to spare, the next is made while this one is used."""
     if threads == 1:
         yield from items

@@ -19,7 +19,9 @@ from pipeline.store import s3, storage
 
 RUN, RANKED = "run.json", "all.parquet"
 TOOL = "phrasemill"
-EXPORTS, TRAIL = "exports", "trail.json"
+EXPORTS, STORED_RUN = "exports", "tables.json"
+UNRECORDED: dict[str, Any] = {"given": {}, "phrase_rules": 1}
+"""What holds for a run whose version did not yet write these entries."""
 CHECKS = "crc32"
 """The entry of a cached run.json by which `publish` checks each file as it copies it. SHA-256 is much slower."""
 BLOCK_BYTES = 1 << 18
@@ -98,7 +100,7 @@ def read_finished(folder: str, task: str, required: bool) -> dict[str, Any] | No
     """Return the run.json of a task's finished run. If there is none and one is `required`, tell the user."""
     run = read_run(folder)
     if run is not None and run.get("task") == task:
-        return run
+        return UNRECORDED | run
     if required:
         raise UserError(f"{folder} holds no finished run of {task}. Name the folder that was that run's --out.")
     return None

@@ -19,7 +19,7 @@ from pipeline.store import s3
 
 class _Workspace(NamedTuple):
     scratch: str
-    is_doomed: Callable[[str], bool]
+    to_delete: Callable[[str], bool]
     written: dict[str, str]
     """For each path, its file on this machine."""
 
@@ -29,21 +29,21 @@ _workspaces: dict[str, _Workspace] = {}
 
 
 @contextmanager
-def workspace(paths: Iterable[str], is_doomed: Callable[[str], bool]) -> Iterator[None]:
+def workspace(paths: Iterable[str], to_delete: Callable[[str], bool]) -> Iterator[None]:
     """Keep at hand what the block writes at some paths, or beside them under other endings.
 
-    Such a file is never fetched back from S3. A doomed one never goes there, and lasts only as long as the block.
+    Such a file is never fetched back from S3. One that is `to_delete` never goes there, and lasts as long as the block.
     """
     stems = set(map(_stem, paths))
     with tempfile.TemporaryDirectory(prefix="phrasemill-") as scratch:
-        space = _Workspace(scratch, is_doomed, {})
+        space = _Workspace(scratch, to_delete, {})
         _workspaces.update(dict.fromkeys(stems, space))
         try:
             yield
         finally:
             for stem in stems:
                 _workspaces.pop(stem, None)
-            for path in filter(is_doomed, space.written):
+            for path in filter(to_delete, space.written):
                 Path(space.written[path]).unlink(missing_ok=True)
 
 
@@ -146,7 +146,7 @@ def writing(path: str) -> Iterator[Path]:
             final = Path(space.scratch, uuid.uuid4().hex) if space else stack.enter_context(_scratch_file())
         with _drafting(final, path) as draft:
             yield draft
-        if is_s3(path) and not (space and space.is_doomed(path)):
+        if is_s3(path) and not (space and space.to_delete(path)):
             s3.upload(final, path)
     if space:
         space.written[path] = str(final)

@@ -12,7 +12,7 @@ OCCURRENCES = required(
     ("sentence_start", pa.int32()),
     ("sentence_end", pa.int32()),
     ("sentence", pa.int64()),  # A hash that copies of the sentence share, from 0 up. The lowest is the example.
-    ("reading", pa.uint8()),  # The bits of `nlp.names.use_bits`.
+    ("flags", pa.uint8()),  # The bits of `nlp.names.use_bits`.
     ("key", pa.large_string()),
     ("spelling", pa.large_string()),
 )

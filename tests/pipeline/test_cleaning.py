@@ -15,7 +15,7 @@ STORY = "The harbour crane lifted a steel beam."
 
 def run(texts, stage=keep_main_text):
     batches, tally = list(as_batches(Page(None, text.encode(), crawled=True) for text in texts)), Tally()
-    kept = [with_lines(*pair)["text"] for pair in zip(batches, list(stage(batches, tally)), strict=True)]
+    kept = [with_lines(*pair)["text"] for pair in stage(batches, tally)]
     return pa.chunked_array(kept, pa.large_string()).to_pylist(), tally
 
 

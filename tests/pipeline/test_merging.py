@@ -19,6 +19,7 @@ from pipeline.tasks import schemas
 from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.count import counting, counts, kept_pages
 from pipeline.tasks.merge import partitions, totals
+from pipeline.tasks.text import page_tables
 
 READINGS = [0, NAME, TENTATIVE, NAME | 1 << TYPE_SHIFT, NAME | 4 << TYPE_SHIFT]
 
@@ -26,8 +27,8 @@ READINGS = [0, NAME, TENTATIVE, NAME | 1 << TYPE_SHIFT, NAME | 4 << TYPE_SHIFT]
 def stored(folder, number, segment):
     """A segment is a list of pages, each an address and a list of (key, spelling, reading, sentence)."""
     mined = stages.SegmentTables(f"{folder}/text/{number}.parquet", "", f"{folder}/found/{number}.parquet")
-    texts = (pages.Page(url, b"%d" % page) for page, (url, _) in enumerate(segment))
-    tables.write(mined.text, pages.PAGES, pages.batches(texts))
+    batches = list(pages.batches(pages.Page(url, b"%d" % page) for page, (url, _) in enumerate(segment)))
+    tables.write(mined.pages, page_tables.PAGE_TABLE, map(page_tables.described, batches))
     found = []
     for page, (_, uses) in enumerate(segment):
         if uses:
@@ -35,15 +36,19 @@ def stored(folder, number, segment):
             at, hashes = 10 * np.arange(len(uses)), np.array(sentences) << 44
             numbers = np.full(len(uses), page), at + 2, at + 5, at, at + 9, hashes, np.array(readings)
             found.append(occurrences.as_occurrences(*numbers, Texts.of(keys), Texts.of(spellings)))
-    tables.write(mined.occurrences, occurrences.STORED, occurrences.store(found, mined.text, mined.occurrences))
+    tables.write(mined.occurrences, occurrences.STORED, occurrences.store(found, mined.occurrences))
     return mined
+
+
+def kept_blocks(own, tally):
+    return counting.kept_blocks(own, kept_pages.decide(own, PageSlice(), tally))
 
 
 def merged(folder, segments, parts=1, first_segment=0, has_text=True):
     paths = []
     for number, segment in enumerate(segments):
         tally = Tally()
-        blocks = kept_pages.kept_blocks(kept_pages.decide(stored(folder, number, segment), PageSlice(), tally))
+        blocks = kept_blocks(stored(folder, number, segment), tally)
         paths.append(str(folder / f"counts-{number}.parquet"))
         tables.write(paths[-1], counts.STORED, counts.store(counting.count(blocks, tally), paths[-1]), tally)
     rows, offset = [], 0
@@ -151,15 +156,15 @@ def test_occurrences_are_found_by_key_and_by_page(tmp_path, monkeypatch):
         assert found == [[page, at, at + 2, at + 5, at + 9] for page, at, own, *_ in everything if own == key]
     for page, (_, uses) in enumerate(segment):
         found = occurrences.spelled(path, occurrences.rows_on_page(path, page)).to_pylist()
-        assert [(row["key"], row["spelling"], row["reading"]) for row in found] == [use[:3] for use in uses]
+        assert [(row["key"], row["spelling"], row["flags"]) for row in found] == [use[:3] for use in uses]
 
 
 def test_counts_by_group_equal_a_plain_loops(tmp_path, monkeypatch):
     squeeze(monkeypatch)
     segment = made_up(5, 30)[0][0]
-    decided = kept_pages.decide(stored(tmp_path, 0, segment), PageSlice(), Tally())
+    blocks = kept_blocks(stored(tmp_path, 0, segment), Tally())
     found, expected = Counter(), Counter()
-    for row in pa.Table.from_batches(count_by_cell(decided, lambda page: page % 9, 0)).to_pylist():
+    for row in pa.Table.from_batches(count_by_cell(blocks, lambda page: page % 9, 0)).to_pylist():
         found.update({(row["key"], row["cell"], name): row[name] for name in ("count", "key_pages")})
     for page, (_, uses) in enumerate(segment):
         expected.update((key, page % 9, "count") for key, *_ in uses)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.errors import UserError, as_flag
 from pipeline.jobs.base import MAIN_TASK, Job, Places, export_plan
-from pipeline.jobs.phrases import PhraseRanking
+from pipeline.jobs.phrases import PhraseJob
 from pipeline.options import choice, flag, flags_of
 from pipeline.plan.steps import Plan
 from pipeline.report import REPORT
@@ -45,15 +45,16 @@ class ComparePhrases(Job):
         record["settings"] |= {"by": by}
         work, headline = "pipeline.jobs.compare.export:export", f"{self.name} on {chosen.focus}"
         headline += f", against {chosen.reference}"
-        rows = replace(self[RowOptions].filter(PhraseRanking.keys_of), types=self[TypeOptions].chosen())
-        deciding = {"record": record, "rows": rows, "caches": list(map(self._cache_of, runs))}
-        return export_plan("ExportComparison", work, headline, self.cache, self.files(), (), deciding)
+        rows = replace(self[RowOptions].filter(PhraseJob.keys_of), types=self[TypeOptions].chosen())
+        key_arguments = {"record": record, "rows": rows, "caches": list(map(self._cache_of, runs))}
+        return export_plan("ExportComparison", work, headline, self.cache, self.files(), (), key_arguments)
 
     def _cache_of(self, run: dict[str, Any]) -> str:
         """Return the cache that holds a run's work, if its own or ours does."""
         places = filter(None, [run.get("cache"), self.cache])
         return next(
-            (each for each in places if storage.exists(f"{each}/{results.EXPORTS}/{run['hash']}/{results.TRAIL}")), ""
+            (each for each in places if storage.exists(f"{each}/{results.EXPORTS}/{run['hash']}/{results.STORED_RUN}")),
+            "",
         )
 
 
@@ -63,7 +64,7 @@ def _side(folder: str, run: dict[str, Any]) -> dict[str, Any]:
         "hash": run["hash"],
         "sources": run["sources"]["summary"],
         "pages_mined": run["pages_mined"],
-        "given": run.get("given", {}),
+        "given": run["given"],
     }
 
 
@@ -88,9 +89,8 @@ def _check_alike(focus: dict[str, Any], reference: dict[str, Any]) -> None:
                 f"The runs cannot be compared, since {as_flag(name)} is {one} in the focus and {other} in "
                 "the reference. Run one again with the other's setting."
             )
-    if any("finder" not in run for run in (focus, reference)) or any(
-        focus[name] != reference[name] for name in ("format", "models", "finder")
-    ):
+    engines = {run["engine_version"] for run in (focus, reference) if "engine_version" in run}
+    if len(engines) > 1 or any(focus[name] != reference[name] for name in ("format", "models", "phrase_rules")):
         raise UserError(
             "The runs cannot be compared, since other models or versions found their phrases. Run both again here."
         )

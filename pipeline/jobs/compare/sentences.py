@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pipeline.errors import UserError
 from pipeline.export.evidence import add_evidence
-from pipeline.run import Trail
+from pipeline.run import Run
 from pipeline.store import database, results, storage
 from pipeline.store.columns import firsts, whole
 from pipeline.store.csv_files import GUARDED
@@ -40,7 +40,7 @@ def find_sentences(connection: Any, side: str, folder: str, cache: str, wanted: 
     run = storage.read_json(f"{folder}/{results.RUN}")
     if cache:
         try:
-            found = add_evidence(wanted, Trail.read(cache, f"{cache}/{results.EXPORTS}/{run['hash']}"))
+            found = add_evidence(wanted, Run.read(cache, f"{cache}/{results.EXPORTS}/{run['hash']}"))
             return wanted.append_column("sentence", firsts(whole(found["examples"])))
         except (OSError, ValueError, UserError):
             pass  # Part of it has been cleaned away, or another version wrote it.

@@ -1,7 +1,7 @@
 """Write a phrase's uses, its companions, and the report of both."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,21 +10,17 @@ import pyarrow.compute as pc
 from nlp.english.lexicon import possible_keys
 from pipeline.errors import UserError
 from pipeline.export.evidence import sentences_at
-from pipeline.export.record import describe, run_tally
+from pipeline.export.record import checked_tally, describe
 from pipeline.jobs.concordance import companions, lines, uses
 from pipeline.jobs.concordance.descriptions import descriptions
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
-from pipeline.run import Trail
-from pipeline.store import csv_files, database, tables
+from pipeline.run import Run
+from pipeline.store import csv_files, database
 from pipeline.store.columns import as_array, as_flags, as_lists, as_mask, as_numbers, numbers_of, whole
 from pipeline.store.results import Export
 from pipeline.tally import counted
-from pipeline.tasks.rank.ordering import viewed
 from pipeline.uses import as_whole_words, longer_rows, own_rows, pattern_of
-
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 
 LINES, COMPANIONS = "concordance.csv", "companions.csv"
 REPORTED_LINES = 20_000
@@ -37,25 +33,16 @@ MEANINGS = {
 }
 
 
-def export_concordance(
-    export: Export,
-    record: Mapping[str, Any],
-    passed_over: str,
-    phrase: str,
-    ranked: Sequence[str],
-    counts: "Counts",
-    memory: int,
-    **_: object,
-) -> None:
-    trail, first, sizes = Trail.of(ranked, counts.merged, counts.chain, counts.with_text, ""), list[pa.Table](), [0]
-    with viewed(ranked, "ranked", memory) as connection:
+def export_concordance(export: Export, record: Mapping[str, Any], run: Run, phrase: str) -> None:
+    first, sizes = list[pa.Table](), [0]
+    with run.ranked() as connection:
         row, others = _meant(own_rows(connection, phrase).to_pylist(), phrase, connection)
         spellings = [row["phrase"], *(each["spelling"] for each in row["variants"] or ()), row["key"]]
         pattern, seen = as_whole_words(pattern_of(spellings)), companions.Companions(connection)
 
         def every_line() -> Iterator[pa.Table]:
-            for found in uses.find(counts, _rows_used(connection, row)):
-                cut = lines.lines(sentences_at(found.places, trail), pattern)
+            for found in uses.find(run, _rows_used(connection, row)):
+                cut = lines.lines(sentences_at(found.places, run), pattern)
                 words, rows = descriptions(cut, row["kind"] == "name")
                 places = (as_array(each).take(rows) for each in (found.places, found.sentences))
                 seen.add(pa.table([words, *places], found.neighbours.column_names), companions.DESCRIBES)
@@ -66,30 +53,33 @@ def export_concordance(
 
         csv_files.write_csv(export.files[LINES], every_line(), lines.COLUMNS)
         best = seen.ranked(sum(sizes), record["settings"]["top"])
-    examples = sentences_at(numbers_of(best["place"]), trail)
+    examples = sentences_at(numbers_of(best["place"]), run)
     best = best.append_column("example", examples.field("text"))
     best = best.append_column("examples", as_lists(np.arange(len(best) + 1), examples))
     csv_files.write_csv(export.files[COMPANIONS], [best], companions.COLUMNS)
 
-    tally = run_tally(tables.read_tally(counts.merged[0]), passed_over, counts.segments)
-    run: dict[str, Any] = describe(record, tally, counts) | {
+    described: dict[str, Any] = describe(record, checked_tally(run), run) | {
         "items": f"uses of {row['phrase']}",
         "distinct": sum(sizes),
     }
-    run |= {"tables": {COMPANIONS: len(best)}, "shown": ["phrase", "score"], "total": row["total"]}
-    run["notes"] += [
+    described |= {"tables": {COMPANIONS: len(best)}, "shown": ["phrase", "score"], "total": row["total"]}
+    described["notes"] += [
         f'"{each["phrase"]}" has {counted(each["total"], "use")} of its own. Type it so.' for each in others
     ]
-    if len(counts.with_text) < len(counts.segments):
-        kept = counted(len(counts.with_text), "file")
-        run["notes"].append(f"--lean kept the text of {kept}, so only some of the {row['total']:,} uses are listed.")
+    if len(run.with_text) < len(run.segments):
+        kept = counted(len(run.with_text), "file")
+        described["notes"].append(
+            f"--lean kept the text of {kept}, so only some of the {row['total']:,} uses are listed."
+        )
     shown = pa.concat_tables(first) if first else pa.table({name: pa.nulls(0, pa.string()) for name in lines.COLUMNS})
     tabs = [
         Tab("Uses", LINES, lines.COLUMNS, shown, sum(sizes), "match", "", searched=["left", "right", "page"]),
         Tab("Companions", COMPANIONS, companions.COLUMNS, best, len(best), measure="score"),
     ]
-    write_report(export.files[REPORT], run, Report(f"Uses of “{row['phrase']}”", tabs, MEANINGS, marked=spellings[:1]))
-    export.finish(run)
+    write_report(
+        export.files[REPORT], described, Report(f"Uses of “{row['phrase']}”", tabs, MEANINGS, marked=spellings[:1])
+    )
+    export.finish(described)
 
 
 def _meant(rows: list[dict[str, Any]], typed: str, connection: Any) -> tuple[dict[str, Any], list[dict[str, Any]]]:

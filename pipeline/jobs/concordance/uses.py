@@ -1,7 +1,7 @@
 """Find the uses of a phrase among a run's occurrences, with the other phrases of their sentences."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 from nlp.arrays.grouping import Lookup
 from nlp.arrays.spans import hash_texts
 from nlp.names import use_bits
+from pipeline.run import Run
 from pipeline.store.columns import as_array, as_numbers, as_texts, numbers_of, whole
-from pipeline.tasks.count.kept_pages import KeptBlock, decided_in, kept_blocks
+from pipeline.tasks.count.counting import KeptBlock
 from pipeline.tasks.schemas import ROW_BITS
-
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 
 AS_COMMON, AS_NAME, ITSELF = 1, 2, 4
 
@@ -31,16 +29,16 @@ class Uses(NamedTuple):
     """The `key`, `place` and `sentence` of each other phrase in those sentences."""
 
 
-def find(counts: "Counts", rows: pa.Table) -> Iterator[Uses]:
+def find(run: Run, rows: pa.Table) -> Iterator[Uses]:
     """Yield the uses of some ranked rows: a phrase's own, which is the first, and the longer ones that hold it."""
     lookup = Lookup(len(rows))
     numbers, _ = lookup.number(hash_texts(as_texts(whole(rows["key"]).cast(pa.large_string()))))
     wanted = np.zeros(lookup.size + 1, np.uint8)
     np.bitwise_or.at(wanted, numbers + 1, numbers_of(rows["readings"]).astype(np.uint8))
     wanted[numbers[0] + 1] |= ITSELF
-    for number, segment in enumerate(counts.with_text):
-        for counted in kept_blocks(decided_in(counts.chain, segment)):
-            by_spelling = wanted.take(lookup.find(hash_texts(as_texts(counted.block.keys))))
+    for number, segment in enumerate(run.with_text):
+        for counted in run.occurrences(segment):
+            by_spelling = wanted.take(lookup.find(as_numbers(counted.block.spellings["key_hash"])))
             if by_spelling.any() and len((found := _in_block(counted, by_spelling, number)).places):
                 yield found
 

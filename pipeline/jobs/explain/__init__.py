@@ -32,18 +32,22 @@ class ExplainPhrase(Job):
         cache = self.cache if self.names_a_cache() else run.get("cache", self.cache)
         headline = f"{self.name} on the run in {self.out_as_typed}, of {run['sources']['summary']}"
         # Part of the cache may be lost and come back, so an explanation is never reused.
-        deciding = {"phrase": phrase, "out": self.out, "cache": cache, "run": self.values["run"]}
-        own_cache = cache if storage.exists(f"{cache}/{results.EXPORTS}/{run['hash']}/{results.TRAIL}") else self.cache
+        key_arguments = {"phrase": phrase, "out": self.out, "cache": cache}
+        own_cache = (
+            cache if storage.exists(f"{cache}/{results.EXPORTS}/{run['hash']}/{results.STORED_RUN}") else self.cache
+        )
         work = "pipeline.jobs.explain.explanation:explain_results"
-        return export_plan("TracePhrase", work, headline, own_cache, [EXPLANATION], (), deciding)
+        return export_plan(
+            "TracePhrase", work, headline, own_cache, [EXPLANATION], (), key_arguments, also_keyed=self.values["run"]
+        )
 
     def _with_its_run(self, phrase: str) -> Plan:
         ranking = PhraseRanking(**self.values).plan()
         assert ranking.last is not None
         work, headline = "pipeline.jobs.explain.explanation:explain_export", ranking.headline.removeprefix(MAIN_TASK)
-        deciding = {"phrase": phrase, "place": ranking.last.arguments["export"].place, "cache": self.cache}
+        key_arguments = {"phrase": phrase, "place": ranking.last.arguments["export"].place, "cache": self.cache}
         plan = export_plan(
-            "TracePhrase", work, self.name + headline, self.cache, [EXPLANATION], [ranking.last], deciding
+            "TracePhrase", work, self.name + headline, self.cache, [EXPLANATION], [ranking.last], key_arguments
         )
         assert plan.last is not None
         last = replace(plan.last, also_reads=partial(_inputs, ranking.last))

@@ -1,7 +1,7 @@
 """Say in words what a run made of one phrase."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import duckdb
@@ -15,11 +15,10 @@ from pipeline.export.summary import printable
 from pipeline.jobs.explain.reasons import reasons
 from pipeline.jobs.explain.tracing import Trace, trace
 from pipeline.options import flags_of
-from pipeline.run import Trail
+from pipeline.run import Run
 from pipeline.slices.filters import RowOptions
-from pipeline.store import results, storage
+from pipeline.store import database, results, storage
 from pipeline.tally import counted
-from pipeline.tasks.rank.ordering import viewed
 
 WIDTH, LISTED = 100, 8
 LOST = {
@@ -33,14 +32,14 @@ ADVICE = "The cache lacks the work of that run. Give the run's flags, or its --c
 
 def explain_export(export: results.Export, phrase: str, place: str, cache: str) -> None:
     """Explain a run whose export lies at a place in the cache."""
-    _write(export, explain(phrase, storage.read_json(f"{place}/{results.RUN}"), Trail.read(cache, place)))
+    _write(export, explain(phrase, storage.read_json(f"{place}/{results.RUN}"), Run.read(cache, place)))
 
 
-def explain_results(export: results.Export, phrase: str, out: str, cache: str, run: str) -> None:
+def explain_results(export: results.Export, phrase: str, out: str, cache: str) -> None:
     """Explain the run in a results folder: from its cached work or, where that is lost, from its results alone."""
     record = storage.read_json(f"{out}/{results.RUN}")
     try:
-        lines = list(explain(phrase, record, Trail.read(cache, f"{cache}/{results.EXPORTS}/{record['hash']}")))
+        lines = list(explain(phrase, record, Run.read(cache, f"{cache}/{results.EXPORTS}/{record['hash']}")))
     except (OSError, ValueError, UserError, duckdb.Error):
         lines = list(explain_stored(phrase, out, record))
     _write(export, lines)
@@ -53,36 +52,37 @@ def _write(export: results.Export, lines: Iterable[str]) -> None:
     export.finish({})
 
 
-def explain(typed: str, run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
-    """Yield the lines that explain a phrase. `run` is the run.json of a PhraseRanking."""
+def explain(typed: str, record: Mapping[str, Any], run: Run) -> Iterator[str]:
+    """Yield the lines that explain a phrase. `record` is the run.json of a PhraseRanking."""
     keys = possible_keys(typed)
-    rows, longer = _look_up(trail.ranked, typed, trail.condition)
+    rows, longer = _look_up(run, typed)
     if len(rows):
-        for row in with_examples(rows, trail, in_context=True).to_pylist():
-            yield from _found(row, run, trail)
+        for row in with_examples(rows, run, in_context=True).to_pylist():
+            yield from _found(row, record, run)
     else:
-        yield from _missing(typed, trace(trail, typed, keys), run)
+        yield from _missing(typed, trace(run, typed, keys), record)
     if longer:
         yield from ("", *_listed("Longer phrases", longer))
 
 
-def _look_up(ranked: Sequence[str], typed: str, condition: str) -> tuple[pa.Table, list[tuple[str, int]]]:
+def _look_up(run: Run, typed: str) -> tuple[pa.Table, list[tuple[str, int]]]:
     """Return a phrase's rows, each with its `place` among the exported rows, and the longer phrases."""
+    condition = run.rows.condition()
     passing = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {condition})"
     place = f"if({condition}, {passing}, NULL)" if condition else "rank"
-    with viewed(ranked, "ranked") as connection:
+    with run.ranked() as connection:
         longer = uses.longer_rows(connection, possible_keys(typed))[:LISTED].to_pylist()
         return uses.own_rows(connection, typed, f"{place} AS place"), [(row["phrase"], row["count"]) for row in longer]
 
 
-def _found(row: Mapping[str, Any], run: Mapping[str, Any], trail: Trail) -> Iterator[str]:
-    table, settings = f"{row['kind']}s.csv", run["settings"]
-    rank = f"rank {row['rank']:,} of {run['tables'][table]:,} {row['kind']}s, by {settings['rank_by']}"
+def _found(row: Mapping[str, Any], record: Mapping[str, Any], run: Run) -> Iterator[str]:
+    table, settings = f"{row['kind']}s.csv", record["settings"]
+    rank = f"rank {row['rank']:,} of {record['tables'][table]:,} {row['kind']}s, by {settings['rank_by']}"
     yield from ("", f'"{row["phrase"]}" has {rank}.')
     if row["place"] is None:
         flags = (as_flag(name) for name, flag in flags_of([RowOptions]).items() if settings[name] != flag.default)
         yield f"It is in all.parquet, but was left out of {table} by {' or '.join(flags)}."
-    elif row["place"] > settings["top"] and row["key"] in trail.always:
+    elif row["place"] > settings["top"] and row["key"] in run.rows.always:
         yield f"It is listed in {table}, beyond --top, since --terms names it."
     elif row["place"] > settings["top"]:
         held = counted(settings["top"], "row")
@@ -94,7 +94,7 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], trail: Trail) -> Iter
         return
     times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
     yield f"Found {times}, on {pages} of {sites}." if row["count"] else "Found only inside longer phrases."
-    yield from ("", *reasons(row, run["pages_mined"]), "")
+    yield from ("", *reasons(row, record["pages_mined"]), "")
     variants = [(entry["spelling"], entry["count"]) for entry in row["variants"] or ()]
     if row["count"]:
         yield from _listed("Variants", variants or [(row["phrase"], row["count"])])
@@ -104,13 +104,13 @@ def _found(row: Mapping[str, Any], run: Mapping[str, Any], trail: Trail) -> Iter
     for sentence in row["examples"]:
         yield from _quoted(sentence)
     if not row["examples"]:
-        yield f"It has no sentence to show. --lean kept the text of only the first {len(trail.stages)} files."
+        yield f"It has no sentence to show. --lean kept the text of only the first {len(run.with_text)} files."
 
 
-def _missing(typed: str, found: Trace, run: Mapping[str, Any]) -> Iterator[str]:
+def _missing(typed: str, found: Trace, record: Mapping[str, Any]) -> Iterator[str]:
     yield from ("", f'"{typed}" is in no table.')
     yield from (LOST[stage].format(pages=counted(count, "page")) for stage, count in found.pages.items())
-    segments = len(run["sources"]["segments"])
+    segments = len(record["sources"]["segments"])
     if not found.pages:
         yield f"It was never seen{'' if found.searched - found.unread == segments else ' in the text searched'}."
     if found.searched < segments:
@@ -135,11 +135,11 @@ def _listed(title: str, counts: list[tuple[str, int]]) -> list[str]:
     return textwrap.wrap(f"{title}: {entries}", WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def explain_stored(typed: str, out: str, run: Mapping[str, Any]) -> Iterator[str]:
-    with viewed(results.ranked_in(out), "ranked") as connection:
+def explain_stored(typed: str, out: str, record: Mapping[str, Any]) -> Iterator[str]:
+    with database.viewing({"ranked": results.ranked_in(out)}) as connection:
         rows = uses.own_rows(connection, typed).to_pylist()
     for row in rows:
-        rows_of_kind, order = run["tables"][f"{row['kind']}s.csv"], run["settings"]["rank_by"]
+        rows_of_kind, order = record["tables"][f"{row['kind']}s.csv"], record["settings"]["rank_by"]
         times, pages, sites = map(counted, (row["count"], row["pages"], row["sites"]), ("time", "page", "site"))
         variants = [(each["spelling"], each["count"]) for each in row["variants"] or ()]
         yield from ("", f'"{row["phrase"]}" has rank {row["rank"]:,} of {rows_of_kind:,} {row["kind"]}s, by {order}.')

@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 from pipeline import pages, uses
 from pipeline.errors import DamagedFile
 from pipeline.export.sentences import cut_sentences
+from pipeline.plan.stages import download_path
+from pipeline.readers.inputs import Segment
 from pipeline.readers.segments import read_pages
-from pipeline.run import Trail
+from pipeline.run import TRACED_SEGMENTS, Run
 from pipeline.store import storage, tables
 from pipeline.tally import Tally
 from pipeline.tasks.chunk.occurrences import places, rows_of_keys, rows_on_page, spelled
-from pipeline.tasks.text import main_text
+from pipeline.tasks.text import page_tables
 
 SHOWN = 3
 
@@ -48,43 +50,41 @@ class Trace:
     """A few, from the last of those stages."""
 
 
-def trace(trail: Trail, typed: str, keys: Collection[str]) -> Trace:
+def trace(run: Run, typed: str, keys: Collection[str]) -> Trace:
     """Search the main text and all English text. Only if neither holds the words are the sources read again."""
-    pattern, numbers = uses.pattern_of([typed, *sorted(keys)]), range(len(trail.sources))
-    found = Trace(len(numbers))
+    pattern, segments = uses.pattern_of([typed, *sorted(keys)]), run.with_text[:TRACED_SEGMENTS]
+    found = Trace(len(segments))
     in_main_text = in_english = 0
     was_found = False
-    for number in numbers:
-        (text, lines, occurrences), wanted = trail.mined(number), SHOWN - len(found.mentions)
-        count, mentions = _search(main_text.read_text(text, lines), trail.labels[number], pattern, wanted)
+    for segment in segments:
+        own, wanted = run.tables(segment), SHOWN - len(found.mentions)
+        count, mentions = _search(page_tables.read_text(own.text, own.lines), segment.labels, pattern, wanted)
         in_main_text += count
-        found.mentions += _with_phrases(mentions, occurrences)
-        was_found |= len(rows_of_keys(occurrences, keys)) > 0
+        found.mentions += _with_phrases(mentions, own.occurrences)
+        was_found |= len(rows_of_keys(own.occurrences, keys)) > 0
     if in_main_text or was_found:
         found.pages["slice" if was_found else "tagging"] = in_main_text
-    for number in numbers:
+    for segment in segments:
         wanted = 0 if in_main_text else SHOWN - len(found.mentions)
-        count, mentions = _search(tables.read(trail.mined(number).text), trail.labels[number], pattern, wanted)
+        count, mentions = _search(tables.read(run.tables(segment).text), segment.labels, pattern, wanted)
         in_english += count
         found.mentions += mentions
     if in_english > in_main_text:
         found.pages["boilerplate"] = in_english - in_main_text
     if not found.pages:
-        _search_sources(trail, pattern, found)
+        _search_sources(run.cache, segments, pattern, found)
     return found
 
 
-def _search_sources(trail: Trail, pattern: str, found: Trace) -> None:
-    for number, (download, *_) in enumerate(trail.stages[: len(trail.sources)]):
-        segment = trail.segment(number)
+def _search_sources(cache: str, segments: Iterable[Segment], pattern: str, found: Trace) -> None:
+    for segment in segments:
+        download = download_path(cache, segment)
         if segment.remote and not storage.exists(download):
             found.unread += 1
             continue
         every_page = read_pages(segment, download if segment.remote else None, Tally(), english_only=False)
         try:
-            count, mentions = _search(
-                pages.batches(every_page), trail.labels[number], pattern, SHOWN - len(found.mentions)
-            )
+            count, mentions = _search(pages.batches(every_page), segment.labels, pattern, SHOWN - len(found.mentions))
         except DamagedFile:
             found.unread += 1
         else:

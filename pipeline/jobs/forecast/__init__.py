@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from pipeline.errors import UserError
-from pipeline.jobs import base
+from pipeline.jobs.base import export_plan
 from pipeline.jobs.forecast import projection
-from pipeline.jobs.phrases import PhraseRanking
+from pipeline.jobs.items import with_inputs
+from pipeline.jobs.phrases import PhraseJob, PhraseTables
 from pipeline.options import flag
 from pipeline.plan.sizes import ScaleOptions, stored_size, usable_cores
 from pipeline.plan.steps import Plan
+from pipeline.run import Run
 from pipeline.slices.filters import PageOptions
 from pipeline.store import storage
-from pipeline.tasks import merge
 
 FORECAST = "forecast.json"
 SAMPLE_FILES = 3
@@ -33,10 +34,10 @@ class ForecastOptions:
         raise UserError(f"--price takes a number such as 0.04, and got {self.price!r}.")
 
 
-class Forecast(PhraseRanking):
+class Forecast(PhraseJob):
     """Run three of the files that PhraseRanking would read with these flags, and say what all of them would cost."""
 
-    options = (*PhraseRanking.table_options, ForecastOptions)
+    options = (*PhraseTables.options, ForecastOptions)
     folder = "forecast"
 
     def files(self) -> tuple[str, ...]:
@@ -45,34 +46,34 @@ class Forecast(PhraseRanking):
     def plan(self) -> Plan:
         """The sample, and each half of its sites, are counted by steps. Merging and ranking them is timed apart."""
         chosen, scale, pages = self[ForecastOptions], self[ScaleOptions], self[PageOptions].slice()
-        price = chosen.price_per_hour()
-        chains = [self.chain(each) for each in (pages, replace(pages, half=0), replace(pages, half=1))]
-        sources = self.sources()
-        segments = sources.segments
+        price, segments = chosen.price_per_hour(), self.sources.segments
         thirds = sorted({len(segments) * (2 * third + 1) // (2 * SAMPLE_FILES) for third in range(SAMPLE_FILES)})
-        sample = [segments[number] for number in thirds]
-        counted = [merge.count_and_merge(chain, sample, replace(scale, lean=False)) for chain in chains]
-        rankings = [self.ranking(counts)[0] for counts in counted]
-        deciding = {
+        sample, slices = (
+            [segments[number] for number in thirds],
+            (pages, replace(pages, half=0), replace(pages, half=1)),
+        )
+        runs = [Run.planned(self.mining(each, sample, replace(scale, lean=False))) for each in slices]
+        rankings = [self.ranking(run)[0] for run in runs]
+        key_arguments = {
             "files_in_run": len(segments),
             "scale": sum(map(stored_size, segments)) / max(sum(map(stored_size, sample)), 1),
             "lean": scale.lean,
             "cores": chosen.cores,
             "price": price,
-            "ranked": rankings[0].key,
         }
-        plan = base.export_plan(
+        plan = export_plan(
             "WriteForecast",
             "pipeline.jobs.forecast.trials:write_forecast",
-            f"{self.name} on {sources.summary}",
+            f"{self.name} on {self.sources.summary}",
             self.cache,
             self.files(),
-            [step for counts in counted for step in counts.merges[0].needs],
-            deciding,
-            counts=counted[0],
+            [step for run in runs for step in run.last_steps[0].needs],
+            key_arguments,
+            also_keyed=rankings[0].key,
+            run=runs[0],
             rankings=rankings,
         )
-        return base.with_inputs(plan, *(replace(counts, merges=()) for counts in counted))
+        return with_inputs(plan, *runs)
 
     def outcome(self, plan: Plan) -> Iterable[str]:
         return projection.lines(storage.read_json(f"{self.out}/{FORECAST}"))

@@ -2,22 +2,20 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Sequence
-from itertools import product
-from typing import TYPE_CHECKING
 
 from pipeline.export import top_rows
 from pipeline.jobs.forecast import projection
 from pipeline.plan import steps
+from pipeline.plan.stages import download_path
 from pipeline.plan.steps import Plan, Step
+from pipeline.run import Run
 from pipeline.slices.filters import RowFilter
 from pipeline.store import storage, tables
 from pipeline.store.columns import rows_of_kind
 from pipeline.store.results import Export
 from pipeline.tasks.rank import ordering
-
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 
 
 def write_forecast(
@@ -27,25 +25,26 @@ def write_forecast(
     lean: bool,
     cores: int,
     price: float,
-    ranked: str,
-    counts: "Counts",
+    run: Run,
     rankings: Sequence[Step],
 ) -> None:
     """The run has `scale` times the sample's bytes. `rankings` are of the whole sample and of its halves."""
-    sample, (whole, *halves) = _sample(counts), map(_trial, rankings)
+    sample, (whole, *halves) = _sample(run), map(_trial, rankings)
     forecast = projection.project(sample, whole, halves, files_in_run, scale, lean)
     with storage.writing(export.files["forecast.json"]) as draft:
         draft.write_text(json.dumps(projection.priced(forecast, cores, price), indent=2))
     export.finish({"task": "Forecast"})
 
 
-def _sample(counts: "Counts") -> projection.Sample:
-    by_stage = zip(*map(counts.chain.steps, counts.segments), strict=True)
-    stored = [sum(map(_stored, steps)) for steps in by_stage]
-    for number, segment in product(range(len(counts.chain.recipes)), counts.segments):
-        stored[number + 1] += sum(storage.size(path) or 0 for path in counts.chain.paths_beside(number, segment))
-    seconds = sum(tables.read_tallies(counts.paths()).seconds.values())
-    return projection.Sample(len(counts.segments), seconds, stored[0], sum(stored[1:-1]), stored[-1])
+def _sample(run: Run) -> projection.Sample:
+    keys, stored = {segment.key for segment in run.segments}, Counter[str]()
+    for table, folder in run.folders.items():
+        stored[table] = sum(
+            size for name, size in storage.walk(f"{run.cache}/{folder}") if name.partition(".")[0] in keys
+        )
+    downloads = sum(storage.size(download_path(run.cache, segment)) or 0 for segment in run.segments)
+    seconds = sum(tables.read_tallies(map(run.counts, run.segments)).seconds.values())
+    return projection.Sample(len(run.segments), seconds, downloads, stored.total() - stored["counts"], stored["counts"])
 
 
 def _trial(ranked: Step) -> projection.Trial:

@@ -6,10 +6,9 @@ from typing import Any, ClassVar
 from nlp.names.use_bits import TYPES
 from pipeline.export.layout import Layout
 from pipeline.jobs.glossary.columns import ACRONYMS, COLUMNS, CSV, REJECTED_CSV, TBX, WORKBOOK
-from pipeline.jobs.phrases import PhraseRanking
+from pipeline.jobs.phrases import PhraseTables
 from pipeline.options import flag
 from pipeline.slices.filters import RowFilter
-from pipeline.sources.resolution import Sources
 
 
 @dataclass(frozen=True)
@@ -18,10 +17,10 @@ class GlossaryOptions:
     reviewed: str = flag("", "A glossary.xlsx or glossary.csv that has been reviewed")
 
 
-class Glossary(PhraseRanking):
+class Glossary(PhraseTables):
     """List the terms of some documents, with their acronyms and definitions, as a workbook and a termbase."""
 
-    options: ClassVar[tuple[type, ...]] = (*PhraseRanking.table_options, GlossaryOptions)
+    options: ClassVar[tuple[type, ...]] = (*PhraseTables.options, GlossaryOptions)
     folder = "glossary"
     exporter = "ExportGlossary", "pipeline.jobs.glossary.export:export_glossary"
     layout = Layout("terms", {CSV: "term"}, COLUMNS, "term", "Glossary", (WORKBOOK, TBX, ACRONYMS, REJECTED_CSV))
@@ -30,9 +29,9 @@ class Glossary(PhraseRanking):
         wanted = super().row_filter()
         return wanted if wanted.types else replace(wanted, types=tuple(name for name in TYPES if name != "person"))
 
-    def sources(self, *not_pages: str) -> Sources:
+    def not_pages(self) -> list[str]:
         """A reviewed glossary that was put among the documents is not one of them."""
-        return super().sources(*not_pages, *filter(None, [self[GlossaryOptions].reviewed]))
+        return [*super().not_pages(), *filter(None, [self[GlossaryOptions].reviewed])]
 
     def export_settings(self) -> dict[str, Any]:
         from pipeline.jobs.glossary.reviews import gather

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,8 @@ from pipeline.jobs.glossary.workbook import write_workbook
 from pipeline.jobs.table_export import TableExport
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
-from pipeline.run import counted_text
 from pipeline.store import csv_files, database
 from pipeline.store.columns import as_array, strings
-from pipeline.tasks.rank.ordering import viewed
 
 MEANINGS = {
     "acronym": "The short form that the text gives for it.",
@@ -44,13 +42,13 @@ class GlossaryExport(TableExport):
     review: Review | None = None
 
     def write(self) -> None:
-        files, settings, senses = self.export.files, self.record["settings"], senses_of(self.counts)
+        files, settings, senses = self.export.files, self.record["settings"], senses_of(self.run)
         senses = believed(senses, candidates := self._ranked_rows(senses))
         ranked = ranked_entries(candidates.to_pylist(), senses, settings["rank_by"])
-        listed, rejected = rounds.chosen(ranked, settings["top"], self.review, self.rows.always)
+        listed, rejected = rounds.chosen(ranked, settings["top"], self.review, self.run.rows.always)
         shown = {*listed, *rejected}
         read = dict.fromkeys([*(entry for entry in ranked if entry in shown or entry.acronyms), *listed, *rejected])
-        add_uses(list(read), shown, counted_text(self.counts))
+        add_uses(list(read), shown, self.run.text())
         self._add_examples([entry for entry in listed if entry.rows])
 
         names = [*COLUMNS, *(self.review.columns if self.review else ())]
@@ -62,11 +60,11 @@ class GlossaryExport(TableExport):
         write_workbook(files[columns.WORKBOOK], {"Glossary": rows} | ({"Rejected": out} if out else {}), names)
         write_tbx(files[columns.TBX], zip(rows, map(_example_page, listed, rows), strict=True))
 
-        run = self._run(rows, out, len(acronyms))
-        write_report(files[REPORT], run, _report(table.select(COLUMNS), acronyms))
+        described = self._described(rows, out, len(acronyms))
+        write_report(files[REPORT], described, _report(table.select(COLUMNS), acronyms))
         ours = [entry.cells() for entry in (*listed, *rejected) if entry.reviewed is None]
         offered = {*map(columns.fingerprint, ours), *(self.review.offered if self.review else ())}
-        self.export.finish(run | {OFFERED: " ".join(sorted(offered))})
+        self.export.finish(described | {OFFERED: " ".join(sorted(offered))})
 
     def _ranked_rows(self, senses: Sequence[Sense]) -> pa.Table:
         """Return the best rows that pass the filters, and those of every acronym, reviewed term and user's term."""
@@ -74,12 +72,12 @@ class GlossaryExport(TableExport):
         for row in self.review.rows if self.review else ():
             named += [row["term"], *columns.parts(row.get("variants", ""))]
         keys = pa.table(
-            {"key": strings(sorted({key for form in named for key in possible_keys(form)}.union(self.rows.always)))}
+            {"key": strings(sorted({key for form in named for key in possible_keys(form)}.union(self.run.rows.always)))}
         )
         settings = self.record["settings"]
-        with viewed(self.ranked, "ranked", self.memory, self.threads) as connection:
+        with self.run.ranked() as connection:
             database.register(connection, "named", keys.to_reader)
-            rows = f"FROM (SELECT *, {self.rows.condition()} AS wanted FROM ranked)"
+            rows = f"FROM (SELECT *, {self.run.rows.condition()} AS wanted FROM ranked)"
             # A term may have two rows, as a name and as a noun.
             best = (
                 f'{rows} WHERE wanted AND key NOT IN (FROM named) ORDER BY "{settings["rank_by"]}" DESC, phrase, kind'
@@ -90,27 +88,28 @@ class GlossaryExport(TableExport):
     def _add_examples(self, entries: Sequence[Entry]) -> None:
         keys = strings(entry.rows[0]["within"] or entry.rows[0]["key"] for entry in entries)
         rows = pa.table({"key": keys, "kind": strings(entry.rows[0]["kind"] for entry in entries)})
-        trail = replace(self.trail, merged=self.counts.merged)  # An acronym may lift a row from below a run's tops.
-        found = add_evidence(rows, trail, threads=self.threads)["examples"].to_pylist()
+        found = add_evidence(rows, self.run)["examples"].to_pylist()
         for entry, examples in zip(entries, found, strict=True):
             entry.example = min(examples or [{}], key=lambda each: each.get("text", "") in entry.definition)
 
-    def _run(self, rows: Sequence[Row], rejected: Sequence[Row], acronyms: int) -> dict[str, Any]:
-        run = {**self.described(filtered_out=False), "items": self.layout.items, "distinct": len(rows)}
-        run |= {"tables": {columns.CSV: len(rows)}, "shown": ["term", "count"], "acronyms": acronyms}
-        run["models"]["definitions"] = weights.checksum("definitions")
-        run["definitions"] = sum(bool(row["definition"]) for row in rows)
-        if (read := len(self.counts.with_text)) < len(self.counts.segments):
-            run["notes"].append(f"counts, acronyms and definitions are from the {read} segments that --lean keeps.")
+    def _described(self, rows: Sequence[Row], rejected: Sequence[Row], acronyms: int) -> dict[str, Any]:
+        described = {**self.described(filtered_out=False), "items": self.layout.items, "distinct": len(rows)}
+        described |= {"tables": {columns.CSV: len(rows)}, "shown": ["term", "count"], "acronyms": acronyms}
+        described["models"]["definitions"] = weights.checksum("definitions")
+        described["definitions"] = sum(bool(row["definition"]) for row in rows)
+        if (read := len(self.run.with_text)) < len(self.run.segments):
+            described["notes"].append(
+                f"counts, acronyms and definitions are from the {read} segments that --lean keeps."
+            )
         if self.review:
             statuses = Counter(row["status"] for row in (*rows, *rejected))
-            run["review"] = {status: statuses.pop(status, 0) for status in STATUSES}
-            counted = ", ".join(f"{count:,} {status}" for status, count in run["review"].items())
-            run["notes"].append(f"after the review in {' and '.join(self.review.files)}: {counted}.")
+            described["review"] = {status: statuses.pop(status, 0) for status in STATUSES}
+            counted = ", ".join(f"{count:,} {status}" for status, count in described["review"].items())
+            described["notes"].append(f"after the review in {' and '.join(self.review.files)}: {counted}.")
             if statuses:
                 unknown = ", ".join(repr(status[:30]) for status in sorted(statuses)[:5])
-                run["notes"].append(f"terms with another status ({unknown}) were kept as they are.")
-        return run
+                described["notes"].append(f"terms with another status ({unknown}) were kept as they are.")
+        return described
 
 
 def _table(rows: Sequence[Row], names: Iterable[str]) -> pa.Table:

@@ -1,33 +1,104 @@
-"""The option --group-by, and the steps that count each group's items in the occurrences that are already stored."""
+"""`--group-by`: what it names, and the steps that count each group in the occurrences that are already stored."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from pipeline.code_hash import digest
 from pipeline.errors import UserError
-from pipeline.jobs.groups.group_by import CRAWL, PERIODS, GroupBy
-from pipeline.options import flag
 from pipeline.plan import sizes
 from pipeline.plan.steps import Step, StoredFile, table_step
+from pipeline.readers.fields import plain
 from pipeline.readers.inputs import Segment
-from pipeline.slices.steps import on_fields
+from pipeline.run import Run
+from pipeline.slices import condition
+from pipeline.slices.steps import FieldSteps
 from pipeline.sources import crawl
 from pipeline.store import tables
-from pipeline.tasks.merge import Counts, batches
+
+PERIODS = {"year": "%Y", "quarter": "%Y-Q", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
+"""How each is written. A quarter's number follows."""
+CRAWL = "crawl"
 
 GROUPS, TRENDS, SIZES, ALL_GROUPS = "groups.csv", "trends.csv", "group_sizes.csv", "all_groups.parquet"
+_COMPARES = re.compile(r"[<>=]|\s(?:in|i?like|between)\s*[('\d]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class GroupOptions:
-    group_by: str = flag(
-        "",
-        f"Also count each group of pages: by any field, or site, file, {', '.join(PERIODS)} or {CRAWL}, "
-        "or by a condition such as `rating <= 2`",
-    )
+class GroupBy:
+    name: str
+    """For people."""
+    period: str = ""
+    """One of PERIODS, or CRAWL, if the groups follow each other in time."""
+    test: condition.Condition | None = None
+
+    @classmethod
+    def parse(cls, typed: str) -> "GroupBy":
+        """As in --where, double quotes make a column of any name."""
+        typed = typed.strip()
+        if quoted := re.fullmatch(r'"([^"]+)"', typed):
+            return cls(quoted[1])
+        if _COMPARES.search(typed):
+            with in_its_own_words():
+                return cls(typed, test=condition.parse(typed))
+        name = "day" if plain(typed) == "date" else plain(typed)
+        return cls(name, name) if name in (*PERIODS, CRAWL) else cls(typed)
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Those to read. Where rows have no date, a column called `year` or `month` stands in."""
+        return self.test.fields if self.test else tuple(PERIODS) if self.period in PERIODS else (plain(self.name),)
+
+    @property
+    def noun(self) -> str:
+        """What one group is called."""
+        return "group" if self.test else self.name
+
+    @property
+    def lacking(self) -> str:
+        """What the pages that belong to no other group have none of."""
+        return "date" if self.period in PERIODS else " or ".join(self.test.fields) if self.test else self.name
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return GROUPS, *[TRENDS] * bool(self.period), SIZES, ALL_GROUPS
+
+    def crawls(self, segments: Sequence[Segment]) -> list[str]:
+        """If the groups are crawls, return each segment's, which is empty where its name does not say."""
+        return [crawl.named_by(segment) for segment in segments] if self.period == CRAWL else []
+
+    def steps(self, run: Run, date_order: str) -> tuple["GroupCounts", list[Step]]:
+        """Return the tables of the groups' counts, and the steps that write them."""
+        segments, crawls, labelling = run.segments, self.crawls(run.segments), []
+        if len(run.with_text) < len(segments):
+            raise UserError(
+                f"--group-by reads what was found in each file, and --lean keeps that for only {len(run.with_text)} "
+                f"of these {len(segments):,}. Leave out --lean, or read fewer files."
+            )
+        if not any(crawls):
+            fields = FieldSteps(segments, run.cache, run.skip_damaged, run.scale.lean)
+            work, asked = "pipeline.jobs.groups.labels:label_pages", {"by": self, "date_order": date_order}
+            labelling = [fields.step("LabelPages", "labels", work, self.fields, asked)]
+        labels, counting = labelling[0].path if labelling else "", []
+        batches = sizes.batches(segments) if len(segments) > sizes.MOST_SEPARATE else [(each,) for each in segments]
+        for first, end in pairwise(accumulate(map(len, batches), initial=0)):
+            # A merge is done only once every segment is, and its key covers all that decides what counts.
+            step = table_step(
+                "CountGroups",
+                f"{run.cache}/group-counts",
+                "pipeline.jobs.groups.counting:count_groups",
+                [*labelling, run.last_steps[0]],
+                {"numbers": range(first, end), "crawls": crawls[first:end]},
+                run=run,
+                labels=labels,
+            )
+            outputs = (*step.outputs, StoredFile(tables.side_table(step.path, "sizes")))
+            counting.append(
+                replace(step, outputs=outputs, shown={"segment": segments[first].name}, also_reads=run.kept_steps)
+            )
+        return GroupCounts(self, [step.path for step in counting], labels), [*labelling, *counting]
 
 
 class GroupCounts(NamedTuple):
@@ -39,54 +110,10 @@ class GroupCounts(NamedTuple):
     """Empty where each segment is of one group."""
 
 
-def files(by: GroupBy | None) -> tuple[str, ...]:
-    return (GROUPS, *[TRENDS] * bool(by.period), SIZES, ALL_GROUPS) if by else ()
-
-
-def check(segments: Sequence[Segment], lean: bool) -> None:
-    if lean and len(segments) > sizes.EXAMPLE_SEGMENTS:
-        raise UserError(
-            f"--group-by reads what was found in each file, and --lean keeps that for only {sizes.EXAMPLE_SEGMENTS} "
-            f"of these {len(segments):,}. Leave out --lean, or read fewer files."
-        )
-
-
-def steps(by: GroupBy | None, date_order: str, counts: Counts) -> tuple[GroupCounts | None, list[Step]]:
-    """Return the tables of the groups' counts, and the steps that write them."""
-    if by is None:
-        return None, []
-    chain, segments = counts.chain, counts.segments
-    crawls = [crawl.named_by(segment) for segment in segments] if by.period == CRAWL else []
-    labelling = []
-    if not any(crawls):
-        work, deciding = "pipeline.jobs.groups.labels:label_pages", {"by": by, "date_order": date_order}
-        labelling = [on_fields("LabelPages", "labels", work, by.fields, deciding, chain, segments, counts.lean)]
-    labels, counting = labelling[0].path if labelling else "", []
-    shares = sizes.batches(segments) if len(segments) > sizes.MOST_SEPARATE else [(each,) for each in segments]
-    for share, first in zip(shares, accumulate(map(len, shares), initial=0), strict=False):
-        # A merge is done only once every segment is, and its key covers all that decides what counts.
-        step = table_step(
-            "CountGroups",
-            f"{chain.cache}/group-counts",
-            "pipeline.jobs.groups.counting:count_groups",
-            [*labelling, counts.merges[0]],
-            {
-                "first": first,
-                "crawls": crawls[first : first + len(share)],
-                "inputs": digest([each.key for each in share]),
-            },
-            chain=chain,
-            segments=share,
-            labels=labels,
-        )
-        outputs = (*step.outputs, StoredFile(tables.side_table(step.path, "sizes")))
-        reads = partial(_read_by, counts, share)
-        counting.append(replace(step, outputs=outputs, shown={"segment": share[0].name}, also_reads=reads))
-    return GroupCounts(by, [step.path for step in counting], labels), [*labelling, *counting]
-
-
-def _read_by(counts: Counts, share: Sequence[Segment]) -> list[Step]:
-    return [
-        *filter(None, [counts.choosing, counts.duplicates]),
-        *batches.kept_steps(counts.chain.but_last(), share, False),
-    ]
+@contextmanager
+def in_its_own_words() -> Iterator[None]:
+    """Conditions are those of --where, and so are their errors."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(str(error).replace("--where", "--group-by")) from None

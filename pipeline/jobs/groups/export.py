@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from pipeline import tally
 from pipeline.export import record
 from pipeline.export.layout import Layout
-from pipeline.jobs.groups import ALL_GROUPS, GROUPS, SIZES, TRENDS, GroupCounts, totals
-from pipeline.jobs.groups.group_by import PERIODS, GroupBy
+from pipeline.jobs.groups import ALL_GROUPS, GROUPS, PERIODS, SIZES, TRENDS, GroupBy, GroupCounts, totals
 from pipeline.jobs.groups.trends import FEWEST_PAGES, strongest
 from pipeline.report import MOST_ROWS, Slot
+from pipeline.run import Run
 from pipeline.store import database, storage, tables
 from pipeline.store.columns import as_array, as_lists, as_mask, as_numbers, numbers_of, whole
 from pipeline.store.csv_files import write_csv
@@ -69,28 +69,29 @@ class Grouped:
 
 
 def export_groups(
-    connection: Any, groups: GroupCounts, rows: pa.Table, layout: Layout, top: int, files: Mapping[str, str]
+    run: Run, groups: GroupCounts, rows: pa.Table, layout: Layout, top: int, files: Mapping[str, str]
 ) -> Grouped:
-    """`connection` is that of `totals.added_up`, and `rows` are those that the run's own tables list."""
-    by, said = groups.by, record.of_dates(tables.read_tally(groups.labels)) if groups.labels else []
-    sizes = connection.sql('SELECT name AS "group", pages FROM groups ORDER BY number').to_arrow_table()
-    write_csv(files[SIZES], [sizes], sizes.column_names)
-    [(listed,)] = connection.sql("SELECT count(*) FROM items WHERE passes").fetchall()
-    with_zeros = layout.lists_zeros and listed * len(sizes) <= MOST_WITH_ZEROS
-    if layout.lists_zeros and not with_zeros:
-        said.append(f"{GROUPS} would be too long with its zeros. A row that a group lacks has a count of 0 there.")
-    of_matches = "item" in layout.tables.values()
-    typical = totals.typical(connection, with_zeros, of_matches)
-    leaders = _write_groups(typical, numbers_of(sizes["pages"]), top, files)
-    said, trends = said + list(_notes(connection, by)), None
-    if by.period:
-        trends, found = strongest(connection, top)
-        write_csv(files[TRENDS], [trends], TREND_COLUMNS)
-        said += _trend_notes(connection, by, len(trends), found)
-    slots = choose_slots(connection, bool(by.period))
-    rows, leaders = (with_series(connection, each) for each in (rows, leaders))
-    trends = None if trends is None else with_series(connection, trends)
-    return Grouped(by, of_matches, len(sizes), slots, rows, leaders, trends, said)
+    """`rows` are those that the run's own tables list."""
+    with totals.added_up(groups.by, groups.counts, run) as connection:
+        by, said = groups.by, record.of_dates(tables.read_tally(groups.labels)) if groups.labels else []
+        sizes = connection.sql('SELECT name AS "group", pages FROM groups ORDER BY number').to_arrow_table()
+        write_csv(files[SIZES], [sizes], sizes.column_names)
+        [(listed,)] = connection.sql("SELECT count(*) FROM items WHERE passes").fetchall()
+        with_zeros = layout.lists_zeros and listed * len(sizes) <= MOST_WITH_ZEROS
+        if layout.lists_zeros and not with_zeros:
+            said.append(f"{GROUPS} would be too long with its zeros. A row that a group lacks has a count of 0 there.")
+        of_matches = "item" in layout.tables.values()
+        typical = totals.typical(connection, with_zeros, of_matches)
+        leaders = _write_groups(typical, numbers_of(sizes["pages"]), top, files)
+        said, trends = said + list(_notes(connection, by)), None
+        if by.period:
+            trends, found = strongest(connection, top)
+            write_csv(files[TRENDS], [trends], TREND_COLUMNS)
+            said += _trend_notes(connection, by, len(trends), found)
+        slots = choose_slots(connection, bool(by.period))
+        rows, leaders = (with_series(connection, each) for each in (rows, leaders))
+        trends = None if trends is None else with_series(connection, trends)
+        return Grouped(by, of_matches, len(sizes), slots, rows, leaders, trends, said)
 
 
 class _Leaders:

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.errors import UserError
+from pipeline.jobs.groups import PERIODS, GroupBy, in_its_own_words
 from pipeline.jobs.groups.counting import LABELS
-from pipeline.jobs.groups.group_by import PERIODS, GroupBy, in_its_own_words
-from pipeline.plan.stages import Chain
+from pipeline.plan.stages import ConfiguredStage
 from pipeline.readers.fields import plain
 from pipeline.readers.inputs import Segment
 from pipeline.slices import choose_pages
@@ -21,10 +21,8 @@ from pipeline.store.columns import as_array, only_where, strings
 from pipeline.tally import NO_DATE, Tally, listed
 
 
-def label_pages(
-    fields: Chain, segments: Sequence[Segment], by: GroupBy, date_order: str, path: str, inputs: str
-) -> str:
-    """Write the table of LABELS. `inputs` is only there for the step's key."""
+def label_pages(fields: ConfiguredStage, segments: Sequence[Segment], by: GroupBy, date_order: str, path: str) -> str:
+    """Write the table of LABELS."""
     paths, tally = fields_read(fields, segments), Tally()
     if by.period not in PERIODS:
         check_known("--group-by", by.fields, paths, f" It also takes {', '.join(PERIODS)}, or a condition.")

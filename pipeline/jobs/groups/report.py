@@ -13,19 +13,19 @@ from pipeline.jobs.groups import ALL_GROUPS, GROUPS, TRENDS
 from pipeline.jobs.groups.export import GROUP_COLUMNS, TREND_COLUMNS, Grouped
 from pipeline.jobs.groups.trends import TRENDS as KINDS_OF_TREND
 from pipeline.report import MOST_ROWS, Groups, Report, Tab
-from pipeline.run import Trail
+from pipeline.run import Run
 from pipeline.store.columns import as_lists, numbers_of
 
 SUMMED_UP_GROUPS, SUMMED_UP_ROWS = 12, 8
 
 
-def in_report(report: Report, grouped: Grouped, trail: Trail, threads: int) -> Report:
+def in_report(report: Report, grouped: Grouped, run: Run) -> Report:
     """Return a run's report with the tabs, the charts and the words for its groups."""
     by, noun, of_matches = grouped.by, grouped.by.noun, grouped.of_matches
 
     def tab(title: str, file: str, columns: tuple[str, ...], rows: pa.Table, searched: str) -> Tab:
         rows = rows.slice(0, MOST_ROWS)
-        sentences = sentences_at(numbers_of(rows["example"]), trail, threads=threads)
+        sentences = sentences_at(numbers_of(rows["example"]), run)
         rows = rows.drop_columns("example").append_column("examples", as_lists(np.arange(len(rows) + 1), sentences))
         columns = tuple(name for name in columns if name != "kind" or not of_matches)
         return Tab(title, file, columns, rows, len(rows), measure="z", searched=[searched])

@@ -1,16 +1,16 @@
 """Add the labels' counts up to those of groups and ranked rows, in a database that spills to disk."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from pipeline.jobs import log_odds
-from pipeline.jobs.groups.group_by import CRAWL, PERIODS, GroupBy
-from pipeline.slices.filters import RowFilter
-from pipeline.store import database, storage, tables
+from pipeline.jobs.groups import CRAWL, PERIODS, GroupBy
+from pipeline.run import Run
+from pipeline.store import database, tables
 from pipeline.store.columns import as_array, as_numbers
 
 ROWS_AT_ONCE = 1 << 16
@@ -82,20 +82,18 @@ EVERY_PAIR = "items CROSS JOIN sized LEFT JOIN totals USING (item, number)"
 
 
 @contextmanager
-def added_up(
-    by: GroupBy, counts: Sequence[str], ranked: Sequence[str], rows: RowFilter, memory: int, threads: int
-) -> Iterator[Any]:
+def added_up(by: GroupBy, counts: Sequence[str], run: Run) -> Iterator[Any]:
     """Give a database with the tables `groups`, `items` and `totals`, which has a row for each item in each group."""
-    views = {"counts": counts, "sizes": [tables.side_table(path, "sizes") for path in counts], "ranked": ranked}
-    with ExitStack() as stack:
-        connection = stack.enter_context(database.connect(memory, threads))
-        for view, paths in views.items():
-            local = [stack.enter_context(storage.open_local(path)) for path in paths]
-            connection.execute(f"CREATE VIEW {view} AS {database.parquet(local)}")
+    views = {
+        "counts": counts,
+        "sizes": [tables.side_table(path, "sizes") for path in counts],
+        "ranked": run.ranked_files,
+    }
+    with database.viewing(views, **run.scale.machine()) as connection:
         lacking = database.literal(f"(no {by.lacking})")
         connection.execute(GROUPS.format(lacking=lacking, **_naming(by)))
         by_cell = BY_CELL if by.period in PERIODS else "FROM owned"
-        connection.execute(TOTALS.format(passes=f"({rows.condition() or 'true'})", by_cell=by_cell))
+        connection.execute(TOTALS.format(passes=f"({run.rows.condition() or 'true'})", by_cell=by_cell))
         yield connection
 
 

@@ -11,7 +11,7 @@ from nlp.names.use_bits import TENTATIVE
 from nlp.ranking import keyphrases
 from nlp.ranking.termhood import KINDS, kinds_of
 from pipeline.pages import NAME_COLUMNS, PAGES
-from pipeline.plan.stages import SegmentTables, StageContext
+from pipeline.plan.stages import StageContext
 from pipeline.slices.filters import PageSlice, RowFilter
 from pipeline.store import database, parallel, tables
 from pipeline.store.columns import (
@@ -26,8 +26,7 @@ from pipeline.store.columns import (
     whole,
 )
 from pipeline.tasks.chunk import occurrences
-from pipeline.tasks.count import duplicates
-from pipeline.tasks.text import page_table
+from pipeline.tasks.count.kept_pages import in_slice
 
 OWN = tables.required(
     ("page", pa.int64()),
@@ -41,10 +40,10 @@ PICKED = pa.schema([*OWN, *map(PAGES.field, NAME_COLUMNS)])
 """It holds what names each page, since --lean keeps no other table."""
 
 
-def pick_keyphrases(run: StageContext, pages: PageSlice, rows: RowFilter, per_page: int) -> None:
+def pick_keyphrases(context: StageContext, pages: PageSlice, rows: RowFilter, per_page: int) -> None:
     """No page's phrases depend on another's, so a repeated line or page counts wherever it stands."""
-    mined, tally = SegmentTables.of(run.before), run.tally
-    chosen, listed = duplicates.in_slice(mined, pages), page_table.path_of(mined.occurrences)
+    own, tally = context.tables, context.tally
+    chosen, listed = in_slice(own, pages), own.pages
     every_page = np.concatenate(
         [np.empty(0, np.int64), *(numbers_of(each["page"]) for each in tables.read(listed, ["page"]))]
     )
@@ -55,17 +54,17 @@ def pick_keyphrases(run: StageContext, pages: PageSlice, rows: RowFilter, per_pa
 
     def pick(block: occurrences.Block) -> tuple[int, pa.RecordBatch | None]:
         kept = np.flatnonzero(chosen.take(every_page.searchsorted(as_numbers(block.occurrences["page"]))))
-        firm = np.count_nonzero(as_numbers(block.occurrences["reading"]).take(kept) & TENTATIVE == 0)
+        firm = np.count_nonzero(as_numbers(block.occurrences["flags"]).take(kept) & TENTATIVE == 0)
         return int(firm), _picked(block, kept, rows, per_page) if len(kept) else None
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for found, picked in parallel.mapped(pick, occurrences.blocks(mined.occurrences), min(run.threads, 2)):
+        for found, picked in parallel.mapped(pick, occurrences.blocks(own.occurrences), min(context.threads, 2)):
             tally.totals["occurrences"] += found
             if picked:
                 tally.totals["pages_with_keyphrases"] += int(np.count_nonzero(as_numbers(picked["rank"]) == 1))
                 yield _with_names(picked, listed)
 
-    run.store(PICKED, batches())
+    context.store(PICKED, batches())
 
 
 def _picked(block: occurrences.Block, kept: NDArray[np.int64], rows: RowFilter, per_page: int) -> pa.RecordBatch:

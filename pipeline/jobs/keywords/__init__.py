@@ -9,8 +9,8 @@ from pipeline.jobs.matches import MatchCount
 from pipeline.options import choice, flag, listed
 from pipeline.plan.stages import Stage
 from pipeline.plan.steps import Step
+from pipeline.run import Run
 from pipeline.tasks.chunk import finder
-from pipeline.tasks.merge import Counts
 from pipeline.tasks.text import StripBoilerplate
 from pipeline.tasks.whole_pages import ReadText
 
@@ -48,9 +48,9 @@ class KeywordSearch(MatchCount):
         text = StripBoilerplate if self[SearchOptions].main_text else ReadText
         return finder("FindKeywords", "keywords", "pipeline.jobs.keywords.search:search", text, KeywordOptions)
 
-    def ranking(self, counts: Counts) -> list[Step]:
+    def ranking(self, run: Run) -> list[Step]:
         work, asked = "pipeline.jobs.keywords.search:rank_keywords", vars(self[KeywordOptions])
-        return [self.merged(counts).in_one_step("RankKeywords", work, rank_by=self.rank_by, **asked)]
+        return [run.to_rank().in_one_step("RankKeywords", work, rank_by=self.values["rank_by"], **asked)]
 
     def keys_of(self, typed: str) -> Iterable[str]:
         from nlp.keywords import keys

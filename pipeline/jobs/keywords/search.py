@@ -15,6 +15,7 @@ from pipeline.store.columns import as_column, as_texts
 from pipeline.tasks.chunk.occurrences import store_occurrences
 from pipeline.tasks.chunk.spans import occurrences_at
 from pipeline.tasks.rank import ordering
+from pipeline.tasks.text.page_tables import incoming_pages
 
 EVERY_KEYWORD = """
 SELECT typed.phrase, coalesce(count, 0) AS count, coalesce(pages, 0) AS pages, coalesce(sites, 0) AS sites,
@@ -23,9 +24,9 @@ FROM typed LEFT JOIN merged USING (key)
 """
 
 
-def search(run: StageContext, keywords: tuple[str, ...], match_case: bool) -> None:
+def search(context: StageContext, keywords: tuple[str, ...], match_case: bool) -> None:
     """Find every keyword in one pass over the text."""
-    store_occurrences(run, find_keywords(run.read(), keywords, match_case))
+    store_occurrences(context, find_keywords(incoming_pages(context), keywords, match_case))
 
 
 def by_key(typed: Sequence[str], match_case: bool) -> dict[str, str]:

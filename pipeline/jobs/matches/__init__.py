@@ -1,14 +1,14 @@
 """The base of jobs that count matches. Besides their table, they say on which pages and domains the matches are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 from pipeline.errors import without_html
-from pipeline.jobs.groups import GroupOptions
-from pipeline.jobs.items import ItemJob
+from pipeline.jobs.items import GroupOptions, ItemJob
 from pipeline.options import choice
 from pipeline.readers import formats
-from pipeline.sources.resolution import Sources
+from pipeline.run import Run
 from pipeline.tasks.whole_pages import ReadHtml
 
 
@@ -27,10 +27,9 @@ class MatchCount(ItemJob):
         tables = len(self.layout.tables)
         return *super().files()[:tables], "addresses.csv", "tlds.csv", *super().files()[tables:]
 
-    def sources(self, *not_pages: str) -> Sources:
+    def run(self, merged: bool = True, crawls: Sequence[str] = ()) -> Run:
         html = self.finder().lineage()[0] is ReadHtml
-        sources = super().sources(*not_pages)
-        for segment in sources.segments:  # A name can say so before anything is downloaded.
+        for segment in self.sources.segments:  # A name can say so before anything is downloaded.
             if html and formats.suffix_of(segment.name) == ".wet":
                 raise without_html(segment.name)
-        return sources
+        return super().run(merged, crawls)

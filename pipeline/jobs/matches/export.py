@@ -1,8 +1,8 @@
 """Export a table of matches, the matching addresses, and the counts by top-level domain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +12,14 @@ from pipeline import pages
 from pipeline.errors import without_html
 from pipeline.export.evidence import sentences_at
 from pipeline.jobs.table_export import Extras, TableExport
-from pipeline.readers.inputs import Segment
 from pipeline.report import Chart
-from pipeline.run import Trail
+from pipeline.run import Run
 from pipeline.store import database, tables
 from pipeline.store.columns import as_array, as_batch, as_lists, as_numbers, numbers_of, whole
 from pipeline.store.csv_files import write_csv
 from pipeline.tasks import schemas
 from pipeline.tasks.count.counts import TLD_SQL, register_counts
-from pipeline.tasks.text import page_table
 
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 NAMED = pa.schema(
     [("segment", pa.int32()), ("page", pa.int64()), *((name, pa.large_string()) for name in ("url", "site", "name"))]
 )
@@ -64,13 +60,13 @@ FROM (
 
 class MatchExport(TableExport):
     def with_evidence(self, rows: pa.Table) -> pa.Table:
-        return with_more_sentences(super().with_evidence(rows), self.counts.paths(), self.trail, self.memory)
+        return with_more_sentences(super().with_evidence(rows), self.run)
 
     def extras(self, rows: pa.Table) -> Extras:
         if self.tally.totals["pages_read"] and self.tally.totals.get("pages_html") == 0:
             raise without_html("--source")
         by_page, by_tld = self.export.files["addresses.csv"], self.export.files["tlds.csv"]
-        reach = write_matching_pages(by_page, by_tld, self.counts, rows, self.layout.label, self.memory)
+        reach = write_matching_pages(by_page, by_tld, self.run, rows, self.layout.label)
         chart = Chart("Top-level domains", reach.top_tlds, "Pages with any match")
         return Extras(
             [chart] if chart.bars else [],
@@ -93,18 +89,18 @@ class Reach(NamedTuple):
     """The top-level domains with the most such pages."""
 
 
-def _named(occurrences: Sequence[str], segments: Sequence[Segment]) -> Iterator[pa.RecordBatch]:
-    for number, (path, segment) in enumerate(zip(occurrences, segments, strict=True)):
-        for rows in tables.read(page_table.path_of(path)):
+def _named(run: Run) -> Iterator[pa.RecordBatch]:
+    for number, segment in enumerate(run.segments):
+        for rows in tables.read(run.tables(segment).pages):
             numbers = np.full(len(rows), number), rows["page"]
             yield as_batch(NAMED, *numbers, rows["url"], rows["site"], pages.names(rows, segment.labels))
 
 
-def write_matching_pages(by_page: str, by_tld: str, counts: "Counts", rows: pa.Table, label: str, memory: int) -> Reach:
+def write_matching_pages(by_page: str, by_tld: str, run: Run, rows: pa.Table, label: str) -> Reach:
     """Write the two CSVs for the exported `rows`. The counts must be by page."""
-    with database.connect(memory) as connection:
-        register_counts(connection, counts.paths())
-        named = partial(_named, counts.paths(-2), counts.segments)
+    with database.connect(run.scale.memory) as connection:
+        register_counts(connection, list(map(run.counts, run.segments)))
+        named = partial(_named, run)
         database.register(connection, "pages", lambda: pa.RecordBatchReader.from_batches(NAMED, named()))
         database.register(connection, "exported", rows.select(["rank", "key", "phrase"]).to_reader)
         connection.execute(FOUND)
@@ -122,19 +118,19 @@ def pages_shown(rows: pa.Table) -> int:
     return FEWEST_PAGES + int(rows_with_as_many[FEWEST_PAGES + 1 :].cumsum().searchsorted(ROOM, "right"))
 
 
-def with_more_sentences(rows: pa.Table, counts: Sequence[str], trail: Trail, memory: int) -> pa.Table:
-    """Lengthen each row's `examples`, which keep their first places. `counts` must be by page."""
+def with_more_sentences(rows: pa.Table, run: Run) -> pa.Table:
+    """Lengthen each row's `examples`, which keep their first places. The counts must be by page."""
     examples, most = whole(rows["examples"]), pages_shown(rows)
     sizes = np.diff(as_numbers(examples.offsets))
     wanted = as_array(np.flatnonzero(sizes < numbers_of(rows["pages"]).clip(0, most)))
     if not len(wanted):
         return rows
-    with database.connect(memory) as connection:
-        register_counts(connection, counts[: len(trail.stages)])
+    with database.connect(run.scale.memory) as connection:
+        register_counts(connection, list(map(run.counts, run.with_text)))
         database.register(connection, "wanted", pa.table({"row": wanted, "key": rows["key"].take(wanted)}).to_reader)
         found = connection.sql(PLACES.format(most=most, bits=schemas.ROW_BITS)).to_arrow_table()
     owners = np.concatenate([np.repeat(np.arange(len(rows)), sizes), numbers_of(found["row"])])
-    sentences = pa.concat_arrays([examples.flatten(), sentences_at(numbers_of(found["place"]), trail)])
+    sentences = pa.concat_arrays([examples.flatten(), sentences_at(numbers_of(found["place"]), run)])
     chosen = _first_of_each_page(owners, sentences.field("page"), most)
     firsts = owners[chosen].searchsorted(np.arange(len(rows) + 1))
     longer = as_lists(firsts, sentences.take(as_array(chosen)))

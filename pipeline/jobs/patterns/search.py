@@ -11,6 +11,7 @@ from pipeline.errors import UserError
 from pipeline.plan.stages import StageContext
 from pipeline.tasks.chunk.occurrences import store_occurrences
 from pipeline.tasks.chunk.spans import find_spans
+from pipeline.tasks.text.page_tables import incoming_pages
 
 SECONDS, SECONDS_PER_BYTE = 5.0, 20e-6
 """The CPU time that one page may take. It is several times that of a pattern that matches at every byte."""
@@ -45,6 +46,6 @@ def captures(expression: Any, page: bytes) -> Iterator[tuple[int, int]]:
             )
 
 
-def search(run: StageContext, pattern: str, ignore_case: bool) -> None:
+def search(context: StageContext, pattern: str, ignore_case: bool) -> None:
     spans = partial(captures, compiled(pattern, ignore_case))
-    store_occurrences(run, find_spans(run.read(), spans, str.casefold if ignore_case else str))
+    store_occurrences(context, find_spans(incoming_pages(context), spans, str.casefold if ignore_case else str))

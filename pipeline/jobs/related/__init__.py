@@ -7,11 +7,10 @@ from pipeline.errors import UserError
 from pipeline.export.layout import Layout
 from pipeline.jobs.items import ItemJob
 from pipeline.options import choice, listed
-from pipeline.plan.sizes import ScaleOptions
 from pipeline.plan.stages import Stage
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
+from pipeline.run import Run
 from pipeline.tasks.chunk import finder
-from pipeline.tasks.merge import Counts
 from pipeline.tasks.text import FilterEnglish
 
 MOST_GIVEN = 100
@@ -58,10 +57,10 @@ class RelatedPhrases(ItemJob):
         self.layout = replace(self.layout, marked=tuple(self[RelatedOptions].to))
         return super().plan()
 
-    def ranking(self, counts: Counts) -> list[Step]:
-        index, given = self._index(counts), sorted(self[RelatedOptions].to)
+    def ranking(self, run: Run) -> list[Step]:
+        index, given = self._index(run), sorted(self[RelatedOptions].to)
         work = "pipeline.jobs.related.ranking:rank_related"
-        ranked = self.merged(counts).in_one_step("RankRelated", work, index, given=given, rank_by=self.rank_by)
+        ranked = run.to_rank().in_one_step("RankRelated", work, index, given=given, rank_by=self.values["rank_by"])
         return [replace(ranked, arguments={**ranked.arguments, "index": [output.path for output in index.outputs]})]
 
     def keys_of(self, typed: str) -> Iterable[str]:
@@ -69,11 +68,18 @@ class RelatedPhrases(ItemJob):
 
         return keys_of(typed)
 
-    def _index(self, counts: Counts) -> Step:
+    def _index(self, run: Run) -> Step:
         """Gather the lists of all segments. It is the last step that every question shares."""
         work = "pipeline.jobs.related.ranking:index_lists"
-        key = key_of(work, [merge.key for merge in counts.merges])
+        key = key_of(work, [merge.key for merge in run.last_steps])
         paths = [f"{self.cache}/list-index/{key}.{name}.parquet" for name in ("lists", "listed")]
-        arguments = {"counts": counts, "paths": paths, "memory": self[ScaleOptions].memory}
-        reads = counts.kept_steps
-        return Step("IndexLists", key, work, arguments, tuple(map(StoredFile, paths)), counts.merges, also_reads=reads)
+        arguments = {"run": run, "paths": paths}
+        return Step(
+            "IndexLists",
+            key,
+            work,
+            arguments,
+            tuple(map(StoredFile, paths)),
+            tuple(run.last_steps),
+            also_reads=run.kept_steps,
+        )

@@ -21,7 +21,7 @@ class RelatedExport(TableExport):
     def with_evidence(self, rows: pa.Table) -> pa.Table:
         lists = whole(rows["list"]).dictionary_encode()
         distinct = pa.table({"key": lists.dictionary, "kind": rows["kind"][: len(lists.dictionary)]})
-        of_lists = add_evidence(distinct, self.trail, threads=self.threads, longest=LONGEST_LIST)
+        of_lists = add_evidence(distinct, self.with_top_rows, longest=LONGEST_LIST)
         examples = around_phrases(rows, whole(of_lists["examples"]), lists.indices.to_pylist())
         for name, field in ("example", "text"), ("example_url", "url"), ("example_page", "page"):
             rows = rows.append_column(name, pc.struct_field(firsts(examples), field))

@@ -10,29 +10,30 @@ from nlp.arrays.texts import Texts
 from nlp.chunking.phrases import engine_for
 from nlp.lists import in_sentences
 from nlp.lists.forms import BETWEEN, BULLET
-from pipeline.pages import PAGES, Page
-from pipeline.plan.stages import StageContext
+from pipeline import pages
+from pipeline.pages import Page
+from pipeline.plan.stages import Batches, StageContext
 from pipeline.readers.context import Document
-from pipeline.readers.segments import as_pages
+from pipeline.readers.segments import as_pages, one_by_one
 from pipeline.store.columns import as_texts
 from pipeline.tally import Tally
-from pipeline.tasks import whole_pages
 from pipeline.tasks.chunk.occurrences import store_occurrences
 from pipeline.tasks.chunk.spans import occurrences_at
 from pipeline.tasks.text.english import keep_english
+from pipeline.tasks.text.page_tables import incoming_pages, store_pages
 
 _BREAK_BEFORE_NO_BULLET = re.compile(f"\n(?!{BULLET})".encode())
 
 
-def read_lists(run: StageContext, detector: str) -> None:
+def read_lists(context: StageContext, detector: str) -> Batches:
     """Keep the English pages, with each list of their HTML as one more line."""
-    found = with_list_lines(whole_pages.documents(run, english_only=True), run.tally)
-    run.store(PAGES, keep_english(whole_pages.in_batches(run, found), detector, run.tally))
+    found = with_list_lines(one_by_one(context.contents(english_only=True)), context.tally)
+    return store_pages(context, keep_english(pages.batches(found), detector, context.tally))
 
 
-def search(run: StageContext) -> None:
+def search(context: StageContext) -> None:
     """Find the lists in sentences, between bullets and in runs of short lines."""
-    store_occurrences(run, find_lists(run.read()))
+    store_occurrences(context, find_lists(incoming_pages(context)))
 
 
 def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:

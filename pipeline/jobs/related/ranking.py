@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline.jobs.related import list_votes
+from pipeline.run import Run
 from pipeline.tasks.rank import ordering
-
-if TYPE_CHECKING:
-    from pipeline.tasks.merge import Counts
 
 
 def keys_of(typed: str) -> set[str]:
@@ -17,8 +15,8 @@ def keys_of(typed: str) -> set[str]:
     return possible_keys(typed) | possible_keys(re.sub(r"(?i)^the ", "", typed))
 
 
-def index_lists(counts: "Counts", paths: Sequence[str], memory: int) -> None:
-    list_votes.index(counts.paths(), paths[0], paths[1], memory)
+def index_lists(run: Run, paths: Sequence[str]) -> None:
+    list_votes.index(list(map(run.counts, run.segments)), paths[0], paths[1], run.scale.memory)
 
 
 def rank_related(given: Sequence[str], index: Sequence[str], **arguments: Any) -> str:

@@ -1,18 +1,17 @@
-"""The stages that find items on pages. Each writes a row for every occurrence."""
+"""Finders: the stages that write a row for every occurrence of an item on the pages."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 from pipeline.options import choice, flag, listed
 from pipeline.plan.stages import Stage
-from pipeline.tasks.merge import batches
 from pipeline.tasks.text import StripBoilerplate
 
-BESIDE_OCCURRENCES = (batches.PAGES, ".sentences.parquet", ".spellings.parquet")
+PHRASE_RULES = 1
+"""Two runs compare only if they have the same. Raise it when a change of code finds other phrases in the same text."""
 
-
-def finder(name: str, folder: str, work: str, after: Stage, options: type | None = None) -> Stage:
-    """Declare a stage that writes a row for each item on the pages of the stage before."""
-    return Stage(name, folder, work, after, options, beside=BESIDE_OCCURRENCES)
+finder = partial(Stage, writes="occurrences", side_tables=("sentences", "spellings"))
+"""Declares a stage that finds items on the pages of the stage before."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,10 @@ class PhraseOptions:
 
 
 ChunkPhrases = finder(
-    "ChunkPhrases", "phrases", "pipeline.tasks.chunk.phrases:find_phrases", StripBoilerplate, PhraseOptions
+    "ChunkPhrases",
+    "phrases",
+    "pipeline.tasks.chunk.phrases:find_phrases",
+    StripBoilerplate,
+    PhraseOptions,
+    side_tables=("sentences", "spellings", "acronyms"),
 )
-ChunkPhrases = replace(ChunkPhrases, beside=(*ChunkPhrases.beside, ".acronyms.parquet"))

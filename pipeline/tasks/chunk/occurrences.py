@@ -15,14 +15,13 @@ from pipeline.store import tables
 from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, strings, values_at, whole
 from pipeline.tasks.chunk.spellings import SPELLINGS, keys_of, with_keys
 from pipeline.tasks.schemas import OCCURRENCES
-from pipeline.tasks.text import page_table
 
 STORED = tables.required(
     ("page", pa.int64()),
     ("spelling", pa.int64()),  # A row of the table of spellings.
     ("offset", pa.int32()),  # Bytes from the start of its sentence.
     ("size", pa.int32()),
-    ("reading", pa.uint8()),
+    ("flags", pa.uint8()),
 )
 SENTENCES = tables.required(
     ("first", pa.int64()),  # The row of its first occurrence.
@@ -44,9 +43,9 @@ def as_occurrences(*columns: object) -> pa.RecordBatch:
     return as_batch(OCCURRENCES, *columns)
 
 
-def store_occurrences(run: StageContext, found: Iterable[pa.RecordBatch]) -> None:
-    """Store batches of `items.OCCURRENCES`, and the tables that go beside them."""
-    run.store(STORED, store(found, run.before[0], run.path))
+def store_occurrences(context: StageContext, found: Iterable[pa.RecordBatch]) -> None:
+    """Store batches of `schemas.OCCURRENCES`, and the tables that go beside them."""
+    context.store(STORED, store(found, context.path), hold=True)
 
 
 class Block(NamedTuple):
@@ -61,12 +60,11 @@ class Block(NamedTuple):
     """One for each spelling."""
 
 
-def store(found: Iterable[pa.RecordBatch], text: str, path: str) -> Iterator[pa.RecordBatch]:
-    """Yield the STORED rows for `path`, and write the tables beside it. `text` is the table of whole pages."""
-    tables.write(page_table.path_of(path), page_table.PAGE_TABLE, page_table.described(tables.read(text)))
+def store(found: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBatch]:
+    """Yield the STORED rows for `path`, and write the tables beside it."""
     with (
-        tables.writing(tables.side_table(path, "sentences"), SENTENCES) as store_sentences,
-        tables.writing(tables.side_table(path, "spellings"), SPELLINGS) as store_spellings,
+        tables.writing(tables.side_table(path, "sentences"), SENTENCES, hold=True) as store_sentences,
+        tables.writing(tables.side_table(path, "spellings"), SPELLINGS, hold=True) as store_spellings,
     ):
         batches, row, first_spelling = filter(len, found), 0, 0
         while True:
@@ -79,7 +77,7 @@ def store(found: Iterable[pa.RecordBatch], text: str, path: str) -> Iterator[pa.
                 store_sentences(sentences := _sentences(batch, row))
                 page, start, end, opening = (as_numbers(column) for column in batch.columns[:4])
                 numbers = numbers + np.int64(first_spelling)
-                yield as_batch(STORED, page, numbers, start - opening, end - start, batch["reading"])
+                yield as_batch(STORED, page, numbers, start - opening, end - start, batch["flags"])
                 row, size = row + len(batch), size + spellings[-1].nbytes
                 weight += len(batch) + SENTENCE_WEIGHT * len(sentences)
                 if weight >= BLOCK_OCCURRENCES or size >= BLOCK_BYTES:
@@ -99,7 +97,7 @@ def _sentences(batch: pa.RecordBatch, row: int) -> pa.RecordBatch:
     return as_batch(SENTENCES, firsts + row, start, end - start, hashes >> 63 - HASH_BITS)
 
 
-def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "reading")) -> Iterator[Block]:
+def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "flags")) -> Iterator[Block]:
     """Yield all the occurrences of a segment."""
     batches = zip(tables.read(path, list(columns)), tables.read(tables.side_table(path, "sentences")), strict=True)
     following, first, first_spelling = next(batches, None), 0, 0
@@ -156,10 +154,10 @@ def places(path: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def spelled(path: str, rows: NDArray[np.int64]) -> pa.Table:
-    """Return the `spelling`, `key` and `reading` of the occurrences with some numbers."""
-    found = _rows_at(path, rows, ["spelling", "reading"])
+    """Return the `spelling`, `key` and `flags` of the occurrences with some numbers."""
+    found = _rows_at(path, rows, ["spelling", "flags"])
     spellings = _rows_at(tables.side_table(path, "spellings"), as_numbers(whole(found["spelling"])), SPELLINGS.names)
-    return pa.table({"spelling": spellings["spelling"], "key": keys_of(spellings), "reading": found["reading"]})
+    return pa.table({"spelling": spellings["spelling"], "key": keys_of(spellings), "flags": found["flags"]})
 
 
 def _rows_at(path: str, rows: NDArray[np.int64], columns: list[str]) -> pa.Table:

@@ -15,18 +15,21 @@ from pipeline.store import parallel, tables
 from pipeline.store.columns import as_batch, as_numbers, as_texts
 from pipeline.tally import Tally
 from pipeline.tasks.chunk.occurrences import as_occurrences, store_occurrences
+from pipeline.tasks.text.page_tables import incoming_pages
 
 ACRONYMS = tables.required(("row", pa.int64()), ("short", pa.large_string()), ("long", pa.large_string()))
 """Each pair once for each page. `row` is of the segment's table of pages."""
 
 
-def find_phrases(run: StageContext, engine: str, spacy_model: str, grammar: str, terms: Sequence[str]) -> None:
+def find_phrases(context: StageContext, engine: str, spacy_model: str, grammar: str, terms: Sequence[str]) -> None:
     """Split the main text into sentences, tag them, and find their phrases."""
-    threads = run.threads if engine == "fast" else 1  # The others hold Python's lock.
-    pages = noted(run.read(), run.path)
+    threads = context.threads if engine == "fast" else 1  # The others hold Python's lock.
+    pages = noted(incoming_pages(context), context.path)
     with engine_for(engine, spacy_model) as lent:
         own = UserTerms(keys_of(terms, lent)) if terms else None
-    store_occurrences(run, chunk_phrases(pages, (engine, spacy_model), grammar or None, run.tally, threads, own))
+    store_occurrences(
+        context, chunk_phrases(pages, (engine, spacy_model), grammar or None, context.tally, threads, own)
+    )
 
 
 def chunk_phrases(
@@ -52,13 +55,9 @@ def chunk_phrases(
             yield pa.concat_batches(occurrences)
 
 
-def acronyms_path(occurrences: str) -> str:
-    return tables.side_table(occurrences, "acronyms")
-
-
 def noted(batches: Iterable[pa.RecordBatch], occurrences: str) -> Iterator[pa.RecordBatch]:
     """Pass on batches of pages, and store their PAIRS beside a table of occurrences."""
-    with tables.writing(acronyms_path(occurrences), ACRONYMS) as store:
+    with tables.writing(tables.side_table(occurrences, "acronyms"), ACRONYMS, hold=True) as store:
         first = 0
         for batch in batches:
             if found := dict.fromkeys(pairs(as_texts(batch["text"]))):

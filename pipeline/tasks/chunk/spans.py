@@ -15,6 +15,7 @@ from pipeline.plan.stages import StageContext
 from pipeline.store.columns import as_numbers, as_texts
 from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.chunk.occurrences import store_occurrences
+from pipeline.tasks.text.page_tables import incoming_pages
 
 LONGEST_ITEM = 500
 """In characters. A longer item is cut, and ends in a hash of the whole, so that different ones are counted apart."""
@@ -72,5 +73,7 @@ def _cut(item: str) -> str:
     return f"{item[:LONGEST_ITEM]}… [{hashlib.sha256(item.encode()).hexdigest()[:12]}]"
 
 
-def run_own_finder(run: StageContext, finder: Any) -> None:
-    store_occurrences(run, find_spans(run.read(), partial(in_bytes, spans=finder.task.spans), finder.task.group))
+def run_own_finder(context: StageContext, finder: Any) -> None:
+    store_occurrences(
+        context, find_spans(incoming_pages(context), partial(in_bytes, spans=finder.task.spans), finder.task.group)
+    )

@@ -6,12 +6,14 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, put_eight_bytes
 from nlp.arrays.grouping import firsts_of
-from nlp.arrays.spans import gather
+from nlp.arrays.spans import gather, hash_texts
 from nlp.arrays.texts import Texts
 from pipeline.store import tables
 from pipeline.store.columns import as_batch, as_column, as_numbers, as_texts, whole
 
-SPELLINGS = tables.required(("spelling", pa.large_string()), ("cut", pa.int32()), ("ending", pa.large_string()))
+SPELLINGS = tables.required(
+    ("spelling", pa.large_string()), ("cut", pa.int32()), ("ending", pa.large_string()), ("key_hash", pa.uint64())
+)
 """A key is the spelling less its last `cut` bytes, with A to Z in lower case, and then the `ending`."""
 BLOCK = 8
 
@@ -24,7 +26,7 @@ def with_keys(spellings: pa.LargeStringArray, keys: pa.LargeStringArray) -> pa.R
     written, folded, shared = as_texts(spellings), as_texts(keys), np.empty(len(keys), np.int64)
     _count_shared(*written, *folded, shared)
     endings = gather(folded.data, folded.offsets[:-1] + shared, folded.offsets[1:].copy())
-    return as_batch(SPELLINGS, spellings, np.diff(written.offsets) - shared, endings)
+    return as_batch(SPELLINGS, spellings, np.diff(written.offsets) - shared, endings, hash_texts(folded))
 
 
 def keys_of(rows: pa.RecordBatch | pa.Table) -> pa.LargeStringArray:

@@ -26,7 +26,7 @@ SLOTS_FOR_EACH, FEWEST_SLOTS, MOST_SLOTS = 16, 1 << 16, 1 << 26
 
 
 class DuplicateGroups:
-    """Who keeps the copies of each of some hashes."""
+    """For each repeated line or page, which of the owners that have it keeps it."""
 
     def __init__(self, read: Callable[[], Iterable[pa.RecordBatch]]) -> None:
         self._read, self._lookup, owned = read, Lookup(0), Grouping({"count": np.add}, MOST_BYTES)
@@ -43,23 +43,23 @@ class DuplicateGroups:
     def size(self) -> int:
         return self._lookup.size
 
-    def rivals(self) -> Iterator[tuple[pa.RecordBatch, NDArray[np.int32]]]:
+    def copies(self) -> Iterator[tuple[pa.RecordBatch, NDArray[np.int32]]]:
         """Yield, in order, the copies of the hashes that have several owners, and the numbers of those hashes."""
         for batch in self._read():
             numbers = self._lookup.find(as_numbers(batch["hash"])) - 1
-            if (contested := self._owners.take(numbers) > 1).any():
-                yield batch.filter(as_mask(contested)), numbers[contested]
+            if (is_shared := self._owners.take(numbers) > 1).any():
+                yield batch.filter(as_mask(is_shared)), numbers[is_shared]
 
-    def spare(self) -> Iterator[NDArray[np.int64]]:
+    def dropped(self) -> Iterator[NDArray[np.int64]]:
         """Yield, in order, the `number` of each copy that its owner loses."""
-        for batch, numbers in self.rivals():
+        for batch, numbers in self.copies():
             if (lost := as_numbers(batch["owner"]) != self._keepers.take(numbers)).any():
                 yield as_numbers(batch["number"])[lost]
 
     def commonest(self, most: int) -> list[tuple[int, int, int]]:
-        """Return the pages, hash and first `number` of the contested hashes that are on the most pages."""
+        """Return the pages, hash and first `number` of the repeated hashes that are on the most pages."""
         hashes, (pages, firsts, latest) = np.zeros(self.size, np.uint64), np.zeros((3, self.size), np.int64)
-        for batch, numbers in self.rivals():
+        for batch, numbers in self.copies():
             hashes[numbers] = as_numbers(batch["hash"])
             _count_pages(numbers, as_numbers(batch["page"]), as_numbers(batch["number"]), pages, firsts, latest)
         leaders = np.lexsort([hashes, -pages])[: min(most, np.count_nonzero(pages))]
@@ -67,7 +67,7 @@ class DuplicateGroups:
 
 
 def duplicate_groups(read: Callable[[], Iterator[pa.RecordBatch]], most: int) -> Iterator[DuplicateGroups]:
-    """Yield the outcome for a share of the hashes at a time. `read` yields at most so many COPIES."""
+    """Yield the outcome for one part of the hashes at a time. `read` yields at most so many COPIES."""
     seen = np.zeros(np.clip(SLOTS_FOR_EACH << most.bit_length(), FEWEST_SLOTS, MOST_SLOTS), np.uint8)
     repeats = sum(_note(as_numbers(batch["hash"]), seen, np.empty(len(batch), np.bool_), True) for batch in read())
     if not repeats:
@@ -77,13 +77,13 @@ def duplicate_groups(read: Callable[[], Iterator[pa.RecordBatch]], most: int) ->
         for batch in read():
             if _note(as_numbers(batch["hash"]), seen, repeated := np.empty(len(batch), np.bool_), False):
                 candidates.add(batch.filter(as_mask(repeated)), lambda rows: as_numbers(rows["hash"]))
-        yield from (DuplicateGroups(partial(candidates.read, share)) for share in range(candidates.passes))
+        yield from (DuplicateGroups(partial(candidates.read, part)) for part in range(candidates.passes))
 
 
 def dropped_numbers(read: Callable[[], Iterator[pa.RecordBatch]], most: int) -> Iterator[NDArray[np.int64]]:
     """Yield the numbers of the copies that their owners lose, some at a time. Each array is in order."""
-    for share in duplicate_groups(read, most):
-        yield from share.spare()
+    for groups in duplicate_groups(read, most):
+        yield from groups.dropped()
 
 
 @kernel
@@ -106,12 +106,12 @@ def _choose_keepers(
     counts: NDArray[np.int64],
     keepers: NDArray[np.uint64],
     most: NDArray[np.int64],
-    rivals: NDArray[np.int64],
+    owner_counts: NDArray[np.int64],
 ) -> None:
     """Take a row for each hash and owner. Fill in each hash's best owner, its copies, and how many owners it has."""
     for row in range(len(numbers)):
         own = numbers[row]
-        rivals[own] += 1
+        owner_counts[own] += 1
         if counts[row] > most[own] or (counts[row] == most[own] and owners[row] < keepers[own]):
             keepers[own], most[own] = owners[row], counts[row]
 

@@ -5,24 +5,25 @@ there are enough sites for the merge to take sites as its sources.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from typing import Any
+from itertools import pairwise, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, prefetch, signed
-from nlp.arrays.grouping import numbered, order_of, paired
+from nlp.arrays.grouping import firsts_of, numbered, order_of, paired
 from nlp.arrays.spans import hash_texts
 from nlp.names import use_bits
 from pipeline.plan.stages import SegmentTables, StageContext
 from pipeline.slices.filters import PageSlice
-from pipeline.store import parallel
-from pipeline.store.columns import as_batch, as_numbers, as_texts, taken, values_at
+from pipeline.store import parallel, tables
+from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, taken, values_at
 from pipeline.tally import ENOUGH_SITES, Tally
+from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.count import counts
-from pipeline.tasks.count.kept_pages import KeptBlock, decide, kept_blocks
+from pipeline.tasks.count.kept_pages import KeptPages, decide
 from pipeline.tasks.schemas import BUCKETS
 
 GROUP_ROWS, MOST_GROUPS = 20_000, 16
@@ -42,14 +43,62 @@ TIE_BITS = 18
 ROW_MASK = (1 << 32) - 1
 
 
-def count_segment(run: StageContext, pages: PageSlice, by_page: bool, duplicates: str = "") -> None:
-    """Count the items that a finder found on the pages of a slice. `duplicates` is the run's table of those."""
+def count_segment(
+    context: StageContext, pages: PageSlice, by_page: bool, lost: NDArray[np.int64] | None = None
+) -> None:
+    """Count the items that a finder found on the pages of a slice, less any that are `lost` to another segment."""
+    kept = decide(context.tables, pages, context.tally, lost)
+    kept.store(context.path)
+    counted = count(kept_blocks(context.tables, kept), context.tally, by_page, context.threads)
+    context.store(counts.STORED, counts.store(counted, context.path), hold=True)
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        decided = decide(SegmentTables.of(run.before), pages, run.tally, duplicates)
-        yield from count(kept_blocks(decided), run.tally, by_page, run.threads)
 
-    run.store(counts.STORED, counts.store(batches(), run.path))
+class KeptBlock(NamedTuple):
+    """A block of occurrences, and which of them count."""
+
+    block: occurrences.Block
+    counts: NDArray[np.bool_]
+    """For each sentence, whether its occurrences count."""
+    page: NDArray[np.int64]
+    """For each sentence."""
+    sites: pa.LargeStringArray
+    """For each distinct page among those."""
+
+
+def kept_blocks(own: SegmentTables, kept: KeptPages) -> Iterator[KeptBlock]:
+    """Yield all of a segment's occurrences."""
+    batches, held = _page_batches(own, kept), None
+    for block in occurrences.blocks(own.occurrences):
+        page = as_numbers(block.occurrences["page"]).take(as_numbers(block.sentences["first"]))
+        is_kept, sites, done = np.empty(len(page), np.bool_), [pa.nulls(0, pa.large_string())], 0
+        while done < len(page):
+            while held is None or held[0]["page"][-1].as_py() < page[done]:
+                held = next(batches)
+            pages, lines, (chosen, dropped_lines) = held
+            numbers = as_numbers(pages["page"])
+            span = slice(done, done := int(page.searchsorted(numbers[-1], "right")))
+            rows = numbers.searchsorted(page[span])
+            is_kept[span] = chosen.take(rows)
+            if lines:
+                is_kept[span] &= ~dropped_lines.take(_lines_at(lines, rows, as_numbers(block.sentences["start"])[span]))
+            sites.append(pages["site"].take(as_array(rows[np.diff(rows, prepend=-1) != 0])))
+        yield KeptBlock(block, is_kept, page, pa.concat_arrays(sites))
+
+
+def _page_batches(own: SegmentTables, kept: KeptPages) -> Iterator[tuple[pa.RecordBatch, Any, KeptPages]]:
+    """Yield each batch of the table of pages, with its lines if any line is dropped, and its part of `kept`."""
+    chosen, dropped = kept
+    all_lines = tables.read(own.lines, ["sizes"]) if dropped.any() else repeat(None)
+    for pages, lines in zip(tables.read(own.pages, ["page", "site"]), all_lines, strict=False):
+        line_count = len(lines["sizes"].values) if lines else 0
+        yield pages, lines, KeptPages(chosen[: len(pages)], dropped[:line_count])
+        chosen, dropped = chosen[len(pages) :], dropped[line_count:]
+
+
+def _lines_at(lines: pa.RecordBatch, rows: NDArray[Any], at: NDArray[Any]) -> NDArray[np.int64]:
+    """Return the line of each place, which is a row of `lines` and a byte of that page's main text."""
+    starts = firsts_of(as_numbers(lines["sizes"].values) + 1)
+    return starts.searchsorted(starts[as_numbers(lines["sizes"].offsets)[rows]] + at, "right") - 1
 
 
 def count(
@@ -87,8 +136,8 @@ def _count(counted: KeptBlock, by_page: bool) -> pa.RecordBatch:
     columns = firsts[:-1], firsts[1:], page, source.take(page), copy, hashes
     sentences = np.stack([column.take(kept) for column in columns], axis=1)
 
-    key_hashes = hash_texts(as_texts(block.keys))
-    spellings, readings = (as_numbers(block.occurrences[name]) for name in ("spelling", "reading"))
+    key_hashes = as_numbers(block.spellings["key_hash"])
+    spellings, readings = (as_numbers(block.occurrences[name]) for name in ("spelling", "flags"))
     sums, sources, examples = count_block(sentences, spellings, readings, numbered(key_hashes)[0])
 
     forms = np.flatnonzero(sums[:, COUNT])

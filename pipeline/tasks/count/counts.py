@@ -73,7 +73,7 @@ def apart(counts: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
 
 def store(batches: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBatch]:
     """Yield the STORED rows for `path`, and write the table beside it."""
-    with tables.writing(tables.side_table(path, "sources"), SOURCES) as store_sources:
+    with tables.writing(tables.side_table(path, "sources"), SOURCES, hold=True) as store_sources:
         for rows, sources in map(apart, filter(len, batches)):
             store_sources(sources)
             yield rows

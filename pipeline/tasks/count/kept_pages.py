@@ -1,160 +1,151 @@
-"""Which of a segment's occurrences count. What a page gives is stored; the decisions across pages are made here.
+"""Decide which of a segment's pages and lines count, and store the outcome.
 
-The slice comes first, then duplicate pages, then repeated lines. So a slice equals a run on just its pages.
+The slice comes first, then pages given twice, then repeated lines. So a slice equals a run on just its pages. A line
+that several pages have counts on only one of them, which depends on what the pages say and not on their order. Rows
+with the same whole text keep or lose a line together.
 """
 
 from collections.abc import Iterator
-from itertools import repeat
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import firsts_of
-from pipeline.plan.stages import Chain, SegmentTables
-from pipeline.readers.inputs import Segment
+from nlp.arrays.lines import join, split
+from nlp.arrays.texts import Texts
+from pipeline.plan.stages import SegmentTables
+from pipeline.readers.inputs import short_key
 from pipeline.slices.filters import PageSlice
 from pipeline.store import tables
-from pipeline.store.columns import as_array, as_batch, as_flags, as_mask, as_numbers, as_texts
+from pipeline.store.columns import as_batch, as_column, as_flags, as_mask, as_numbers, as_texts, numbers_of
 from pipeline.tally import DUPLICATE, ENOUGH_SITES, Tally
-from pipeline.tasks.chunk import occurrences
-from pipeline.tasks.count import copies, duplicates
-from pipeline.tasks.schemas import NO_ADDRESS
-from pipeline.tasks.text import page_table
-from pipeline.tasks.text.main_text import BOILERPLATE
+from pipeline.tasks.count import copies
+from pipeline.tasks.schemas import NO_ADDRESS, ROW_BITS
+from pipeline.tasks.text import page_tables
+from pipeline.tasks.text.page_tables import BOILERPLATE
 
 TEMPLATE = "copy of a template"
 TEMPLATES_SHOWN, CHARACTERS_SHOWN = 20, 200
 
 
+KEPT = tables.required(("size", pa.int64()), ("bits", pa.large_binary()))
+"""A row for each field of `KeptPages`, with its flags packed eight to a byte."""
+
+
 class KeptPages(NamedTuple):
     """What counts in a segment."""
 
-    mined: SegmentTables
     pages: NDArray[np.bool_]
     """For each row of the table of pages, whether it counts."""
-    spare_lines: NDArray[np.bool_]
-    """For each kept line, whether it counts on another page. It is empty where the finder read whole pages."""
+    dropped_lines: NDArray[np.bool_]
+    """For each line of main text, whether it counts on another page instead. It is empty if whole pages were read."""
+
+    def store(self, counts: str) -> None:
+        """Write the table beside that of a segment's counts."""
+        bits = Texts.of_bytes([np.packbits(flags).tobytes() for flags in self])
+        rows = as_batch(KEPT, np.array([len(flags) for flags in self]), as_column(bits).view(pa.large_binary()))
+        tables.write(tables.side_table(counts, "kept"), KEPT, [rows])
+
+    @classmethod
+    def read(cls, counts: str) -> "KeptPages":
+        rows = tables.read_whole(tables.side_table(counts, "kept")).to_pylist()
+        return cls(*(np.unpackbits(np.frombuffer(row["bits"], np.uint8), count=row["size"]) != 0 for row in rows))
 
 
-def decide(mined: SegmentTables, page_slice: PageSlice, tally: Tally, run_duplicates: str = "") -> KeptPages:
-    """Make the decisions, and tally them. Without the run's table of duplicates, only the segment's own are known."""
-    chosen = duplicates.in_slice(mined, page_slice)
-    in_slice = int(np.count_nonzero(chosen))
-    tally.drop("pages", "outside the slice", len(chosen) - in_slice)
+def decide(own: SegmentTables, page_slice: PageSlice, tally: Tally, lost: NDArray[np.int64] | None = None) -> KeptPages:
+    """Make the decisions, and tally them. `lost` are the rows of pages that count in another segment."""
+    chosen = in_slice(own, page_slice)
+    sliced = int(np.count_nonzero(chosen))
+    tally.drop("pages", "outside the slice", len(chosen) - sliced)
     if page_slice:
         tally.examples.pop(BOILERPLATE, None)  # Its page may lie outside.
-    for rows in duplicates.listed(run_duplicates, mined) if run_duplicates else duplicates.within(mined, chosen.copy()):
-        chosen[rows] = False
-    tally.drop("pages", DUPLICATE, in_slice - int(np.count_nonzero(chosen)))
-    _note_sources(mined, chosen, page_slice, tally)
-    spare = spare_lines(mined, chosen, tally) if mined.lines else np.empty(0, np.bool_)
-    return KeptPages(mined, chosen, spare)
+    chosen[repeated_pages(own, chosen)] = False
+    if lost is not None:
+        chosen[lost] = False
+    tally.drop("pages", DUPLICATE, sliced - int(np.count_nonzero(chosen)))
+    _note_sources(own, chosen, page_slice, tally)
+    return KeptPages(chosen, _repeated_lines(own, chosen, tally) if own.lines else np.empty(0, np.bool_))
 
 
-def _note_sources(mined: SegmentTables, chosen: NDArray[np.bool_], page_slice: PageSlice, tally: Tally) -> None:
+def in_slice(own: SegmentTables, page_slice: PageSlice) -> NDArray[np.bool_]:
+    """Say which rows of a segment's table of pages a slice holds."""
+    if not page_slice:
+        return np.ones(tables.count_rows(own.pages), np.bool_)
+    batches = page_tables.read_text(own.text, own.lines) if page_slice.needs_text else tables.read(own.pages)
+    holds = np.concatenate([np.empty(0, np.bool_), *map(page_slice.holds, batches)])
+    if page_slice.where:
+        groups = tables.groups_holding(page_slice.chosen, "segment", np.array([short_key(own.key)]))
+        chosen = [
+            np.empty(0, np.int64),
+            *(as_numbers(rows["page"]) for rows in tables.read_groups(page_slice.chosen, groups)),
+        ]
+        holds &= np.isin(numbers_of(tables.read_whole(own.pages, ["page"])["page"]), np.concatenate(chosen))
+    return holds
+
+
+def page_copies(own: SegmentTables, chosen: NDArray[np.bool_] | None, segment: int = 0) -> Iterator[pa.RecordBatch]:
+    """Yield the COPIES of a segment's named pages, or of those that are `chosen`, given its number in the run."""
+    first = 0
+    for pages in tables.read(own.pages, ["url", "id", "text_hash"]):
+        hashes = page_tables.fingerprints(pages)
+        rows = np.flatnonzero(hashes if chosen is None else hashes * chosen[first : first + len(pages)])
+        numbers = (segment << ROW_BITS) + first + rows
+        yield as_batch(copies.COPIES, hashes[rows], numbers, numbers, numbers)
+        first += len(pages)
+
+
+def repeated_pages(own: SegmentTables, chosen: NDArray[np.bool_] | None) -> NDArray[np.int64]:
+    """Return the rows of a segment's chosen pages that repeat an earlier one of them."""
+    dropped = copies.dropped_numbers(partial(page_copies, own, chosen), tables.count_rows(own.pages))
+    return np.concatenate([np.empty(0, np.int64), *dropped])
+
+
+def _note_sources(own: SegmentTables, chosen: NDArray[np.bool_], page_slice: PageSlice, tally: Tally) -> None:
     tally.totals["pages_mined"] += 0
     first = 0
     columns = ["site", *["url"] * bool(page_slice.domains)]
-    for pages in tables.read(page_table.path_of(mined.occurrences), columns):
+    for pages in tables.read(own.pages, columns):
         tally.listed_domains = sorted({*tally.listed_domains, *page_slice.domains_among(pages)})
         sites = pages["site"].filter(as_mask(chosen[first : first + len(pages)]))
         alone = np.flatnonzero(np.diff(as_texts(sites).offsets) == 0)[:ENOUGH_SITES] + first
-        own_sites = (f"{NO_ADDRESS}{mined.key[:16]}/{row}" for row in alone)
+        own_sites = (f"{NO_ADDRESS}{own.key[:16]}/{row}" for row in alone)
         tally.note_sources(len(sites), [*filter(None, sites.unique().to_pylist()), *own_sites])
         first += len(pages)
 
 
-class Pages:
-    """Says which sentences count, and gives their sites. It must be asked in the order of the pages."""
-
-    def __init__(self, decided: KeptPages) -> None:
-        self._batches = self._read(decided)
-        self._held: tuple[pa.RecordBatch, NDArray[np.bool_], Any, NDArray[np.bool_]] | None = None
-
-    @staticmethod
-    def _read(decided: KeptPages) -> Iterator[tuple[pa.RecordBatch, NDArray[np.bool_], Any, NDArray[np.bool_]]]:
-        mined, chosen, spare = decided
-        all_lines = tables.read(mined.lines, ["sizes"]) if spare.any() else repeat(None)
-        all_pages = tables.read(page_table.path_of(mined.occurrences), ["page", "site"])
-        for pages, lines in zip(all_pages, all_lines, strict=False):
-            line_count = len(lines["sizes"].values) if lines else 0
-            yield pages, chosen[: len(pages)], lines, spare[:line_count]
-            chosen, spare = chosen[len(pages) :], spare[line_count:]
-
-    def look_up(self, page: NDArray[Any], start: NDArray[Any]) -> tuple[NDArray[np.bool_], pa.LargeStringArray]:
-        """Say which of some places count, and return the site of each distinct page among them."""
-        counts, sites, done = np.empty(len(page), np.bool_), [pa.nulls(0, pa.large_string())], 0
-        while done < len(page):
-            while self._held is None or self._held[0]["page"][-1].as_py() < page[done]:
-                self._held = next(self._batches)
-            pages, chosen, lines, spare = self._held
-            numbers = as_numbers(pages["page"])
-            own = slice(done, done := int(page.searchsorted(numbers[-1], "right")))
-            rows = numbers.searchsorted(page[own])
-            counts[own] = chosen.take(rows)
-            if lines:
-                counts[own] &= ~is_spare(lines, spare, rows, start[own])
-            sites.append(pages["site"].take(as_array(rows[np.diff(rows, prepend=-1) != 0])))
-        return counts, pa.concat_arrays(sites)
-
-
-class KeptBlock(NamedTuple):
-    """A block of occurrences, with what was decided."""
-
-    block: occurrences.Block
-    counts: NDArray[np.bool_]
-    """For each sentence, whether its occurrences count."""
-    page: NDArray[np.int64]
-    """For each sentence."""
-    sites: pa.LargeStringArray
-    """For each distinct page among those."""
-
-
-def kept_blocks(decided: KeptPages) -> Iterator[KeptBlock]:
-    """Yield all of a segment's occurrences."""
-    pages = Pages(decided)
-    for block in occurrences.blocks(decided.mined.occurrences):
-        page = as_numbers(block.occurrences["page"]).take(as_numbers(block.sentences["first"]))
-        counts, sites = pages.look_up(page, as_numbers(block.sentences["start"]))
-        yield KeptBlock(block, counts, page, sites)
-
-
-def decided_in(chain: Chain, segment: Segment) -> KeptPages:
-    """Make again the decisions of a chain's last stage, which counted a segment."""
-    settings = chain.recipes[-1].settings
-    return decide(chain.but_last().mined(segment), settings["pages"], Tally(), settings.get("duplicates", ""))
-
-
-def spare_lines(mined: SegmentTables, chosen: NDArray[np.bool_], tally: Tally) -> NDArray[np.bool_]:
+def _repeated_lines(own: SegmentTables, chosen: NDArray[np.bool_], tally: Tally) -> NDArray[np.bool_]:
     """Say which of a segment's kept lines do not count, among its chosen pages. The funnel gets those pages' lines."""
     lines = read = kept = first = 0
-    for rows in tables.read(mined.lines, ["read", "kept", "sizes"]):
-        own = chosen[first : first + len(rows)]
-        read, kept = read + int(as_numbers(rows["read"])[own].sum()), kept + int(as_numbers(rows["kept"])[own].sum())
+    for rows in tables.read(own.lines, ["read", "kept", "sizes"]):
+        counted = chosen[first : first + len(rows)]
+        read, kept = (
+            read + int(as_numbers(rows["read"])[counted].sum()),
+            kept + int(as_numbers(rows["kept"])[counted].sum()),
+        )
         lines, first = lines + len(rows["sizes"].values), first + len(rows)
-    spare, leaders = np.zeros(lines, np.bool_), []
-    for share in copies.duplicate_groups(lambda: _copies(mined, chosen), lines):
-        for numbers in share.spare():
-            spare[numbers] = True
-        leaders += share.commonest(TEMPLATES_SHOWN)
+    is_dropped, leaders = np.zeros(lines, np.bool_), []
+    for groups in copies.duplicate_groups(lambda: _line_copies(own, chosen), lines):
+        for numbers in groups.dropped():
+            is_dropped[numbers] = True
+        leaders += groups.commonest(TEMPLATES_SHOWN)
     leaders.sort(key=lambda line: (-line[0], line[1]))
-    _report(mined, {number: pages for pages, _, number in leaders[:TEMPLATES_SHOWN]}, tally)
-    dropped = int(np.count_nonzero(spare))
+    _tally_templates(own, {number: pages for pages, _, number in leaders[:TEMPLATES_SHOWN]}, tally)
+    dropped = int(np.count_nonzero(is_dropped))
     tally.totals["lines_read"], tally.totals["lines_kept"] = read, kept - dropped
     tally.drops.pop("lines", None)
     tally.drop("lines", BOILERPLATE, read - kept)
     tally.drop("lines", TEMPLATE, dropped, next(iter(tally.templates), ""))
-    return spare
+    return is_dropped
 
 
-def _copies(mined: SegmentTables, chosen: NDArray[np.bool_]) -> Iterator[pa.RecordBatch]:
+def _line_copies(own: SegmentTables, chosen: NDArray[np.bool_]) -> Iterator[pa.RecordBatch]:
     first_page = first_line = 0
-    described = tables.read(page_table.path_of(mined.occurrences), ["url", "id", "text_hash"])
-    for pages, lines in zip(described, tables.read(mined.lines, ["crawled", "hashes"]), strict=True):
+    described = tables.read(own.pages, ["url", "id", "text_hash"])
+    for pages, lines in zip(described, tables.read(own.lines, ["crawled", "hashes"]), strict=True):
         hashes, sizes = as_numbers(lines["hashes"].values), np.diff(as_numbers(lines["hashes"].offsets))
-        owners = as_numbers(pages["text_hash"]) + page_table.fingerprints(pages) * as_flags(lines["crawled"])[1]
+        owners = as_numbers(pages["text_hash"]) + page_tables.fingerprints(pages) * as_flags(lines["crawled"])[1]
         page = np.repeat(np.arange(len(pages)), sizes)
         rows = np.flatnonzero((hashes != 0) & chosen.take(page + first_page))
         page = page.take(rows)
@@ -162,28 +153,33 @@ def _copies(mined: SegmentTables, chosen: NDArray[np.bool_]) -> Iterator[pa.Reco
         first_page, first_line = first_page + len(pages), first_line + len(hashes)
 
 
-def _report(mined: SegmentTables, commonest: dict[int, int], tally: Tally) -> None:
+def _tally_templates(own: SegmentTables, commonest: dict[int, int], tally: Tally) -> None:
     """Tally the text of the commonest templates, given the number of each one's first line and its pages."""
     places, first = {}, 0
-    for group, lines in enumerate(tables.read(mined.lines, ["starts", "sizes"]) if commonest else ()):
+    for group, lines in enumerate(tables.read(own.lines, ["starts", "sizes"]) if commonest else ()):
         starts, sizes = (as_numbers(column.values) for column in lines.columns)
         for line in (number - first for number in commonest if 0 <= number - first < len(starts)):
             row = as_numbers(lines["starts"].offsets).searchsorted(line, "right") - 1
             places[first + line] = group, row, starts[line], sizes[line]
         first += len(starts)
     groups, shown = sorted({place[0] for place in places.values()}), {}
-    for group, batch in zip(groups, tables.read_groups(mined.text, groups, ["text"]), strict=True):
+    for group, batch in zip(groups, tables.read_groups(own.text, groups, ["text"]), strict=True):
         data, offsets = as_texts(batch["text"])
-        for number, (own, row, start, size) in places.items():
-            if own == group:
+        for number, (its_group, row, start, size) in places.items():
+            if its_group == group:
                 shown[number] = data[offsets[row] + start :][:size].tobytes().decode()[:CHARACTERS_SHOWN]
     for number, pages in commonest.items():
         tally.templates[shown[number]] += pages
 
 
-def is_spare(
-    lines: pa.RecordBatch, spare: NDArray[np.bool_], rows: NDArray[Any], at: NDArray[Any]
-) -> NDArray[np.bool_]:
-    """Say which places lie in spare lines. Each is a row of `lines`, and bytes from the start of its main text."""
-    starts = firsts_of(as_numbers(lines["sizes"].values) + 1)
-    return spare.take(starts.searchsorted(starts[as_numbers(lines["sizes"].offsets)[rows]] + at, "right") - 1)
+def kept_text(own: SegmentTables, kept: KeptPages) -> Iterator[tuple[pa.RecordBatch, pa.LargeStringArray]]:
+    """Yield some of the pages that count at a time, whole, and the text of their lines that count."""
+    chosen, dropped = kept
+    for pages, lines in zip(tables.read(own.text), tables.read(own.lines, page_tables.SPANS), strict=True):
+        text = page_tables.with_lines(pages, lines)["text"]
+        if dropped.any():
+            each = split(as_texts(text))
+            text, dropped = as_column(join(each, ~dropped[: each.size])), dropped[each.size :]
+        counted, chosen = as_mask(chosen[: len(pages)]), chosen[len(pages) :]
+        if counted.true_count:
+            yield pages.filter(counted), text.filter(counted)

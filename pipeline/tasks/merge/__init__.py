@@ -1,186 +1,170 @@
-"""The steps from a run's segments to its merged counts."""
+"""Plan the steps from a run's segments to its merged counts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate
+from typing import TYPE_CHECKING, Any
 
 from pipeline.code_hash import digest
 from pipeline.plan import sizes
-from pipeline.plan.lithops import Lithops
 from pipeline.plan.sizes import ScaleOptions
-from pipeline.plan.stages import Chain, Stage, repaired
-from pipeline.plan.steps import Step, StoredFile, key_of
+from pipeline.plan.stages import ConfiguredStage
+from pipeline.plan.steps import Step, StoredFile, key_of, load_work
 from pipeline.readers.inputs import Segment
-from pipeline.slices import steps
-from pipeline.slices.filters import PageSlice
-from pipeline.sources import crawl
-from pipeline.tasks.merge import batches
+from pipeline.store import storage
 
+if TYPE_CHECKING:
+    from pipeline.plan.lithops import Lithops
+
+DUPLICATES, BATCHES = "pipeline.tasks.count.duplicates", "pipeline.tasks.merge.batches"
 MERGE = "pipeline.tasks.merge.totals:merge_part"
 
 
-def counter(name: str, after: Stage, pages: PageSlice, by_page: bool = False) -> Stage:
-    """Declare the stage that counts a finder's items. With `by_page`, it keeps a site's pages apart."""
-    work, arguments = "pipeline.tasks.count.counting:count_segment", {"pages": pages, "by_page": by_page}
-    return Stage(name, "counts", work, after, arguments=arguments, beside=(".sources.parquet",))
-
-
 @dataclass(frozen=True, eq=False)
-class Counts:
-    """What the steps after the merge read."""
+class Mining:
+    """Plans the work on some segments: a task for each stage of each or, in a large run, one for each batch of them."""
 
-    chain: Chain
+    last: ConfiguredStage
     segments: Sequence[Segment]
-    merges: tuple[Step, ...]
-    lean: bool = False
+    scale: ScaleOptions
+    lithops: "Lithops | None" = None
+    choosing: Step | None = None
+    """Works out --where, which the last stage reads."""
+    repaired: Sequence[str] = ()
+    """The keys of the segments that an earlier run skipped."""
     keep_counts: bool = True
     """Whether a lean run keeps the counts of each segment, besides those of each batch."""
-    duplicates: Step | None = None
-    """Finds the pages that are in two segments. One segment needs none, and a large lean run cannot have one."""
-    choosing: Step | None = None
-    """Works out --where."""
+    crawls: Sequence[str] = ()
+    """If a page that is unchanged in two crawls is to count in each, the crawl of each segment."""
 
     @property
-    def with_text(self) -> Sequence[Segment]:
-        """The segments whose text and occurrences are kept."""
-        return self.segments[: sizes.EXAMPLE_SEGMENTS] if self.lean else self.segments
+    def is_batched(self) -> bool:
+        return bool(self.scale.lean or self.lithops or len(self.segments) > sizes.MOST_SEPARATE)
 
-    @property
-    def merged(self) -> list[str]:
-        return [merge.path for merge in self.merges]
+    @cached_property
+    def mined(self) -> tuple[Step, ...]:
+        """The steps that write each segment's last table."""
+        first = tuple(filter(None, [self.choosing]))
+        if self.is_batched:
+            return self._batches(first, parts=0)
+        threads = self.scale.threads(len(self.segments))
+        steps = (self.last.steps(segment, threads)[-1] for segment in self.segments)
+        return tuple(replace(step, needs=(*step.needs, *first)) for step in steps)
 
-    def paths(self, number: int = -1) -> list[str]:
-        """Return each segment's table of a stage. Ask only once they are written, since one may turn out partial."""
-        return [self.chain.table(number, segment).path for segment in self.segments]
+    @cached_property
+    def duplicates(self) -> Step | None:
+        """Finds the pages that are in two segments. One segment needs none, and a large lean run cannot have one."""
+        if len(self.segments) == 1 or self.scale.with_text(len(self.segments)) < len(self.segments):
+            return None
+        finder, pages, work = self.last.before, self.last.settings["pages"], f"{DUPLICATES}:find_duplicates"
+        assert finder is not None
+        apart: dict[str, list[Segment]] = {}
+        for segment, crawl in zip(self.segments, self.crawls or [""] * len(self.segments), strict=True):
+            apart.setdefault(crawl, []).append(segment)
+        key = key_of(work, finder.key, self._inputs, pages, len(apart))
+        path = f"{finder.cache}/duplicates/{key}.parquet"
+        arguments = {"finder": finder, "apart": list(apart.values()), "pages": pages, "path": path}
+        return Step("FindDuplicates", key, work, arguments, (StoredFile(path),), self.mined, also_reads=self._sources)
 
-    def kept_steps(self) -> Iterator[Step]:
-        """Yield the steps whose tables are kept."""
-        yield from filter(None, [self.choosing, self.duplicates])
-        yield from batches.kept_steps(self.chain, self.segments if self.keep_counts else self.with_text, self.lean)
-        yield from self.merges
-
-
-def count_and_merge(
-    chain: Chain,
-    segments: Sequence[Segment],
-    scale: ScaleOptions,
-    lithops: Lithops | None = None,
-    keep_counts: bool = True,
-    crawls_apart: bool = False,
-) -> Counts:
-    """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece.
-
-    With `crawls_apart`, a page that is unchanged in two crawls counts in each.
-    """
-    mended = repaired(chain, segments)
-    inputs, parts = digest([segment.key for segment in segments], mended), sizes.parts(segments)
-    batched, threads = _is_batched(segments, scale, lithops), scale.threads(len(segments))
-    chain, choice = _with_choice(chain, segments, scale.lean)
-    duplicates, first = None, tuple(filter(None, [choice]))
-    if len(segments) > 1 and not (scale.lean and len(segments) > sizes.EXAMPLE_SEGMENTS):
-        if batched:
-            found = _batch_steps(chain.but_last(), segments, mended, 0, scale, lithops)
+    @cached_property
+    def merges(self) -> tuple[Step, ...]:
+        """A small run's merge reads its range from each segment's counts, and a large one's from each batch's piece."""
+        parts, found, batches = sizes.parts(self.segments), self.duplicates, tuple[Step, ...]()
+        if self.is_batched:
+            batches = self._batches(tuple(filter(None, [self.choosing, found])), parts)
+            needs: tuple[Step, ...] = (_gathering(self.last.cache, batches),)
+            source: dict[str, Any] = {"gathered": needs[0].path}
         else:
-            found = tuple(chain.steps(segment, threads)[-2] for segment in segments)
-        duplicates = _duplicates(chain, segments, inputs, (*first, *found), crawls_apart)
-        chain = chain.with_settings(duplicates=duplicates.path)
-        first = (*first, duplicates)
-    if batched:
-        steps = _batch_steps(chain, segments, mended, parts, scale, lithops)
-        mined = tuple(
-            replace(step, needs=first, arguments={**step.arguments, "keep_counts": keep_counts}) for step in steps
+            needs = (*self.mined, *(self._recount(each, found) for each in self.segments if found))
+            source = {"counter": self.last, "segments": self.segments, "duplicates": found.path if found else ""}
+        steps, reads = [], partial(tuple, [*filter(None, [found]), *batches])
+        for part in range(parts):
+            key = key_of(MERGE, self.last.key, self._inputs, found and found.key, part, parts)
+            path, shown = f"{self.last.cache}/merged/{key}.parquet", {"part": f"{part + 1} of {parts}"}
+            arguments = {"part": part, "parts": parts, **self.scale.machine(parts), **source, "path": path}
+            steps.append(Step("MergeCounts", key, MERGE, arguments, (StoredFile(path),), needs, shown, reads))
+        return tuple(steps)
+
+    def kept_steps(self, merged: bool = True) -> Iterator[Step]:
+        """Yield the steps whose tables are kept, in the order in which they run."""
+        yield from self._sources()
+        if merged:
+            if found := self.duplicates:
+                yield from (found, *(self._recount(each, found) for each in self.segments))
+            yield from self.merges
+
+    @cached_property
+    def _inputs(self) -> str:
+        return digest([segment.key for segment in self.segments], self.last.skip_damaged, self.repaired)
+
+    def _sources(self) -> Iterator[Step]:
+        yield from filter(None, [self.choosing])
+        with_text = self.scale.with_text(len(self.segments))
+        for number, segment in enumerate(self.segments if self.keep_counts else self.segments[:with_text]):
+            yield from self.last.steps(segment)[1 if number < with_text else -1 :]
+
+    def _recount(self, segment: Segment, duplicates: Step) -> Step:
+        """Return the step that counts a segment again if it has pages of an earlier one, which few do."""
+        asked: dict[str, Any] = {"counter": self.last, "duplicates": duplicates.path, "segment": segment}
+        return Step(
+            "DropDuplicates",
+            f"{self.last.key} {duplicates.key} {segment.key}",
+            f"{DUPLICATES}:drop_duplicates",
+            asked | {"threads": self.scale.threads(len(self.segments))},
+            outputs=(),
+            needs=(duplicates,),
+            shown={"segment": segment.name},
+            also_reads=partial(_stage_steps, self.last, segment, self.choosing),
+            is_intact=partial(_are_dropped, check=True, **asked),
+            is_needless=partial(_are_dropped, **asked),
         )
-        needs: tuple[Step, ...] = (_gathering(chain.cache, mined),)
-        source: dict[str, object] = {"gathered": needs[0].path}
-    else:
-        mined, counted = (), (chain.steps(segment, threads)[-1] for segment in segments)
-        needs = tuple(replace(step, needs=(*step.needs, *first)) for step in counted)
-        source = {"counts": [step.outputs[0] for step in needs]}
-    merges = []
-    for part in range(parts):
-        key = key_of(MERGE, chain.recipes[-1].key, chain.skip_damaged, inputs, part, parts)
-        path, shown = f"{chain.cache}/merged/{key}.parquet", {"part": f"{part + 1} of {parts}"}
-        arguments = {"part": part, "parts": parts, "memory": scale.memory, "threads": scale.threads(parts)}
-        step = Step("MergeCounts", key, MERGE, arguments | source | {"path": path}, (StoredFile(path),), needs, shown)
-        merges.append(replace(step, also_reads=partial(tuple, mined)))
-    return Counts(chain, segments, tuple(merges), scale.lean, keep_counts, duplicates, choice)
 
+    def _batches(self, needs: tuple[Step, ...], parts: int) -> tuple[Step, ...]:
+        """With `parts`, each batch also drops its duplicates, and cuts its counts into pieces for the merge."""
+        from pipeline.tasks.merge.batches import Batch
 
-def without_merge(
-    chain: Chain, segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None
-) -> tuple[Counts, tuple[Step, ...]]:
-    """Return the tables of a chain whose pages stand alone, and the steps that write them."""
-    chain, choice = _with_choice(chain, segments, scale.lean)
-    if _is_batched(segments, scale, lithops):
-        last = _batch_steps(chain, segments, repaired(chain, segments), 0, scale, lithops)
-    else:
-        last = tuple(chain.steps(segment, scale.threads(len(segments)))[-1] for segment in segments)
-    needs = tuple(replace(step, needs=(*step.needs, choice)) if choice else step for step in last)
-    return Counts(chain, segments, (), scale.lean, choosing=choice), needs
-
-
-def _with_choice(chain: Chain, segments: Sequence[Segment], lean: bool) -> tuple[Chain, Step | None]:
-    """Return the chain whose last stage reads the outcome of --where, and the step that works that out."""
-    if not (pages := chain.recipes[-1].settings["pages"]).where:
-        return chain, None
-    choice = steps.choosing(pages.where, pages.date_order, chain, segments, lean)
-    return chain.with_settings(pages=replace(pages, where=choice.key, chosen=choice.path)), choice
-
-
-def _is_batched(segments: Sequence[Segment], scale: ScaleOptions, lithops: Lithops | None) -> bool:
-    return bool(scale.lean or lithops or len(segments) > sizes.MOST_SEPARATE)
-
-
-def _duplicates(
-    chain: Chain, segments: Sequence[Segment], inputs: str, found: tuple[Step, ...], crawls_apart: bool
-) -> Step:
-    work = "pipeline.tasks.count.duplicates:find_duplicates"
-    finding, pages = chain.but_last(), chain.recipes[-1].settings["pages"]
-    apart: dict[str, list[Segment]] = {}
-    for segment in segments:
-        apart.setdefault(crawl.named_by(segment) if crawls_apart else "", []).append(segment)
-    key = key_of(work, finding.recipes[-1].key, chain.skip_damaged, inputs, pages, len(apart))
-    path = f"{chain.cache}/duplicates/{key}.parquet"
-    arguments = {"finding": finding, "apart": list(apart.values()), "pages": pages, "path": path}
-    reads = partial(batches.kept_steps, finding, segments, False)
-    return Step("FindDuplicates", key, work, arguments, (StoredFile(path),), found, also_reads=reads)
-
-
-def _batch_steps(
-    chain: Chain,
-    segments: Sequence[Segment],
-    mended: Sequence[str],
-    parts: int,
-    scale: ScaleOptions,
-    lithops: Lithops | None,
-) -> tuple[Step, ...]:
-    groups = sizes.batches(segments, lithops.concurrency if lithops else 1)
-    threads = 1 if lithops else scale.threads(len(groups))
-    steps = []
-    for group, first in zip(groups, accumulate(map(len, groups), initial=0), strict=False):
-        keys = [segment.key for segment in group], [segment.key for segment in group if segment.key in mended]
-        key = key_of("pipeline.tasks.merge.partitions", chain.recipes[-1].key, chain.skip_damaged, keys, first, parts)
-        batch = batches.Batch(chain, group, first, parts, f"{chain.cache}/batches/{key}")
-        steps.append(
-            Step(
-                "MineBatch",
-                key,
-                "pipeline.tasks.merge.batches:mine_batch",
-                {"batch": batch, "lean": scale.lean, "threads": threads, "lithops": lithops},
-                (StoredFile(batch.listing),),
-                shown={"segments": group[0].name + (f" and {len(group) - 1:,} more" if group[1:] else "")},
-                also_reads=partial(batches.counting_steps, chain, group),
-                is_intact=batch.has_pieces,
+        groups = sizes.batches(self.segments, self.lithops.concurrency if self.lithops else 1)
+        found = self.duplicates if parts else None
+        machine = {"threads": 1 if self.lithops else self.scale.threads(len(groups)), "lithops": self.lithops}
+        steps = []
+        for group, first in zip(groups, accumulate(map(len, groups), initial=0), strict=False):
+            keys = [(segment.key, segment.key in self.repaired) for segment in group]
+            inputs = self.last.key, self.last.skip_damaged, keys, found and found.key
+            key = key_of("pipeline.tasks.merge.partitions", inputs, first, parts)
+            with_text = self.scale.with_text(first + len(group)) - first
+            stem = f"{self.last.cache}/batches/{key}"
+            batch = Batch(self.last, group, first, max(with_text, 0), found.path if found else "", parts, stem)
+            recounts = [self._recount(segment, found) for segment in group] if found else []
+            steps.append(
+                Step(
+                    "MineBatch",
+                    key,
+                    f"{BATCHES}:mine_batch",
+                    {"batch": batch, "lean": self.scale.lean, "keep_counts": self.keep_counts or not parts, **machine},
+                    (StoredFile(batch.listing),),
+                    needs,
+                    {"segments": group[0].name + (f" and {len(group) - 1:,} more" if group[1:] else "")},
+                    also_reads=partial(batch.finished_steps, recounts),
+                    is_intact=batch.has_pieces,
+                )
             )
-        )
-    return tuple(steps)
+        return tuple(steps)
 
 
-def _gathering(cache: str, mined: tuple[Step, ...]) -> Step:
+def _stage_steps(last: ConfiguredStage, segment: Segment, choosing: Step | None) -> list[Step]:
+    return [*filter(None, [choosing]), *last.steps(segment)[1:]]
+
+
+def _are_dropped(duplicates: str, **arguments: Any) -> bool:
+    """Until the duplicates are found, the code that reads them need not be imported."""
+    return storage.exists(duplicates) and load_work(f"{DUPLICATES}:are_dropped")(duplicates=duplicates, **arguments)
+
+
+def _gathering(cache: str, batches: tuple[Step, ...]) -> Step:
     """The merges need only this step, since Luigi checks each need before each task."""
-    work = "pipeline.tasks.merge.batches:gather"
-    key = key_of(work, [step.key for step in mined])
+    work = f"{BATCHES}:gather"
+    key = key_of(work, [step.key for step in batches])
     path = f"{cache}/batches/{key}.json"
-    arguments = {"listings": [step.path for step in mined], "path": path}
-    return Step("GatherBatches", key, work, arguments, (StoredFile(path),), mined)
+    arguments = {"listings": [step.path for step in batches], "path": path}
+    return Step("GatherBatches", key, work, arguments, (StoredFile(path),), batches)

@@ -2,15 +2,13 @@
 
 import json
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipeline import status
 from pipeline.errors import Refused, UserError, combined
-from pipeline.plan import sizes
-from pipeline.plan.sizes import EXAMPLE_SEGMENTS
-from pipeline.plan.stages import Chain
+from pipeline.plan.stages import ConfiguredStage
 from pipeline.plan.steps import Step, run_missing
 from pipeline.readers.inputs import Segment
 from pipeline.sources.fetching import UNFINISHED
@@ -20,17 +18,21 @@ from pipeline.tally import Tally
 if TYPE_CHECKING:
     from pipeline.plan.lithops import Lithops
 
-PAGES = ".pages.parquet"
-"""The table that names the pages is small, and outlasts their text."""
+KEPT_WITHOUT_TEXT = ".pages.parquet", UNFINISHED
+"""--lean keeps the table that names the pages, and the start of a download that was refused."""
 
 
 class Batch(NamedTuple):
-    chain: Chain
+    last: ConfiguredStage
     segments: tuple[Segment, ...]
     first: int
     """The number, in the run, of its first segment."""
+    with_text: int
+    """How many of its segments keep their text."""
+    duplicates: str
+    """The run's table of those, if it is to drop them."""
     parts: int
-    """Those of the merge, or 0 for a batch that stops before the counting."""
+    """Those of the merge, or 0 for a batch that combines nothing."""
     stem: str
 
     @property
@@ -45,72 +47,71 @@ class Batch(NamedTuple):
     def has_pieces(self) -> bool:
         return not self.parts or storage.size(self.pieces) == sum(storage.read_json(self.listing)["sizes"])
 
-
-def kept(steps: list[Step], number: int, lean: bool) -> list[Step]:
-    """Return those of a segment's steps whose tables outlast its mining, given its number in the run."""
-    return steps[-1:] if lean and number >= sizes.EXAMPLE_SEGMENTS else steps[1:]
-
-
-def kept_steps(chain: Chain, segments: Sequence[Segment], lean: bool) -> Iterator[Step]:
-    for number, segment in enumerate(segments):
-        yield from kept(chain.steps(segment), number, lean)
+    def finished_steps(self, recounts: Sequence[Step]) -> list[Step]:
+        """Return those of its segments' steps that are done. It runs the others itself."""
+        steps = (step for segment in self.segments for step in self.last.steps(segment)[1:])
+        return [step for step in (*steps, *recounts) if step.is_done()]
 
 
-def counting_steps(chain: Chain, segments: Sequence[Segment]) -> list[Step]:
-    """Return the last step of each segment that has been counted."""
-    return [step for step in (chain.steps(segment)[-1] for segment in segments) if step.is_done()]
-
-
-def mine_segment(chain: Chain, segment: Segment, number: int, lean: bool, threads: int) -> None:
+def mine_segment(
+    last: ConfiguredStage, segment: Segment, keep_text: bool, lean: bool, duplicates: str, threads: int
+) -> None:
     """Write one segment's last table, and whatever that needs that is missing. Lithops calls this too."""
-    steps = chain.steps(segment, threads)
-    needed = kept(steps, number, lean)
-    # The table of pages stays, and so does the start of a download that was refused.
-    doomed = tuple(_stem(step) for step in steps if lean and step.outputs and step not in needed)
+    from pipeline.tasks.count.duplicates import are_dropped, drop_duplicates
+
+    steps = last.steps(segment, threads)
+    kept = steps[1 if keep_text else -1 :]
+    to_delete = tuple(_stem(step) for step in steps if lean and step.outputs and step not in kept)
     with (
         status.sent_to(None),
         storage.workspace(
             (output.whole for step in steps for output in step.outputs),
-            lambda path: path.startswith(doomed) and not path.endswith((PAGES, UNFINISHED)),
+            lambda path: path.startswith(to_delete) and not path.endswith(KEPT_WITHOUT_TEXT),
         ),
     ):
-        for step in needed:
+        for step in kept:
             run_missing(step)
+        if duplicates and not are_dropped(last, duplicates, segment):
+            drop_duplicates(last, duplicates, segment, threads)
 
 
 def _stem(step: Step) -> str:
     return step.outputs[0].whole.removesuffix(".parquet")
 
 
-def mine_batch(batch: Batch, lean: bool, threads: int, lithops: "Lithops | None", keep_counts: bool = True) -> str:
+def mine_batch(batch: Batch, lean: bool, keep_counts: bool, threads: int, lithops: "Lithops | None") -> str:
     """Count a batch's segments, one after another, and store their counts in one file of pieces."""
+    from pipeline.tasks.count.duplicates import final_counts
     from pipeline.tasks.merge.partitions import combine
 
     segments = list(map(lithops.within_timeout, batch.segments)) if lithops else batch.segments
-    calls = [(batch.chain, each, number, lean, threads) for number, each in enumerate(segments, batch.first)]
+    calls = [
+        (batch.last, segment, number < batch.with_text, lean, batch.duplicates, threads)
+        for number, segment in enumerate(segments)
+    ]
     if lithops is None:
         _mine_here(calls)
     else:
-        lithops.run(mine_segment, calls, batch.chain.makers)
-    paths = [batch.chain.table(-1, segment).path for segment in batch.segments]
-    with_text = max(EXAMPLE_SEGMENTS - batch.first, 0) if lean else len(paths)
-    sizes = combine(paths, batch.first, batch.parts, batch.pieces, with_text > 0) if batch.parts else []
+        lithops.run(mine_segment, calls, batch.last.versions)
+    paths = [final_counts(batch.last.table(each).path, batch.duplicates, each) for each in batch.segments]
+    sizes = combine(paths, batch.first, batch.parts, batch.pieces, batch.with_text > 0) if batch.parts else []
     tally = tables.read_tallies(paths)
     with storage.writing(batch.listing) as draft:
         draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
-    for segment in () if keep_counts else batch.segments[with_text:]:
-        _remove_counts(batch.chain, segment)
+    tables.release()
+    for segment in () if keep_counts else batch.segments[batch.with_text :]:
+        _remove_counts(batch.last, segment)
     return str(tally)
 
 
-def _remove_counts(chain: Chain, segment: Segment) -> None:
+def _remove_counts(last: ConfiguredStage, segment: Segment) -> None:
     """Remove counts that a batch's file now holds. Those of a file that was ever damaged stay, as its record."""
-    if not (chain.skip_damaged and storage.exists(chain.table(-1, segment).partial)):
-        for path in (chain.table(-1, segment).path, *chain.paths_beside(-1, segment)):
+    if not (last.skip_damaged and storage.exists(last.table(segment).partial)):
+        for path in last.with_side_tables(last.table(segment).path):
             storage.remove(path)
 
 
-def _mine_here(calls: Sequence[tuple[Chain, Segment, int, bool, int]]) -> None:
+def _mine_here(calls: Sequence[tuple[Any, ...]]) -> None:
     """A damaged file fails the batch, but only after the other segments' work is done and kept."""
     errors = []
     for done, call in enumerate(calls):

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from nlp.arrays.grouping import firsts_of, numbered, paired
 from nlp.arrays.spans import hash_texts
-from pipeline.plan.steps import StoredFile
+from pipeline.plan.stages import ConfiguredStage
+from pipeline.readers.inputs import Segment
 from pipeline.store import parallel, storage, tables
 from pipeline.store.columns import as_array, as_batch, as_flags, as_mask, as_numbers, as_texts, has_space, values_at
 from pipeline.store.spill import concat_and_clear, held_within, pop_each, rebatch
@@ -23,6 +24,7 @@ from pipeline.tasks import schemas
 from pipeline.tasks.chunk.spellings import keys_of
 from pipeline.tasks.count import counts
 from pipeline.tasks.count.counts import read as read_counts
+from pipeline.tasks.count.duplicates import final_counts
 from pipeline.tasks.merge import partitions
 from pipeline.tasks.merge.source_totals import SourceTotals, ranked_lists
 
@@ -39,14 +41,22 @@ SURE_OF_ROW, SURE_OF_ALL = 1 / 4, 1 / 2
 
 
 def merge_part(
-    part: int, parts: int, memory: int, threads: int, path: str, counts: Sequence[StoredFile] = (), gathered: str = ""
+    part: int,
+    parts: int,
+    memory: int,
+    threads: int,
+    path: str,
+    counter: ConfiguredStage | None = None,
+    segments: Sequence[Segment] = (),
+    duplicates: str = "",
+    gathered: str = "",
 ) -> str:
-    """Add up one range of the keys' hashes: from each segment's `counts`, or from the batches that were `gathered`."""
+    """Add up one range of the keys' hashes: of some `segments`, or of the batches that were `gathered`."""
     first, end = partitions.edges(0, schemas.BUCKETS, parts)[part : part + 2]
-    if gathered:
+    if counter is None:
         rows, tally = _read_pieces(gathered, part)
     else:
-        paths = [table.path for table in counts]
+        paths = [final_counts(counter.table(segment).path, duplicates, segment) for segment in segments]
         rows, tally = read_counts(paths, 0, first, end), tables.read_tallies(paths)
     merge(rows, first, end, tally, memory, threads, path)
     return f"{tables.count_rows(path):,} distinct items"
@@ -67,7 +77,7 @@ def merge(
     """Write the totals of the counts of a range of buckets, within `memory` MB."""
     totals = parallel.ahead(_steps(iter(rows), first, end, tally, memory * HELD_BYTES_PER_MEGABYTE), threads)
     groups = (batch.slice(start, GROUP_ROWS) for batch in totals for start in range(0, len(batch), GROUP_ROWS))
-    tables.write(path, schemas.TOTALS, groups, tally)
+    tables.write(path, schemas.TOTALS, groups, tally, hold=True)
 
 
 def _steps(

@@ -24,5 +24,11 @@ class MainTextOptions:
 
 FilterEnglish = Stage("FilterEnglish", "english", "pipeline.tasks.text.english:filter_english", options=LanguageOptions)
 StripBoilerplate = Stage(
-    "StripBoilerplate", "main-text", "pipeline.tasks.text.main_text:strip_boilerplate", FilterEnglish, MainTextOptions
+    "StripBoilerplate",
+    "main-text",
+    "pipeline.tasks.text.main_text:strip_boilerplate",
+    FilterEnglish,
+    MainTextOptions,
+    writes="lines",
+    side_tables=(),
 )

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from nlp.language.detection import Verdict, judge, judge_with_langdetect
 from nlp.language.mixed_texts import unmixed
-from pipeline import pages
-from pipeline.plan.stages import StageContext
+from pipeline.plan.stages import Batches, StageContext
+from pipeline.readers.segments import as_batches
+from pipeline.store import parallel
 from pipeline.store.columns import as_column, as_flags, as_mask, as_texts
 from pipeline.tally import Tally
-from pipeline.tasks import whole_pages
+from pipeline.tasks.text.page_tables import store_pages
 
 DETECTORS = {
     "fast": judge,
@@ -20,12 +20,11 @@ DETECTORS = {
     "none": lambda texts: np.full(texts.size, Verdict.ENGLISH, np.uint8),
 }
 REASONS = {Verdict.OTHER: "not English", Verdict.UNDETERMINED: "language undetermined"}
-FEW_RUNS = 200
 
 
-def filter_english(run: StageContext, detector: str) -> None:
-    found = whole_pages.text_batches(run, english_only=detector != "none")
-    run.store(pages.PAGES, keep_english(found, detector, run.tally))
+def filter_english(context: StageContext, detector: str) -> Batches:
+    found = as_batches(context.contents(english_only=detector != "none"), context.tally)
+    return store_pages(context, keep_english(parallel.ahead(found, context.threads), detector, context.tally))
 
 
 def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally) -> Iterator[pa.RecordBatch]:
@@ -44,16 +43,8 @@ def keep_english(batches: Iterable[pa.RecordBatch], detector: str, tally: Tally)
                 tally.drop("pages", reason, len(dropped), _example(batch, dropped[0]))
         if count := int(np.count_nonzero(english := verdicts == Verdict.ENGLISH)):
             tally.totals["pages_english"] += count
-            yield batch if count == len(batch) else _chosen(batch, english)
+            yield batch if count == len(batch) else batch.filter(as_mask(english))
 
 
 def _example(batch: pa.RecordBatch, row: int) -> str:
     return str(batch["url"][row].as_py() or " ".join(batch["text"][row].as_py()[:100].split()))
-
-
-def _chosen(batch: pa.RecordBatch, chosen: NDArray[np.bool_]) -> pa.RecordBatch:
-    runs = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
-    if len(runs) > FEW_RUNS:
-        return batch.filter(as_mask(chosen))
-    # `batch.filter` imports pyarrow.compute, which takes longer than judging thousands of pages.
-    return pa.concat_batches([batch.slice(start, end - start) for start, end in runs.tolist()])
