@@ -1,6 +1,7 @@
-"""Hash all that a module's results can depend on: its source, what it imports, its models, and libraries' versions.
+"""Hash all that a module's results can depend on: its code, what it imports, its models, and libraries' versions.
 
-Nothing is imported, and imports are found by a pattern, since parsing would double the time of an idle run.
+Comments and docstrings are left out. Nothing is imported or parsed, since either would double the time of an idle run:
+patterns find the imports and the comments, and a test checks them against Python's parser.
 """
 
 import hashlib
@@ -18,7 +19,9 @@ from nlp import weights
 ROOT = Path(__file__).parents[1]
 OURS = ("nlp", "pipeline")
 PLUMBING = re.compile(r"pipeline$|pipeline\.(errors|options|status|tally|code_hash|plan|sources|cli|store)\b")
-"""Modules that move files and report on them. They decide no content, so an edit to them keeps the cache."""
+"""Modules that move data and report on it. They decide no content, so an edit to them keeps the cache."""
+FORMATS = "pipeline.readers.formats"
+"""It names the reader of every format, but a segment's key takes in only those that the segment needs."""
 NEUTRAL = {"numpy", "numba", "llvmlite", "pyarrow", "duckdb", "isal", "zlib_ng", "urllib3"}
 """Libraries that give the same values in any version. Hosts that differ in them can share a cache."""
 LIBRARY_DATA = {"publicsuffixlist": "public_suffix_list.dat"}
@@ -27,6 +30,18 @@ _IMPORT = re.compile(r"\n *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+
 _NAMED = re.compile(r'"((?:pipeline|nlp)\.[\w.]+)(?::\w+)?"')
 """A module that is imported by its name, when it is first needed."""
 _MODEL = re.compile(r'weights\.load\("([\w-]+)"')
+
+_CODE = re.compile(
+    r"""((?:[^"'\#\n(\[{,=\\]++                            # Plain code,
+          | [(\[{,=\\] (?:\n[ ]*+(?=r?\"\"\"))?+           # a sign after which a string is no docstring,
+          | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\" | \'\'\'.*?\'\'\'
+          | "(?:[^"\\]++|\\.)*+" | '(?:[^'\\]++|\\.)*+'    # a string,
+          | \n(?![ ]*+(?:[\#\n]|r?\"\"\"|\Z))              # or the start of a line of code.
+        )++)
+        | \n[ ]*+(?:r?\"\"\".*?\"\"\")? | \#[^\n]*+        # A docstring, an empty line or a comment.
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 @cache
@@ -49,7 +64,7 @@ def _ours(module: str) -> tuple[str, list[str]]:
     """Return the hash of one module with its models and assets, and the modules and libraries that it imports."""
     if PLUMBING.match(module) or (path := _file_of(module)) is None:
         return "", []
-    source = path.read_text("utf-8")
+    source = without_comments(path.read_text("utf-8"))
     hashed = hashlib.sha256(source.encode())
     for model in _MODEL.findall(source):
         hashed.update(weights.checksum(model).encode())
@@ -57,7 +72,12 @@ def _ours(module: str) -> tuple[str, list[str]]:
         for asset in sorted(path.parent.rglob("*.*")):
             if asset.suffix in (".txt", ".html", ".css", ".js", ".json", ".toml", ".xml", ".sql"):
                 hashed.update(asset.read_bytes())
-    return hashed.hexdigest(), [*_imports(source), *_NAMED.findall(source)]
+    return hashed.hexdigest(), [*_imports(source), *(_NAMED.findall(source) if module != FORMATS else ())]
+
+
+def without_comments(source: str) -> str:
+    """Return a module's source with no comments, docstrings or empty lines."""
+    return "".join(code.rstrip(" ") for code in _CODE.findall(f"\n{source}"))
 
 
 def _imports(source: str) -> Iterator[str]:

@@ -1,17 +1,21 @@
 """The cache never gives a stale or damaged result, and cleaning it never takes what is not ours."""
 
+import ast
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
+import tokenize
 from importlib.resources import files
 from pathlib import Path
 
 import phrasemill
 import pytest
 
+from pipeline import code_hash
 from pipeline.plan import steps
 from pipeline.store import results, storage
 from tests.servers import CRAWL
@@ -53,20 +57,53 @@ def test_an_edit_changes_the_keys_of_its_stage_and_of_no_earlier_one(tmp_path):
         return json.loads(subprocess.check_output([sys.executable, "-c", KEYS], env=environment))
 
     order = ["FilterEnglish", "StripBoilerplate", "ChunkPhrases", "CountPhrases", "MergeCounts", "RankPhrases"]
+    order += ["ExportTables"]
     before = keys()
-    for edited, first in [
-        ("pipeline/readers/documents/rst.py", "FilterEnglish"),
-        ("nlp/chunking/retagging.py", "ChunkPhrases"),
-        ("publicsuffixlist/public_suffix_list.dat", "ChunkPhrases"),
-        ("pipeline/jobs/phrases/scoring.py", "RankPhrases"),
-        ("pipeline/report/assets/report.css", None),
+    for edited, added, first in [
+        ("pipeline/readers/crawls/warc.py", "EDITED = 1", "FilterEnglish"),
+        ("publicsuffixlist/public_suffix_list.dat", "", "FilterEnglish"),
+        ("nlp/chunking/retagging.py", "EDITED = 1", "ChunkPhrases"),
+        ("pipeline/tasks/count/counting.py", "EDITED = 1", "CountPhrases"),
+        ("pipeline/tasks/rank/scoring.py", "EDITED = 1", "RankPhrases"),
+        ("pipeline/report/assets/report.css", "", "ExportTables"),
+        ("pipeline/readers/documents/pdf/lines.py", "EDITED = 1", None),
+        ("pipeline/store/columns.py", "EDITED = 1", None),
+        ("nlp/tagging/tagger.py", '\n"""A docstring."""\n# A comment.', None),
     ]:
         with open(edited, "a") as file:
-            file.write("\n")
+            file.write(f"{added}\n")
         after = keys()
         assert [name for name in order if after[name] != before[name]] == (order[order.index(first) :] if first else [])
-        assert after["ExportTables"] != before["ExportTables"]
         before = after
+
+
+def test_the_code_that_is_hashed_is_all_of_a_module_but_its_comments_and_docstrings():
+    def words(source):
+        tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+        return [token.string for token in tokens if token.string.strip()]
+
+    for path in *ROOT.glob("pipeline/**/*.py"), *ROOT.glob("nlp/**/*.py"):
+        lines = (source := path.read_text("utf-8")).splitlines()
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and node.value.value is not ...:
+                lines[node.lineno - 1 : node.end_lineno] = [""] * (node.end_lineno - node.lineno + 1)
+        expected = [word for word in words("\n".join(lines)) if not word.startswith("#")]
+        assert words(code_hash.without_comments(source)) == expected, path
+
+
+def test_a_new_file_is_mined_alone_unless_it_takes_pages_from_another(corpus):
+    def counted():
+        return {path: path.stat().st_mtime_ns for path in Path("cache/counts").rglob("*.kept.parquet")}
+
+    sources = [corpus(PAGES[:1], "b.jsonl"), corpus(PAGES[1:], "c.jsonl")]
+    phrasemill.rank(sources, cache="cache")
+    before = counted()
+    phrasemill.rank([*sources, corpus(["A fishing boat sank."], "d.jsonl")], cache="cache")
+    assert before.items() < counted().items()
+    assert len(counted()) == 3
+    with_copy = phrasemill.rank([*sources, corpus(PAGES[1:], "a.jsonl")], cache="cache")
+    assert len(counted()) == 5
+    assert with_copy.run["drops"]["pages"] == {"given twice": len(PAGES[1:])}
 
 
 @pytest.mark.parametrize("lean", [False, True])

@@ -37,7 +37,7 @@ def elsewhere(tmp_path, monkeypatch):
 
 def run(job):
     assert build([job], local_scheduler=True, workers=1)
-    return " ".join("\n".join(job.outcome()).split())
+    return " ".join(job.on_success().split())
 
 
 def files(folder):

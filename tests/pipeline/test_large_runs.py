@@ -62,7 +62,7 @@ def test_a_run_that_cannot_fit_says_so_before_any_download(luigi, server):
 def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_path):
     many_files(corpus, sizes.MOST_SEPARATE + 12)
     separate = luigi("--source", "part-00*.jsonl")
-    times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/phrases/*/*.pages.parquet")}
+    times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/counts/*/*.sources.parquet")}
     batched = luigi("--source", "part-*.jsonl", out="all", workers=2)
     assert sum(count for count, _, _ in batched.counts("phrases.csv").values()) == 120
     assert len(times) == 10
@@ -84,11 +84,11 @@ def test_lean_keeps_no_download_even_when_a_file_fails(luigi, server, tmp_path):
 
 
 def test_past_the_segments_that_give_examples_lean_keeps_only_the_batches_counts(luigi, corpus, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import pipeline.items\npipeline.items.EXAMPLE_SEGMENTS = 2\n")
+    (tmp_path / "sitecustomize.py").write_text("import pipeline.plan.sizes\npipeline.plan.sizes.EXAMPLE_SEGMENTS = 2\n")
     many_files(corpus, 6)
     run = luigi("--source", "part-*.jsonl", "--lean", env={"PYTHONPATH": str(tmp_path)})
     kept = [len(names_in(tmp_path / "cache" / stage)) for stage in ("english", "main-text", "phrases", "counts")]
-    assert kept == [2, 2, 2 * 5 + 4, 2 * 2]  # Each table of pages stays. A later file's counts are in its batch's.
+    assert kept == [2 + 6, 2, 2 * 4, 2 * 3]  # Each table of pages stays. A later file's counts are in its batch's.
     assert {row["example_url"][-1:] for row in run.rows("phrases.csv")} <= {"0", "1", ""}
     assert sum(count for count, _, _ in run.counts("phrases.csv").values()) == 12
 
