@@ -119,19 +119,6 @@ def _registered(host: str) -> str:
     return suffix_list().privatesuffix(host) or host
 
 
-def safe_names(names: list[str]) -> list[str]:
-    """Apply `safe_name` to each, but pass quickly over a column that needs none of it."""
-    whole = "".join(names)
-    if (
-        whole.isprintable()
-        and "@" not in whole
-        and "=" not in whole
-        and max(map(len, names), default=0) <= LONGEST_NAME
-    ):
-        return names
-    return list(map(safe_name, names))
-
-
 def safe_name(name: str) -> str:
     """Return an address or an id without its user, password, and any parameter that signs it or logs in."""
     safe = name
@@ -149,6 +136,7 @@ def _without_secrets(address: str) -> str:
     return address if kept == address else re.sub(r"(?<=[?#])&|\?(?=#)", "", kept).rstrip("?#")
 
 
+@lru_cache(maxsize=1 << 10)
 def _is_secret(name: str, value: str, depth: int = 0) -> bool:
     name, value = unquote(name), unquote(value)
     if _SECRET_NAME.search(name) or _USER.match(value):

@@ -1,13 +1,14 @@
-"""Pages, one at a time as readers give them, and in the Arrow batches that stages pass on."""
+"""Pages in the Arrow batches that stages pass on, and edits to a few of the texts in a column."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from pipeline.store.columns import as_array, as_column, as_mask, joined, strings, whole
+from pipeline.readers.context import Page, Rows
+from pipeline.store.columns import as_batch, as_column, as_mask, as_texts, joined, strings, whole
 
 BATCH_BYTES = 4 << 20
 BATCH_PAGES = 10_000
@@ -29,21 +30,6 @@ NAME_COLUMNS = ["url", "id", "file", "place"]
 """What `names` needs."""
 
 
-class Page(NamedTuple):
-    """One page as a reader gives it."""
-
-    url: str | None
-    text: bytes
-    """Valid UTF-8, with lines that end in a bare line feed."""
-    id: str = ""
-    file: int = 0
-    place: str = ""
-    date: str = ""
-    crawled: bool | None = False
-    number: int | None = None
-    """None for a page that comes from no file. Such pages are numbered as they come."""
-
-
 def batches(pages: Iterable[Page]) -> Iterator[pa.RecordBatch]:
     """Gather pages into batches of bounded size."""
     gathered: list[Page] = []
@@ -60,41 +46,87 @@ def batches(pages: Iterable[Page]) -> Iterator[pa.RecordBatch]:
 
 def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
     urls, texts, ids, files, places, dates, crawled, numbers = zip(*pages, strict=True)
-    numbered = range(first, first + len(pages)) if numbers[0] is None else numbers
-    return from_columns(numbered, [url or "" for url in urls], texts, ids, files, places, dates, crawled)
-
-
-def from_columns(
-    numbers: Sequence[int],
-    urls: Sequence[str],
-    texts: Sequence[bytes],
-    ids: Sequence[str],
-    files: Sequence[int],
-    places: Sequence[str],
-    dates: Sequence[str],
-    crawled: Sequence[bool | None],
-) -> pa.RecordBatch:
-    known, said = as_mask(np.array([value is not None for value in crawled])), as_mask(np.array(crawled, np.bool_))
     columns = [
-        as_array(np.array(numbers, np.int64)),
-        _strings(urls),
-        as_column(Texts.of_bytes(list(texts))),
-        _strings(ids),
-        as_array(np.array(files, np.int32)),
-        _strings(places),
-        _strings(dates),
-        pa.Array.from_buffers(pa.bool_(), len(crawled), [known.buffers()[1], said.buffers()[1]]),
+        np.arange(first, first + len(pages)) if numbers[0] is None else np.array(numbers),
+        texts_of([url or "" for url in urls]),
+        Texts.of_bytes(list(texts)),
+        texts_of(ids),
+        np.array(files),
+        texts_of(places),
+        texts_of(dates),
+        _flags(np.array([value is not None for value in crawled]), np.array(crawled, np.bool_)),
     ]
-    return pa.record_batch(columns, schema=PAGES)
+    return as_batch(PAGES, *columns)
 
 
-def _strings(values: Sequence[str]) -> pa.LargeStringArray:
-    whole = "".join(values)
-    if not whole.isascii():
-        return as_column(Texts.of(values))
-    # ASCII has a byte for each character, so the values need not be encoded one by one.
-    sizes = np.fromiter(map(len, values), np.int64, len(values)) if whole else np.zeros(len(values), np.int64)
-    return as_column(Texts.view(whole.encode(), np.r_[0, sizes.cumsum()]))
+def of_rows(rows: Rows) -> pa.RecordBatch:
+    """Make a batch of rows whose contents are plain text."""
+    size = len(rows.numbers)
+    crawled = _flags(np.full(size, rows.crawled is not None), np.full(size, bool(rows.crawled)))
+    files = np.full(size, rows.file)
+    return as_batch(PAGES, rows.numbers, rows.urls, rows.contents, rows.ids, files, rows.places(), rows.dates, crawled)
+
+
+def _flags(known: NDArray[np.bool_], values: NDArray[np.bool_]) -> pa.BooleanArray:
+    return pa.Array.from_buffers(pa.bool_(), len(known), [as_mask(known).buffers()[1], as_mask(values).buffers()[1]])
+
+
+def filled(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Join neighbouring batches for as long as they stay within the bounds of one."""
+    held: list[pa.RecordBatch] = []
+    size = count = 0
+    for batch in batches:
+        own = int(np.ptp(as_texts(batch["text"]).offsets))
+        if held and (size + own > BATCH_BYTES or count + len(batch) > BATCH_PAGES):
+            yield pa.concat_batches(held) if held[1:] else held[0]
+            held, size, count = [], 0, 0
+        held.append(batch)
+        size, count = size + own, count + len(batch)
+    if held:
+        yield pa.concat_batches(held) if held[1:] else held[0]
+
+
+def texts_of(values: Sequence[str]) -> Texts:
+    """As `Texts.of`, but quicker for many short values."""
+    if not any(values):
+        return blanks(len(values))
+    try:
+        encoded = list(map(str.encode, values))
+    except UnicodeEncodeError:
+        return Texts.of(values)
+    return Texts.view(b"".join(encoded), np.append(0, np.fromiter(map(len, encoded), np.int64, len(values)).cumsum()))
+
+
+def blanks(count: int) -> Texts:
+    return Texts.view(b"", np.zeros(count + 1, np.int64))
+
+
+def holding(texts: Texts, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Say which texts hold a marked byte, given a mark for each byte of their data."""
+    return np.diff(np.flatnonzero(marked).searchsorted(texts.offsets)) > 0
+
+
+def may_be_invalid(texts: Texts) -> NDArray[np.bool_]:
+    """Mark no text if all are valid UTF-8, and otherwise each one that is not ASCII."""
+    try:
+        as_column(texts).validate(full=True)
+    except pa.ArrowInvalid:
+        return holding(texts, texts.data >= 0x80)
+    return np.zeros(texts.size, np.bool_)
+
+
+def edited(texts: Texts, chosen: NDArray[np.bool_], edit: Callable[[int, bytes], bytes]) -> Texts:
+    """Replace each chosen text by what `edit` makes of its number and its bytes. The others cost no Python call."""
+    data, rows, sizes = texts.data.data, np.flatnonzero(chosen), np.diff(texts.offsets)
+    pieces: list[bytes | memoryview] = []
+    at = texts.offsets[0]
+    for row, start, end in np.column_stack([rows, texts.offsets[rows], texts.offsets[rows + 1]]).tolist():
+        if (new := edit(row, old := bytes(data[start:end]))) != old:
+            pieces += data[at:start], new
+            at, sizes[row] = end, len(new)
+    if not pieces:
+        return texts
+    return Texts.view(b"".join([*pieces, data[at : texts.offsets[-1]]]), np.append(0, sizes.cumsum()))
 
 
 def files(table: pa.Table | pa.RecordBatch, labels: Sequence[str]) -> pa.LargeStringArray:

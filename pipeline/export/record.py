@@ -8,7 +8,7 @@ from typing import Any
 
 from nlp import weights
 from pipeline.errors import OR_SKIP, UserError
-from pipeline.readers.fields import NAME_IT, NoText
+from pipeline.readers.context import NAME_IT, NoText
 from pipeline.readers.inputs import Segment
 from pipeline.run import Run
 from pipeline.store import tables

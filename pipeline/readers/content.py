@@ -8,13 +8,15 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO
+from typing import IO, Any, TextIO, cast
 
 from pipeline.readers.context import RECORD_BYTES, Damage
-from pipeline.readers.unpacking.streams import Allowance, head, unpacked
+from pipeline.readers.unpacking.streams import Allowance, blocks, head, unpacked
 
 MAGIC_BYTES = 512
 HEAD_BYTES = 1 << 20
+PIECE_BYTES = 1 << 13
+"""How much text is decoded at a time, and so how closely a bad byte is located."""
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
 """Those that English text is saved in. Offered all, the detector takes a lone "é" for Baltic or Czech."""
 
@@ -63,6 +65,10 @@ class Content:
         """The bytes, from the first on."""
         return unpacked(self.stored, self.threads, self.allowance)
 
+    def blocks(self) -> Iterator[bytes]:
+        """The bytes, a few MiB at a time."""
+        return blocks(self.stored, self.threads, self.allowance)
+
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """The bytes, for a format that is not read from front to back."""
@@ -75,7 +81,7 @@ class Content:
             yield copy
 
     @contextmanager
-    def text(self) -> Iterator[IO[str]]:
+    def text(self) -> Iterator[TextIO]:
         """The characters, with every line end as a line feed."""
         encoding = self.encoding or ""
         try:
@@ -84,6 +90,18 @@ class Content:
         except UnicodeError:
             cause = f"starts as {encoding.removesuffix('-sig')} but has bytes that are not, in or after {{place}}"
             raise Damage(cause, "Save it as UTF-8") from None
+
+    def utf8_pieces(self) -> Iterator[tuple[bytes, int]]:
+        """The same text in UTF-8, a few KiB at a time, each piece with its number of characters."""
+        with self.text() as text:
+            decode, read = codecs.getincrementaldecoder(text.encoding)().decode, cast(Any, text).buffer.read1
+            is_utf8, start = text.encoding.startswith("utf-8"), codecs.BOM_UTF8
+            while piece := read(PIECE_BYTES):
+                characters = decode(piece)  # This refuses what is not valid, so UTF-8 need not be encoded again.
+                piece = (piece if is_utf8 else characters.encode()).removeprefix(start)
+                start = b"\n" * piece.endswith(b"\r")  # The second half of a line end, if it comes.
+                yield with_line_feeds(piece), len(characters)
+            decode(b"", True)
 
     def whole_text(self) -> str:
         """For a format that cannot be read a piece at a time."""
@@ -125,3 +143,8 @@ def valid_utf8(data: bytes) -> bytes:
 def utf8(text: str) -> bytes:
     """Encode text that may hold half of a surrogate pair, as JSON's escapes can."""
     return text.encode(errors="replace")
+
+
+def with_line_feeds(text: bytes) -> bytes:
+    """Make every line end a bare line feed."""
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text

@@ -4,7 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pipeline.pages import Page
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.texts import Texts
 from pipeline.tally import Tally
 
 PAGE_BYTES = 16 << 20
@@ -15,7 +18,24 @@ OVERSIZE = f"over {PAGE_BYTES >> 20} MiB"
 
 NOT_TEXT = "not text"
 CODE = "code in a document"
+OTHER_MEDIA = "neither HTML nor plain text"
 FETCH_AGAIN = "Download or copy it again"
+NAME_IT = "Name the right one with"
+
+
+class Page(NamedTuple):
+    """One page, as plain text."""
+
+    url: str | None
+    text: bytes
+    """Valid UTF-8, with lines that end in a bare line feed."""
+    id: str = ""
+    file: int = 0
+    place: str = ""
+    date: str = ""
+    crawled: bool | None = False
+    number: int | None = None
+    """None for a page that comes from no file. Such pages are numbered as they come."""
 
 
 class Document(NamedTuple):
@@ -41,29 +61,41 @@ class Document(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Documents that are rows of one file, held by column, since a row may be too short to be worth an object."""
+    """Many documents of one file, held by column: the rows of a table, or the records of a WET file."""
 
-    urls: list[str]
-    contents: list[bytes]
-    is_html: list[bool]
-    ids: list[str]
-    dates: list[str]
-    first: int
-    """The number of the first of them in its file, counted from 1."""
-    own_fields: Mapping[str, Sequence[str]]
+    urls: Texts
+    contents: Texts
+    is_html: NDArray[np.bool_]
+    ids: Texts
+    dates: Texts
+    numbers: NDArray[np.int64]
+    """A reader counts from 0, with a gap for each page that it drops. The segment's earlier pages are added later."""
+    first_row: int = 0
+    """The row of the first of them in its table, counted from 1. Records have none."""
+    own_fields: Mapping[str, Sequence[str]] = {}
     """Those of `ReadContext.own_fields` that they have."""
     decimal_commas: bool = False
+    crawled: bool | None = None
     place: str = ""
     file: int = 0
-    number: int = 0
 
-    def places(self) -> list[str]:
-        return [f"{self.place}, row {row}" for row in range(self.first, self.first + len(self.contents))]
+    def places(self) -> Texts:
+        """The `Document.place` of each."""
+        size = len(self.numbers)
+        prefix = self.place.encode(errors="replace") + b", row " * bool(self.first_row)
+        if not self.first_row:
+            return Texts.view(prefix * size, np.arange(size + 1) * len(prefix))
+        rows = range(self.first_row, self.first_row + size)
+        digits = np.searchsorted(10 ** np.arange(18), np.arange(rows.start, rows.stop), "right")
+        written = (prefix.replace(b"%", b"%%") + b"%d") * size % tuple(rows)
+        return Texts.view(written, np.append(0, np.cumsum(digits + len(prefix))))
 
     def documents(self) -> Iterator[Document]:
-        columns = zip(self.urls, self.contents, self.is_html, self.ids, self.places(), self.dates, strict=True)
-        for number, (url, content, is_html, name, place, date) in enumerate(columns, self.number):
-            yield Document(url or None, content, is_html, name, place, date, None, self.file, number)
+        data, offsets = self.contents.data.data, self.contents.offsets.tolist()
+        urls, ids, places, dates = (column.strings() for column in (self.urls, self.ids, self.places(), self.dates))
+        for row, (is_html, number) in enumerate(zip(self.is_html.tolist(), self.numbers.tolist(), strict=True)):
+            url, content = urls[row] or None, bytes(data[offsets[row] : offsets[row + 1]])
+            yield Document(url, content, is_html, ids[row], places[row], dates[row], self.crawled, self.file, number)
 
 
 class Damage(Exception):
@@ -89,6 +121,12 @@ class Unreadable(NotPages):
     def __init__(self, cause: str, cure: str, reason: str) -> None:
         super().__init__(cause, cure)
         self.reason, self.args = reason, (cause, cure, reason)
+
+
+class NoText(NotPages):
+    """Data of another kind, such as package.json or a list of parts."""
+
+    reason = "no field of text (see --text-field)"
 
 
 def locked() -> Unreadable:
@@ -118,10 +156,10 @@ class ReadContext:
     def place(self) -> str:
         return f"{self.unit} {self.number:,}" if self.number else "its first bytes"
 
-    def drop_page(self, reason: str, example: str = "") -> None:
+    def drop_page(self, reason: str, example: str = "", count: int = 1) -> None:
         """Count a page that was read but goes no further."""
-        self.tally.totals["pages_read"] += 1
-        self.tally.drop("pages", reason, example=example)
+        self.tally.totals["pages_read"] += count
+        self.tally.drop("pages", reason, count, example)
 
 
 def names_another_language(label: str) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import chain
 from typing import Any, NamedTuple
 
-from pipeline.readers.context import Damage, NotPages
+from pipeline.readers.context import NAME_IT, Damage, NoText
 
 BLOCK_ROWS = 8192
 BLOCK_BYTES = 1 << 20
 TEXT_FIELD = "text"
-NAME_IT = "Name the right one with"
 
 Column = Sequence[Any]
 
@@ -27,12 +26,6 @@ class Block(NamedTuple):
     """What leads to the rows inside a JSON document, such as "posts.". A field's name may start with it."""
     decimal_commas: bool = False
     """Whether the file shows signs of a locale in which "1.234" is over a thousand."""
-
-
-class NoText(NotPages):
-    """Data of another kind, such as package.json or a list of parts."""
-
-    reason = "no field of text (see --text-field)"
 
 
 def no_such_field(wanted: str, flag: str, found: Iterable[str]) -> Damage:

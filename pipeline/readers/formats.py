@@ -8,7 +8,6 @@ from typing import IO, NamedTuple
 
 from pipeline.readers.content import Content
 from pipeline.readers.context import FETCH_AGAIN, NOT_TEXT, Damage, Document, NotPages, ReadContext, Rows, Unreadable
-from pipeline.readers.tables import delimited
 
 Sniffer = Callable[[Content], object]
 _HEADER = re.compile(r"([!-9;-~]+:.*\n([ \t].*\n)*+)++")
@@ -85,7 +84,9 @@ def refused(name: str, suffixes: str, sniffer: Sniffer | None, advice: str = "Co
 
 
 def _has_header(content: Content) -> bool:
-    return delimited.looks_like_table(content.start, content.text_field)
+    from pipeline.readers.tables.headers import looks_like_table
+
+    return looks_like_table(content.start, content.text_field)
 
 
 _WARC = magic(rb"(\xef\xbb\xbf)?\s*WARC/\d\.\d+(\r?\n|\r?$)")

@@ -4,31 +4,34 @@ import operator
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import compress, groupby
+from itertools import groupby
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 
+from nlp.arrays.texts import Texts
 from pipeline import pages, status
-from pipeline.addresses import safe_name, safe_names
+from pipeline.addresses import LONGEST_NAME, safe_name
 from pipeline.errors import NOT_FETCHED, OR_SKIP, DamagedFile
-from pipeline.readers.context import OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, ReadContext, Rows
-from pipeline.readers.fields import NAME_IT
+from pipeline.readers.content import with_line_feeds
+from pipeline.readers.context import NAME_IT, OVERSIZE, PAGE_BYTES, Damage, Document, NotPages, ReadContext, Rows
 from pipeline.readers.formats import read_file
 from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
+from pipeline.store.columns import as_mask
 from pipeline.tally import UNREAD_PROSE, Tally
 
 Opener = Callable[[], IO[bytes]]
 CARRIAGE_RETURN, ESCAPE = b"\r\x1b"
 _COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*[mK]")
 """What a terminal leaves in a pasted log."""
-MANY_ROWS = 1000
-"""So many rows make a batch of their own."""
+MANY_ROWS, MANY_BYTES = 100, 1 << 17
+"""Fewer rows than this, with less text than this, are quicker to take one by one than by column."""
 
 
 def read_documents(
@@ -117,10 +120,9 @@ def _documents(
             for found in read_file(stored, name, context):
                 number = pages_before + totals["pages_read"]  # Pages that were dropped have a number too.
                 if isinstance(found, Rows):
-                    totals["pages_read"] += len(found.contents)
-                    yield found._replace(
-                        urls=safe_names(found.urls), ids=safe_names(found.ids), file=file, number=number
-                    )
+                    totals["pages_read"] += len(found.numbers)
+                    urls, ids = _safe_names(found.urls), _safe_names(found.ids)
+                    yield found._replace(urls=urls, ids=ids, file=file, numbers=found.numbers + number)
                 elif len(found.content) > PAGE_BYTES:
                     context.drop_page(OVERSIZE)
                 else:
@@ -137,6 +139,17 @@ def _documents(
     except (OSError, zipfile.BadZipFile) as error:
         cause = f"cannot be read ({getattr(error, 'strerror', None) or error})"
         raise _explained(name, cause, "Check the file and its permissions") from None
+
+
+def _safe_names(names: Texts) -> Texts:
+    """Apply `safe_name` to those that it could change: long ones, and those with a control character, "@" or "="."""
+    data = names.data
+    if not len(data):
+        return names
+    is_control = (data < 0x20) | (data == 0x7F) | (data == 0xC2)  # Those outside ASCII start with the last.
+    chosen = pages.holding(names, is_control | (data == ord("@")) | (data == ord("=")))
+    chosen |= np.diff(names.offsets) > LONGEST_NAME
+    return pages.edited(names, chosen, lambda _, name: safe_name(name.decode()).encode())
 
 
 def _explained(name: str, cause: str, cure: str, sound: bool = False) -> DamagedFile:
@@ -159,19 +172,32 @@ def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[pages.Page
 
 
 def as_batches(found: Iterable[Document | Rows], tally: Tally) -> Iterator[pa.RecordBatch]:
-    """Give the same pages as `as_pages`, in batches, with no object for each short row."""
-    for are_many, run in groupby(found, lambda each: isinstance(each, Rows) and len(each.contents) >= MANY_ROWS):
+    """Give the same pages as `as_pages`, in batches, with no object for each row or record."""
+    return pages.filled(_batches(found, tally))
+
+
+def _batches(found: Iterable[Document | Rows], tally: Tally) -> Iterator[pa.RecordBatch]:
+    for are_many, run in groupby(found, _are_many):
         if are_many:
             yield from filter(len, (_batch(rows, tally) for rows in run if isinstance(rows, Rows)))
         else:
             yield from pages.batches(as_pages(one_by_one(run), tally))
 
 
+def _are_many(found: Document | Rows) -> bool:
+    return isinstance(found, Rows) and (len(found.numbers) >= MANY_ROWS or len(found.contents.data) >= MANY_BYTES)
+
+
 def _batch(rows: Rows, tally: Tally) -> pa.RecordBatch:
-    texts = [_text(content, is_html, tally) for content, is_html in zip(rows.contents, rows.is_html, strict=True)]
-    columns: list[Sequence[Any]] = [range(rows.number, rows.number + len(texts)), rows.urls, texts, rows.ids]
-    columns += [rows.file] * len(texts), rows.places(), rows.dates, [None] * len(texts)
-    return pages.from_columns(*(columns if all(texts) else (list(compress(column, texts)) for column in columns)))
+    """Apply `_text` to the rows that it could change or drop."""
+    texts, sizes = rows.contents, np.diff(rows.contents.offsets)
+    chosen = rows.is_html | (sizes == 0) | (sizes > PAGE_BYTES)
+    chosen[sizes > 0] |= texts.data[texts.offsets[:-1][sizes > 0]] <= ord(" ")
+    for byte in CARRIAGE_RETURN, ESCAPE:
+        chosen |= pages.holding(texts, texts.data == byte)
+    texts = pages.edited(texts, chosen, lambda row, content: _text(content, rows.is_html[row], tally))
+    batch, has_text = pages.of_rows(rows._replace(contents=texts)), np.diff(texts.offsets) > 0
+    return batch if has_text.all() else batch.filter(as_mask(has_text))
 
 
 def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
@@ -188,4 +214,4 @@ def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
     if not content or content.isspace():
         tally.drop("pages", "no text")
         return b""
-    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if CARRIAGE_RETURN in content else content
+    return with_line_feeds(content)

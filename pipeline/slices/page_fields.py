@@ -57,11 +57,7 @@ def _batches(found: Iterable[Document | Rows], own: Sequence[str], schema: pa.Sc
             documents = (each.as_page(b"") for each in run if isinstance(each, Document))
             yield from (_with_own(batch, [None] * len(own), False, schema) for batch in pages.batches(documents))
         for rows in (each for each in run if isinstance(each, Rows)):
-            size = len(rows.contents)
-            numbers, files = range(rows.number, rows.number + size), [rows.file] * size
-            batch = pages.from_columns(
-                numbers, rows.urls, [b""] * size, rows.ids, files, rows.places(), rows.dates, [None] * size
-            )
+            batch = pages.of_rows(rows._replace(contents=pages.blanks(len(rows.numbers))))
             yield _with_own(batch, [rows.own_fields.get(name) for name in own], rows.decimal_commas, schema)
 
 

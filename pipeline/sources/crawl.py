@@ -1,22 +1,17 @@
 """Common Crawl's ids, keys and lists of files."""
 
 import json
-import re
 from functools import partial
 from pathlib import Path
 
 from pipeline.addresses import is_remote, shown
 from pipeline.errors import Missing, UserError
-from pipeline.readers import formats
-from pipeline.readers.inputs import File, Segment
-from pipeline.sources import path_lists
+from pipeline.readers.inputs import File
 from pipeline.sources.fetching import local_copy, remembered
-from pipeline.sources.selection import DATA_URL, Selection
+from pipeline.sources.finding import CRAWL_ID, read_path_list
+from pipeline.sources.selection import Selection
 
-BUCKET = "s3://commoncrawl"
 WITHOUT_WET = {"CC-MAIN-2008-2009", "CC-MAIN-2009-2010", "CC-MAIN-2012"}
-_ID = re.compile(r"CC-MAIN-\d{4}-\d{2}")
-_IN_PATH = re.compile(rf"{_ID.pattern}(?!\d)")
 
 
 def file_of(key: str, selection: Selection) -> File:
@@ -26,25 +21,10 @@ def file_of(key: str, selection: Selection) -> File:
     return File(f"{selection.data_url.rstrip('/')}/{key}", lasting_id=key)
 
 
-def file_at(address: str, selection: Selection) -> File | None:
-    """The file at an address, if that is one of Common Crawl's files of pages."""
-    for host in selection.data_url.rstrip("/"), DATA_URL, BUCKET:
-        key = address.removeprefix(f"{host}/")
-        if key != address and path_lists.CRAWL_KEY.fullmatch(key) and formats.suffix_of(key) in formats.MANY_PAGES:
-            return File(address, lasting_id=key)
-    return None
-
-
 def crawl_ids(selection: Selection) -> list[str]:
     """The ids that --crawl stands for, the oldest first."""
     typed = selection.crawl.replace(",", " ").split() or [""]
     return sorted({_crawl_id(each, selection) for each in typed})
-
-
-def named_by(segment: Segment) -> str:
-    """The id of the crawl that a segment is from, if its key or its path says so."""
-    first = segment.files[0]
-    return next(reversed(_IN_PATH.findall(first.lasting_id or first.name)), "")
 
 
 def _crawl_id(typed: str, selection: Selection) -> str:
@@ -53,7 +33,7 @@ def _crawl_id(typed: str, selection: Selection) -> str:
         return _latest(selection)
     if crawl in WITHOUT_WET:
         raise UserError(f"{crawl} has no WET files. Pass its files to --source: see docs/reference/common-crawl.md.")
-    if not _ID.fullmatch(crawl):
+    if not CRAWL_ID.fullmatch(crawl):
         raise unknown(typed, "is not an id such as CC-MAIN-2026-08", selection)
     return crawl
 
@@ -94,13 +74,13 @@ def _latest(selection: Selection) -> str:
     url = _list_of_crawls(selection)
     try:
         with local_copy(File(url), selection.retry_seconds, first_contact=True) as copy:
-            return max(crawl["id"] for crawl in json.loads(copy.read_bytes()) if _ID.fullmatch(crawl["id"]))
+            return max(crawl["id"] for crawl in json.loads(copy.read_bytes()) if CRAWL_ID.fullmatch(crawl["id"]))
     except (ValueError, TypeError, KeyError):
         raise UserError(f"{shown(url)} is not a list of crawls. Check --index-url, or give --crawl an id.") from None
 
 
 def _read_keys(path: Path, name: str) -> list[str]:
-    found = path_lists.read(path, name)
+    found = read_path_list(path, name)
     if " " in found[0] or "/" not in found[0]:
         raise UserError(f"{name} is not a list of keys: it starts with {found[0][:60]!r}. Check --data-url.")
     return found

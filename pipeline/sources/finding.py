@@ -1,6 +1,7 @@
-"""The files that one source names: a file, a folder or a glob, here or on S3, or a web address."""
+"""Find the files that one source names: a file, a folder or a glob, here or on S3, a web address, or a path list."""
 
 import glob
+import io
 import os
 import posixpath
 import re
@@ -10,25 +11,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from pipeline import addresses
-from pipeline.addresses import is_web, shown
-from pipeline.errors import Missing, UserError
+from pipeline.addresses import is_remote, is_web, shown
+from pipeline.errors import DamagedFile, Missing, UserError
 from pipeline.readers import formats
-from pipeline.readers.formats import BY_SUFFIX, not_read, suffix_of
-from pipeline.readers.inputs import File
-from pipeline.sources import crawl
-from pipeline.sources.selection import Selection
-from pipeline.store import cache_entries, results, s3
+from pipeline.readers.content import Content
+from pipeline.readers.context import Damage
+from pipeline.readers.inputs import File, Segment
+from pipeline.sources.selection import DATA_URL, Selection
+from pipeline.store import cache_entries, results
 
 EARLIER_RUN = "written by an earlier run"
+BUCKET = "s3://commoncrawl"
+CRAWL_ID = re.compile(r"CC-MAIN-\d{4}-\d{2}")
+_CRAWL_IN_PATH = re.compile(rf"{CRAWL_ID.pattern}(?!\d)")
+CRAWL_KEY = re.compile(r"(crawl-data|parse-output|crawl-00[12]|contrib)/[^\s*?\[]*[^\s*?\[/]")
+LINES_JUDGED = 20
+"""So many of a file's first lines must be paths for it to be a path list."""
+LINE_CHARACTERS = 8192
 _WILDCARD = re.compile(r"[*?\[]")
 _CACHED = re.compile(r"(.*?)/[\w-]+/(?:[0-9a-f]{20}/)?[0-9a-f]{20,32}[.\w]*")
 """A path that may be that of a target in some other run's cache, whose pages would be counted twice."""
-_MARKS = {"dataset_info.json", "dataset_dict.json"}
+_DATASET_FILES = {"dataset_info.json", "dataset_dict.json"}
 _NO_ROWS = re.compile(r"(dataset_info|dataset_dict|state)\.json|cache-[0-9a-f]+\w*\.arrow")
-"""`map` and `filter` leave a copy of the rows in each cache file."""
+"""What to skip in a saved Hugging Face dataset: its metadata, and the copies that `map` and `filter` leave."""
 
 
 class Found(NamedTuple):
@@ -54,7 +63,7 @@ class Finder:
 
     def find(self, source: str, typed: str = "") -> list[Found]:
         """Raise `UserError` if the source names nothing to read. `typed` is how the user wrote it, if otherwise."""
-        if known := crawl.file_at(source, self.selection):
+        if known := _crawl_file(source, self.selection):
             return [Found(known, "")]
         if is_web(source):
             return [self._on_the_web(source)]
@@ -62,8 +71,8 @@ class Finder:
             raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
         found = list(self._on_s3(source) if addresses.is_s3(source) else self._here(source, typed or source))
         if not found:
-            formats = (BY_SUFFIX.get(suffix_of(path)) for path in sorted(self.passed_over))
-            causes = (f"One is {not_read(known)}. {known.advice}" for known in formats if known and known.advice)
+            seen = (formats.BY_SUFFIX.get(formats.suffix_of(path)) for path in sorted(self.passed_over))
+            causes = (f"One is {formats.not_read(known)}. {known.advice}" for known in seen if known and known.advice)
             cause = next(causes, "Check the path")
             raise Missing(f"{shown(typed or source)} holds or matches no file of pages. {cause}.")
         return found
@@ -81,6 +90,8 @@ class Finder:
         )
 
     def _on_s3(self, source: str) -> Iterator[Found]:
+        from pipeline.store import s3
+
         folder = _fixed_folder(source) if _WILDCARD.search(source) else _as_folder(source)
         self._own = self._all_own
         self._refuse_own(source, folder)
@@ -91,7 +102,7 @@ class Finder:
         for stored in s3.listing(folder + (_WILDCARD.split(pattern[0])[0] if pattern else "")):
             parts = stored.path.removeprefix(folder).split("/")
             if parts[-1] and _matches(parts, pattern) and self._wanted(stored.path, parts):
-                yield Found(crawl.file_at(stored.path, self.selection) or File(*stored, named=False), folder)
+                yield Found(_crawl_file(stored.path, self.selection) or File(*stored, named=False), folder)
 
     def _here(self, source: str, typed: str) -> Iterator[Found]:
         path = os.path.expanduser(source)
@@ -183,6 +194,65 @@ def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
 def entries(folder: str) -> list[os.DirEntry[str]]:
     """What is in a folder, less the library's own records if it is a saved dataset."""
     found = list(os.scandir(folder))
-    if _MARKS.isdisjoint(entry.name for entry in found):
+    if _DATASET_FILES.isdisjoint(entry.name for entry in found):
         return found
     return [entry for entry in found if not _NO_ROWS.fullmatch(entry.name)]
+
+
+def _crawl_file(address: str, selection: Selection) -> File | None:
+    """The file at an address, if that is one of Common Crawl's files of pages."""
+    for host in selection.data_url.rstrip("/"), DATA_URL, BUCKET:
+        key = address.removeprefix(f"{host}/")
+        if key != address and CRAWL_KEY.fullmatch(key) and formats.suffix_of(key) in formats.MANY_PAGES:
+            return File(address, lasting_id=key)
+    return None
+
+
+def crawl_of(segment: Segment) -> str:
+    """The id of the crawl that a segment is from, if its key or its path says so."""
+    first = segment.files[0]
+    return next(reversed(_CRAWL_IN_PATH.findall(first.lasting_id or first.name)), "")
+
+
+def is_path_list(file: File) -> bool:
+    """A list is known by its name or, if it is a local file that was named outright, by lines that are all paths."""
+    if formats.suffix_of(file.name) == ".paths":
+        return True
+    if file.remote or not file.named or formats.suffix_of(file.name) in formats.MANY_PAGES:
+        return False
+    if file.format() is not formats.TEXT:
+        return False
+    with open(file.location, "rb") as stored:
+        lines = _listed_paths(Content(stored, file.name).start.splitlines())[:LINES_JUDGED]
+    return bool(lines) and all(_is_path(line, os.path.dirname(file.location)) for line in lines)
+
+
+def read_path_list(path: Path, name: str) -> list[str]:
+    """The distinct entries of a list, in order."""
+    try:
+        with path.open("rb") as stored:
+            content = Content(stored, name)
+            if formats.identify(content) is not formats.TEXT:
+                raise Damage("is not a list of paths")
+            with io.TextIOWrapper(content.stream(), content.encoding, errors="replace") as text:
+                entries = _listed_paths(list(iter(lambda: text.readline(LINE_CHARACTERS), "")))
+    except Damage as damage:
+        raise DamagedFile(f"{name} {damage.cause.replace('{place}', 'its list of paths')}. {damage.cure}.") from None
+    if not entries:
+        raise UserError(f"{name} lists no files. Put one path or address on each line.")
+    return entries
+
+
+def _listed_paths(lines: Sequence[str]) -> list[str]:
+    stripped = (line.strip().strip('"') for line in lines)  # Windows's "Copy as path" adds the quotes.
+    return list(dict.fromkeys(line for line in stripped if line and not line.startswith("#")))
+
+
+def _is_path(line: str, folder: str) -> bool:
+    if os.path.exists(os.path.join(folder, line)) and formats.suffix_of(line):
+        return True
+    return " " not in line and bool(
+        is_remote(line)
+        or CRAWL_KEY.fullmatch(line)
+        or formats.suffix_of(line) in formats.MANY_PAGES | formats.DOCUMENTS
+    )

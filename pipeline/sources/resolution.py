@@ -14,10 +14,7 @@ from pipeline.addresses import is_remote, shown, split_sources
 from pipeline.errors import OR_SKIP, Unavailable, UserError, skippable
 from pipeline.readers import formats
 from pipeline.readers.inputs import DownloadLimits, File, Segment
-from pipeline.sources import crawl, path_lists, site_index
-from pipeline.sources.download_slots import Gate
-from pipeline.sources.fetching import local_copy
-from pipeline.sources.finding import Finder, Found
+from pipeline.sources.finding import CRAWL_KEY, Finder, Found, is_path_list, read_path_list
 from pipeline.sources.selection import Selection
 from pipeline.tally import Tally, counted
 
@@ -28,8 +25,9 @@ LOOSE_BYTES = 1 << 20
 """A file that is larger is a segment of its own, whatever it holds."""
 LOOSE_FILES = 50_000
 """The most in one segment. The rule on repeated lines starts afresh after as many pages anyway."""
-CROWD = 500
+MANY_SMALL_FILES = 500
 """A folder with more small files than this has them all read as loose ones, so that each does not become a task."""
+_GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,8 @@ def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     fields = {name: getattr(selection, name) for name in ("text_field", "url_field", "id_field", "date_field")}
     segments = [replace(segment, limits=limits, **fields) for segment in search.segments()]
     if any(segment.remote for segment in segments):
+        from pipeline.sources.download_slots import Gate
+
         Gate(limits).remove_at_exit()
     # By key where there is one, so that the order is the same on every mirror and wherever the sample is installed.
     segments.sort(key=lambda segment: (segment.files[0].lasting_id or segment.name, segment.key))
@@ -87,11 +87,15 @@ class _Search:
 
     def __init__(self, selection: Selection, finder: Finder) -> None:
         self.selection, self.finder = selection, finder
-        self.limit = path_lists.parse_limit(selection.limit)
+        self.limit = parse_limit(selection.limit)
         self.limit_used = False
-        self.crawl_ids = crawl.crawl_ids(selection) if selection.crawl or selection.site else []
+        self.crawl_ids: list[str] = []
         self.notes: list[str] = []
         self.passed_over = Tally()
+        if selection.crawl or selection.site:
+            from pipeline.sources import crawl
+
+            self.crawl_ids = crawl.crawl_ids(selection)
 
     def segments(self) -> list[Segment]:
         segments: list[Segment] = []
@@ -128,6 +132,8 @@ class _Search:
                 yield Segment(file.label, (file,))
 
     def _crawl(self, crawl_id: str) -> list[Found]:
+        from pipeline.sources import crawl
+
         segment = self.selection.crawl_segment
         name = f"segment {segment} of {crawl_id}" if segment else crawl_id
         listed = crawl.keys(crawl_id, self.selection, "warc" if self.selection.html else "wet")
@@ -135,6 +141,8 @@ class _Search:
         return [Found(crawl.file_of(key, self.selection), "") for key in keys]
 
     def _sites(self, crawl_id: str) -> Iterator[Segment]:
+        from pipeline.sources import site_index
+
         most = self.selection.site_pages
         for site in site_index.parse_sites(self.selection.site):
             pages = list(islice(site_index.pages(site, crawl_id, self.selection), most + 1))
@@ -151,7 +159,7 @@ class _Search:
         lists: list[Found] = []
         for source in sorted(set(split_sources(self.selection.source))):
             found = self._available(source) if is_remote(source) else self.finder.find(source)
-            pages = [one for one in found if not path_lists.is_path_list(one.file)]
+            pages = [one for one in found if not is_path_list(one.file)]
             if not pages:
                 lists += found
             elif len(pages) < len(found):  # The list that a folder of files was downloaded by.
@@ -162,15 +170,18 @@ class _Search:
         return direct + [found for file, _ in distinct(lists) for found in self._listed(file)]
 
     def _listed(self, path_list: File) -> Iterator[Found]:
+        from pipeline.sources import crawl
+        from pipeline.sources.fetching import local_copy
+
         with local_copy(path_list, self.selection.retry_seconds, first_contact=True) as copy:
-            entries = path_lists.read(copy, path_list.name)
+            entries = read_path_list(copy, path_list.name)
         if self.limit is None and len(entries) > LONG_LIST:
             raise UserError(
                 f"{path_list.name} lists {len(entries):,} files. Say how many to read with --limit, or `--limit all`."
             )
         for entry in self._choose(entries, path_list.name, math.inf):
             beside = os.path.join(os.path.dirname(path_list.location), os.path.expanduser(entry))
-            is_key = path_lists.CRAWL_KEY.fullmatch(entry)
+            is_key = CRAWL_KEY.fullmatch(entry)
             if is_key and (path_list.remote or not os.path.exists(beside)):
                 yield Found(crawl.file_of(entry, self.selection), "")
             else:  # Whatever a remote list holds, it never names a local file.
@@ -190,7 +201,7 @@ class _Search:
 
     def _choose(self, entries: Sequence[str], name: str, default: float) -> list[str]:
         self.limit_used = True
-        chosen = path_lists.spread(entries, self.limit or default)
+        chosen = spread(entries, self.limit or default)
         self.notes.append(f"{len(chosen):,} of {counted(len(entries), 'file')} of {shown(name)}")
         return chosen
 
@@ -210,7 +221,7 @@ def group(found: Sequence[Found], text_field: str) -> Iterator[Segment]:
     small = Counter(folder for file, folder in found if _is_small(file))
     loose: defaultdict[tuple[str, bool], list[File]] = defaultdict(list)
     for file, folder in found:
-        if _is_small(file) and (small[folder] > CROWD or not _has_many_pages(file, text_field)):
+        if _is_small(file) and (small[folder] > MANY_SMALL_FILES or not _has_many_pages(file, text_field)):
             loose[folder, file.remote].append(file)
         else:
             yield Segment(file.name, (file,))
@@ -236,3 +247,25 @@ def _has_many_pages(file: File, text_field: str) -> bool:
     if file.remote:
         return formats.is_packed(file.name) and suffix not in formats.DOCUMENTS
     return bool((found := file.format(text_field)) and found.many_pages)
+
+
+def parse_limit(limit: str) -> float | None:
+    if not limit:
+        return None
+    if limit.lower() == "all":
+        return math.inf
+    if not (digits := limit.replace(",", "").replace("_", "")).isdecimal() or not int(digits):
+        raise UserError(f"--limit is {limit!r}. Give a number of files, from 1 up, or `all`.")
+    return int(digits)
+
+
+def spread(entries: Sequence[str], limit: float) -> list[str]:
+    """Choose entries from all over a list, such that a larger choice includes every smaller one.
+
+    Steps of the golden section leave no large gap however many are taken. A step with no factor in common with
+    the length comes to each entry once.
+    """
+    step = round(len(entries) * _GOLDEN_SECTION)
+    while math.gcd(step, len(entries)) != 1:
+        step += 1
+    return [entries[turn * step % len(entries)] for turn in range(int(min(limit, len(entries))))]

@@ -15,7 +15,7 @@ from pipeline.readers.inputs import Segment
 from pipeline.run import Run
 from pipeline.slices import condition
 from pipeline.slices.steps import FieldSteps
-from pipeline.sources import crawl
+from pipeline.sources.finding import crawl_of
 from pipeline.store import tables
 
 PERIODS = {"year": "%Y", "quarter": "%Y-Q", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
@@ -67,7 +67,7 @@ class GroupBy:
 
     def crawls(self, segments: Sequence[Segment]) -> list[str]:
         """If the groups are crawls, return each segment's, which is empty where its name does not say."""
-        return [crawl.named_by(segment) for segment in segments] if self.period == CRAWL else []
+        return [crawl_of(segment) for segment in segments] if self.period == CRAWL else []
 
     def steps(self, run: Run, date_order: str) -> tuple["GroupCounts", list[Step]]:
         """Return the tables of the groups' counts, and the steps that write them."""

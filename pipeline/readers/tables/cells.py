@@ -4,13 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from pipeline.readers.context import Damage
-from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, TEXT_FIELD, Block, no_such_field, plain, text_fields
-from pipeline.readers.tables.headers import PROSE, Header, Names
-
-
-def names_text(text_field: str) -> Names:
-    wanted = {plain(name) for name in (text_field, *text_fields(text_field)) if name}
-    return lambda cell: plain(cell) in wanted
+from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, TEXT_FIELD, Block, no_such_field, plain
+from pipeline.readers.tables.headers import PROSE, Header, names_text
 
 
 def no_header(text_field: str, rows: Iterable[Sequence[str]], start: str) -> Damage:

@@ -10,28 +10,16 @@ from typing import IO
 from pipeline.readers.content import Content
 from pipeline.readers.context import PAGE_BYTES, RECORD_BYTES, Damage, ReadContext, Rows
 from pipeline.readers.tables import cells
-from pipeline.readers.tables.headers import SEPARATORS, Header, find_header, first_rows
+from pipeline.readers.tables.headers import SEPARATORS, Header, find_header, first_rows, names_text
 from pipeline.readers.tables.rows import as_rows
 from pipeline.readers.unpacking.streams import cut_short
 
-_COLUMN_NAME = re.compile(r"[\w.:-]*( [\w.:-]+)?")
 _REQUOTE = "Save it with quotes around each cell that holds a separator, a quote or a line break"
-
-
-def looks_like_table(start: str, text_field: str) -> bool:
-    """Whether a file that is not named as a table opens with a header, and not with prose that has "text" in it."""
-    first_line = start[:2000].lstrip().partition("\n")[0].partition("\r")[0]
-    if not (text_field or "text" in first_line.casefold()):
-        return False
-    header = find_header(first_line, cells.names_text(text_field))
-    if header is None or len(header.names) < 2:
-        return False
-    return bool(text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names))))
 
 
 def read(content: Content, context: ReadContext) -> Iterator[Rows]:
     csv.field_size_limit(RECORD_BYTES)
-    header = find_header(content.start, cells.names_text(context.text_field))
+    header = find_header(content.start, names_text(context.text_field))
     if header is None:
         rows = chain.from_iterable(first_rows(content.start, separator, 5) for separator in SEPARATORS)
         raise cells.no_header(context.text_field, rows, content.start)

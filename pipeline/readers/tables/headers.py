@@ -8,12 +8,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from pipeline.readers.fields import plain, text_fields
+
 SEPARATORS = ",\t;|"
 HEADER_ROWS = 50
 """How far down the header may lie."""
 PROSE = re.compile(r"(?: [^\s,;|]{1,40}){5}")
 """Six words in a row."""
 NUMBER = re.compile(r"[-+(<>~$€£ ]*\d[\d.,'  \xa0]*[%kKM$€£) ]*")
+_COLUMN_NAME = re.compile(r"[\w.:-]*( [\w.:-]+)?")
 
 Names = Callable[[str], object]
 """Says whether a cell names the column that is wanted."""
@@ -52,3 +55,19 @@ def header_among(rows: Iterable[Sequence[str]], is_wanted: Names) -> Header | No
             return None if is_data else Header(cells, row)
         above = max(above, len(filled)) if filled else 0
     return None
+
+
+def names_text(text_field: str) -> Names:
+    wanted = {plain(name) for name in (text_field, *text_fields(text_field)) if name}
+    return lambda cell: plain(cell) in wanted
+
+
+def looks_like_table(start: str, text_field: str) -> bool:
+    """Whether a file that is not named as a table opens with a header, and not with prose that has "text" in it."""
+    first_line = start[:2000].lstrip().partition("\n")[0].partition("\r")[0]
+    if not (text_field or "text" in first_line.casefold()):
+        return False
+    header = find_header(first_line, names_text(text_field))
+    if header is None or len(header.names) < 2:
+        return False
+    return bool(text_field or (", " not in first_line and all(map(_COLUMN_NAME.fullmatch, header.names))))

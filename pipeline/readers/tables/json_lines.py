@@ -1,9 +1,12 @@
 """JSON Lines, and the JSON documents that people have instead: a list of objects, or objects spread over lines."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
+
+import msgspec
 
 from pipeline.readers.content import Content
 from pipeline.readers.context import OVERSIZE, RECORD_BYTES, Damage, ReadContext, Rows
@@ -17,6 +20,7 @@ _NAMED_AS_LINES = re.compile(r"\.(jsonl|ndjson)(\.\w+)?$", re.IGNORECASE)
 _SPACE = re.compile(r"\s*")
 _MEND = "Mend that line or download the file again"
 _DECODER = json.JSONDecoder(strict=False)  # A bare tab in a string has only one meaning.
+_STRICT_DECODER = msgspec.json.Decoder(dict)
 
 
 def read(content: Content, context: ReadContext) -> Iterator[Rows]:
@@ -26,24 +30,50 @@ def read(content: Content, context: ReadContext) -> Iterator[Rows]:
 
 
 def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Iterator[Block]:
+    """`may_be_document` says whether a file of a single line is searched for the rows inside it."""
     rows: list[dict[str, Any]] = []
-    size = context.number = 1
-    with content.text() as text:
-        while line := text.readline(RECORD_BYTES):
-            if size > BLOCK_BYTES or len(rows) == BLOCK_ROWS or (rows and len(line) == RECORD_BYTES):
-                yield of_objects(rows)
-                rows, size, may_be_document = [], 0, False
-            if len(line) == RECORD_BYTES and not line.endswith("\n"):
-                _skip_line(text, is_all=may_be_document)
+    started: list[bytes] = []  # The pieces of a line that has not ended yet.
+    size = started_size = 0  # In characters.
+    context.number = 1
+    for piece, characters in content.utf8_pieces():
+        if rows and (size > BLOCK_BYTES or len(rows) >= BLOCK_ROWS) and (rows[1:] or started or not piece.isspace()):
+            yield of_objects(rows)
+            rows, size, may_be_document = [], 0, False
+        lines = io.BytesIO(piece).readlines()
+        rest = [lines.pop()] if piece and not piece.endswith(b"\n") else []
+        if lines:
+            if started_size >= RECORD_BYTES:
                 context.drop_page(OVERSIZE)
-            elif not line.isspace():
-                rows.append(_object(line))
-                size += len(line)
-            context.number += 1
+                started, lines[0] = [], b"\n"
+            lines[0] = b"".join([*started, lines[0]])
+            rows += _objects(lines, context)
+            started, size, started_size = [], size + started_size + characters, 0
+        else:
+            started_size += characters
+        if started_size < RECORD_BYTES:
+            started += rest
+    if started_size >= RECORD_BYTES:
+        raise _too_large() if may_be_document else cut_short()
+    rows += _objects([b"".join(started)] if started else [], context)
     if may_be_document and len(rows) == 1:
         yield from _blocks(*json_objects.rows_in(rows[0], context.text_field))
     elif rows:
         yield of_objects(rows)
+
+
+def _objects(lines: list[bytes], context: ReadContext) -> list[dict[str, Any]]:
+    """Parse and count some lines. Blank ones give no row."""
+    try:
+        rows = list(map(_STRICT_DECODER.decode, lines))
+        context.number += len(lines)
+    except (msgspec.DecodeError, RecursionError):
+        # Python's own decoder is slower, but it takes NaN, bare tabs and half of a surrogate pair.
+        rows = []
+        for line in map(bytes.decode, lines):
+            if not line.isspace():
+                rows.append(_object(line))
+            context.number += 1
+    return rows
 
 
 def _object(line: str) -> dict[str, Any]:
@@ -57,12 +87,6 @@ def _object(line: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise _not_an_object()
     return value
-
-
-def _skip_line(text: IO[str], is_all: bool) -> None:
-    while not (rest := text.readline(BLOCK_BYTES)).endswith("\n"):
-        if not rest:
-            raise _too_large() if is_all else cut_short()
 
 
 def _document(content: Content, context: ReadContext) -> Iterator[Block]:

@@ -4,6 +4,12 @@ import re
 from collections.abc import Sequence
 from html import escape, unescape
 
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.arrays.texts import Texts
+from pipeline import pages
+from pipeline.readers.content import utf8
 from pipeline.readers.prose.wrapping import WIDTHS, mend, unwrap
 
 _BLOCKS = "p|div|ul|ol|li|table|tr|td|h[1-6]|blockquote|pre|section|article|header|nav|main|figure|dl"
@@ -28,20 +34,24 @@ START = 4000
 _TO_BREAK = re.compile(r"\r\n?|\n")
 
 
-def contents(columns: list[Sequence[str]]) -> tuple[list[bytes], list[bool]]:
+def contents(columns: list[Sequence[str]]) -> tuple[Texts, NDArray[np.bool_]]:
     """Join each row's fields of text into a page, and say which pages are HTML."""
     texts = columns[0] if len(columns) == 1 else ["\n".join(filter(None, row)) for row in zip(*columns, strict=True)]
-    texts = [_unwrapped(text) if "\n" in text else text for text in texts]
-    pages, is_html = [text.encode("utf-8", "replace") for text in texts], [False] * len(texts)
-    for row in [row for row, text in enumerate(texts) if ("<" in text or "&" in text) and _has_signs(text)]:
-        parts = [_read(column[row]) for column in columns if column[row]]
-        if any(has_tags for _, has_tags in parts):
-            is_html[row] = True
-            page = "<br>".join(part if has_tags else _as_html(part) for part, has_tags in parts)
-        else:
-            page = _unwrapped("\n".join(part for part, _ in parts))
-        pages[row] = page.encode("utf-8", "replace")
-    return pages, is_html
+    encoded, is_html = pages.texts_of(texts), np.zeros(len(texts), np.bool_)
+
+    def page_of(row: int, plain: bytes) -> bytes:
+        text = _unwrapped(texts[row])
+        if _has_signs(text):
+            parts = [_read(column[row]) for column in columns if column[row]]
+            if any(has_tags for _, has_tags in parts):
+                is_html[row] = True
+                text = "<br>".join(part if has_tags else _as_html(part) for part, has_tags in parts)
+            else:
+                text = _unwrapped("\n".join(part for part, _ in parts))
+        return plain if text is texts[row] else utf8(text)
+
+    may_change = (encoded.data == ord("\n")) | (encoded.data == ord("<")) | (encoded.data == ord("&"))
+    return pages.edited(encoded, pages.holding(encoded, may_change), page_of), is_html
 
 
 def _has_signs(text: str) -> bool:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from pipeline.readers.context import Damage, ReadContext, Rows
+import numpy as np
+
+from pipeline.pages import texts_of
+from pipeline.readers.context import NAME_IT, Damage, ReadContext, Rows
 from pipeline.readers.fields import (
-    NAME_IT,
     Block,
     Column,
     as_strings,
@@ -69,19 +71,23 @@ def _rows(block: Block, names: list[str], first: int, context: ReadContext) -> R
     contents, is_html = row_markup.contents(texts or [[""] * block.size])
     urls, ids, dates = (_first_found(block, own) for own in _naming_fields(context))
     urls = ["" if url.isdigit() else url for url in urls] if any(urls) else urls
-    if max(map(len, dates)) > LONGEST_DATE:
+    if any(dates) and max(map(len, dates)) > LONGEST_DATE:
         dates = [date[:LONGEST_DATE] for date in dates]
     own = {name: as_strings(column) for name in context.own_fields if (column := lookup(block, name)) is not None}
-    return Rows(urls, contents, is_html, ids, dates, first, own, block.decimal_commas)
+    numbers = np.arange(block.size)
+    return Rows(
+        texts_of(urls), contents, is_html, texts_of(ids), texts_of(dates), numbers, first, own, block.decimal_commas
+    )
 
 
 def _texts(values: Column, name: str, first: int) -> Sequence[str]:
-    if {list, dict} & set(map(type, values)):
+    kinds = set(map(type, values))
+    if {list, dict} & kinds:
         for number, value in enumerate(values, first):
             if _holds_object(value):
                 cure = f"{NAME_IT} --text-field, with a dot before a field inside it"
                 raise Damage(f"has an object, not text, as {name!r} in row {number:,}", cure)
-    return as_strings(values, "\n")
+    return values if kinds == {str} else as_strings(values, "\n")
 
 
 def _holds_object(value: Any) -> bool:

@@ -10,10 +10,10 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from pipeline.readers.content import Content
-from pipeline.readers.context import Damage, ReadContext, Rows
-from pipeline.readers.fields import NoText, as_strings
+from pipeline.readers.context import Damage, NoText, ReadContext, Rows
+from pipeline.readers.fields import as_strings
 from pipeline.readers.tables import cells
-from pipeline.readers.tables.headers import HEADER_ROWS, header_among
+from pipeline.readers.tables.headers import HEADER_ROWS, header_among, names_text
 from pipeline.readers.tables.rows import as_rows
 from pipeline.readers.unpacking import zips
 
@@ -46,7 +46,7 @@ def _sheets(sheets: list[Any], content: Content, context: ReadContext) -> Iterat
     any_read = False
     for sheet in sheets:
         top = list(rows_of(sheet, 0, HEADER_ROWS, LAST_COLUMN, content))
-        if (header := header_among(top, cells.names_text(context.text_field))) is None:
+        if (header := header_among(top, names_text(context.text_field))) is None:
             unheaded += islice(filter(any, top), 5)
             passed_over += [sheet.title] * any(map(any, top))
             continue

@@ -3,7 +3,8 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, NamedTuple
 
 from zlib_ng import zlib_ng
 
@@ -16,7 +17,7 @@ BOMB_BYTES = 64 << 20
 """How much content may pack better than that before the file is refused."""
 BUFFER_BYTES = 1 << 17
 AHEAD_BYTES = 4 << 20
-"""What a spare thread unpacks at a time."""
+"""How much is unpacked at a time for a reader that takes blocks, or by a spare thread."""
 CHUNK_BYTES = 1 << 14
 """Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
 _GZIP = b"\x1f\x8b"
@@ -27,6 +28,14 @@ _ZSTD_DICTIONARY = b"\x5d" + _ZSTD_SKIPPABLE
 """The frame of metadata in which a .warc.zst file keeps the dictionary of all the others."""
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _XZ = b"\xfd7zXZ\0"
+
+
+class Packing(NamedTuple):
+    """A kind of compression."""
+
+    decompressor: Callable[[], Any]
+    """Makes the decompressor for one gzip member, zstd frame or the like."""
+    error: Any
 
 
 class Allowance:
@@ -52,31 +61,41 @@ def bomb() -> Damage:
 
 def unpacked(stored: IO[bytes], threads: int = 1, allowance: Allowance | None = None) -> IO[bytes]:
     """Read a seekable file from its start. A cut or corrupt packing raises `Damage`, and never reads short."""
-    size = stored.seek(0, io.SEEK_END) if threads > 1 else 0
+    is_large = threads > 1 and stored.seek(0, io.SEEK_END) > AHEAD_BYTES
+    if (packing := _packing_of(stored)) is None:
+        return stored
+    pieces = _pieces(stored, packing, allowance)
+    return io.BufferedReader(_Stream(parallel.ahead(_joined(pieces), threads) if is_large else pieces), BUFFER_BYTES)
+
+
+def blocks(stored: IO[bytes], threads: int, allowance: Allowance) -> Iterator[bytes]:
+    """Give the same bytes as `unpacked`, about `AHEAD_BYTES` at a time. All those before a fault come first."""
+    if (packing := _packing_of(stored)) is None:
+        return iter(partial(stored.read, AHEAD_BYTES), b"")
+    return parallel.ahead(_joined(_pieces(stored, packing, allowance)), threads)
+
+
+def _packing_of(stored: IO[bytes]) -> Packing | None:
+    """Tell a file's compression by its first bytes, and leave the file where its content starts."""
     stored.seek(0)
     magic = stored.read(10)
     stored.seek(0)
     if magic.startswith(_GZIP):
-        members = _Members(stored, _GzipMember, zlib_ng.error)
-    elif magic.startswith(_ZSTD) or magic[1:4] == _ZSTD_SKIPPABLE:
-        members = _zstd_frames(stored, magic)
-    elif _BZIP2.match(magic):
+        return Packing(partial(zlib_ng.decompressobj, 16 + zlib_ng.MAX_WBITS), zlib_ng.error)
+    if magic.startswith(_ZSTD) or magic[1:4] == _ZSTD_SKIPPABLE:
+        return _zstd_frames(stored, magic)
+    if _BZIP2.match(magic):
         import bz2
 
-        members = _Members(stored, bz2.BZ2Decompressor, OSError)
-    elif magic.startswith(_XZ):
+        return Packing(bz2.BZ2Decompressor, OSError)
+    if magic.startswith(_XZ):
         import lzma
 
-        members = _Members(stored, lzma.LZMADecompressor, lzma.LZMAError)
-    else:
-        return stored
-    stretches: Iterator[bytes | bytearray] = members.stretches(allowance)
-    if size > AHEAD_BYTES:
-        stretches = parallel.ahead(_joined(stretches), threads)
-    return io.BufferedReader(_Stream(stretches), BUFFER_BYTES)
+        return Packing(lzma.LZMADecompressor, lzma.LZMAError)
+    return None
 
 
-def _zstd_frames(stored: IO[bytes], magic: bytes) -> "_Members":
+def _zstd_frames(stored: IO[bytes], magic: bytes) -> Packing:
     from backports import zstd
 
     dictionary = None
@@ -92,7 +111,7 @@ def _zstd_frames(stored: IO[bytes], magic: bytes) -> "_Members":
     # `zstd --long` writes larger windows than are read by default. Only the part that is filled takes memory.
     window = zstd.DecompressionParameter.window_log_max
     options: dict[int, int] = {window: window.bounds()[1]}
-    return _Members(stored, lambda: zstd.ZstdDecompressor(dictionary, options), zstd.ZstdError)
+    return Packing(lambda: zstd.ZstdDecompressor(dictionary, options), zstd.ZstdError)
 
 
 def head(stored: IO[bytes], size: int, allowance: Allowance | None = None) -> bytes:
@@ -125,102 +144,75 @@ def cut_short() -> Damage:
     return Damage("ends inside {place}")
 
 
-def _joined(stretches: Iterator[bytes | bytearray]) -> Iterator[bytearray]:
-    """Yield the same bytes in larger stretches. Those before a fault come before it does."""
-    joined = bytearray()
+def _pieces(stored: IO[bytes], packing: Packing, allowance: Allowance | None) -> Iterator[bytes]:
+    """Yield the content of gzip members, zstd frames or the like, one after another.
+
+    The libraries' own file objects lose the last good bytes before a fault, and with them the fault's place.
+    Content that packs too well is held back, so that a bomb is refused before any time goes on parsing it.
+    """
+    member, is_drained = packing.decompressor(), True
+    held: list[bytes] = []
+    size = credit = 0  # The credit is how much content the packed bytes that were read lately can account for.
+    while True:
+        packed = member.unused_data if member.eof else b""
+        if must_read := not packed and (member.eof or is_drained):
+            packed = stored.read(CHUNK_BYTES)
+            credit = min(credit + len(packed) * BOMB_RATIO, 2 * CHUNK_BYTES * BOMB_RATIO)
+        if member.eof and packed:
+            member = packing.decompressor()
+        try:
+            # Only zlib hands back the input that it has not used yet. The others keep it.
+            data = (
+                b"" if member.eof else member.decompress(getattr(member, "unconsumed_tail", b"") + packed, BUFFER_BYTES)
+            )
+        except packing.error as error:
+            raise Damage(f"is corrupt in or after {{place}} ({error})") from None
+        is_drained, at_end = len(data) < BUFFER_BYTES, must_read and not packed and not data
+        if at_end and not member.eof:
+            raise cut_short()
+        if data:
+            held.append(data)
+            size, credit = size + len(data), credit - len(data)
+        if held and (at_end or (data and credit >= 0)):
+            if allowance:
+                allowance.spend(size)
+            yield b"".join(held)
+            held, size = [], 0
+        if size >= BOMB_BYTES:
+            raise bomb()
+        if at_end:
+            return
+
+
+def _joined(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Yield the same bytes in larger pieces. Those before a fault come before it does."""
+    held: list[bytes] = []
+    size = 0
     try:
-        for stretch in stretches:
-            joined += stretch
-            if len(joined) >= AHEAD_BYTES:
+        for piece in pieces:
+            held.append(piece)
+            size += len(piece)
+            if size >= AHEAD_BYTES:
+                joined, held, size = b"".join(held), [], 0
                 yield joined
-                joined = bytearray()
     except Damage:
-        if joined:
-            yield joined
+        if held:
+            yield b"".join(held)
         raise
-    yield joined
+    if held:
+        yield b"".join(held)
 
 
 class _Stream(io.RawIOBase):
-    def __init__(self, stretches: Iterator[bytes | bytearray]) -> None:
-        self._stretches, self._ready = stretches, memoryview(b"")
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._ready = pieces, memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         if not self._ready:
-            self._ready = memoryview(next(self._stretches, b""))
+            self._ready = memoryview(next(self._pieces, b""))
         size = min(len(buffer), len(self._ready))
         buffer[:size], self._ready = self._ready[:size], self._ready[size:]
         return size
-
-
-class _GzipMember:
-    """Gives zlib's decompressor the manners of the other three."""
-
-    def __init__(self) -> None:
-        self._inner = zlib_ng.decompressobj(16 + zlib_ng.MAX_WBITS)
-        self.eof, self.needs_input, self.unused_data = False, True, b""
-
-    def decompress(self, packed: bytes, most: int) -> bytes:
-        data = self._inner.decompress(self._inner.unconsumed_tail + packed, most)
-        self.eof, self.needs_input, self.unused_data = self._inner.eof, len(data) < most, self._inner.unused_data
-        return data
-
-
-class _Members:
-    """The content of gzip members, zstd frames or the like, one after another.
-
-    The libraries' own file objects lose the last good bytes before a fault, and with them the fault's place.
-    """
-
-    def __init__(self, stored: IO[bytes], decompressor: Callable[[], Any], error: Any) -> None:
-        self._stored, self._decompressor, self._error = stored, decompressor, error
-        self._member = decompressor()
-        self._credit = 0
-        """How much content the packed bytes that were read lately can account for."""
-
-    def stretches(self, allowance: Allowance | None) -> Iterator[bytes]:
-        while stretch := self._next_stretch():
-            if allowance:
-                allowance.spend(len(stretch))
-            yield stretch
-
-    def _next_stretch(self) -> bytes:
-        """Hold back content that packs too well, so that a bomb is refused before any time goes on parsing it."""
-        parts, size = [], 0
-        while part := self._unpack_some():
-            parts.append(part)
-            size += len(part)
-            self._credit -= len(part)
-            if self._credit >= 0:
-                break
-            if size >= BOMB_BYTES:
-                raise bomb()
-        return b"".join(parts)
-
-    def _unpack_some(self) -> bytes:
-        while True:
-            starved = False
-            if self._member.eof:
-                if not (packed := self._member.unused_data or self._read_packed()):
-                    return b""
-                self._member = self._decompressor()
-            elif self._member.needs_input:
-                packed = self._read_packed()
-                starved = not packed
-            else:
-                packed = b""
-            try:
-                if data := self._member.decompress(packed, BUFFER_BYTES):
-                    return data
-            except self._error as error:
-                raise Damage(f"is corrupt in or after {{place}} ({error})") from None
-            if starved and not self._member.eof:
-                raise cut_short()
-
-    def _read_packed(self) -> bytes:
-        packed = self._stored.read(CHUNK_BYTES)
-        self._credit = min(self._credit + len(packed) * BOMB_RATIO, 2 * CHUNK_BYTES * BOMB_RATIO)
-        return packed

@@ -8,9 +8,11 @@ from itertools import accumulate
 import pytest
 from backports import zstd
 
+from pipeline import pages
 from pipeline.errors import DamagedFile
 from pipeline.readers.context import Damage, ReadContext
 from pipeline.readers.formats import read_file
+from pipeline.readers.segments import one_by_one
 from pipeline.readers.unpacking import streams
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import (
@@ -47,7 +49,7 @@ def texts(name: str, content: bytes) -> list[str] | None:
     """The texts in a file, or None if it is refused."""
     stored = io.BufferedReader(io.BytesIO(content))
     try:
-        return [document.content.decode() for document in read_file(stored, name, ReadContext(Tally()))]
+        return [page.content.decode() for page in one_by_one(read_file(stored, name, ReadContext(Tally())))]
     except Damage:
         return None
 
@@ -117,3 +119,42 @@ def test_gzip_headers_and_trailers_may_straddle_reads(monkeypatch, chunk):
 def test_the_error_gives_the_name_the_place_and_the_next_step(tmp_path, name, content, message):
     with pytest.raises(DamagedFile, match=f"{name} .*({message}).*, or pass --skip-damaged"):
         read(saved(tmp_path, name, content))
+
+
+def outcome(content: bytes) -> tuple[object, ...]:
+    """A WET file's pages and drops, or its fault and the place of that."""
+    context = ReadContext(Tally(), english_only=True)
+    try:
+        found = [page[:6] for page in one_by_one(read_file(io.BytesIO(content), "a.wet", context))]
+    except Damage as damage:
+        return None, damage.cause.replace("{place}", context.place)
+    return found, context.tally.drops
+
+
+def test_a_mangled_wet_file_reads_alike_wherever_its_blocks_end(monkeypatch):
+    generator, causes = random.Random(0), set()
+    insertions = [b"\n", b"\r\n ", b"\r", b":", b"9", b"\xff", b"\xc2\xa0", b"\xef\xbb\xbf", b"WARC-Type: x\r\n"]
+    german = wet_records(PAGES[:1], {"WARC-Identified-Content-Language": "deu"})
+    for _ in range(400):
+        content = bytearray(b"".join(german + generator.choice([RECORDS, PIECES["no-digests.wet"]])))
+        place = content.find(generator.choice([b"\r", b"\n", b" "]), generator.randrange(12, len(content) - 250)) + 1
+        is_cut = generator.random() < 0.2
+        content[place : None if is_cut else place + generator.choice([0, 0, 1, 9])] = generator.choice(insertions)
+        found, detail = whole = outcome(bytes(content))
+        with monkeypatch.context() as patch:
+            patch.setattr(streams, "AHEAD_BYTES", generator.randint(20, 300))
+            patch.setattr(pages, "BATCH_PAGES", generator.randint(1, 3))
+            assert outcome(bytes(content)) == whole
+        if found is None:
+            causes.add(detail.partition(" record")[0])
+        elif not is_cut:
+            assert len(found) + sum(sum(reasons.values()) for reasons in detail.values()) >= 6
+    assert causes >= {
+        "ends inside",
+        "gives no length for",
+        "has no known WARC-Type in",
+        "has two headers run together in",
+        "has more text in",
+        "does not match its checksum in",
+        "has no header where",
+    }

@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import UserError
-from pipeline.sources.crawl import named_by
-from pipeline.sources.path_lists import spread
-from pipeline.sources.resolution import resolve
+from pipeline.sources.finding import crawl_of
+from pipeline.sources.resolution import resolve, spread
 from pipeline.sources.selection import Selection
 from tests.pipeline.readers.builders import PAGES, members, read, response, saved, sequence_file, wet
 from tests.servers import CRAWL, FORBIDDEN, Refuse, put
@@ -52,7 +51,7 @@ def test_several_crawls_each_give_their_limit_in_any_order(server, hosts):
         server.add_crawl([b""] * 9, crawl=crawl)
     sources = resolve(Selection(crawl=f"latest, cc-main-2025-51,{CRAWL}", limit="2", **hosts))
     assert sources.summary == f"2 of 9 files of CC-MAIN-2025-51; 2 of 9 files of {CRAWL}"
-    assert list(map(named_by, sources.segments)) == ["CC-MAIN-2025-51"] * 2 + [CRAWL] * 2
+    assert list(map(crawl_of, sources.segments)) == ["CC-MAIN-2025-51"] * 2 + [CRAWL] * 2
     with pytest.raises(UserError, match="The crawl 2024 is not an id"):
         resolve(Selection(crawl=f"{CRAWL},2024", **hosts))
 
