@@ -31,7 +31,7 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     if grammar is not None:
         compile_grammar(grammar)  # A bad pattern is an error even where there is no text.
     texts = Texts.of(strings)
-    places, found_keys, readings = _find(texts, grammar)
+    places, found_keys, flags = _find(texts, grammar)
     firsts = places[0].searchsorted(texts.offsets).tolist()
     origins = texts.offsets
     if len(texts.data) != sum(map(len, strings)):
@@ -41,21 +41,21 @@ def noun_phrases(text: str | Iterable[str], grammar: str | None = None) -> list[
     with _collector_paused():
         for string, origin, (first, end) in zip(strings, origins.tolist(), pairwise(firsts), strict=False):
             starts, ends = (places[:, first:end] - origin).tolist()
-            phrases.append(phrases_of(string, starts, ends, Notes(starts, first, found_keys, readings)))
+            phrases.append(phrases_of(string, starts, ends, Notes(starts, first, found_keys, flags)))
     return phrases[0] if isinstance(text, str) else phrases
 
 
 def _find(texts: Texts, grammar: str | None) -> tuple[NDArray[np.int64], Texts, NDArray[np.uint8]]:
-    """Return the phrases' starts and ends in bytes, as two rows, with their keys and their readings."""
-    places, found_keys, readings = [np.empty((2, 0), np.int64)], [], [np.empty(0, np.uint8)]
+    """Return the phrases' starts and ends in bytes, as two rows, with their keys and their flags."""
+    places, found_keys, flags = [np.empty((2, 0), np.int64)], [], [np.empty(0, np.uint8)]
     with engine_for() as engine:
         for tagged in engine.tag(texts):
             token_places = uses.capital_places(tagged)
             chunks = chunks_of(tagged, token_places, engine, grammar, Counter())
             places.append(np.array(spans(tagged, chunks)))
             found_keys.append(keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)[0])
-            readings.append(uses.use_flags(tagged, engine.vocabulary, token_places, chunks))
-    return np.concatenate(places, axis=1), _joined(found_keys), np.concatenate(readings)
+            flags.append(uses.use_flags(tagged, engine.vocabulary, token_places, chunks))
+    return np.concatenate(places, axis=1), _joined(found_keys), np.concatenate(flags)
 
 
 def _joined(pieces: list[Texts]) -> Texts:
@@ -67,7 +67,7 @@ def _joined(pieces: list[Texts]) -> Texts:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Phrases hold no cycles. Searching for some, again and again as they are made, takes a third of the time."""
+    """Pause the garbage collector. Phrases hold no cycles, and its searches for them take a third of the time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -21,7 +21,7 @@ class _Place(NamedTuple):
 class Phrase(_Place):
     """A phrase, and where it stands: `text[start:end] == phrase.text`. It equals `(text, start, end)`."""
 
-    _notes: "Notes | _Settled"
+    _notes: "Notes | _OwnNotes"
 
     @property
     def key(self) -> str:
@@ -37,28 +37,28 @@ class Phrase(_Place):
 
     def __getstate__(self) -> dict[str, Any] | None:
         """A pickle takes this phrase's notes, and not those of the whole text."""
-        return {"_notes": _Settled({self.start: self._notes.by_start[self.start]})} if vars(self) else None
+        return {"_notes": _OwnNotes({self.start: self._notes.by_start[self.start]})} if vars(self) else None
 
 
-class _Settled(NamedTuple):
+class _OwnNotes(NamedTuple):
     by_start: dict[int, tuple[str, int]]
 
 
 class Notes:
-    """The keys and readings of one text's phrases. They become strings only if someone asks for one."""
+    """The keys and flags of one text's phrases. They become strings only if someone asks for one."""
 
-    def __init__(self, starts: list[int], first: int, keys: Texts, readings: NDArray[np.uint8]) -> None:
-        self._starts, self._first, self._keys, self._readings = starts, first, keys, readings
+    def __init__(self, starts: list[int], first: int, keys: Texts, flags: NDArray[np.uint8]) -> None:
+        self._starts, self._first, self._keys, self._flags = starts, first, keys, flags
 
     @cached_property
     def by_start(self) -> dict[int, tuple[str, int]]:
         first, end = self._first, self._first + len(self._starts)
         keys = Texts(self._keys.data, self._keys.offsets[first : end + 1]).strings()
-        return dict(zip(self._starts, zip(keys, self._readings[first:end].tolist(), strict=True), strict=True))
+        return dict(zip(self._starts, zip(keys, self._flags[first:end].tolist(), strict=True), strict=True))
 
 
 def phrases_of(text: str, starts: list[int], ends: list[int], notes: Notes) -> list[Phrase]:
-    """`Phrase(...)` would run Python code for each one, and a dictionary for each would double their size."""
+    """Make the phrases of a text in bulk. They share one `__dict__`, since one each would double their size."""
     words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     phrases = list(map(tuple.__new__, repeat(Phrase), zip(words, starts, ends, strict=True)))
     deque(map(vars(Phrase)["__dict__"].__set__, phrases, repeat({"_notes": notes})), maxlen=0)

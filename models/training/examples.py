@@ -12,7 +12,7 @@ from nlp.arrays.grouping import Lookup
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, wordlists
 from nlp.tagging import penn, sentences, tokenizer
-from nlp.tagging.vocabulary import number_words
+from nlp.tagging.vocabulary import Words, decoded, number_words
 
 TEACHERS = ("en_core_web_md", "en_core_web_lg")
 HYPHENATED = np.array([penn.of_hyphenated(tag) for tag in range(len(penn.NAMES))], np.uint8)
@@ -38,7 +38,7 @@ class Reader:
 
     def number(self, data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int32]:
         numbers, new = number_words(self.numbering, data, starts, ends)
-        plain = spelling.plain(spelling.shown(new))
+        plain = spelling.plain(spelling.shown(decoded(new)))
         words = plain.split("\n")[:-1]
         listed = np.array([wordlists.TRAITS.get(word.lower(), 0) for word in words], np.int64)
         self.traits[len(self.words) : self.numbering.size] = spelling.spelling_traits(spelling.lines(plain)) | listed
@@ -52,12 +52,12 @@ class Reader:
     def read_with_firsts(self, texts: list[str], opinions: list[dict[str, Any]]) -> tuple[Examples, NDArray[np.int64]]:
         """Return the number of each text's first token too."""
         encoded = Texts.of(texts)
-        pieces = [
-            sentences.split(tokens, self.number(encoded.data, tokens.starts, tokens.ends), self.traits)
-            for tokens in tokenizer.split(encoded)
-        ]
+        pieces = []
+        for tokens in tokenizer.split(encoded):
+            numbers = self.number(encoded.data, tokens.starts, tokens.ends)
+            pieces.append(sentences.split(tokens, Words(numbers, self.traits[numbers])))
         starts, ends, openings = map(np.concatenate, zip(*(tokens for tokens, _ in pieces), strict=True))
-        words = np.concatenate([words for _, words in pieces])
+        words = np.concatenate([words.numbers for _, words in pieces])
         character = np.concatenate(([0], np.cumsum(encoded.data & 0xC0 != 0x80)))
         hyphenated = np.array(["-" in word[1:-1] for word in self.words])[words]
         votes = np.zeros((len(words), len(penn.NAMES)), np.float32)

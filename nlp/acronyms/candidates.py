@@ -9,7 +9,7 @@ from nlp.arrays.texts import Texts
 LONGEST_SHORT, LONGEST_LONG = 12, 140
 """In bytes."""
 WHOLE, STRICT = 1, 2
-"""The long form must fill its stretch; the cue is weak, so the letters must match well."""
+"""A candidate's flags. WHOLE: the long form must fill its stretch. STRICT: the letters must match closely."""
 LINE_FEED, SPACE, COMMA, SEMICOLON, COLON, QUOTE, APOSTROPHE, DOT = b"\n ,;:\"'."
 OPENERS, CLOSERS, JOINERS, SIGNS = tuple(b"(["), tuple(b")]"), tuple(b"&-/"), tuple(b" .-&/+'(),")
 GAPS = tuple(b"\t\n :-=|\xe2\x80\x93\x94")
@@ -105,7 +105,7 @@ def _word_end(data: Bytes, start: int, ceiling: int) -> int:
 
 @helper
 def _put(data: Bytes, short: Span, capitals: int, long: Span, flags: int, found: Rows, row: int) -> int:
-    """Add a row if the short form has that many capitals, and return the next."""
+    """Add a candidate if the short form has at least `capitals` capitals. Return the next free row."""
     if long[1] - long[0] <= short[1] - short[0] + 1 or _capitals(data, short[0], short[1]) < capitals:
         return row
     found[row, 0], found[row, 1] = short

@@ -18,19 +18,19 @@ _CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d| [A-Z]{6,}$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _POSSESSIVE = re.compile(r"(?<=[A-Z]{2})['’]s$")
 _EDGES = re.compile(r"^[“‘']+|['’]s$|(?<=[a-z]{5})\.$| \([a-z-]+\)$")
-# A letter that starts a word costs nothing.
+# An alignment has a cost, and the cheapest wins. A letter that starts a word costs nothing.
 INNER, FOLLOWING = 10, 5
-"""A letter from inside a word; the same where the short form's next letter comes straight after it."""
+"""The cost of a letter from inside a word, and the lower cost if the short form's next letter follows it there."""
 HEADLESS, INNER_START, SMALL_START = 12, 36, 20
-"""A word that gives letters but not its first; the same for the first word; a first word such as "the"."""
+"""The cost of a word that gives letters but not its first, of a first word that does so, and of starting at "the"."""
 WORD, LAST_WORD, PART, SMALL_WORD, PAUSE = 16, 24, 6, 2, 6
-"""What gives no letter: a word, the last word, a number or a hyphenated word's part, a word such as "of", a comma."""
+"""The cost of skipping: a word, the last word, a number or a hyphenated word's part, a word such as "of", a comma."""
 LETTER, DIGIT = 36, 14
-"""What the short form has and the long form lacks."""
+"""The cost of a letter, or a digit, that the short form has and the long form lacks."""
 LIMITS = 16, 14, 24, 44, 56
 """A match must cost less than this, by the number of the short form's capitals."""
 PER_OTHER, STRICTLY = 7, 14
-"""What each other character adds to that, if there is a capital; the whole limit after a weak cue."""
+"""What each other character of a short form with capitals adds to its limit, and the limit for a STRICT candidate."""
 NEVER = 1 << 20
 LINE_FEED, SPACE, COMMA, DOT, SLASH, QUOTE, SMALL_C, SMALL_R, SMALL_S, SMALL_X = b'\n ,./"crsx'
 STOPS = tuple(b".;:!?|=\t")
@@ -58,7 +58,7 @@ def pairs(texts: Texts) -> list[Pair]:
 
 
 def _shortens(short: str, long: str, by_initials: bool) -> bool:
-    """Say whether letters that match are meant to. In manuals, keywords and their arguments often match by chance."""
+    """Say whether a match is a real abbreviation. In manuals, keywords and their arguments often match by chance."""
     if len(long) <= len(short) + 1 or _NOT_SHORT.fullmatch(short) or _CODE.search(long):
         return False
     if len(short) == 1:  # A symbol, as in "price (P)". After a name it is more often a party.

@@ -17,11 +17,11 @@ SHORT_WORD = 7
 _PLURAL = re.compile(r"(?<=[A-Z0-9][A-Z])s$|(?<=[A-Z][a-z][A-Z])s$")
 _SKIPPED = frozenset(SMALL_WORDS.split())
 TAKEN_FOR_GRANTED = 20
-"""Pages that use an acronym, for each that spells it out."""
+"""An acronym is common knowledge if this many pages use it for each one that spells it out."""
 EVERYDAY = 100
 """Uses in a million words of prose."""
 RARE = 10
-"""One word has an acronym's letters so easily that it is doubted beside a meaning this many times as common."""
+"""A one-word long form often matches by chance, so it is dropped if the main meaning is this many times as common."""
 
 
 class Sense(NamedTuple):
@@ -66,7 +66,7 @@ def senses(given: Mapping[tuple[str, str], int]) -> list[Sense]:
 
 
 def _is_symbol(short: str, long: str) -> bool:
-    """A formula's "P" or "AD0", or a clipped word such as "len", stands for too much else to count as its long form."""
+    """Say whether a short form is too ambiguous to be an acronym: a formula's "P" or "AD0", or a clipped "len"."""
     if short.islower():
         return len(_words(long)) != len(short) or len(short) == 1
     is_numbered = short[-1].isdigit() and short[-1] not in long and (len(short) == 2 or short[-1] in "01")
@@ -103,7 +103,7 @@ def _share_stem(one: str, other: str) -> bool:
 
 
 def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int]) -> list[Sense]:
-    """`senses` are in order, and `used_on` has the number of pages that use each acronym."""
+    """Drop meanings that match by chance. `senses` are sorted, and `used_on` counts the pages that use each acronym."""
     kept: list[Sense] = []
     for short, group in groupby(senses, lambda sense: sense.short):
         own = list(group)
@@ -118,7 +118,7 @@ def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int])
 
 
 def _is_well_known(short: str) -> bool:
-    """A manual's "TOAST" is known only as another word."""
+    """Say whether an acronym is known as such. "TOAST" is not: it is known only as an ordinary word."""
     [row] = lexicon().rows(hash_words([short.lower()]))
     return _any_known([short]) and not lexicon().traits[row] & traits.USUALLY_LOWER
 

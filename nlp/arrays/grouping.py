@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 from nlp.arrays.compiled import helper, kernel, prefetch, signed
 from nlp.arrays.spans import MIXER
 
-SLOTS_AHEAD, SLOT_BYTES = 16, 16
+SLOTS_AHEAD, SLOT_BYTES = 40, 16
 OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
 NONE = np.iinfo(np.int64).min
 
 
 class Lookup:
-    """Numbers hashes from 0, in the order met. It has room for `capacity` of them, until `reserve` makes more."""
+    """Numbers hashes from 0, in the order met. It is a hash table for `capacity`, and `reserve` grows it."""
 
     def __init__(self, capacity: int) -> None:
         self.size = 0
         self._slots = np.zeros((_slots_for(capacity), 2), np.uint64)
-        """A hash and its number plus one, or zeros."""
+        """Each row is a hash and its number plus one, or zeros if it is empty."""
 
     @classmethod
     def of(cls, known: NDArray[Any]) -> "Lookup":
@@ -112,10 +112,26 @@ def order_of(numbers: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def firsts_of(sizes: NDArray[Any]) -> NDArray[np.int64]:
-    """Return where each of some runs starts, and then where the last ends."""
+    """Return the offsets of runs with these sizes: where each starts, and then where the last ends."""
     firsts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=firsts[1:])
     return firsts
+
+
+def having(values: NDArray[np.int64], bits: int) -> NDArray[np.int32]:
+    """Return the indexes of the values that have any of some bits set. It is fastest where few do."""
+    found = np.empty(len(values), np.int32)
+    return found[: _find_having(values, bits, found)]
+
+
+@kernel
+def _find_having(values: NDArray[np.int64], bits: int, found: NDArray[np.int32]) -> int:
+    count = 0
+    for at in range(len(values)):
+        if values[at] & bits:
+            found[count] = at
+            count += 1
+    return count
 
 
 def largest(

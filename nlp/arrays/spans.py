@@ -34,7 +34,7 @@ def _mix(state: np.uint64, block: np.uint64) -> np.uint64:
 def _hash_spans(
     data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64], hashes: NDArray[np.uint64]
 ) -> None:
-    """Up to 16 bytes, no branch depends on the length. A wrong guess would cost more than the rest of the work."""
+    """Up to 16 bytes, no branch depends on the length. A misprediction would cost more than the hashing."""
     for span in range(len(starts)):
         start, length = starts[span], ends[span] - starts[span]
         state = _mix(np.uint64(length) * MIXER, eight_bytes(data, start) & FIRST_BYTES[min(np.uint64(length), EIGHT)])
@@ -71,7 +71,7 @@ def _copy(
     offsets: NDArray[np.int64],
     copied: NDArray[np.uint8],
 ) -> None:
-    """Copy whole blocks. The next span covers what was copied too much, and a line feed that is not wanted."""
+    """Copy whole blocks. The next span overwrites the excess, and any line feed that is not wanted."""
     for span in range(len(starts)):
         prefetch(data, starts[min(span + AHEAD, len(starts) - 1)])
         start, size, place = starts[span], ends[span] - starts[span], offsets[span]

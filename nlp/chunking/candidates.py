@@ -1,4 +1,4 @@
-"""Longer readings of phrases, which only a corpus can confirm: "angle of repose", "third quartile", "interleukin 6".
+"""Longer phrases that only a corpus can confirm: "angle of repose", "third quartile", "interleukin 6".
 
 Most are used once and then dropped, yet cost as much to count as any phrase. So shapes that are seldom terms, such as
 long ones and two phrases with "and" between them, are not proposed.

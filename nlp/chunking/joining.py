@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nlp import weights
 from nlp.arrays.compiled import helper, kernel
-from nlp.arrays.grouping import Lookup
+from nlp.arrays.grouping import Lookup, having
 from nlp.arrays.spans import MIXER
 from nlp.english import traits
 from nlp.names import uses
@@ -19,17 +19,23 @@ from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 
 FIRST_WORD = traits.QUANTIFIER | traits.ORDINAL
+"""The traits of words that the grammar leaves out, but that can open a known term: "first aid"."""
 ANCHOR_TAGS = sum(1 << tag for tag in (penn.VBD, penn.VBG, penn.VBN, penn.CD, penn.POS))
-Bytes = NDArray[np.uint8]
+"""A bit for each tag that the grammar stops at, but that a known term can hold."""
 PLAIN_CAPITAL = traits.CAPITALISED | traits.USUALLY_LOWER
 """An everyday word with a capital: "Food" and "Drug", but not "France"."""
+Bytes = NDArray[np.uint8]
 
 
-def join_known_terms(tagged: Tagged, word_stems: NDArray[np.uint64], tags: Bytes, barriers: Bytes) -> None:
-    """Tag the words of known terms as adjectives and a last noun in `tags`, and lift the barriers between them."""
+def join(tagged: Tagged, places: Bytes, word_stems: NDArray[np.uint64], tags: Bytes, barriers: Bytes) -> None:
+    """Change `tags`, and lift `barriers`, so that the chunker keeps each such phrase whole."""
     spans = np.empty((5 * len(tags), 2), np.int32)
-    spans = spans[: _places(tagged.traits, tagged.tags, tagged.openings, spans)]
-    _join_known_terms(spans, _known().find(term_hashes(spans, tagged.words, word_stems)), tags, barriers)
+    spans = spans[: _find_term_spans(tagged.traits, tagged.tags, tagged.openings, spans)]
+    _join_known_terms(spans, _known_terms().find(term_hashes(spans, tagged.words, word_stems)), tags, barriers)
+    _join_organisations(tagged.traits, tagged.openings, places, tags, barriers)
+    _join_slashes(tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers)
+    quotes = having(tagged.traits, traits.QUOTE)
+    _join_quoted_words(quotes, tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers)
 
 
 def term_hashes(
@@ -37,12 +43,12 @@ def term_hashes(
 ) -> NDArray[np.uint64]:
     """Return a hash of each span of tokens, which is the same in any case and for singular and plural."""
     found = np.empty(len(spans), np.uint64)
-    _hash(spans, words, word_stems, found)
+    _hash_terms(spans, words, word_stems, found)
     return found
 
 
 @cache
-def _known() -> Lookup:
+def _known_terms() -> Lookup:
     return Lookup.of(weights.load("known_terms")["terms"])
 
 
@@ -54,7 +60,7 @@ def _may_modify(before_traits: int, before_tag: int) -> bool:
 
 
 @kernel
-def _places(token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, spans: NDArray[np.int32]) -> int:
+def _find_term_spans(token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, spans: NDArray[np.int32]) -> int:
     """Fill `spans` with the runs of tokens that are worth looking up, and return how many there are."""
     count = 0
     for token in range(len(tags)):
@@ -89,7 +95,7 @@ def _places(token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, spans
 
 
 @kernel
-def _hash(
+def _hash_terms(
     spans: NDArray[np.int32], words: NDArray[np.int32], word_stems: NDArray[np.uint64], found: NDArray[np.uint64]
 ) -> None:
     for span in range(len(spans)):
@@ -101,6 +107,7 @@ def _hash(
 
 @kernel
 def _join_known_terms(spans: NDArray[np.int32], known: NDArray[np.int32], tags: Bytes, barriers: Bytes) -> None:
+    """Tag the words of each span that is `known` as adjectives and a last noun."""
     for span in range(len(spans)):
         if known[span]:
             for token in range(spans[span, 0], spans[span, 1] - 1):
@@ -108,22 +115,13 @@ def _join_known_terms(spans: NDArray[np.int32], known: NDArray[np.int32], tags: 
             tags[spans[span, 1] - 1] = penn.NN
 
 
-def join_organisations(
-    tagged: Tagged, places: NDArray[np.uint8], tags: NDArray[np.uint8], barriers: NDArray[np.uint8]
-) -> None:
-    """Tag those words as adjectives in `tags`, and lift the barrier after them."""
-    _join_organisations(tagged.traits, tagged.openings, places, tags, barriers)
-
-
 @helper
-def _is_plain(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], token: int) -> bool:
+def _is_plain(token_traits: NDArray[np.int64], tags: Bytes, token: int) -> bool:
     return token_traits[token] & (PLAIN_CAPITAL | traits.ALL_CAPITALS) == PLAIN_CAPITAL and tags[token] <= penn.JJS
 
 
 @helper
-def _body_follows(
-    token_traits: NDArray[np.int64], openings: NDArray[np.uint8], tags: NDArray[np.uint8], at: int
-) -> bool:
+def _body_follows(token_traits: NDArray[np.int64], openings: Bytes, tags: Bytes, at: int) -> bool:
     """Say whether the name that starts at a token ends as "Drug Administration" does."""
     end = at + 1
     while end < len(tags) and not openings[end] and _is_plain(token_traits, tags, end):
@@ -132,7 +130,7 @@ def _body_follows(
 
 
 @helper
-def _body_leads(token_traits: NDArray[np.int64], openings: NDArray[np.uint8], tags: NDArray[np.uint8], at: int) -> bool:
+def _body_leads(token_traits: NDArray[np.int64], openings: Bytes, tags: Bytes, at: int) -> bool:
     """Say whether the name that ends at a token starts as "Department of Health" does."""
     while not openings[at] and _is_plain(token_traits, tags, at):
         at -= 1
@@ -143,11 +141,12 @@ def _body_leads(token_traits: NDArray[np.int64], openings: NDArray[np.uint8], ta
 @kernel
 def _join_organisations(
     token_traits: NDArray[np.int64],
-    openings: NDArray[np.uint8],
-    places: NDArray[np.uint8],
-    tags: NDArray[np.uint8],
-    barriers: NDArray[np.uint8],
+    openings: Bytes,
+    places: Bytes,
+    tags: Bytes,
+    barriers: Bytes,
 ) -> None:
+    """Join across "and" or "for" in the name of an organisation."""
     for token in range(1, len(tags) - 1):
         own, before = token_traits[token], token_traits[token - 1]
         if not own & (traits.AND | traits.FOR) or openings[token] or openings[token + 1]:
@@ -170,11 +169,6 @@ def _join_organisations(
             tags[token], barriers[token + 1] = penn.JJ, False
 
 
-def join_slashes(tagged: Tagged, tags: Bytes, barriers: Bytes) -> None:
-    """Tag such a slash and its two words as adjectives in `tags`."""
-    _join_slashes(tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers)
-
-
 @kernel
 def _join_slashes(
     starts: NDArray[np.int64],
@@ -184,7 +178,7 @@ def _join_slashes(
     tags: Bytes,
     barriers: Bytes,
 ) -> None:
-    """Work backwards, so that in "red/green/blue lights" the last slash decides for all."""
+    """Join two modifiers with a slash between them. In "red/green/blue lights", the last slash decides for all."""
     for slash in range(len(tags) - 3, 0, -1):
         if (
             not token_traits[slash] & traits.SLASH
@@ -197,9 +191,8 @@ def _join_slashes(
             continue
         if not token_traits[left] & token_traits[right] & traits.LETTER:
             continue
-        if (token_traits[left] | token_traits[right]) & (traits.NOT_A_WORD | traits.AND) or tags[
-            right
-        ] == penn.POSSESSIVE:
+        either = token_traits[left] | token_traits[right]
+        if either & (traits.NOT_A_WORD | traits.AND) or tags[right] == penn.POSSESSIVE:
             continue
         before_tag, before = (penn.XX, 0) if openings[left] else (tags[left - 1], token_traits[left - 1])
         if before & traits.SLASH and (openings[left - 1] or ends[left - 2] != starts[left - 1]):  # "/usr/local files"
@@ -213,13 +206,9 @@ def _join_slashes(
             barriers[slash] = barriers[right] = barriers[slash + 2] = False
 
 
-def join_quoted_words(tagged: Tagged, tags: Bytes, barriers: Bytes) -> None:
-    """Tag the word and its quotes as adjectives in `tags`. Keys and spellings leave the quotes out."""
-    _join_quoted_words(tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers)
-
-
 @kernel
 def _join_quoted_words(
+    quotes: NDArray[np.int32],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     token_traits: NDArray[np.int64],
@@ -227,8 +216,9 @@ def _join_quoted_words(
     tags: Bytes,
     barriers: Bytes,
 ) -> None:
-    for opener in range(1, len(tags) - 3):
-        if not token_traits[opener] & traits.QUOTE or openings[opener] or ends[opener - 1] == starts[opener]:
+    """Join one quoted word to the noun after it. Keys and spellings leave the quotes out."""
+    for opener in quotes:
+        if not 0 < opener < len(tags) - 3 or openings[opener] or ends[opener - 1] == starts[opener]:
             continue
         word, closer, noun = opener + 1, opener + 2, opener + 3
         is_quoted = (

@@ -1,20 +1,23 @@
-"""Write out each chunk's spelling, the key that its variants share, and the sentence that holds it."""
+"""Write out each chunk's spelling, the key that its variants share, and where it and its sentence lie."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import eight_bytes, helper, kernel, prefetch, put_eight_bytes, signed
+from nlp.arrays import vectors
+from nlp.arrays.compiled import helper, kernel, prefetch, signed
 from nlp.arrays.spans import MIXER
 from nlp.arrays.texts import Texts
 from nlp.english import traits
-from nlp.tagging import vocabulary
 from nlp.tagging.engines import Tagged
-from nlp.tagging.vocabulary import Vocabulary
+from nlp.tagging.vocabulary import BLOCK, FOLDED, SHOWN, SINGULAR, Vocabulary
 
 READABLE_WORDS = 6, 32
+"""The fewest and the most words of a sentence that makes a good example."""
 SPACE, DOT = b" ."
-AHEAD = 4
-"""A chunk's last word is asked for from memory this many chunks before it is needed."""
+AHEAD = 6
+"""A chunk's first and last words are prefetched this many chunks before they are needed."""
+STEMS_AHEAD = 32
+"""The same for a word's stem, in tokens."""
 
 
 def keys_and_spellings(
@@ -25,7 +28,7 @@ def keys_and_spellings(
     A key is folded, with its last word, and any before a preposition, in the singular. A spelling is as written, but in
     NFC, with plain spaces, no invisible characters, and no quotes around its first word.
     """
-    room = 16 * len(chunks) + 4 * vocabulary.BLOCK
+    room = 16 * len(chunks) + 4 * BLOCK
     while True:
         written, offsets = np.empty((2, room), np.uint8), np.zeros((2, len(chunks) + 1), np.int64)
         tokens = tagged.starts, tagged.ends, tagged.words, tagged.traits
@@ -36,27 +39,26 @@ def keys_and_spellings(
         room *= 4
 
 
-def sentences(tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> NDArray[np.int64]:
-    """Return three rows: where each chunk's sentence starts, where it ends, and its hash.
+def positions(texts: Texts, tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Return six rows: each chunk's text, its start and end, its sentence's start and end, and the sentence's hash.
 
-    The hash leaves out numbers, case and inner punctuation, so copies that differ in those are still
-    copies. It is lower for a whole sentence of a readable length, since the lowest is shown as the example.
+    Positions are bytes from the start of the chunk's own text. The hash leaves out numbers, case and inner punctuation,
+    so sentences that differ only in those count as copies. It is lower for a whole sentence of a readable length, since
+    the lowest is shown as the example.
     """
-    found = np.empty((3, len(chunks)), np.int64)
-    _find_sentences(
-        tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.words, known.stems, chunks, found
-    )
+    found = np.empty((6, len(chunks)), np.int64)
+    tokens = tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.words
+    _find_positions(texts.offsets, *tokens, known.stems, chunks, found)
     return found
 
 
 @helper
-def _append(forms: NDArray[np.uint8], span: NDArray[np.int32], written: NDArray[np.uint8], size: int) -> int:
-    """Copy a form in whole blocks, and return the new size. The next word covers what was copied too much."""
-    start, length = signed(span[0]), signed(span[1] - span[0])
-    for block in range(0, length, vocabulary.BLOCK):
-        put_eight_bytes(written, size + block, eight_bytes(forms, start + block))
-        put_eight_bytes(written, size + block + 8, eight_bytes(forms, start + block + 8))
-    return size + length
+def _append(forms: NDArray[np.uint8], start: int, end: int, written: NDArray[np.uint8], size: int) -> int:
+    """Copy a form in whole blocks, and return the new size. The next word overwrites the excess."""
+    vectors.store(written, size, vectors.load(forms, start, BLOCK))
+    for block in range(BLOCK, end - start, BLOCK):
+        vectors.store(written, size + block, vectors.load(forms, start + block, BLOCK))
+    return size + end - start
 
 
 @kernel
@@ -76,35 +78,44 @@ def _write_chunks(
     """Fill the last three arrays, and say whether there was room."""
     key_size = spelling_size = 0
     for chunk in range(len(chunks)):
-        prefetch(spans, words[chunks[min(chunk + 2 * AHEAD, len(chunks) - 1), 1] - 1] * spans.strides[0])
-        for start in spans[words[chunks[min(chunk + AHEAD, len(chunks) - 1), 1] - 1], :, 0]:
-            prefetch(forms, signed(start))
+        far, near = np.uint64(min(chunk + 2 * AHEAD, len(chunks) - 1)), np.uint64(min(chunk + AHEAD, len(chunks) - 1))
+        for side in range(2):
+            prefetch(spans, words[np.uint64(chunks[far, side] - side)] * spans.strides[0])
+            coming = np.uint64(words[np.uint64(chunks[near, side] - side)])
+            prefetch(forms, signed(spans[coming, SHOWN, 0]))
+            prefetch(forms, signed(spans[coming, SINGULAR if side else FOLDED, 0]))
         first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
-        is_quoted = end - first > 3 and token_traits[first] & token_traits[first + 2] & traits.QUOTE != 0
+        is_quoted = (
+            token_traits[first] & traits.QUOTE != 0 and end - first > 3 and token_traits[first + 2] & traits.QUOTE != 0
+        )
         first += is_quoted
+        previous, previous_end = traits.SLASH, starts[first]  # So that no space leads the first word.
         for token in range(first, end):
-            if is_quoted and token == first + 1:
-                continue
-            own = spans[np.uint64(words[token])]
-            head = token == end - 1 or token_traits[token + 1] & traits.PREPOSITION != 0
-            folded, shown = own[vocabulary.SINGULAR if head else vocabulary.FOLDED], own[vocabulary.SHOWN]
-            needed = max(key_size + folded[1] - folded[0], spelling_size + shown[1] - shown[0])
-            if needed + vocabulary.BLOCK + 2 > len(keys):
-                return False
-            keys[np.uint64(key_size)] = spellings[np.uint64(spelling_size)] = SPACE
-            apart = (token > first) & (starts[token] != ends[token - 1])
-            spaced = token > first and not (token_traits[token] | token_traits[token - 1]) & traits.SLASH
-            key_size = _append(forms, folded, keys, key_size + spaced)
-            spelling_size = _append(forms, shown, spellings, spelling_size + apart)
-            if data[ends[token] - 1] == DOT and forms[shown[1] - 1] != DOT:  # An abbreviation's.
-                spellings[spelling_size] = DOT
-                spelling_size += 1
+            at = np.uint64(token)
+            own, word = token_traits[at], np.uint64(words[at])
+            if not (is_quoted and token == first + 1):
+                following = token_traits[np.uint64(min(token + 1, end - 1))]
+                form = np.uint64(SINGULAR if (token == end - 1) | (following & traits.PREPOSITION != 0) else FOLDED)
+                key_start, key_end = signed(spans[word, form, 0]), signed(spans[word, form, 1])
+                shown_start, shown_end = signed(spans[word, SHOWN, 0]), signed(spans[word, SHOWN, 1])
+                if max(key_size + key_end - key_start, spelling_size + shown_end - shown_start) + BLOCK + 2 > len(keys):
+                    return False
+                keys[np.uint64(key_size)] = spellings[np.uint64(spelling_size)] = SPACE
+                key_size = _append(forms, key_start, key_end, keys, key_size + ((own | previous) & traits.SLASH == 0))
+                spelling_size = _append(
+                    forms, shown_start, shown_end, spellings, spelling_size + (starts[at] != previous_end)
+                )
+                if data[np.uint64(ends[at] - 1)] == DOT and forms[shown_end - 1] != DOT:  # An abbreviation's full stop.
+                    spellings[spelling_size] = DOT
+                    spelling_size += 1
+            previous, previous_end = own, ends[at]
         offsets[0, chunk + 1], offsets[1, chunk + 1] = key_size, spelling_size
     return True
 
 
 @kernel
-def _find_sentences(
+def _find_positions(
+    offsets: NDArray[np.int64],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     openings: NDArray[np.uint8],
@@ -114,16 +125,24 @@ def _find_sentences(
     chunks: NDArray[np.int32],
     found: NDArray[np.int64],
 ) -> None:
-    chunk, first, length, hashed = 0, 0, 0, MIXER
+    text, chunk, first, length, hashed = 0, 0, 0, 0, MIXER
     for token in range(len(words)):
-        if token_traits[token] & (traits.LETTER | traits.DIGIT) == traits.LETTER:
-            hashed = (hashed ^ hashed >> np.uint64(29) ^ word_stems[words[token]]) * MIXER
-            length += 1
+        prefetch(word_stems, signed(words[np.uint64(min(token + STEMS_AHEAD, len(words) - 1))]) * 8)
+        counts = token_traits[token] & (traits.LETTER | traits.DIGIT) == traits.LETTER
+        longer = (hashed ^ hashed >> np.uint64(29) ^ word_stems[np.uint64(words[token])]) * MIXER
+        hashed ^= (hashed ^ longer) & np.uint64(-signed(counts))  # A branch here would often be mispredicted.
+        length += counts
         if token + 1 == len(words) or openings[token + 1]:
             whole = token_traits[first] & traits.CAPITALISED != 0 and token_traits[token] & traits.SENTENCE_END != 0
             flaws = 2 * (not READABLE_WORDS[0] <= length <= READABLE_WORDS[1]) + (not whole)
-            sentence = flaws << 61 | signed(hashed >> np.uint64(3))
-            while chunk < len(chunks) and chunks[chunk, 0] <= token:
-                found[0, chunk], found[1, chunk], found[2, chunk] = starts[first], ends[token], sentence
+            while offsets[text + 1] <= starts[first]:
+                text += 1
+            origin, start, end = offsets[text], starts[first], ends[token]
+            while chunk < len(chunks) and chunks[np.uint64(chunk), 0] <= token:
+                row = np.uint64(chunk)
+                found[0, row], found[5, row] = text, flaws << 61 | signed(hashed >> np.uint64(3))
+                found[1, row] = starts[np.uint64(chunks[row, 0])] - origin
+                found[2, row] = ends[np.uint64(chunks[row, 1] - 1)] - origin
+                found[3, row], found[4, row] = start - origin, end - origin
                 chunk += 1
             first, length, hashed = token + 1, 0, MIXER

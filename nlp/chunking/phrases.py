@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel
+from nlp.arrays.grouping import having
 from nlp.arrays.texts import Texts
 from nlp.chunking import candidates, grammar, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
@@ -33,15 +34,15 @@ class Found(NamedTuple):
     sentence_end: NDArray[np.int64]
     sentence: NDArray[np.int64]
     """A hash that copies of the sentence share."""
-    reading: NDArray[np.uint8]
-    """The bits of `nlp.names.use_bits`."""
+    flags: NDArray[np.uint8]
+    """See `nlp.names.use_bits`."""
     key: Texts
     spelling: Texts
 
 
 @contextmanager
 def engine_for(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Iterator[Engine]:
-    """Lend an engine. Its vocabulary changes as it reads, so each thread needs its own, and it is kept for the next."""
+    """Borrow an engine from a pool. An engine's vocabulary changes as it reads, so threads cannot share one."""
     idle = _idle[name, spacy_model]
     try:
         engine = idle.pop()
@@ -67,7 +68,7 @@ def find(
 ) -> list[Found]:
     """Return the matches of a tag pattern or, with none, the project's own phrases. `drops` counts (unit, reason).
 
-    Among the project's own are candidates, which overlap the others and are read as TENTATIVE.
+    The project's own include longer candidates, which overlap the others and have the flag TENTATIVE.
     """
     found = []
     for tagged in engine.tag(texts):
@@ -78,14 +79,10 @@ def find(
         tentative = np.zeros(len(chunks), np.bool_)
         if grammar is None:
             chunks, tentative = candidates.added(tagged, engine.vocabulary.stems, chunks)
-        starts, ends = spans(tagged, chunks)
-        text = np.repeat(np.arange(texts.size), np.diff(starts.searchsorted(texts.offsets)))
-        origin, sentence = texts.offsets[text], keys.sentences(tagged, engine.vocabulary, chunks)
-        positions = starts - origin, ends - origin, sentence[0] - origin, sentence[1] - origin
+        positions = keys.positions(texts, tagged, engine.vocabulary, chunks)
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
-        readings = uses.use_flags(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
-        uses.mark_introductions(tagged, chunks, readings)
-        found.append(Found(text, *positions, sentence[2], readings, *strings))
+        flags = uses.use_flags(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
+        found.append(Found._make([*positions, flags, *strings]))
     return found
 
 
@@ -98,20 +95,16 @@ def chunks_of(
     tagged: Tagged, places: NDArray[np.uint8], engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
 ) -> NDArray[np.int32]:
     """Return the phrases among some tokens, as rows of first token and the token after the last."""
-    drops["tokens", "oversize"] += int(np.count_nonzero(tagged.traits & traits.OVERSIZE))
+    drops["tokens", "oversize"] += len(having(tagged.traits, traits.OVERSIZE))
     drops["sentences", "cut for length"] += int(np.count_nonzero(tagged.openings == tokenizer.CUT))
     if grammar is not None:
         chunks = chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
-        broken = np.flatnonzero(tagged.traits & (traits.OVERSIZE | traits.DAMAGED | traits.BLANK))
+        broken = having(tagged.traits, traits.OVERSIZE | traits.DAMAGED | traits.BLANK)
         return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
     tags, barriers = retagging.retag(tagged, places, engine.vocabulary.stems)
     titles.leave_out(tagged, engine.vocabulary, tags, barriers)
     code_marks = rejection.mark_code(tagged, engine.vocabulary, barriers)
-    chunks = chunk(tags, barriers, compile_grammar(DEFAULT))
-    reasons = rejection.reasons_for(tagged, code_marks, chunks)
-    for reason, count in zip(rejection.REASONS[1:], np.bincount(reasons)[1:].tolist(), strict=False):
-        drops["phrases", reason] += count
-    return chunks.compress(reasons == rejection.KEPT, axis=0)
+    return rejection.kept(tagged, code_marks, chunk(tags, barriers, compile_grammar(DEFAULT)), drops)
 
 
 def chunk(tags: NDArray[np.uint8], barriers: NDArray[np.uint8], automaton: grammar.Automaton) -> NDArray[np.int32]:

@@ -1,5 +1,7 @@
 """Reject the matches of the grammar that are no phrases: code, damaged text, single letters, titles and quantities."""
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,72 +18,83 @@ PROSE, CODE, TAG = range(3)
 SIGN = traits.CODE_SYMBOL | traits.DAMAGED
 TYPE_NAME = traits.CAPITALISED | traits.NOT_A_WORD
 LONGEST_SPAN = 60
-"""In tokens. An opening mark that nothing closes within this many is only a sign."""
+"""In tokens. An opening mark that is not closed within this many starts no span of code."""
 BACKTICK, LESS, GREATER, BRACE, END_BRACE, DOLLAR, BACKSLASH, SLASH, HASH = b"`<>{}$\\/#"
 QUOTE, APOSTROPHE, BRACKET, SQUARE, EQUALS, SEMICOLON, COLON, UNDERSCORE, AT = b"\"'([=;:_@"
 Places = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 
 
-def reasons_for(tagged: Tagged, code_marks: NDArray[np.uint8], chunks: NDArray[np.int32]) -> NDArray[np.uint8]:
-    """Return, for each chunk, KEPT or the reason why it is no phrase."""
-    found = np.empty(len(chunks), np.uint8)
-    _object(tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.tags, code_marks, chunks, found)
-    return found
+def kept(
+    tagged: Tagged, code_marks: Bytes, chunks: NDArray[np.int32], drops: Counter[tuple[str, str]]
+) -> NDArray[np.int32]:
+    """Return the chunks that are phrases, and count the others in `drops`. `chunks` is overwritten."""
+    counts = np.zeros(len(REASONS), np.int64)
+    _keep_phrases(tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.tags, code_marks, chunks, counts)
+    drops.update(
+        {("phrases", reason): count for reason, count in zip(REASONS[1:], counts[1:].tolist(), strict=True) if count}
+    )
+    return chunks[: counts[KEPT]]
 
 
 @helper
 def _is_bare(title_traits: int, before_tag: int) -> bool:
-    """Say whether a title only lacks its name, as "Dr." and "Sir" do. In "the President" and "CEO" it is a noun."""
+    """Say whether a title is used without its name, as "Sir" is. In "the President" and "CEO" it is a noun."""
     raised = title_traits & (traits.CAPITALISED | traits.ALL_CAPITALS) == traits.CAPITALISED
     undetermined = raised and before_tag not in (penn.DT, penn.POSSESSIVE)
     return undetermined or title_traits & (traits.LEADS_ON | traits.ABBREVIATION) != 0
 
 
 @kernel
-def _object(
+def _keep_phrases(
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
-    openings: NDArray[np.uint8],
+    openings: Bytes,
     token_traits: NDArray[np.int64],
-    tags: NDArray[np.uint8],
-    code_marks: NDArray[np.uint8],
+    tags: Bytes,
+    code_marks: Bytes,
     chunks: NDArray[np.int32],
-    found: NDArray[np.uint8],
+    counts: NDArray[np.int64],
 ) -> None:
+    """Count each chunk under KEPT or the reason why it is no phrase, and move the kept ones to the front."""
+    count = 0
     for chunk in range(len(chunks)):
         first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
-        shared = -1
-        for token in range(first, end):
+        shared, token = -1, first
+        while shared & (traits.SINGLE_LETTER | traits.TITLE) and token < end:
             shared &= token_traits[token] if token_traits[token] & traits.LETTER else -1
+            token += 1
         following = token_traits[end] if end < len(tags) and not openings[end] else 0
         called = following & traits.CALL_SYMBOL != 0 and starts[end] == ends[end - 1] and code_marks[end] != TAG
         counted = token_traits[end - 1] & traits.QUANTITY != 0 and following & traits.OF != 0
         # "&nbsp;" and "&apos;", where a page's HTML was escaped twice.
         escaped = first > 0 and token_traits[first - 1] & traits.AMPERSAND != 0 and ends[first - 1] == starts[first]
         if called or code_marks[first] or (escaped and not token_traits[first] & traits.CAPITALISED):
-            found[chunk] = NOT_PROSE
+            reason = NOT_PROSE
         elif shared & traits.SINGLE_LETTER:
-            found[chunk] = ONE_LETTER
+            reason = ONE_LETTER
         elif shared & traits.TITLE and _is_bare(shared, tags[first - 1] if not openings[first] else penn.XX):
-            found[chunk] = BARE_TITLE
+            reason = BARE_TITLE
         elif counted and (end - first == 1 or tags[end - 2] > penn.NNPS):
-            found[chunk] = QUANTITY
+            reason = QUANTITY
         else:
-            found[chunk] = TOO_LONG if end - first > MOST_WORDS else KEPT
+            reason = TOO_LONG if end - first > MOST_WORDS else KEPT
+        chunks[count, 0], chunks[count, 1] = first, end
+        count += reason == KEPT
+        counts[reason] += 1
 
 
 def mark_code(tagged: Tagged, known: Vocabulary, barriers: Bytes) -> Bytes:
     """Return PROSE, CODE or TAG for each token, and set `barriers` so that no chunk holds both prose and code."""
     found = np.zeros(len(tagged.tags), np.uint8)
-    room = np.empty((2, len(found)), np.uint8)
+    scratch = np.empty((2, len(found)), np.uint8)
     tokens = tagged.starts, tagged.ends, tagged.openings, tagged.words, tagged.traits, tagged.tags
-    _mark_code(*tokens, known.spans, known.forms, room[0], room[1], found, barriers)
+    _mark_code(*tokens, known.spans, known.forms, scratch[0], scratch[1], found, barriers)
     return found
 
 
 @helper
-def _span_end(initials: Bytes, attached: Bytes, token_traits: Places, first: int) -> int:
+def _span_end(initials: Bytes, attached: Bytes, token_traits: NDArray[np.int64], first: int) -> int:
     """Return the last token of the code span, tag or formula that a token opens, or that token if it opens none."""
     opener, touches = initials[first], first + 1 < len(initials) and attached[first + 1] != 0
     if opener == BACKSLASH:
@@ -103,7 +116,7 @@ def _span_end(initials: Bytes, attached: Bytes, token_traits: Places, first: int
 
 
 @helper
-def _mark_spans(initials: Bytes, attached: Bytes, token_traits: Places, found: Bytes) -> int:
+def _mark_spans(initials: Bytes, attached: Bytes, token_traits: NDArray[np.int64], found: Bytes) -> int:
     """Mark a sentence's spans, and return how many signs there are that the rest is code too."""
     token = signs = doubtful = 0
     while token < len(found):
@@ -132,7 +145,9 @@ def _mark_spans(initials: Bytes, attached: Bytes, token_traits: Places, found: B
 
 
 @helper
-def _reads_as_prose(initials: Bytes, attached: Bytes, token_traits: Places, tags: Bytes, found: Bytes) -> bool:
+def _reads_as_prose(
+    initials: Bytes, attached: Bytes, token_traits: NDArray[np.int64], tags: Bytes, found: Bytes
+) -> bool:
     """Say whether a sentence with signs of code has the grammar of English, outside its strings and its comment."""
     run = longest = 0
     quoted = determiner = verb = False
@@ -162,7 +177,7 @@ def _mark_code(
     ends: Places,
     openings: Bytes,
     words: NDArray[np.int32],
-    token_traits: Places,
+    token_traits: NDArray[np.int64],
     tags: Bytes,
     spans: NDArray[np.int32],
     forms: Bytes,
@@ -171,7 +186,7 @@ def _mark_code(
     found: Bytes,
     barriers: Bytes,
 ) -> None:
-    """Fill the last two arrays. The two before are room for each token's first byte, and whether no space leads it."""
+    """Fill the last two arrays. `initials` is scratch for first bytes, `attached` for "no space before"."""
     end = 0
     for sign in range(len(words)):
         if not token_traits[sign] & (SIGN | traits.CALL_SYMBOL) or sign < end:

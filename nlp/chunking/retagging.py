@@ -15,12 +15,20 @@ from nlp.names import uses
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 
-LOOKED_AT = traits.OF | traits.ALL_CAPITALS | traits.LATIN
+ANY_TAG = traits.OF | traits.ALL_CAPITALS | traits.LATIN
 """A word with one of these may change whatever its tag is."""
 NAMELIKE = traits.CAPITALISED | traits.LETTER | traits.DIGIT
 """A word with all of these, such as "IL-2", is a name whatever its tag."""
 COUNTS = traits.QUANTIFIER | traits.QUANTITY | traits.FOREIGN_PARTICLE
 """With one of these, the article is not the noun's own: "a few snack items", "a la carte dishes"."""
+
+
+MAY_BE_LEFT_OUT = (
+    traits.NOT_A_WORD | traits.DAMAGED | traits.CLOCK | traits.ALL_CAPITALS | traits.ET | traits.ABBREVIATION
+    | traits.CALENDAR | traits.QUANTIFIER | traits.ORDINAL | traits.PRONOUN | traits.FUNCTION_WORD
+    | traits.SINGLE_LETTER | traits.UNIT | traits.MEASURE | traits.DIGIT | traits.POINTER
+)  # fmt: skip
+"""`_is_left_out` is asked only about words with one of these."""
 
 
 class Word(NamedTuple):
@@ -33,14 +41,13 @@ class Word(NamedTuple):
 def retag(
     tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.uint64]
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Return the tags and the barriers to chunk by."""
+    """Return new tags for the chunker, and its barriers: a token with a barrier cannot continue a phrase."""
     tags, barriers = tagged.tags.copy(), tagged.openings.copy()
-    _retag(tagged.traits, tagged.tags, tagged.openings, places, tags, barriers)
-    part_at_plural_verbs(tagged, tags)
-    joining.join_known_terms(tagged, word_stems, tags, barriers)
-    joining.join_organisations(tagged, places, tags, barriers)
-    joining.join_slashes(tagged, tags, barriers)
-    joining.join_quoted_words(tagged, tags, barriers)
+    changeable = np.empty(len(tags), np.int32)
+    changeable = changeable[: _find_changeable(tagged.traits, tagged.tags, changeable)]
+    _retag(changeable, tagged.traits, tagged.tags, tagged.openings, places, tags, barriers)
+    _split_at_plural_verbs(tagged.traits, tagged.tags, tagged.openings, tags)
+    joining.join(tagged, places, word_stems, tags, barriers)
     return tags, barriers
 
 
@@ -166,8 +173,32 @@ def _is_mentioned(before: Word, word: Word, after: Word, place: int) -> bool:
     return after_article and word.tag in (penn.IN, penn.FW, penn.VB) and not word.traits & traits.OF
 
 
+@helper
+def _may_change(before: Word, word: Word, after_tag: int) -> bool:
+    """Say whether any rule can apply to a token. It has no branches, which makes it far cheaper than the rules."""
+    is_noun, is_verb = word.tag <= penn.JJS, (word.tag > penn.JJS) & (word.tag <= penn.CC)
+    watched = ANY_TAG | MAY_BE_LEFT_OUT * is_noun | (traits.DIGIT | traits.AMPERSAND) * is_verb
+    name_after_noun = is_noun & (before.tag <= penn.JJS) & (word.traits & ~before.traits & traits.CAPITALISED != 0)
+    participle = (word.tag >= penn.VBD) & (word.tag <= penn.VBN) & (after_tag <= penn.JJS)
+    after_article = (word.tag > penn.JJS) & (before.traits & traits.ARTICLE != 0)
+    always = (word.tag == penn.CD) | (word.tag == penn.POS)
+    return (word.traits & watched != 0) | name_after_noun | participle | after_article | always
+
+
+@kernel
+def _find_changeable(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], found: NDArray[np.int32]) -> int:
+    """List the tokens that a rule may change, and return how many there are."""
+    count, before = 0, Word(signed(0), signed(penn.XX))
+    for token in range(len(tags)):
+        word, found[np.uint64(count)] = Word(token_traits[token], signed(tags[token])), token
+        count += _may_change(before, word, tags[np.uint64(min(token + 1, len(tags) - 1))])
+        before = word
+    return count
+
+
 @kernel
 def _retag(
+    changeable: NDArray[np.int32],
     token_traits: NDArray[np.int64],
     given: NDArray[np.uint8],
     openings: NDArray[np.uint8],
@@ -175,13 +206,10 @@ def _retag(
     tags: NDArray[np.uint8],
     barriers: NDArray[np.uint8],
 ) -> None:
-    """Change `tags` and `barriers`, which start as copies of `given` and `openings`."""
+    """Apply the rules to some tokens. `tags` and `barriers` start as copies of `given` and `openings`."""
     edge = Word(signed(0), signed(penn.XX))
-    for token in range(len(tags)):
+    for token in changeable:
         word = Word(token_traits[token], signed(given[token]))
-        ordinary = word.tag > penn.CD and word.tag != penn.POS and not word.traits & LOOKED_AT
-        if ordinary and not token_traits[token - 1] & traits.ARTICLE:
-            continue
         before = edge if openings[token] else Word(token_traits[token - 1], signed(given[token - 1]))
         last = token + 1 == len(tags) or openings[token + 1] != 0
         after = edge if last else Word(token_traits[token + 1], signed(given[token + 1]))
@@ -216,15 +244,11 @@ def _retag(
             tags[token] = penn.NNP  # ".NET"
 
 
-def part_at_plural_verbs(tagged: Tagged, tags: NDArray[np.uint8]) -> None:
-    """Take that word out of `tags`."""
-    _part_at_plural_verbs(tagged.traits, tagged.tags, tagged.openings, tags)
-
-
 @kernel
-def _part_at_plural_verbs(
+def _split_at_plural_verbs(
     token_traits: NDArray[np.int64], given: NDArray[np.uint8], openings: NDArray[np.uint8], tags: NDArray[np.uint8]
 ) -> None:
+    """Take out a plural noun that must be a verb, as the article is singular: "a slow disk causes errors"."""
     for article in range(len(tags)):
         if not token_traits[article] & traits.ONE_OF or given[article] != penn.DT:
             continue

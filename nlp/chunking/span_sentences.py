@@ -31,8 +31,8 @@ def _is_stop(byte: int) -> bool:
 
 
 @helper
-def _parts_sentences(data: NDArray[np.uint8], at: int, floor: int, ceiling: int) -> bool:
-    """Say whether a byte is a line feed, or the space between a stop and what is no small letter."""
+def _ends_sentence(data: NDArray[np.uint8], at: int, floor: int, ceiling: int) -> bool:
+    """Say whether a byte is a line feed, or a space after a stop that no lower-case letter follows."""
     byte = data[np.uint64(at)]
     if byte > SPACE or not floor < at < ceiling - 1:
         return byte == LINE_FEED
@@ -54,9 +54,9 @@ def _widen(
     for span in range(len(starts)):
         floor, ceiling, start, end = floors[span], ceilings[span], starts[span], ends[span]
         first, last = start, end
-        while first > max(floor, start - REACH) and not _parts_sentences(data, first - 1, floor, ceiling):
+        while first > max(floor, start - REACH) and not _ends_sentence(data, first - 1, floor, ceiling):
             first -= 1
-        while last < min(ceiling, end + REACH) and not _parts_sentences(data, last, floor, ceiling):
+        while last < min(ceiling, end + REACH) and not _ends_sentence(data, last, floor, ceiling):
             last += 1
         cut_before, cut_after = first == start - REACH and first > floor, last == end + REACH and last < ceiling
         while cut_before and first < start and data[first - 1] > SPACE:  # Leave no part of a word or a character.

@@ -49,7 +49,7 @@ class UserTerms:
                 owners[first:end], taken = number, end
         edges = np.flatnonzero(np.diff(owners, prepend=-1, append=-1))
         runs = np.column_stack([edges[:-1], edges[1:]]).astype(np.int32)
-        # What a term leaves of a phrase is a phrase only if it still ends in a noun.
+        # The rest of a chunk that a term overlaps is kept only if it ends in a noun.
         headless = np.isin(owners[runs[:, 0]], list(cut)) & (tagged.tags[runs[:, 1] - 1] > penn.NNPS)
         return runs[(owners[runs[:, 0]] >= 0) & ~headless]
 

@@ -1,4 +1,7 @@
-"""What the training text shows of each word: how common it is, its usual case, and its singular."""
+"""What the training text shows of each word: how common it is, its usual case, and its singular.
+
+This also folds words into the form that keys hold.
+"""
 
 import re
 from functools import cache
@@ -108,13 +111,15 @@ def possible_keys(phrase: str) -> set[str]:
 
 
 def close_compounds(lower_words: str) -> str:
-    """Return words with each such compound written solid."""
+    """Return words with each listed compound written solid: "e-mail" as "email"."""
+    if "-" not in lower_words:
+        return lower_words
     solid = _solid_forms()
     return TWO_PARTS.sub(lambda found: solid.get(found[0], found[0]), lower_words)
 
 
 def hyphenate_compounds(words: str) -> str:
-    """Return words with a hyphen in each such compound."""
+    """Return words with a hyphen in each listed compound: "email" as "e-mail"."""
     return re.sub(r"\w+", lambda found: _hyphenated_forms().get(found[0].lower(), found[0]), words)
 
 

@@ -40,9 +40,9 @@ def plain(words: str) -> str:
     return unicodedata.normalize("NFKC", words)
 
 
-def lines(words: str) -> Texts:
+def lines(*words: str) -> Texts:
     """Return words that each end in a line feed as texts, line feed included."""
-    data = np.frombuffer(words.encode(), np.uint8)
+    data = np.frombuffer(b"".join(map(str.encode, words)), np.uint8)
     return Texts.view(data, np.concatenate(([0], np.flatnonzero(data == 10) + 1)))
 
 

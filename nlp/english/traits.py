@@ -70,7 +70,7 @@ PREPOSITION = 1 << 48
 PER = 1 << 49
 SLASH = 1 << 50
 GRADING = 1 << 51
-"""A quantifier that only counts or compares, and so opens no term: "several", unlike "multiple"."""
+"""A quantifier that only counts or compares, and so cannot start a term: "several", unlike "multiple"."""
 LATIN = 1 << 52
 """It makes a modifier with the small word before it: "in vitro", "a priori"."""
 CONTINUES_CODE = 1 << 53
@@ -81,5 +81,9 @@ NAMING = 1 << 55
 EXPLAINS = 1 << 56
 """After a sentence's first phrase, it can open a definition: "is", "refers"."""
 ONE_OF = 1 << 57
-"""A determiner of singular nouns alone."""
+"""A determiner that only singular nouns take: "each"."""
 QUOTE = 1 << 58
+
+# From its spelling and the word counts together.
+RUN_ON = 1 << 59
+"""It looks like two words with a sentence's full stop between them: "end.then"."""

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.compiled import helper, kernel, signed
+from nlp.arrays import vectors
+from nlp.arrays.compiled import kernel, prefetch, signed
 from nlp.arrays.grouping import Lookup
 from nlp.arrays.spans import hash_spans, hash_texts
 from nlp.arrays.texts import Texts
@@ -23,8 +24,10 @@ INPUTS = WIDTH * SLOTS
 ENDINGS, ENDING_BYTES = 4096, 3
 SHAPE_TRAITS = (traits.LETTER, traits.DIGIT, traits.CAPITALISED, traits.ALL_CAPITALS, traits.SINGLE_LETTER)
 NO_WORD = -1
+AHEAD = 4
+"""A window's vectors are prefetched this many windows before they are needed."""
 DOUBTED = 8
-"""Added to a choice where class 0, which stands for none of the others, scores higher still."""
+"""Added to the chosen class where class 0, "none of these", scores higher still."""
 
 
 class Network(NamedTuple):
@@ -35,14 +38,16 @@ class Network(NamedTuple):
     output: NDArray[np.int32]
     output_bias: NDArray[np.int64]
 
-    def choose(self, vectors: NDArray[np.int8], words: NDArray[np.int32]) -> NDArray[np.uint8]:
+    def choose(self, word_vectors: NDArray[np.int8], words: NDArray[np.int32]) -> NDArray[np.uint8]:
         """Return the best of the classes from 1 for each row of `words`, as `windows` gives them."""
         found, inputs, units = np.empty(len(words), np.uint8), np.empty(INPUTS, np.int8), np.empty(HIDDEN, np.int32)
-        _choose(vectors, words, *self, inputs, units, found)
+        _choose(word_vectors, words, *self, inputs, units, found)
         return found
 
 
 class Model:
+    """The word vectors, the network that gives a name's type, and the one that finds titles before names."""
+
     def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
         self._known = Lookup.of(arrays["word_hashes"])
         self._tables = arrays["words"], arrays["endings"], arrays["shapes"]
@@ -108,17 +113,9 @@ def _fill_windows(
             found[row, 6 + step] = words[end + step]
 
 
-@helper
-def _dot(matrix: NDArray[np.int8], row: int, inputs: NDArray[np.int8]) -> np.int32:
-    total = np.int32(0)
-    for at in range(INPUTS):
-        total = np.int32(total + np.int32(matrix[np.uint64(row), at]) * np.int32(inputs[at]))
-    return total
-
-
 @kernel
 def _choose(
-    vectors: NDArray[np.int8],
+    word_vectors: NDArray[np.int8],
     words: NDArray[np.int32],
     hidden: NDArray[np.int8],
     hidden_bias: NDArray[np.int32],
@@ -128,18 +125,20 @@ def _choose(
     units: NDArray[np.int32],
     found: NDArray[np.uint8],
 ) -> None:
-    """`inputs` and `units` are room to work in. The last row of `vectors`, which NO_WORD picks, is zeros."""
-    halves, input_halves = vectors.view(np.uint64), inputs.view(np.uint64)
+    """`inputs` and `units` are scratch space. The last row of `word_vectors`, which NO_WORD picks, is zeros."""
     for row in range(len(words)):
         for slot in range(SLOTS):
-            word = words[row, slot]
-            input_halves[2 * slot], input_halves[2 * slot + 1] = halves[word, 0], halves[word, 1]
+            prefetch(word_vectors, signed(words[np.uint64(min(row + AHEAD, len(words) - 1)), slot]) * WIDTH)
+            vectors.store(inputs, slot * WIDTH, vectors.load(word_vectors[words[row, slot]], 0, WIDTH))
+        window = vectors.load(inputs, 0, INPUTS)
+        for unit in range(0, len(units), 4):
+            vectors.store(units, unit, vectors.four_dots(hidden, unit, window))
         for unit in range(len(units)):
-            units[unit] = max(_dot(hidden, unit, inputs) + hidden_bias[unit], 0)
+            units[unit] = max(np.int32(units[unit] + hidden_bias[unit]), np.int32(0))
         best = none = -(1 << 62)
         for option in range(len(output)):
             score = output_bias[option]
-            for unit in range(HIDDEN):
+            for unit in range(len(units)):
                 score += signed(output[option, unit]) * signed(units[unit])
             best, none = (max(best, score << 3 | option), none) if option else (best, score << 3)
         found[row] = (best & 7) + DOUBTED * (none > best)
@@ -154,12 +153,12 @@ def types_by_votes(votes: NDArray[np.int64], spell: Callable[[NDArray[np.int64]]
 
 
 def types_alone(phrases: list[str]) -> NDArray[np.uint8]:
-    """Return the votes of names that stand in no sentence."""
+    """Return the type of each name, numbered from 1, judged by its own words with no sentence around them."""
     words = [phrase.split() or ["."] for phrase in phrases]
     plain = spelling.plain("".join(f"{word.rstrip('.') or word}\n" for each in words for word in each))
     folded, ends = spelling.lines(fold(plain)), np.cumsum([0, *map(len, words)], dtype=np.int32)
-    vectors = model().vectors(folded, hash_texts(folded, less=1), spelling.spelling_traits(spelling.lines(plain)))
+    word_vectors = model().vectors(folded, hash_texts(folded, less=1), spelling.spelling_traits(spelling.lines(plain)))
     openings = np.zeros(folded.size, np.uint8)
     openings[ends[:-1]] = True
     seen = windows(np.arange(folded.size, dtype=np.int32), openings, np.stack([ends[:-1], ends[1:]], axis=1))
-    return model().types.choose(np.pad(vectors, ((0, 1), (0, 0))), seen) % DOUBTED
+    return model().types.choose(np.pad(word_vectors, ((0, 1), (0, 0))), seen) % DOUBTED

@@ -1,4 +1,4 @@
-"""Part a person's name from the titles before it, so that "President Obama" counts for Obama."""
+"""Separate a person's name from the titles before it, so that "President Obama" counts for Obama."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from nlp.tagging.engines import Tagged
 from nlp.tagging.vocabulary import Vocabulary
 
 JOINED, TITLE, BEFORE_PERSON = range(3)
-"""What a capitalised word is to those after it. "Democrat" in "Democrat Ann Lee" ends a name of its own."""
+"""How a capitalised word relates to those after it. "Democrat" in "Democrat Ann Lee" ends a name of its own."""
 
 
 def leave_out(tagged: Tagged, known: Vocabulary, tags: NDArray[np.uint8], barriers: NDArray[np.uint8]) -> None:

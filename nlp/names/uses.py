@@ -19,13 +19,15 @@ Bytes = NDArray[np.uint8]
 def use_flags(
     tagged: Tagged, known: Vocabulary, places: NDArray[np.uint8], chunks: NDArray[np.int32]
 ) -> NDArray[np.uint8]:
-    """Return each chunk's reading, in the bits of `nlp.names.use_bits`."""
-    found, doubtful = np.empty(len(chunks), np.uint8), np.empty(len(chunks), np.int32)
-    doubtful = doubtful[: _read_plain(tagged.traits, tagged.tags, tagged.openings, chunks, found, doubtful)]
-    spans = chunks.take(doubtful, axis=0)
+    """Return each chunk's flags, as `nlp.names.use_bits` defines them. `places` comes from `capital_places`."""
+    found, maybe_names = np.empty(len(chunks), np.uint8), np.empty(len(chunks), np.int32)
+    maybe_names = maybe_names[
+        : _flag_common_nouns(tagged.traits, tagged.tags, tagged.openings, chunks, found, maybe_names)
+    ]
+    spans = chunks.take(maybe_names, axis=0)
     votes = model().types.choose(known.name_vectors, windows(tagged.words, tagged.openings, spans))
-    _read_doubtful(tagged.traits, tagged.tags, tagged.openings, places, spans, votes)
-    found[doubtful] = votes
+    _flag_possible_names(tagged.traits, tagged.tags, tagged.openings, places, spans, votes)
+    found[maybe_names] = found[maybe_names] & INTRODUCED | votes
     return found
 
 
@@ -33,45 +35,56 @@ def use_flags(
 def _head(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], first: int, end: int) -> int:
     """Return a chunk's last word, before any number or "'s"."""
     head = end - 1
-    while head > first and (not token_traits[head] & traits.LETTER or tags[head] == penn.POS):
+    while (head > first) & ((token_traits[head] & traits.LETTER == 0) | (tags[head] == penn.POS)):
         head -= 1
     return head
 
 
 @helper
 def _is_determined(tags: NDArray[np.uint8], openings: NDArray[np.uint8], first: int) -> bool:
-    return not openings[first] and tags[first - 1] in (penn.DT, penn.POSSESSIVE)
+    return (openings[first] == 0) & ((tags[first - 1] == penn.DT) | (tags[first - 1] == penn.POSSESSIVE))
+
+
+@helper
+def _is_introduced(token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, first: int, end: int) -> bool:
+    """Say whether the sentence may define a chunk: "A gene is ...", "known as a gene", "called a gene"."""
+    first -= (openings[first] == 0) & (token_traits[first - 1] & traits.ARTICLE != 0)
+    if openings[first]:
+        return end < len(tags) and not openings[end] and token_traits[end] & traits.EXPLAINS != 0
+    if token_traits[first - 1] & traits.AS:  # "known as", "referred to as"
+        return not openings[first - 1] and tags[first - 2] in (penn.VBN, penn.TO)
+    return token_traits[first - 1] & traits.NAMING != 0
 
 
 @kernel
-def _read_plain(
+def _flag_common_nouns(
     token_traits: NDArray[np.int64],
     tags: NDArray[np.uint8],
     openings: NDArray[np.uint8],
     chunks: NDArray[np.int32],
     found: NDArray[np.uint8],
-    doubtful: NDArray[np.int32],
+    maybe_names: NDArray[np.int32],
 ) -> int:
-    """Read every chunk as a common noun, list those that may be names, and return how many there are.
+    """Flag every chunk as a common noun, list those that may be names, and return how many there are.
 
-    People type names in lower case too, so a lone word is sure only if it is an everyday one, or stands where no name
-    would: "an apple", "apples".
+    People type names in lower case too, so a lone word is SURE only if it is an everyday one, or is used as no name
+    is: "an apple", "apples".
     """
     count = 0
     for chunk in range(len(chunks)):
         first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
         head = _head(token_traits, tags, first, end)
         own, opening = token_traits[head], token_traits[first]
-        proper = penn.NNP <= tags[head] <= penn.NNPS
-        plain = not proper and (end - first > 1 or own & traits.USUALLY_LOWER != 0)
-        plural = tags[head] == penn.NNS and not own & traits.HARDLY_EVER_LOWER
+        proper, capital = (tags[head] == penn.NNP) | (tags[head] == penn.NNPS), own & traits.CAPITALISED != 0
+        plain = (not proper) & ((end - first > 1) | (own & traits.USUALLY_LOWER != 0))
+        plural = (tags[head] == penn.NNS) & (own & traits.HARDLY_EVER_LOWER == 0)
         determined = _is_determined(tags, openings, first)
-        found[chunk] = SURE * ((plain or plural or determined) and not own & traits.CAPITALISED)
-        doubtful[count] = chunk
-        if opening & traits.CAPITALISED:
-            count += proper or own & traits.CAPITALISED != 0
-        else:  # "al-Qaeda" and "obama", but not "smart TV" or "the china".
-            count += proper and not opening & traits.USUALLY_LOWER and not determined
+        found[chunk] = SURE * ((plain | plural | determined) & (not capital))
+        found[chunk] |= INTRODUCED * _is_introduced(token_traits, tags, openings, first, end)
+        # "al-Qaeda" and "obama", but not "smart TV" or "the china".
+        lower_case_name = proper & (opening & traits.USUALLY_LOWER == 0) & (not determined)
+        maybe_names[np.uint64(count)] = chunk
+        count += (opening & traits.CAPITALISED != 0) & (proper | capital) | lower_case_name
     return count
 
 
@@ -85,7 +98,7 @@ def _flags_of(
     named: bool,
     determined: bool,
 ) -> int:
-    """Return the reading of a chunk whose last word stands at `place`. `named` is the model's opinion."""
+    """Return the flags of a chunk whose last word stands at `place`. `named` says that the model sees a name."""
     head = _head(token_traits, tags, first, end)
     own, proper = token_traits[head], penn.NNP <= tags[head] <= penn.NNPS
     if not own & token_traits[first] & traits.CAPITALISED:
@@ -106,7 +119,7 @@ def _flags_of(
 
 
 @kernel
-def _read_doubtful(
+def _flag_possible_names(
     token_traits: NDArray[np.int64],
     tags: NDArray[np.uint8],
     openings: NDArray[np.uint8],
@@ -114,16 +127,16 @@ def _read_doubtful(
     chunks: NDArray[np.int32],
     votes: NDArray[np.uint8],
 ) -> None:
-    """Turn the model's choice for each chunk into its reading."""
+    """Turn the model's choice for each chunk into its flags."""
     for chunk in range(len(chunks)):
         first, end, vote = signed(chunks[chunk, 0]), signed(chunks[chunk, 1]), signed(votes[chunk])
         determined = first == end - 1 and _is_determined(tags, openings, first)
-        reading = _flags_of(token_traits, tags, places[end - 1], first, end, vote < DOUBTED, determined)
-        votes[chunk] = reading | (vote % DOUBTED) << TYPE_SHIFT if reading else 0
+        flags = _flags_of(token_traits, tags, places[end - 1], first, end, vote < DOUBTED, determined)
+        votes[chunk] = flags | (vote % DOUBTED) << TYPE_SHIFT if flags else 0
 
 
 def capital_places(tagged: Tagged) -> NDArray[np.uint8]:
-    """Return where each token stands."""
+    """Return PROSE, FIRST_WORD or HEADING for each token, which says how much its capital letter means."""
     found = np.empty(len(tagged.tags), np.uint8)
     _find_places(tagged.traits, tagged.openings, found)
     return found
@@ -145,24 +158,3 @@ def _find_places(token_traits: NDArray[np.int64], openings: NDArray[np.uint8], f
                 for member in range(first, token + 1):
                     found[member] = HEADING
             first, words, lower, raised = token + 1, 0, 0, 0
-
-
-def mark_introductions(tagged: Tagged, chunks: NDArray[np.int32], readings: Bytes) -> None:
-    """Set INTRODUCED in the readings of such chunks."""
-    _mark_introductions(tagged.traits, tagged.tags, tagged.openings, chunks, readings)
-
-
-@kernel
-def _mark_introductions(
-    token_traits: NDArray[np.int64], tags: Bytes, openings: Bytes, chunks: NDArray[np.int32], readings: Bytes
-) -> None:
-    for chunk in range(len(chunks)):
-        first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
-        first -= (openings[first] == 0) & (token_traits[first - 1] & traits.ARTICLE != 0)
-        if openings[first]:
-            found = end < len(tags) and not openings[end] and token_traits[end] & traits.EXPLAINS != 0
-        elif token_traits[first - 1] & traits.AS:  # "known as", "referred to as"
-            found = not openings[first - 1] and tags[first - 2] in (penn.VBN, penn.TO)
-        else:
-            found = token_traits[first - 1] & traits.NAMING != 0
-        readings[chunk] |= INTRODUCED * found

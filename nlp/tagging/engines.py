@@ -6,11 +6,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from nlp.arrays.compiled import kernel
 from nlp.arrays.texts import Texts
 from nlp.english import traits
 from nlp.tagging import penn, sentences, tokenizer
 from nlp.tagging.tagger import Tagger
-from nlp.tagging.vocabulary import CAPACITY, Vocabulary
+from nlp.tagging.vocabulary import CAPACITY, Vocabulary, Words
 
 
 class Tagged(NamedTuple):
@@ -32,12 +33,17 @@ class Engine(Protocol):
         """Yield the texts' tokens in pieces. A piece's word numbers hold until the next is asked for."""
 
 
-def tagged(tokens: tokenizer.Tokens, words: NDArray[np.int32], tags: NDArray[np.uint8], known: Vocabulary) -> Tagged:
+def tagged(tokens: tokenizer.Tokens, words: Words, tags: NDArray[np.uint8]) -> Tagged:
     """Gather an engine's results. Whatever it says, a token with no letter is no noun or adjective."""
-    token_traits = known.traits.take(words)
-    letterless = np.flatnonzero((tags <= penn.JJS) & (token_traits & traits.LETTER == 0))
-    tags[letterless] = np.where(token_traits[letterless] & traits.DIGIT, penn.CD, penn.SYM)
-    return Tagged(*tokens, words, token_traits, tags)
+    _retag_letterless(words.traits, tags)
+    return Tagged(*tokens, *words, tags)
+
+
+@kernel
+def _retag_letterless(token_traits: NDArray[np.int64], tags: NDArray[np.uint8]) -> None:
+    for token in range(len(tags)):
+        if not (tags[token] > penn.JJS) | token_traits[token] & traits.LETTER:
+            tags[token] = penn.CD if token_traits[token] & traits.DIGIT else penn.SYM
 
 
 class FastEngine:
@@ -49,7 +55,7 @@ class FastEngine:
 
     def tag(self, texts: Texts) -> Iterator[Tagged]:
         for tokens in tokenizer.split(texts):
-            words = self.vocabulary.number(texts.data, tokens.starts, tokens.ends)
+            words = self.vocabulary.words(texts.data, tokens.starts, tokens.ends)
             tokens, words = sentences.split_run_ons(texts, tokens, words, self.vocabulary)
-            tokens, words = sentences.split(tokens, words, self.vocabulary.traits)
-            yield tagged(tokens, words, self._tagger.tag(words, tokens.openings), self.vocabulary)
+            tokens, words = sentences.split(tokens, words)
+            yield tagged(tokens, words, self._tagger.tag(words.numbers, tokens.openings))

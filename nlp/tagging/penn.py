@@ -1,20 +1,22 @@
 """The Penn Treebank's tags, numbered. Every engine's tags are turned into these."""
 
+from operator import itemgetter
+
 NAMES = (
     *("NN", "NNS", "NNP", "NNPS", "JJ", "JJR", "JJS", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD"),
     *("CC", "CD", "DT", "EX", "FW", "IN", "LS", "PDT", "POS", "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "TO", "UH"),
     *("WDT", "WP", "WP$", "WRB", "SYM", "$", "#", ",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "ADD", "XX"),
 )
 ALIASES = {"(": "-LRB-", ")": "-RRB-", "NFP": "SYM", "AFX": "JJ", "GW": "XX", "_SP": "XX"}
-NUMBERS = {name: number for number, name in enumerate(NAMES)}
-NUMBERS |= {alias: NUMBERS[name] for alias, name in ALIASES.items()}
+NUMBERS = dict(zip(NAMES, range(len(NAMES)), strict=True))
+NUMBERS |= zip(ALIASES, map(NUMBERS.__getitem__, ALIASES.values()), strict=True)
 
 # Nouns come first and adjectives next, so `tag <= NNPS` means a noun, and `tag <= JJS` a noun or an adjective.
 NN, NNS, NNP, NNPS, JJ, JJR, JJS, VB, VBD, VBG, VBN, VBP, VBZ = range(13)
-CC, CD, DT, IN, POS, POSSESSIVE, SYM, COMMA, DOLLAR, XX = (
-    NUMBERS[name] for name in ("CC", "CD", "DT", "IN", "POS", "PRP$", "SYM", ",", "$", "XX")
-)
-FW, PRP, RB, RBR, TO, WDT, WP, STOP = (NUMBERS[name] for name in ("FW", "PRP", "RB", "RBR", "TO", "WDT", "WP", "."))
+CC, CD, DT, IN, POS, POSSESSIVE, SYM, COMMA, DOLLAR, XX = itemgetter(
+    "CC", "CD", "DT", "IN", "POS", "PRP$", "SYM", ",", "$", "XX"
+)(NUMBERS)
+FW, PRP, RB, RBR, TO, WDT, WP, STOP = itemgetter("FW", "PRP", "RB", "RBR", "TO", "WDT", "WP", ".")(NUMBERS)
 
 
 def of_hyphenated(last_part: int) -> int:

@@ -16,6 +16,8 @@ from nlp.tagging.vocabulary import Vocabulary
 
 LONGEST_STRETCH = 4000
 """In characters. spaCy's memory, and its time on runs of punctuation, grow steeply with length."""
+GROUP_CHARACTERS = 1 << 16
+"""Stretches are tagged in groups of at most this size, which must not exceed `tokenizer.PIECE_TOKENS`."""
 _LONGEST_TOKEN = 4 * spelling.LONGEST_WORD
 _BOUNDARY = re.compile(f"[{characters.BREAKS}]|(?<!\\S)\\S{{{_LONGEST_TOKEN},}}")
 _STRAIGHT = str.maketrans(dict.fromkeys(characters.APOSTROPHES + "‘", "'") | dict.fromkeys("“”", '"'))
@@ -55,9 +57,9 @@ class BorrowedEngine(abc.ABC):
                 if rows:
                     *positions, openings, tags = np.array(rows).T
                     starts, ends, bare_ends = (byte_at[position] for position in positions)
-                    words = self.vocabulary.number(texts.data, starts, bare_ends)
+                    words = self.vocabulary.words(texts.data, starts, bare_ends)
                     found = tokenizer.Tokens(starts, ends, openings.astype(np.uint8))
-                    yield tagged(found, words, tags.astype(np.uint8), self.vocabulary)
+                    yield tagged(found, words, tags.astype(np.uint8))
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
@@ -74,10 +76,10 @@ def _stretches(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _groups(spans: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
-    """Gather spans into groups with no more characters than a piece may have tokens."""
+    """Gather spans into groups of at most GROUP_CHARACTERS."""
     group: list[tuple[int, int]] = []
     for span in spans:
-        if group and span[1] - group[0][0] > tokenizer.PIECE_TOKENS:
+        if group and span[1] - group[0][0] > GROUP_CHARACTERS:
             yield group
             group = []
         group.append(span)

@@ -5,13 +5,12 @@ of each of the five places in a window, so a token's hidden layer is five additi
 take are then scored, and a third of all tokens can take just one. `models/tagger.md` has the rest.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays import vectors
+from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.grouping import Lookup
 from nlp.arrays.spans import MIXER
 from nlp.arrays.texts import Texts
@@ -22,36 +21,38 @@ WINDOW = 2 * REACH + 1
 CACHE_LINE = 64
 SHIFT = 16
 """A layer's sums are scaled by a multiplier and then shifted right by this much."""
-AHEAD = 8
-"""Words' rows lie far apart in memory, so they are asked for this many tokens before they are needed."""
+AHEAD = 12
+"""Words' rows lie far apart in memory, so they are prefetched this many tokens before they are needed."""
 Bytes = NDArray[np.int8]
 Sums = NDArray[np.int32]
 WORD, CASED, LAST_PART, FIRST_PART, SHAPE, PREFIX, LONG_PREFIX, SUFFIX = range(8)
 SUFFIXES = 5
 FEATURES = SUFFIX + SUFFIXES
+"""The columns of a word's features. The last SUFFIXES are its endings of one to five bytes."""
 ABSENT = 0
 HYPHEN, SLASH = b"-/"
 
 
 class Tagger:
-    """Tags tokens, given as the numbers of words that it has been shown."""
+    """Tags tokens, given as the numbers of words that were passed to `learn`."""
 
     def __init__(self, capacity: int) -> None:
         self._model = weights.load("tagger")
         self._features = FeatureTable(self._model["features"])
         self._parts = _aligned((capacity + 1) * WINDOW * HIDDEN).reshape(capacity + 1, -1)
+        """What each word adds to the hidden layer from each place in the window. The last row is for padding."""
         self._choice = np.empty(capacity, np.uint16)
         """Each word's row in the model's `choices`, which is a count and then that many tags."""
         padding = np.stack([np.zeros(WIDTH, np.int8), self._model["padding"]])
-        self._project(padding, np.eye(1, FEATURES, dtype=np.int32), capacity)
+        self._project(padding, np.eye(1, FEATURES, dtype=np.int32), np.array([capacity]))
 
-    def learn(self, first: int, plain: Texts, lower: Texts) -> None:
-        """Prepare the words numbered from `first` on."""
+    def learn(self, words: NDArray[np.int64], plain: Texts, lower: Texts) -> None:
+        """Prepare the words with these numbers."""
         hashes = feature_hashes(plain, lower)
         rows = self._features.rows(hashes)
         by_word = self._model["choice"][self._features.own_rows(hashes, rows)]
-        self._choice[first : first + plain.size] = np.where(by_word, by_word, self._model["choice"][rows[:, SHAPE]])
-        self._project(self._model["table"], rows, first)
+        self._choice[words] = np.where(by_word, by_word, self._model["choice"][rows[:, SHAPE]])
+        self._project(self._model["table"], rows, words)
 
     def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Return each token's tag."""
@@ -59,78 +60,50 @@ class Tagger:
         undecided, choices = np.empty((len(words), 2), np.int32), self._model["choices"]
         count = _lay_out(words, openings, self._choice, choices, padded, undecided, tags)
         layers = (self._model[name] for name in ("hidden_bias", "output", "output_scales"))
-        _tag(
-            padded,
-            undecided[:count],
-            self._parts,
-            self._choice,
-            choices,
-            np.empty(HIDDEN, np.int8),
-            tags,
-            *layers,
-        )
+        _tag(padded, undecided[:count], self._parts, self._choice, choices, tags, *layers)
         return tags
 
-    def _project(self, table: Bytes, rows: NDArray[np.int32], first: int) -> None:
-        room = np.empty(WIDTH, np.int16), np.empty(WIDTH, np.int8), np.empty(WINDOW * HIDDEN, np.int32)
-        _project(table, rows, self._model["window"], self._model["window_scales"], self._parts[first:], *room)
+    def _project(self, table: Bytes, rows: NDArray[np.int32], words: NDArray[np.int64]) -> None:
+        sums = np.empty(WINDOW * HIDDEN, np.int32)
+        _project(words, table, rows, self._model["window"], self._model["window_scales"], self._parts, sums)
 
 
 def _aligned(size: int) -> Bytes:
-    """Return room that starts where a line of the processor's cache does. A part then spans two lines, never three."""
-    room = np.empty(size + CACHE_LINE, np.int8)
-    return room[-room.ctypes.data % CACHE_LINE :][:size]
-
-
-def _dot_product(length: int) -> Callable[[Bytes, int, Bytes], np.int32]:
-    """Return a loop that multiplies a row by a vector. At a fixed length, LLVM makes dot-product instructions of it."""
-
-    @helper
-    def dot(matrix: Bytes, row: int, inputs: Bytes) -> np.int32:
-        total = np.int32(0)
-        for at in range(length):
-            total = np.int32(total + np.int32(matrix[np.uint64(row), at]) * np.int32(inputs[at]))
-        return total
-
-    return dot
-
-
-_dot_vector, _dot_hidden = _dot_product(WIDTH), _dot_product(HIDDEN)
+    """Return an array that starts on a cache line, so that each run of HIDDEN bytes spans two lines, never three."""
+    buffer = np.empty(size + CACHE_LINE, np.int8)
+    return buffer[-buffer.ctypes.data % CACHE_LINE :][:size]
 
 
 @kernel
 def _project(
+    words: NDArray[np.int64],
     table: Bytes,
     rows: NDArray[np.int32],
     window: Bytes,
     scales: Sums,
     parts: Bytes,
-    totals: NDArray[np.int16],
-    vector: Bytes,
     sums: Sums,
 ) -> None:
     """Fill a row of `parts` for each word: what it adds to a hidden layer from each place in the window.
 
-    The last three arrays are room to work in. Loops run to their lengths, since LLVM would unroll a constant one
-    before it could make vector instructions of it.
+    A word's `rows` are those of its features in `table`. `sums` is scratch space.
     """
     for word in range(len(rows)):
-        for at in range(len(totals)):
-            totals[at] = 0
-        for feature in range(rows.shape[1]):
-            prefetch(table, signed(rows[min(word + 2, len(rows) - 1), feature]) * WIDTH)
-            row = np.uint64(rows[word, feature])
-            for at in range(len(totals)):
-                totals[at] += table[row, at]
-        for at in range(len(vector)):
-            vector[at] = min(max(totals[at], np.int16(-127)), np.int16(127))
-        for unit in range(0, WINDOW * HIDDEN, 4):  # Four rows share one load of the vector.
-            first, second = _dot_vector(window, unit, vector), _dot_vector(window, unit + 1, vector)
-            third, fourth = _dot_vector(window, unit + 2, vector), _dot_vector(window, unit + 3, vector)
-            sums[unit], sums[unit + 1], sums[unit + 2], sums[unit + 3] = first, second, third, fourth
+        for row in rows[min(word + 2, len(rows) - 1)]:
+            vectors.prefetch(table, signed(row) * WIDTH)
+            vectors.prefetch(table, signed(row) * WIDTH + WIDTH - 1)
+        total = vectors.add(
+            vectors.load(table, rows[word, 0] * WIDTH, WIDTH), vectors.load(table, rows[word, 1] * WIDTH, WIDTH)
+        )
+        for row in rows[word, 2:]:
+            total = vectors.add(total, vectors.load(table, row * WIDTH, WIDTH))
+        vector = vectors.clip(total, -127)
+        for unit in range(0, len(sums), 4):
+            vectors.store(sums, unit, vectors.four_dots(window, unit, vector))
+        own = parts[words[word]]
         for unit in range(len(sums)):
             scaled = np.int32(np.int32(sums[unit] * scales[0, unit]) + scales[1, unit]) >> SHIFT
-            parts[word, unit] = min(max(np.int16(scaled), np.int16(-127)), np.int16(127))
+            own[unit] = min(max(np.int16(scaled), np.int16(-127)), np.int16(127))
 
 
 @kernel
@@ -161,15 +134,9 @@ def _lay_out(
 
 
 @helper
-def _fill_hidden(padded: NDArray[np.int32], place: int, parts: Bytes, bias: NDArray[np.int16], hidden: Bytes) -> None:
-    """Work out the hidden layer of the word at a place."""
-    window = padded[place - REACH : place + REACH + 1]
-    far_left, left, middle = parts[np.uint64(window[0])], parts[np.uint64(window[1])], parts[np.uint64(window[2])]
-    right, far_right = parts[np.uint64(window[3])], parts[np.uint64(window[4])]
-    for unit in range(HIDDEN):
-        total = bias[unit] + far_left[unit] + left[HIDDEN + unit] + middle[2 * HIDDEN + unit]
-        total = np.int16(total + right[3 * HIDDEN + unit] + far_right[4 * HIDDEN + unit])
-        hidden[unit] = min(max(total, np.int16(0)), np.int16(127))
+def _part(padded: NDArray[np.int32], place: int, offset: int) -> int:
+    """Return where, in the table of parts, to find what one word of a window adds to the hidden layer at `place`."""
+    return (signed(padded[np.uint64(place - REACH + offset)]) * WINDOW + offset) * HIDDEN
 
 
 @kernel
@@ -179,30 +146,30 @@ def _tag(
     parts: Bytes,
     choice: NDArray[np.uint16],
     choices: NDArray[np.uint8],
-    hidden: Bytes,
     tags: NDArray[np.uint8],
     bias: NDArray[np.int16],
     output: Bytes,
     scales: Sums,
 ) -> None:
-    """Fill in the `tags` of the undecided tokens. `hidden` is room to work in."""
+    """Fill in the `tags` of the undecided tokens."""
     for number in range(len(undecided)):
         token, place = undecided[number, 0], signed(undecided[number, 1])
-        coming = signed(undecided[min(number + AHEAD, len(undecided) - 1), 1])
+        coming = signed(undecided[np.uint64(min(number + AHEAD, len(undecided) - 1)), 1])
+        total = vectors.load(bias, 0, HIDDEN)
         for offset in range(WINDOW):
-            part = (signed(padded[np.uint64(coming - REACH + offset)]) * WINDOW + offset) * HIDDEN
-            prefetch(parts, part)
-            prefetch(parts, part + HIDDEN - 1)
-        _fill_hidden(padded, place, parts, bias, hidden)
+            vectors.prefetch(parts, _part(padded, coming, offset))
+            vectors.prefetch(parts, _part(padded, coming, offset) + HIDDEN - 1)
+            total = vectors.add(total, vectors.load(parts, _part(padded, place, offset), HIDDEN))
+        hidden = vectors.clip(total, 0)
         allowed, best = choices[choice[np.uint64(padded[np.uint64(place)])]], -(1 << 62)
         for option in range(1, allowed[0] + 1):
             tag = allowed[option]
-            best = max(best, (signed(_dot_hidden(output, tag, hidden)) * scales[0, tag] + scales[1, tag]) << 8 | tag)
+            best = max(best, (signed(vectors.dot(output, tag, hidden)) * scales[0, tag] + scales[1, tag]) << 8 | tag)
         tags[np.uint64(token)] = best & 0xFF
 
 
 def feature_hashes(plain: Texts, lower: Texts) -> NDArray[np.uint32]:
-    """Return a row of COUNT hashes for each word, given its plain and its lower-case form."""
+    """Return a row of FEATURES hashes for each word, given its plain and its lower-case form."""
     found = np.zeros((plain.size, FEATURES), np.uint32)
     _hash_features(plain.data, plain.offsets, lower.data, lower.offsets, found)
     return found
@@ -217,13 +184,13 @@ class FeatureTable:
     def rows(self, features: NDArray[np.uint32]) -> NDArray[np.int32]:
         """Return each feature's place, or 0 for one that is unknown."""
         rows = self._lookup.find(features)
-        # The last part stands in for an unknown hyphenated word, and has the row that it has as a word.
+        # An unknown hyphenated word borrows the row of its last part. A known one does not need it.
         rows[rows[:, WORD] != 0, LAST_PART] = 0
         return rows
 
     @staticmethod
     def own_rows(features: NDArray[np.uint32], rows: NDArray[np.int32]) -> NDArray[np.int32]:
-        """Return the row that stands for each word in just its own case, or 0."""
+        """Return the row of each word as it is capitalised here, or 0 if that form is unknown."""
         return np.where(features[:, CASED] == ABSENT, rows[:, WORD], rows[:, CASED])
 
 

@@ -10,16 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, signed
+from nlp.arrays import vectors
+from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.texts import Texts
 from nlp.tagging import characters as sort
 
-PIECE_TOKENS = 1 << 16
-"""Tokens come in pieces of at most this many, which bounds memory whatever the size of a text."""
+PIECE_TOKENS = 3 << 16
+"""Tokens come in pieces of at most this many, which bounds memory whatever the size of a text.
+
+Smaller pieces are slower: each one has to fetch its words' data, and the Python code, into the processor's cache.
+"""
 LONG_RUN, LONGEST_RUN = 500, 1000
 """A line is cut at the first full stop after LONG_RUN tokens, or with no full stop, at LONGEST_RUN."""
 GOES_ON, OPENS, CUT = range(3)
 LONGEST_ACRONYM = 4
+SCAN = 64
+"""How many bytes are searched at once for plain tokens."""
 
 Bytes = NDArray[np.uint8]
 SPACE, DOT, COMMA, COLON, SLASH, AMPERSAND, AT, PLUS, HASH, UNDERSCORE = b" .,:/&@+#_"
@@ -165,12 +171,18 @@ def _token_end(data: Bytes, sorts: Bytes, start: int, end: int) -> int:
 
 
 @helper
-def _plain_letters(data: Bytes, at: int) -> int:
-    """Return how many of the eight bytes from `at` are ASCII letters, before the first that is not."""
-    block = eight_bytes(data, at)
-    small = (block | LOW_BITS * np.uint64(0x20)) & ~HIGH_BITS
-    from_a, past_z = small + LOW_BITS * np.uint64(0x80 - 0x61), small + LOW_BITS * np.uint64(0x7F - 0x7A)
-    return first_marked(block | ~from_a | past_z)
+def _plain_tokens(data: Bytes, at: int) -> tuple[np.uint64, np.uint64]:
+    """Mark where the tokens from `at` on start and end, with a bit for each byte. Ends stop at the first hard token.
+
+    Most tokens need none of the rules: a run of ASCII letters, or a comma, hyphen or full stop before a space.
+    """
+    block, one = vectors.load(data, at, SCAN), np.uint64(1)
+    letters = vectors.between(block, 0x41, 0x5A) | vectors.between(block, 0x61, 0x7A)
+    spaces = vectors.between(block, SPACE, SPACE)
+    marks = vectors.between(block, COMMA, DOT) & spaces >> one
+    others = ~(letters | spaces | marks)
+    ends = ((letters << one & ~letters) | marks << one) & (others - one) & ~others
+    return (letters & ~(letters << one)) | marks, ends
 
 
 @kernel
@@ -183,7 +195,7 @@ def _split(
     ends: NDArray[np.int64],
     openings: Bytes,
 ) -> int:
-    """Fill the last three arrays and return the count. `place` holds the text, byte and opening to go on from."""
+    """Fill the last three arrays and return the count. `place` holds the text, byte and opening to resume at."""
     text, at, opening = place[0], place[1], place[2]
     count = run = 0
     while text < len(offsets) - 1:
@@ -199,13 +211,19 @@ def _split(
             run = 0
             if count + LONGEST_RUN > len(starts):
                 break
-        starts[count], openings[count] = at, opening
-        full_stop, letters = data[at] == DOT, _plain_letters(data, at)
-        plain_end = at + letters + (letters == 8) * _plain_letters(data, at + 8)
-        if plain_end < end and data[np.uint64(plain_end)] == SPACE:  # Most tokens need none of the rules.
-            ends[count], at = plain_end, plain_end + 1
-        else:
-            ends[count] = at = min(_token_end(data, sorts, at, end), end)
+        if kind <= sort.UPPER and at + SCAN <= end and run + SCAN < LONG_RUN:
+            origin = at
+            start_bits, end_bits = _plain_tokens(data, at)
+            while end_bits:
+                token, at = np.uint64(count), origin + vectors.trailing_zeros(end_bits)
+                starts[token], ends[token], openings[token] = origin + vectors.trailing_zeros(start_bits), at, opening
+                start_bits, end_bits = start_bits & start_bits - np.uint64(1), end_bits & end_bits - np.uint64(1)
+                opening, count, run = GOES_ON, count + 1, run + 1
+            if at > origin:
+                at += data[np.uint64(at)] == SPACE
+                continue
+        starts[count], openings[count], full_stop = at, opening, data[at] == DOT
+        ends[count] = at = min(_token_end(data, sorts, at, end), end)
         count += 1
         run += 1
         opening = OPENS if full_stop and run >= LONG_RUN else CUT if run == LONGEST_RUN else GOES_ON

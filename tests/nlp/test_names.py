@@ -16,7 +16,7 @@ from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT, TYPES
 def readings(*texts):
     with engine_for() as engine:
         pieces = find(Texts.of(texts), engine, None, Counter())
-    return [use for found in pieces for use in zip(found.spelling.strings(), found.reading.tolist(), strict=True)]
+    return [use for found in pieces for use in zip(found.spelling.strings(), found.flags.tolist(), strict=True)]
 
 
 def kind(text, phrase):
@@ -52,7 +52,7 @@ def test_a_name_before_a_title_is_a_phrase_of_its_own():
 
 def test_each_name_votes_for_a_type_and_nothing_else_does():
     text = "In spring, Ingrid Halvorsen left the Nordic Shipping Company for a job in Lisbon, and she now uses Linux."
-    votes = {phrase: (None, *TYPES)[reading >> TYPE_SHIFT] for phrase, reading in readings(text)}
+    votes = {phrase: (None, *TYPES)[flags >> TYPE_SHIFT] for phrase, flags in readings(text)}
     assert votes == {
         "spring": None,
         "Ingrid Halvorsen": "person",

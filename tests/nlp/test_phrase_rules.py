@@ -29,8 +29,8 @@ def as_tagged(sentence):
         ends.append(len(text))
         tags.append(penn.NUMBERS[tag])
     tokens = tokenizer.Tokens(np.array(starts), np.array(ends), np.eye(1, len(tags), dtype=np.uint8)[0])
-    words = ENGINE.vocabulary.number(Texts.of([text]).data, tokens.starts, tokens.ends)
-    tagged = engines.tagged(tokens, words, np.array(tags, np.uint8), ENGINE.vocabulary)
+    words = ENGINE.vocabulary.words(Texts.of([text]).data, tokens.starts, tokens.ends)
+    tagged = engines.tagged(tokens, words, np.array(tags, np.uint8))
     return text, tagged, chunks_of(tagged, uses.capital_places(tagged), ENGINE, None, Counter())
 
 

@@ -23,11 +23,11 @@ def texts_of(text, **options):
 
 
 def described(text, engine=None):
-    """Each phrase's spelling, with its key and its reading."""
+    """Each phrase's spelling, with its key and its flags."""
     return {
-        spelling: (key, reading)
+        spelling: (key, flags)
         for found in find(Texts.of([text]), engine or load_engine(), None, Counter())
-        for spelling, key, reading in zip(found.spelling.strings(), found.key.strings(), found.reading, strict=True)
+        for spelling, key, flags in zip(found.spelling.strings(), found.key.strings(), found.flags, strict=True)
     }
 
 

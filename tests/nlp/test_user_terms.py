@@ -25,5 +25,5 @@ from nlp.names.use_bits import TENTATIVE
 def test_a_term_is_kept_whole(terms, text, expected):
     with engine_for() as engine:
         (found,) = find(Texts.of([text]), engine, None, Counter(), UserTerms(keys_of(terms, engine)))
-    spellings = zip(found.spelling.strings(), found.reading, strict=True)
-    assert [spelling for spelling, reading in spellings if not reading & TENTATIVE] == expected
+    spellings = zip(found.spelling.strings(), found.flags, strict=True)
+    assert [spelling for spelling, flags in spellings if not flags & TENTATIVE] == expected
