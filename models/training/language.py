@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from functools import reduce
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -121,6 +122,12 @@ def build_word_table(known: list[str], numbers: dict[str, int]) -> NDArray[np.ui
     return table
 
 
+def place_of(letters: bytes) -> tuple[int, int]:
+    """Return the slot and the check of a word that is spelled in the model's alphabet."""
+    word = reduce(detection.extend_hash.py_func, letters, 0)  # type: ignore[attr-defined]
+    return detection.odds_slot.py_func(word)  # type: ignore[attr-defined]
+
+
 def build_odds(alphabet: NDArray[np.uint8]) -> NDArray[np.int16]:
     """Return a hash table of each word's log odds of English against the language that uses the word most."""
     from wordfreq import available_languages, get_frequency_dict
@@ -141,7 +148,7 @@ def build_odds(alphabet: NDArray[np.uint8]) -> NDArray[np.int16]:
     # Where words share a slot, the commoner keeps it.
     for word in sorted(english.keys() | other.keys(), key=lambda word: (english.get(word, 0) * 30 + other[word], word)):
         odds = np.log((english.get(word, 0) + UNLISTED) / (other[word] + UNLISTED))
-        slot, check = detection.place_of(word)
+        slot, check = place_of(word)
         table[slot] = round(odds / detection.COST_UNIT) << 8 | check
     return table
 

@@ -5,10 +5,14 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import void
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.compiled import helper, kernel
+from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.texts import Texts
 from nlp.language.prose_sample import prose_sample
 
@@ -19,13 +23,16 @@ LANGUAGES = 32
 COST_UNIT = 1 / 8
 """What one step of cost is worth, in log probability."""
 WORD_BITS = 21
+"""The size of the hash table of word kinds."""
 WORD_BASE = 131
 KNOWN_WORD, FUNCTION_WORD = 1, 2
 FEWEST_LETTERS = 2
 SHORT_LETTERS = 300
 """A text of at most so many letters is English unless it shows another language."""
 SLOT_BITS = 20
-"""A slot holds the odds in its high byte. Its low byte, never 0, tells its word from others with the same slot."""
+"""The size of the hash table of word odds. A slot has the odds in its high byte, and a check of the word in its low."""
+LETTERS_AT_ONCE = 256
+"""The costs of so many letters add up within 16 bits."""
 
 
 class Verdict(IntEnum):
@@ -49,12 +56,9 @@ class Evidence(NamedTuple):
     """The share of the Latin letters that are in English words."""
     function_words: NDArray[np.float64]
     """The share of the words that are English function words."""
-    lead: NDArray[np.float64]
-    """The log probability of English less that of the likeliest other language."""
-    word_odds: NDArray[np.floating]
-    """The same by how often each language uses the words."""
-    unseen: NDArray[np.int64]
-    """How many words no language is known to use."""
+    spelled: NDArray[np.uint8]
+    """The samples, as numbers in the model's alphabet. Text number `i` has `spelled[ends[i] : ends[i + 1]]`."""
+    ends: NDArray[np.int64]
 
 
 def is_english(text: str) -> bool:
@@ -64,15 +68,19 @@ def is_english(text: str) -> bool:
 
 def judge(texts: Texts) -> NDArray[np.uint8]:
     """Return a `Verdict` for each text."""
-    letters, words, other_script, known, function_words, lead, word_odds, unseen = weigh(texts)
+    letters, words, other_script, known, function_words, spelled, ends = weigh(texts)
+    # Names and dishes are often foreign, but the small words between them are not.
+    framed = (function_words >= 0.25) & (function_words * words > 2.5)
+    short = letters <= SHORT_LETTERS
+    # The costly evidence is worked out only where it can change the verdict, and is 0 elsewhere.
+    undecided = ~(short & framed) & (letters > other_script)
+    lead = _leads(spelled, ends, undecided)
+    word_odds, unseen = _word_odds(spelled, ends, undecided & short)
     # The profiles call Irish and Latin English, and are noise on a few words. The word list covers both faults.
     likeliest = (lead > 0) & ((known >= 0.5) | ((known >= 0.3) & (function_words >= 0.12)))
     english_grammar = (lead > -40) & (known >= 0.45) & (function_words >= 0.2)
     # The more of a text's words are English, the further the profiles may lean away: up to 1.5 for each letter.
     english_words = (known >= 0.7) & (lead > 5 * (0.7 - known) * letters)
-    # Names and dishes are often foreign, but the small words between them are not.
-    framed = (function_words >= 0.25) & (function_words * words > 2.5)
-    short = letters <= SHORT_LETTERS
     nothing_else = short & (framed | (word_odds + np.minimum(lead, 0) / 20 - unseen > -3))
     look_alikes = short & ~framed & (word_odds < -10)
     verdicts = np.full(texts.size, Verdict.OTHER, np.uint8)
@@ -116,67 +124,31 @@ def _model() -> dict[str, NDArray[Any]]:
 
 
 def weigh(texts: Texts) -> Evidence:
-    """Read a sample of each text."""
+    """Spell a sample of each text in the model's alphabet, and count its letters and words."""
     sample, model = prose_sample(texts), _model()
     spelled, ends = np.empty(len(sample.data), np.uint8), np.zeros(texts.size + 1, np.int64)
-    other_script, letters, known, words, function_words, odds, unseen = np.zeros((7, texts.size), np.int64)
-    costs = np.zeros((texts.size, LANGUAGES), np.uint32)
-    _spell(sample.data, sample.offsets, model["alphabet"], spelled, ends, other_script)
-    _add_costs(spelled, ends, model["contexts"], model["rows"], model["costs"], costs)
-    _count_words(spelled, ends, model["words"], letters, known, words, function_words)
-    add_word_odds(spelled, ends, model["odds"], odds, unseen)
-    lead = (costs[:, 1:].min(axis=1).astype(np.int64) - costs[:, 0]) * COST_UNIT
+    found = np.empty(np.diff(sample.offsets).max(initial=0), np.int64)
+    other_script, letters, known, words, function_words = counts = np.empty((5, texts.size), np.int64)
+    _spell(sample.data, sample.offsets, model["alphabet"], model["words"], found, spelled, ends, counts)
     shares = known / np.maximum(letters, 1), function_words / np.maximum(words, 1)
-    return Evidence(letters, words, other_script, *shares, lead, odds * COST_UNIT, unseen)
+    return Evidence(letters, words, other_script, *shares, spelled[: ends[-1]], ends)
 
 
-@kernel
-def _spell(
-    data: NDArray[np.uint8],
-    offsets: NDArray[np.int64],
-    alphabet: NDArray[np.uint8],
-    spelled: NDArray[np.uint8],
-    ends: NDArray[np.int64],
-    other_script: NDArray[np.int64],
-) -> None:
-    """Write each character's number in the alphabet to `spelled`. Other scripts are counted, and become `NO_LETTER`."""
-    size = 0
-    for text in range(len(offsets) - 1):
-        at, end = offsets[text], offsets[text + 1]
-        while at < end:
-            point, width = np.int64(data[at]), 1
-            if point >= 0xC0:
-                point &= 0x1F
-                while at + width < end and data[at + width] & 0xC0 == 0x80:
-                    point = point << 6 | data[at + width] & 0x3F
-                    width += 1
-            letter = alphabet[point & 0xFFFF if width < 4 else 0]
-            if letter == OTHER_SCRIPT:
-                other_script[text] += width
-            spelled[size] = NO_LETTER if letter == OTHER_SCRIPT else letter
-            size += 1
-            at += width
-        ends[text + 1] = size
+def _leads(spelled: NDArray[np.uint8], ends: NDArray[np.int64], asked: NDArray[np.bool_]) -> NDArray[np.floating]:
+    """Return the log probability of English less that of the likeliest other language, by the n-gram profiles."""
+    model, leads = _model(), np.zeros(len(asked), np.int64)
+    room = np.empty(LETTERS_AT_ONCE, np.uint16), np.empty(LANGUAGES, np.uint32)
+    _compare_costs(spelled, ends, np.flatnonzero(asked), model["contexts"], model["rows"], model["costs"], *room, leads)
+    return leads * COST_UNIT
 
 
-@kernel
-def _add_costs(
-    spelled: NDArray[np.uint8],
-    ends: NDArray[np.int64],
-    contexts: NDArray[np.uint16],
-    rows: NDArray[np.uint16],
-    costs: NDArray[np.uint8],
-    totals: NDArray[np.uint32],
-) -> None:
-    """Sum each language's cost of each text. One row of `costs` covers all the n-grams that end at one letter."""
-    for text in range(len(ends) - 1):
-        older = old = np.uint8(NO_LETTER)
-        for at in range(ends[text], ends[text + 1]):
-            letter = spelled[at]
-            row = rows[contexts[older, old], letter]
-            for language in range(totals.shape[1]):
-                totals[text, language] += costs[row, language]
-            older, old = old, letter
+def _word_odds(
+    spelled: NDArray[np.uint8], ends: NDArray[np.int64], asked: NDArray[np.bool_]
+) -> tuple[NDArray[np.floating], NDArray[np.int64]]:
+    """Return the log odds of English by how often each language uses the words, and how many words none uses."""
+    odds, unseen = np.zeros((2, len(asked)), np.int64)
+    _add_word_odds(spelled, ends, np.flatnonzero(asked), _model()["odds"], odds, unseen)
+    return odds * COST_UNIT, unseen
 
 
 @helper
@@ -186,68 +158,147 @@ def word_slot(word: int) -> int:
 
 
 @kernel
-def _count_words(
+def _spell(
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    alphabet: NDArray[np.uint8],
+    kinds: NDArray[np.uint8],
+    found: NDArray[np.int64],
     spelled: NDArray[np.uint8],
     ends: NDArray[np.int64],
-    kinds: NDArray[np.uint8],
-    letters: NDArray[np.int64],
-    known: NDArray[np.int64],
-    words: NDArray[np.int64],
-    function_words: NDArray[np.int64],
+    counts: NDArray[np.int64],
 ) -> None:
-    """Count each text's letters, those in known words, its words and its function words. `kinds` is a hash table."""
-    for text in range(len(ends) - 1):
-        word = length = 0
-        for at in range(ends[text], ends[text + 1]):
-            if spelled[at] != NO_LETTER:
-                word = word * WORD_BASE + spelled[at]
-                length += 1
-            elif length:
-                slot = word_slot(word)
-                kind = kinds[slot >> 2] >> (slot & 3) * 2
-                letters[text] += length
-                known[text] += length * (kind & KNOWN_WORD)
-                words[text] += 1
-                function_words[text] += (kind & FUNCTION_WORD) != 0
-                word = length = 0
+    """Write each character's number in the alphabet to `spelled`. Letters of other scripts become `NO_LETTER`.
+
+    The rows of `counts` get each text's bytes of other scripts, letters, letters in known words, words and function
+    words. `found` is room for one text's words, each as its number above 16 bits that hold its length.
+    """
+    size = 0
+    for text in range(len(offsets) - 1):
+        at, end = offsets[text], offsets[text + 1]
+        word = length = words = other_script = 0
+        while at < end:
+            letter = alphabet[data[np.uint64(at)]]
+            if data[np.uint64(at)] >= 0xC0:
+                letter, width = _wide_letter(data, at, end, alphabet)
+                if letter == OTHER_SCRIPT:
+                    letter, other_script = np.uint8(NO_LETTER), other_script + width
+                at += width - 1
+            spelled[np.uint64(size)] = letter
+            # A word's end takes no branch, since the processor would guess wrongly at most of them.
+            found[np.uint64(words)] = word << 16 | length
+            words += (letter == NO_LETTER) & (length > 0)
+            in_word = -signed(letter != NO_LETTER)
+            word, length = word * WORD_BASE + letter & in_word, length + 1 & in_word
+            size += 1
+            at += 1
+        letters = known = function_words = 0
+        for number in range(words):
+            slot, word_length = word_slot(found[number] >> 16), found[number] & 0xFFFF
+            kind = kinds[np.uint64(slot >> 2)] >> (slot & 3) * 2
+            letters += word_length
+            known += word_length * (kind & KNOWN_WORD)
+            function_words += (kind & FUNCTION_WORD) != 0
+        counts[0, text], counts[1, text], counts[2, text] = other_script, letters, known
+        counts[3, text], counts[4, text] = words, function_words
+        ends[text + 1] = size
 
 
 @helper
-def _extended(word: int, letter: int) -> int:
+def _wide_letter(data: NDArray[np.uint8], at: int, end: int, alphabet: NDArray[np.uint8]) -> tuple[np.uint8, int]:
+    """Return the number in the alphabet of a character outside ASCII, and its size in bytes."""
+    point, width = signed(data[at]) & 0x1F, 1
+    while at + width < end and data[at + width] & 0xC0 == 0x80:
+        point = point << 6 | data[at + width] & 0x3F
+        width += 1
+    return alphabet[point & 0xFFFF if width < 4 else 0], width
+
+
+@intrinsic
+def _add_rows(typing_context: Any, costs: Any, rows: Any, count: Any, totals: Any) -> Any:
+    """`totals += costs[rows[:count]].sum(axis=0)`, in vector registers. Numba's own loop keeps the sums in memory."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        narrow, middle, wide = (ir.VectorType(ir.IntType(bits), LANGUAGES) for bits in (8, 16, 32))
+        table, chosen, target = (
+            context.make_array(signature.args[place])(context, builder, arguments[place]).data for place in (0, 1, 3)
+        )
+        table, target = builder.bitcast(table, narrow.as_pointer()), builder.bitcast(target, wide.as_pointer())
+        sums = cgutils.alloca_once_value(builder, middle(None))
+        with cgutils.for_range(builder, arguments[2]) as loop:
+            row = builder.zext(builder.load(builder.gep(chosen, [loop.index])), cgutils.intp_t)
+            own = builder.zext(builder.load(builder.gep(table, [row]), align=1), middle)
+            builder.store(builder.add(builder.load(sums), own), sums)
+        builder.store(builder.add(builder.load(target, align=4), builder.zext(builder.load(sums), wide)), target, 4)
+
+    return void(costs, rows, count, totals), emit
+
+
+@kernel
+def _compare_costs(
+    spelled: NDArray[np.uint8],
+    ends: NDArray[np.int64],
+    asked: NDArray[np.int64],
+    contexts: NDArray[np.uint16],
+    rows: NDArray[np.uint16],
+    costs: NDArray[np.uint8],
+    found: NDArray[np.uint16],
+    totals: NDArray[np.uint32],
+    leads: NDArray[np.int64],
+) -> None:
+    """Find how much less each asked text costs in English than in the next language.
+
+    One row of `costs` covers all the n-grams that end at one letter. `found` is room for the rows of some letters,
+    and `totals` for each language's cost of one text.
+    """
+    for text in asked:
+        older = old = np.uint8(NO_LETTER)
+        for language in range(LANGUAGES):
+            totals[language] = 0
+        for start in range(ends[text], ends[text + 1], LETTERS_AT_ONCE):
+            count = min(ends[text + 1] - start, LETTERS_AT_ONCE)
+            for place in range(count):
+                letter = spelled[np.uint64(start + place)]
+                found[place] = rows[contexts[older, old], letter]
+                older, old = old, letter
+            _add_rows(costs, found, count, totals)  # type: ignore[call-arg]
+        least = totals[1]
+        for language in range(2, LANGUAGES):
+            least = min(least, totals[language])
+        leads[text] = signed(least) - signed(totals[0])
+
+
+@helper
+def extend_hash(word: int, letter: int) -> int:
+    """Return the hash of a word with one more letter. That of no letters is 0."""
     return (word ^ letter) * 0x01000193 + 0x9E3779B1 & 0xFFFFFFFF
 
 
 @helper
-def _place(word: int) -> tuple[int, int]:
+def odds_slot(word: int) -> tuple[int, int]:
+    """Return where the table of odds holds the word with this hash, and the word's check, which is never 0."""
     mixed = (word ^ word >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
     return mixed >> (32 - SLOT_BITS), (mixed >> 4 & 0xFF) or 1
 
 
-def place_of(letters: bytes) -> tuple[int, int]:
-    """Return the slot and the check of a word that is spelled in the model's alphabet."""
-    word = 0
-    for letter in letters:
-        word = _extended.py_func(word, letter)  # type: ignore[attr-defined]
-    return _place.py_func(word)  # type: ignore[attr-defined]
-
-
 @kernel
-def add_word_odds(
+def _add_word_odds(
     spelled: NDArray[np.uint8],
     ends: NDArray[np.int64],
+    asked: NDArray[np.int64],
     table: NDArray[np.int16],
     odds: NDArray[np.int64],
     unseen: NDArray[np.int64],
 ) -> None:
-    """Sum the odds of each text's words, and count those that the table lacks. A 0 in `spelled` ends a word."""
-    for text in range(len(ends) - 1):
+    """Sum the odds of each asked text's words, and count those that the table lacks."""
+    for text in asked:
         word = length = 0
         for at in range(ends[text], ends[text + 1]):
-            if spelled[at]:
-                word = _extended(word, int(spelled[at]))
+            if spelled[at] != NO_LETTER:
+                word = extend_hash(word, signed(spelled[at]))
                 length += 1
             elif length:
-                slot, check = _place(word)
+                slot, check = odds_slot(word)
                 if table[slot] & 0xFF != check:
                     unseen[text] += 1
                 elif length > 1:  # A lone letter is an initial, or the rest of "don't".

@@ -1,12 +1,16 @@
+import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.training.corpora import records
+from nlp import weights
 from nlp.arrays.texts import Texts
+from nlp.language import detection
 from nlp.language.detection import Verdict, is_english, judge, judge_with_langdetect
 from nlp.language.prose_sample import prose_sample
 
@@ -110,6 +114,26 @@ def test_any_text_gives_a_valid_sample_and_the_same_verdict_alone_as_in_a_batch(
     texts = [text * repeats for text, repeats in parts]
     assert prose_sample(Texts.of(texts)).strings() == [prose_sample(Texts.of([text])).strings()[0] for text in texts]
     assert judge(Texts.of(texts)).tolist() == [judge(Texts.of([text]))[0] for text in texts]
+
+
+def test_the_lead_of_english_is_that_of_a_plain_sum_of_costs():
+    generator, model = random.Random(0), weights.load("language")
+    words = " ".join([ENGLISH, *FOREIGN]).split()
+    evidence = detection.weigh(Texts.of(" ".join(generator.choices(words, k=size)) for size in range(0, 300, 7)))
+    leads = detection._leads(evidence.spelled, evidence.ends, np.ones(len(evidence.words), np.bool_))
+    for lead, letters in zip(leads, np.split(evidence.spelled, evidence.ends[1:-1]), strict=True):
+        padded = np.r_[0, 0, letters]
+        costs = model["costs"][model["rows"][model["contexts"][padded[:-2], padded[1:-1]], letters]].sum(0, int)
+        assert lead == (costs[1:].min() - costs[0]) / 8
+
+
+def test_a_short_text_is_its_own_sample_less_its_addresses():
+    generator, words, addresses = random.Random(0), ["a", "mill.", "and/or", "U.S."], ["a@b", "mill.org", "a/b/c"]
+    for size in range(120):
+        chosen = generator.choices(words * 3 + addresses, k=size)
+        text = "".join(word + generator.choice([" ", "\n", " \t"]) for word in chosen).rstrip()
+        expected = "".join(f"{word} " for word in text.split() if word not in addresses)
+        assert prose_sample(Texts.of([text])).strings() == [expected]
 
 
 def test_the_fast_detector_does_not_import_langdetect():
