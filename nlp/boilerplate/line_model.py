@@ -12,10 +12,14 @@ from nlp import weights
 from nlp.arrays.compiled import kernel
 from nlp.arrays.lines import Lines, join, split
 from nlp.arrays.texts import Texts
-from nlp.boilerplate.line_features import describe, read_words, score_words
+from nlp.boilerplate.line_features import FEATURES, describe, read_words, score_words
 
 LINES_AT_ONCE = 4096
-"""Few enough for their features to stay in the processor's cache. A longer page is judged in parts of this size."""
+"""A longer page is judged in parts of this size."""
+PORTION_LINES = 8192
+"""Enough lines to spread the cost of NumPy's calls, and few enough for their features to stay in the cache."""
+TILE = 128
+"""How many lines go through the network together. Their features fit in the processor's fastest cache."""
 
 
 class Model(NamedTuple):
@@ -48,8 +52,8 @@ def is_main_text(lines: Lines, model: Model | None = None) -> NDArray[np.bool_]:
     for portion in portions(lines):
         words = read_words(portion)
         features = describe(portion, words, score_words(words, model.word_weights))
-        unit, scores = np.zeros((2, portion.size), np.float32)
-        _run_network(features, model.hidden_weights, model.hidden_biases, model.output_weights, unit, scores)
+        tile, scores = np.zeros((FEATURES + 1) * TILE, np.float32), np.zeros(portion.size, np.float32)
+        _run_network(features, model.hidden_weights, model.hidden_biases, model.output_weights, tile, scores)
         verdicts.append(scores > model.threshold)
     return np.concatenate(verdicts)
 
@@ -59,7 +63,7 @@ def portions(lines: Lines) -> Iterator[Lines]:
     long_pages = np.flatnonzero(np.diff(lines.firsts) > LINES_AT_ONCE)
     parts = [np.arange(lines.firsts[page], lines.firsts[page + 1], LINES_AT_ONCE) for page in long_pages]
     firsts = np.sort(np.concatenate([lines.firsts, *parts]))
-    cuts = np.searchsorted(firsts, [*range(0, lines.size, LINES_AT_ONCE), lines.size])
+    cuts = np.searchsorted(firsts, [*range(0, lines.size, PORTION_LINES), lines.size])
     for begin, end in pairwise(cuts):
         span = slice(firsts[begin], firsts[end])
         if begin < end:
@@ -73,23 +77,30 @@ def _run_network(
     hidden_weights: NDArray[np.float32],
     hidden_biases: NDArray[np.float32],
     output_weights: NDArray[np.float32],
-    unit: NDArray[np.float32],
+    tile: NDArray[np.float32],
     scores: NDArray[np.float32],
 ) -> None:
-    """Add each hidden unit's vote to `scores`. `unit` is room for one unit's value on every line.
+    """Add each hidden unit's vote to `scores`. `tile` is room for the features of some lines, and one unit's values.
 
     A matrix product would be shorter, but BLAS rounds a line's sum differently according to the lines around it.
     """
-    for hidden in range(len(hidden_biases)):
-        bias, vote = hidden_biases[hidden], output_weights[hidden]
-        for row in range(0, len(features), 4):
-            first, second = hidden_weights[hidden, row], hidden_weights[hidden, row + 1]
-            third, fourth = hidden_weights[hidden, row + 2], hidden_weights[hidden, row + 3]
-            for line in range(len(scores)):
-                unit[line] += (first * features[row, line] + second * features[row + 1, line]) + (
-                    third * features[row + 2, line] + fourth * features[row + 3, line]
-                )
-        for line in range(len(scores)):
-            value = unit[line] + bias
-            scores[line] += vote * (value if value > 0 else np.float32(0))
-            unit[line] = 0
+    unit = tile[FEATURES * TILE :]
+    for start in range(0, len(scores), TILE):
+        size = min(len(scores) - start, TILE)
+        for row in range(FEATURES):
+            for line in range(size):
+                tile[np.uint64(row * TILE + line)] = features[row, np.uint64(start + line)]
+        for hidden in range(len(hidden_biases)):
+            bias, vote = hidden_biases[hidden], output_weights[hidden]
+            for row in range(0, FEATURES, 4):
+                first, second = hidden_weights[hidden, row], hidden_weights[hidden, row + 1]
+                third, fourth = hidden_weights[hidden, row + 2], hidden_weights[hidden, row + 3]
+                four = tile[row * TILE :]
+                for line in range(TILE):
+                    unit[line] += (first * four[line] + second * four[TILE + line]) + (
+                        third * four[2 * TILE + line] + fourth * four[3 * TILE + line]
+                    )
+            for line in range(size):
+                value = unit[line] + bias
+                scores[np.uint64(start + line)] += vote * (value if value > 0 else np.float32(0))
+                unit[line] = 0

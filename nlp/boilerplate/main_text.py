@@ -13,7 +13,7 @@ from nlp.boilerplate.line_features import Cue, read_words, score_words
 from nlp.boilerplate.line_model import is_main_text, shipped_model
 
 FEWEST_LINES = 3
-"""A subject and a body are no web page, whatever they say."""
+"""A row with fewer lines, such as a subject and a body, is never taken for a crawled page."""
 PLAIN_BOILERPLATE = 4.5
 """The log odds of "Skip to content" or a copyright notice. "Cancel my subscription" stays below it."""
 LIKELY_BOILERPLATE = 1.0
@@ -67,7 +67,7 @@ def _of_pages(lines: Lines, chosen: NDArray[np.bool_]) -> Lines:
 
 
 def is_markup(lines: Lines, asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Say which lines are such, in the pages that are `asked` about."""
+    """Say which lines of the `asked` pages are Markdown's front matter, link definitions or fenced code."""
     found = np.zeros(lines.size, np.bool_)
     first, third = lines.data[lines.starts], lines.data.take(lines.starts + 2, mode="clip")
     suspects = np.flatnonzero((first == ord("[")) | ((first == third) & np.isin(first, _OPENINGS)))

@@ -1,5 +1,8 @@
+import random
+import re
 import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -72,6 +75,19 @@ def test_the_network_reads_every_feature_and_no_further():
     count = len(describe(lines, words, score_words(words, model.word_weights)))
     assert count == model.hidden_weights.shape[1]
     assert count % 4 == 0
+
+
+def test_the_counts_and_cues_of_a_line_are_those_of_plain_sums():
+    generator, word_weights = random.Random(0), shipped_model().word_weights
+    texts = ["x" + "".join(generator.choices("abZ7 .|é", k=size)).rstrip() for size in range(260)]
+    words = read_words(split(Texts.of(texts)))
+    cues = score_words(words, word_weights)
+    patterns = [rb"[Z7]", rb"[abx]", rb"7", rb" ", rb"\.", rb"\|", rb"[abx][Z7]"]
+    for line, start in enumerate(text.encode()[:200] for text in texts):
+        assert words.counts[line, :7].tolist() == [len(re.findall(pattern, start)) for pattern in patterns]
+        buckets = words.buckets[words.offsets[line] : words.offsets[line + 1]]
+        assert len(buckets) == 2 * len(re.findall(rb"[^ .|]+", start)) + 2
+        assert np.allclose(cues[:, line], word_weights[buckets].sum(0) / 16 / len(buckets) ** 0.5)
 
 
 LINES = st.lists(st.text(max_size=30) | st.sampled_from(PROSE + MENUS + CHROME), max_size=8)
