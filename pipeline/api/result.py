@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import UserError
 from pipeline.store import results, storage
-from pipeline.store.csv_files import GUARDED
+from pipeline.store.results import GUARDED
 
 from . import display
 from .frames import Converter

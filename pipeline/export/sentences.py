@@ -12,17 +12,15 @@ from nlp.arrays.spans import gather
 from nlp.arrays.texts import Texts
 from pipeline.pages import NAME_COLUMNS, names
 from pipeline.store.columns import (
-    SPACE,
     as_array,
     as_column,
     as_mask,
     as_numbers,
     as_texts,
-    is_odd,
-    odd_and_matching,
     replace_where,
     whole,
 )
+from pipeline.store.csv_files import SPACE, is_odd, odd_and_matching
 
 AROUND = 240
 """The most bytes of a sentence that are shown besides the item."""

@@ -21,7 +21,7 @@ from pipeline.report.funnel import funnel, funnel_counts
 from pipeline.report.heading import heading
 from pipeline.report.packing import LEADERS, further_rows, pack
 from pipeline.store import storage
-from pipeline.store.csv_files import FORMULA
+from pipeline.store.results import FORMULA
 
 MOST_FURTHER_ROWS = 200_000
 """If no more rows than this follow the listed ones, the report holds them all, without evidence."""

@@ -8,12 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, signed
-from nlp.arrays.spans import picked
 from nlp.arrays.texts import Texts
-
-SPACE, SEMICOLON, DELETE = 0x20, 0x3B, 0x7F
-ODD_STARTS = np.isin(np.arange(256), list(b" =+-@%|"))
 
 
 def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
@@ -91,80 +86,7 @@ def numbers_of(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
 
 
 def has_space(column: pa.Array | pa.ChunkedArray) -> pa.BooleanArray:
-    """Say which strings hold a space. A null holds none."""
-    found = np.empty(len(column), np.bool_)
-    _find_spaces(*as_texts(whole(column).cast(pa.large_string())), found)
-    return as_mask(found)
-
-
-@helper
-def _below(block: np.uint64, limit: int) -> np.uint64:
-    """Set the top bit of each of eight bytes that is below `limit`, which is 128 at most."""
-    return ~((block | HIGH_BITS) - LOW_BITS * np.uint64(limit) | block) & HIGH_BITS
-
-
-@helper
-def _equal(block: np.uint64, byte: int) -> np.uint64:
-    return _below(block ^ LOW_BITS * np.uint64(byte), 1)
-
-
-@kernel
-def _find_spaces(data: NDArray[np.uint8], offsets: NDArray[np.int64], found: NDArray[np.bool_]) -> None:
-    for text in range(len(found)):
-        at, end, step = offsets[text], offsets[text + 1], 8
-        while step == 8 and at < end:
-            step = first_marked(_equal(eight_bytes(data, at), SPACE))
-            at += step
-        found[text] = at < end
-
-
-def is_odd(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Say which spans of UTF-8 are more than plain text, and so may need tidying or escaping.
-
-    Plain text has printable ASCII but no semicolon, and Latin letters, dashes and curly quotes. Its spaces are single,
-    and it neither ends with one nor starts with one of ODD_STARTS.
-    """
-    odd = np.empty(len(starts), np.bool_)
-    _find_odd(data, np.array([starts, ends]), ODD_STARTS, odd)
-    return odd
-
-
-def odd_and_matching(column: pa.Array, pattern: str) -> pa.BooleanArray:
-    """Say which strings match a pattern that no plain text matches. Only the odd ones are searched."""
-    data, offsets = as_texts(column.cast(pa.large_string()))
-    odd = as_mask(is_odd(data, offsets[:-1], offsets[1:]))
-    if not odd.true_count:
-        return odd
-    return pc.replace_with_mask(odd, odd, as_mask(as_flags(pc.match_substring_regex(column.filter(odd), pattern))[1]))
-
-
-@helper
-def _plain_size(block: np.uint64) -> int:
-    """Return the size of the character that eight bytes start with, if it is plain and not ASCII, or else 0."""
-    lead, second, third = signed(block) & 0xFF, signed(block) >> 8 & 0xFF, signed(block) >> 16 & 0xFF
-    if 0xC3 <= lead <= 0xCB or (lead == 0xC2 and second > 0xA0 and second != 0xAD):  # ¡ to U+02FF, but no soft hyphen.
-        return 2
-    return 3 if lead == 0xE2 and second == 0x80 and 0x90 <= third <= 0xA7 else 0  # U+2010 to U+2027.
-
-
-@kernel
-def _find_odd(
-    data: NDArray[np.uint8], spans: NDArray[np.int64], odd_starts: NDArray[np.bool_], odd: NDArray[np.bool_]
-) -> None:
-    for span in range(len(odd)):
-        at, end = spans[0, span], spans[1, span]
-        found = at < end and (odd_starts[data[at]] or data[end - 1] == SPACE)
-        while at < end and not found:
-            block = eight_bytes(data, at)
-            doubled = _equal(block, SPACE) & _equal(eight_bytes(data, at + 1), SPACE)
-            marks = _below(block, SPACE) | ~_below(block, DELETE) & HIGH_BITS | _equal(block, SEMICOLON) | doubled
-            if not marks:
-                at += 8
-                continue
-            at += first_marked(marks)
-            size = _plain_size(eight_bytes(data, at))
-            at, found = at + size, size == 0 and at < end
-        odd[span] = found
+    return pc.match_substring(column, " ")
 
 
 def only_where(column: pa.Array, chosen: pa.BooleanArray) -> pa.Array:
@@ -211,5 +133,7 @@ def taken(batch: pa.RecordBatch, rows: NDArray[Any]) -> pa.RecordBatch:
 
 def values_at(column: pa.Array, rows: NDArray[Any]) -> pa.Array:
     if column.type == pa.large_string() and not column.null_count:
+        from nlp.arrays.spans import picked  # A run with nothing to do imports this file, and needs no Numba.
+
         return as_column(picked(as_texts(column), rows))
     return column.take(as_array(rows))

@@ -25,6 +25,13 @@ UNRECORDED: dict[str, Any] = {"given": {}, "phrase_rules": 1}
 CHECKS = "crc32"
 """The entry of a cached run.json by which `publish` checks each file as it copies it. SHA-256 is much slower."""
 BLOCK_BYTES = 1 << 18
+FORMULA = r"(;)([=+\-@])|^([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
+"""What a spreadsheet would run in a cell of our CSV files. The report's script uses this pattern too.
+
+Where the list separator is a semicolon, Excel starts a cell after each one.
+"""
+GUARDED = r"(;)'([=+\-@])|^'([\t\r\x00]|\s*[=+\-@%|＝＋－＠])"
+"""The same, with the quote that keeps a spreadsheet from running it."""
 
 
 class Export(NamedTuple):

@@ -11,7 +11,7 @@ from pipeline.export.evidence import add_evidence
 from pipeline.run import Run
 from pipeline.store import database, results, storage
 from pipeline.store.columns import firsts, whole
-from pipeline.store.csv_files import GUARDED
+from pipeline.store.results import GUARDED
 
 FROM_TABLES = r"""
 WITH listed AS (

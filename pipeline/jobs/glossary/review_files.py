@@ -13,7 +13,7 @@ from pipeline.readers.context import Damage
 from pipeline.readers.fields import plain
 from pipeline.readers.tables.headers import HEADER_ROWS, Header, find_header, header_among
 from pipeline.store import storage
-from pipeline.store.csv_files import GUARDED
+from pipeline.store.results import GUARDED
 
 LARGEST_FILE = 64 << 20
 UNHEADED = 26

@@ -1,4 +1,4 @@
-"""The scans of string columns, against Arrow's own."""
+"""The scan for cells that are more than plain text, against a search of every cell."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.export.sentences import UNTIDY
-from pipeline.store.columns import as_texts, has_space, is_odd, odd_and_matching, strings
-from pipeline.store.csv_files import CONTROL, FORMULA
+from pipeline.store.columns import as_texts, strings
+from pipeline.store.csv_files import CONTROL, is_odd, odd_and_matching
+from pipeline.store.results import FORMULA
 
 PATTERNS = [UNTIDY, f"{FORMULA}|{CONTROL}", "^ | $"]
 CELLS = st.lists(st.none() | st.text("aaaaaa  ;=-@%|\t\x00\x7f\xa0\xadé’\u200b＝😀", max_size=20), max_size=9)
@@ -18,9 +19,8 @@ quickly = settings(derandomize=True, deadline=None, database=None)
 
 @quickly
 @given(CELLS, st.sampled_from([pa.string(), pa.large_string()]))
-def test_scans_find_what_a_search_of_every_cell_finds(cells, kind):
+def test_the_scan_finds_what_a_search_of_every_cell_finds(cells, kind):
     column = pa.array([" ", *cells], kind)[1:]
-    assert has_space(column).to_pylist() == [" " in (cell or "") for cell in cells]
     for pattern in PATTERNS:
         assert odd_and_matching(column, pattern) == pc.match_substring_regex(column, pattern).fill_null(False)
 
