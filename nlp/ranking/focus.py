@@ -76,9 +76,11 @@ class Subject:
     """What a corpus is about, from the counts of its words."""
 
     def __init__(self, counts: Numbers) -> None:
-        self._counts, self._total = counts, max(counts[:, MENTIONS].sum(), 1 / UNITS)
-        rows = np.flatnonzero(counts[: len(words().vectors), MENTIONS])
-        uses = counts[rows, MENTIONS]
+        self._counts, self.mentions = counts, counts[:, MENTIONS].copy()
+        """How often the word in each slot is mentioned, in any phrase."""
+        self._total = max(self.mentions.sum(), 1 / UNITS)
+        rows = np.flatnonzero(self.mentions[: len(words().vectors)])
+        uses = self.mentions[rows]
         keyness = _keyness(uses, self._total, rows)
         # Integers, since a matrix product of floats may add in any order.
         weights = np.round(UNITS * np.sqrt(uses) * keyness.clip(0)).astype(np.int64)
@@ -91,10 +93,6 @@ class Subject:
         """From 0, for a corpus on one subject, to 1, for one on all subjects."""
         self._features = np.empty((len(counts), WORD_FEATURES), np.float32)
         self._has_features = np.zeros(len(counts), np.bool_)
-
-    def mentions(self, slots: NDArray[np.int32]) -> Numbers:
-        """Return how often each word is mentioned, in any phrase."""
-        return self._counts[slots, MENTIONS]
 
     def features(self, slots: NDArray[np.int32]) -> NDArray[np.float32]:
         """Return a row of WORD_FEATURES numbers for each word. They are worked out when a slot is first asked for."""
@@ -135,7 +133,7 @@ def features(
         (alone + inside) / alone,
         (nesting.as_head + 1) / (nesting.shared + nesting.lone + 2),
         (nesting.phrases + 1) / (nesting.shared + nesting.lone + 1),
-        *((alone + inside) / (subject.mentions(slots.take(end)) + 1) for end in (firsts[:-1], firsts[1:] - 1)),
+        *((alone + inside) / (subject.mentions.take(slots.take(end)) + 1) for end in (firsts[:-1], firsts[1:] - 1)),
     ]
     others = [
         4 * (usage.repeats + 0.5) / (usage.uses + 2),

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, signed
 from nlp.arrays.grouping import Lookup, numbered
-from nlp.arrays.spans import MIXER, gather, hash_spans, hash_texts
+from nlp.arrays.spans import MIXER, gather, hash_spans, hash_texts, picked
 from nlp.arrays.texts import Parts, Texts
-from nlp.english.lexicon import lexicon
+from nlp.english.lexicon import UNKNOWN, guess_singular, lexicon
 from nlp.ranking import words as known
 
 LONGEST_SUBPHRASE = 16
@@ -129,16 +129,25 @@ def _in_singular(words: Parts) -> Parts:
     is_inner = np.ones(words.size, np.bool_)
     is_inner[words.firsts[1:] - 1] = False  # A key's last word is in the singular already.
     inner = np.flatnonzero(is_inner)
-    endings = (words.data.take(words.ends.take(inner) - back, mode="clip") for back in (2, 1))
-    plurals = inner[lexicon().plural_endings[*endings]]
+    before_last, last = (words.data.take(words.ends.take(inner) - back, mode="clip") for back in (2, 1))
+    plurals = inner[lexicon().plural_endings.take(256 * before_last.astype(np.int32) + last)]
     numbers, distinct = numbered(words.hashes[plurals])
-    spelled = gather(words.data, words.starts[plurals[distinct]], words.ends[plurals[distinct]])
-    singulars = Texts.of(lexicon().singulars(spelled.strings()))
-    starts, ends, hashes, offsets = words.starts.copy(), words.ends.copy(), words.hashes.copy(), singulars.offsets
-    starts[plurals], ends[plurals] = len(words.data) + offsets[numbers], len(words.data) + offsets[numbers + 1]
-    hashes[plurals] = hash_texts(singulars)[numbers]
-    data = np.concatenate([words.data, singulars.data])
+    distinct = plurals.take(distinct)
+
+    # The lexicon has the singulars of the words that it knows. Only the others are decoded, to guess theirs.
+    spans, rows = np.array([words.starts[distinct], words.ends[distinct]]), lexicon().rows(words.hashes[distinct])
+    listed, unknown = lexicon().singular_rows[rows], rows == UNKNOWN
+    looked_up = picked(lexicon().words, listed[listed != UNKNOWN] - 1)
+    guessed = Texts.of(map(guess_singular, gather(words.data, spans[0, unknown], spans[1, unknown]).strings()))
+    data = np.concatenate([words.data, guessed.data, looked_up.data])
     data.flags.writeable = False
+    spans[:, unknown] = len(words.data) + np.array([guessed.offsets[:-1], guessed.offsets[1:]])
+    lines = len(words.data) + len(guessed.data) + looked_up.offsets
+    spans[:, listed != UNKNOWN] = lines[:-1], lines[1:] - 1
+
+    starts, ends, hashes = words.starts.copy(), words.ends.copy(), words.hashes.copy()
+    starts[plurals], ends[plurals] = spans.take(numbers, axis=1)
+    hashes[plurals] = hash_spans(data, spans[0], spans[1]).take(numbers)
     return Parts(data, starts, ends, hashes, words.firsts)
 
 

@@ -36,8 +36,8 @@ def rank_phrases(
     """Write all.parquet."""
     corpus = corpus_of(merged)
     with Part(passes_for(merged, memory), UserTerms(terms)) as part:
-        subject = part.count_alone(merged, corpus)
-        return ordering.rank_rows(scoring.SCORED, part.scored(corpus, subject), rank_by, memory, threads, path)
+        scored = part.scored(corpus, part.count_alone(merged, corpus))
+        return ordering.rank_rows(scoring.SCORED, scored, rank_by, memory, threads, path)
 
 
 def corpus_of(merged: Sequence[str]) -> Corpus:
@@ -98,27 +98,34 @@ class Part(ExitStack):
         return Subject(word_counts)
 
     def scored(self, corpus: Corpus, subject: Subject) -> Iterator[pa.RecordBatch]:
-        return (scoring.scored(rows, nested, corpus, subject) for rows, nested in self.with_nesting())
+        for rows, nested in self.with_nesting():
+            yield scoring.scored(rows, nested, corpus, subject)
 
     def with_nesting(self) -> Iterator[tuple[pa.RecordBatch, Numbers]]:
-        """Yield the phrases and the terms that occur only inside others, each with the columns of its `Nesting`."""
-        for number in range(self._passes):
-            yield from self._one_pass(number)
+        """Yield the phrases and the terms that occur only inside others, each with the columns of its `Nesting`.
 
-    def _one_pass(self, number: int) -> Iterator[tuple[pa.RecordBatch, Numbers]]:
-        phrases, nested, candidates = (passes.read for passes in self._tables.values())
-        listed = [rows.select(["hash", "name", "ranked"]) for rows in phrases(number)]
-        keys = Lookup(sum(map(len, listed)))
+        Call it once. It frees the subphrases when the last pass has added them up, so that scoring reuses their memory.
+        """
+        for number in range(self._passes):
+            terms, sums = self._add_up(number)
+            phrases, first = self._tables["phrases"].read(number), 0
+            if number + 1 == self._passes:
+                self._tables.clear()
+            for rows in filter(len, chain(phrases, [terms])):
+                yield rows, sums[first : first + len(rows)]
+                first += len(rows)
+
+    def _add_up(self, number: int) -> tuple[pa.RecordBatch, Numbers]:
+        """Return the inner terms of one pass, and the sums of `Nesting` for its phrases and then for those terms."""
+        phrases, nested, candidates = (passes.read(number) for passes in self._tables.values())
+        listed = [rows.select(["hash", "name", "ranked"]) for rows in phrases]
+        keys, wanted = Lookup(sum(map(len, listed))), self._terms.keys
         numbers = [_numbered(rows, keys) for rows in listed]
-        terms = nested_counts.inner_terms(candidates(number), keys, self._terms.keys)
-        terms = scoring.described_terms(terms, self._terms.keys)
+        terms = scoring.described_terms(nested_counts.inner_terms(candidates, keys, wanted), wanted)
         keys.reserve(len(terms))
         numbers.append(_numbered(terms, keys))
         is_name = np.concatenate([scoring.is_name_in(rows) for rows in (*listed, terms)])
-        sums, first = nested_counts.add_up(nested(number), keys, np.concatenate(numbers), is_name), 0
-        for rows in filter(len, chain(phrases(number), [terms])):
-            yield rows, sums[first : first + len(rows)]
-            first += len(rows)
+        return terms, nested_counts.add_up(nested, keys, np.concatenate(numbers), is_name)
 
 
 def _numbered(rows: pa.RecordBatch, keys: Lookup) -> NDArray[np.int32]:
