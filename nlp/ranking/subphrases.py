@@ -131,8 +131,8 @@ def _in_singular(words: Parts) -> Parts:
     inner = np.flatnonzero(is_inner)
     before_last, last = (words.data.take(words.ends.take(inner) - back, mode="clip") for back in (2, 1))
     plurals = inner[lexicon().plural_endings.take(256 * before_last.astype(np.int32) + last)]
-    numbers, distinct = numbered(words.hashes[plurals])
-    distinct = plurals.take(distinct)
+    numbers, firsts = numbered(words.hashes[plurals])
+    distinct = plurals.take(firsts)
 
     # The lexicon has the singulars of the words that it knows. Only the others are decoded, to guess theirs.
     spans, rows = np.array([words.starts[distinct], words.ends[distinct]]), lexicon().rows(words.hashes[distinct])

@@ -1,5 +1,6 @@
 """The parts of the data path that stand in for plain Python, each beside that plain Python."""
 
+import random
 from collections import Counter, defaultdict
 from unittest.mock import patch
 
@@ -72,3 +73,18 @@ def test_rows_get_one_order_whether_or_not_they_fit_in_memory(room, monkeypatch)
         found = ordered.read_all()
     assert found["phrase"].to_pylist() == ["a b", "z", "B", "b", "é", "Z"]
     assert found.schema.types == [pa.large_string(), pa.int64(), pa.large_string()]
+
+
+@pytest.mark.parametrize("room", [0, 1000])
+@pytest.mark.parametrize("figures", [[1], [1, 2, 10**12], [0.01, 0.0101, 7.5]])
+def test_rows_that_tie_are_ordered_by_their_whole_phrases_and_those_of_no_kind_are_left_out(room, figures, monkeypatch):
+    monkeypatch.setattr("pipeline.tasks.rank.ordering.SORTED_BYTES_PER_MEGABYTE", room)
+    chance = random.Random(room)
+    phrases = sorted({"".join(chance.choices("aaaaaab\0é", k=chance.randrange(14))) for _ in range(2000)})
+    chance.shuffle(phrases)
+    kinds, counts = chance.choices(["name", "noun", None], k=len(phrases)), chance.choices(figures, k=len(phrases))
+    table = pa.record_batch({"kind": kinds, "count": counts, "phrase": strings(phrases)})
+    with ordering.ordered(table.schema, [table[:99], table[99:]], "count", 500, 1) as ordered:
+        found = ordered.read_all()["phrase"].to_pylist()
+    rows = zip(kinds, counts, phrases, strict=True)
+    assert found == [row[2] for row in sorted((kind == "name", -count, text) for kind, count, text in rows if kind)]

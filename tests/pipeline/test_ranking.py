@@ -2,14 +2,18 @@
 
 import random
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import phrasemill
+import pyarrow as pa
 import pytest
 
 from nlp.arrays.texts import Texts
-from nlp.ranking.subphrases import Phrases
+from nlp.ranking.subphrases import Phrases, subphrases_of
 from nlp.ranking.termhood import termhood
+from pipeline.store.columns import strings
+from pipeline.tasks.rank.nested_counts import inner_candidates
 
 
 def rows_of(result):
@@ -97,3 +101,30 @@ def test_the_score_is_ten_times_its_parts_and_never_reads_as_zero():
     for row in rows:
         parts = 10 * row["evidence"] * row["focus"] * row["specificity"]
         assert row["score"] == pytest.approx(max(parts, 0.01), abs=1e-4, rel=1e-5)
+
+
+def test_a_subphrase_is_a_candidate_if_it_is_whole_words_and_holds_no_joining_word():
+    chance = random.Random(7)
+    keys = [chance.choices(["steel", "rim", "tape", "of", "29"], k=chance.randint(1, 5)) for _ in range(300)]
+    keys = [key for key in keys if len(set(key)) == len(key)]
+    marks = [["", *chance.choices("  -", k=len(key) - 1), ""] for key in keys]
+    shown = [[chance.choice([word, word.title()]) for word in key] for key in keys]
+    spellings = ["".join(map(str.__add__, own, words)) for own, words in zip(marks, shown, strict=True)]
+    expected = []
+    for key, own, words in zip(keys, marks, shown, strict=True):
+        for first, end in combinations(range(len(key) + 1), 2):
+            is_whole = 1 < end - first < len(key) and "-" not in (own[first], own[end])
+            if (
+                is_whole
+                and "of" not in key[first:end]
+                and key[first] != "29"
+                and (key[end - 1] != "29" or not own[end])
+            ):
+                spelled = "".join(map(str.__add__, ["", *own[first + 1 : end]], words[first:end]))
+                expected.append((spelled, words[first].istitle() and words[end - 1].istitle()))
+    zeros = [0] * len(keys)
+    columns = {"key": strings(map(" ".join, keys)), "phrase": strings(spellings), "name": zeros, "count": zeros}
+    phrases = Phrases(Texts.of(map(" ".join, keys)), Texts.of(spellings))
+    found = inner_candidates(pa.record_batch(columns), phrases, subphrases_of(phrases)).to_pylist()
+    assert expected
+    assert [(row["phrase"][row["start"] : row["end"]], row["name"]) for row in found] == expected

@@ -14,14 +14,7 @@ from nlp.arrays.texts import Texts
 from nlp.ranking.evidence import Nesting, Numbers, Usage
 from nlp.ranking.subphrases import SPACE, Phrases, Subphrases
 from nlp.ranking.words import IN_WIKIPEDIA, words
-from pipeline.store.columns import (
-    as_array,
-    as_batch,
-    as_column,
-    as_mask,
-    as_numbers,
-    as_texts,
-)
+from pipeline.store.columns import as_array, as_batch, as_column, as_numbers, as_texts, taken
 from pipeline.store.tables import required
 
 NESTED_COUNTS = required(
@@ -178,9 +171,9 @@ def inner_terms(candidates: Iterable[pa.RecordBatch], keys: Lookup, wanted: Look
     None of them is among `keys`. Unless it is `wanted`, each follows several words and precedes several, so that it is
     no fragment of one longer phrase. It is spelt as in the commonest phrase that holds it.
     """
-    missing = [batch.filter(as_mask(keys.find(as_numbers(batch["hash"])) == 0)) for batch in candidates]
+    missing = [taken(batch, np.flatnonzero(keys.find(as_numbers(batch["hash"])) == 0)) for batch in candidates]
     hashes, before, after = (
-        np.concatenate([as_numbers(batch[name]) for batch in missing or [_NO_CANDIDATES]])
+        np.concatenate([as_numbers(batch[name]) for batch in [_NO_CANDIDATES, *missing]])
         for name in ("hash", "before", "after")
     )
     numbers, firsts = numbered(hashes)
@@ -189,7 +182,9 @@ def inner_terms(candidates: Iterable[pa.RecordBatch], keys: Lookup, wanted: Look
         varied[numbers[side != side.take(firsts).take(numbers)]] = True
     chosen = (is_varied.all(axis=0) | (wanted.find(hashes.take(firsts)) > 0)).take(numbers)
     masks = np.split(chosen, np.cumsum([len(batch) for batch in missing], dtype=int))
-    kept = (batch.filter(as_mask(mask)).cast(INNER_CANDIDATES) for batch, mask in zip(missing, masks, strict=False))
+    kept = (
+        taken(batch, np.flatnonzero(mask)).cast(INNER_CANDIDATES) for batch, mask in zip(missing, masks, strict=False)
+    )
     return _commonest(pa.concat_batches([_NO_CANDIDATES, *kept]))
 
 

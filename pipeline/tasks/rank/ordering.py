@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import eight_bytes, kernel
 from nlp.arrays.grouping import numbered
+from nlp.arrays.spans import FIRST_BYTES
 from pipeline.store import database, storage, tables
-from pipeline.store.columns import as_array, as_flags, as_numbers, as_texts, values_at
+from pipeline.store.columns import as_array, as_flags, as_numbers, as_texts, values_at, whole
 from pipeline.store.spill import held_within, pop_each
 
 Query = Callable[[Any], str]
@@ -91,27 +91,28 @@ def ordered(
     """Give rows in the order of `in_order`, less any that have no kind. DuckDB sorts them only if they must spill."""
     held, fits = held_within(rest := iter(batches), memory * SORTED_BYTES_PER_MEGABYTE)
     if fits:
-        columns = [[batch[name] for batch in held] or [pa.nulls(0, schema.field(name).type)] for name in schema.names]
+        types = zip(schema.names, schema.types, strict=True)
+        columns = {name: pa.chunked_array([rows[name] for rows in held] or [pa.nulls(0, kind)]) for name, kind in types}
         held.clear()
-        yield _sorted(dict(zip(schema.names, columns, strict=True)), rank_by).to_reader()
+        yield _sorted(columns, rank_by).to_reader()
         return
     with database.connect(memory, threads) as connection:
         yield in_order(connection, _registered(connection, schema, chain(pop_each(held), rest)), rank_by)
 
 
-def _sorted(pieces: dict[str, list[pa.Array]], rank_by: str) -> pa.Table:
-    """Sort columns that come in pieces. They are joined one at a time, and `pieces` is emptied on the way."""
-    names = list(pieces)
-    joined = {name: pa.concat_arrays(pieces.pop(name)) for name in {"kind", rank_by, "phrase"}}
-    order = _order(joined["kind"], as_numbers(joined[rank_by]), joined["phrase"].cast(pa.large_string()))
-    columns = (joined.pop(name) if name in joined else pa.concat_arrays(pieces.pop(name)) for name in names)
-    return pa.table([_decoded(values_at(column, order)) for column in columns], names)
+def _sorted(columns: dict[str, pa.ChunkedArray], rank_by: str) -> pa.Table:
+    """Sort rows a column at a time. Each is taken out of `columns`, so that the next can reuse its memory."""
+    columns |= {name: whole(columns[name]) for name in ("kind", rank_by, "phrase")}
+    order = _order(columns["kind"], as_numbers(columns[rank_by]), columns["phrase"].cast(pa.large_string()))
+    return pa.table({name: _plain_values(whole(columns.pop(name)), order) for name in list(columns)})
 
 
-def _decoded(column: pa.Array) -> pa.Array:
-    if not pa.types.is_dictionary(column.type):
-        return column
-    return column.dictionary_decode() if column.null_count else values_at(column.dictionary, as_numbers(column.indices))
+def _plain_values(column: pa.Array, rows: NDArray[np.int64]) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        return column.dictionary.take(_plain_values(column.indices, rows))
+    if (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)) and not column.null_count:
+        return as_array(as_numbers(column).take(rows))
+    return values_at(column, rows)
 
 
 def _order(kinds: pa.Array, figures: NDArray[Any], phrases: pa.LargeStringArray) -> NDArray[np.int64]:
@@ -130,10 +131,8 @@ def _order(kinds: pa.Array, figures: NDArray[Any], phrases: pa.LargeStringArray)
     places = (as_numbers(of_kind.drop_null()) - np.uint64(1)) * np.uint64(len(firsts)) + of_figure.take(numbers)
 
     place_bits, row_bits = max(int(places.max(initial=0)).bit_length(), 1), len(kinds).bit_length()
-    data, offsets = as_texts(phrases)
-    packed = np.empty(len(rows), np.uint64)
-    _first_bytes(data, offsets, rows, packed)
-    packed = packed.byteswap() >> place_bits + row_bits << row_bits | places << 64 - place_bits | rows.view(np.uint64)
+    starts = _first_bytes(phrases).take(rows) >> place_bits + row_bits
+    packed = places << 64 - place_bits | starts << row_bits | rows.view(np.uint64)
     packed.sort()
     order, prefixes = packed.view(np.int64) & (1 << row_bits) - 1, packed >> row_bits
 
@@ -145,15 +144,11 @@ def _order(kinds: pa.Array, figures: NDArray[Any], phrases: pa.LargeStringArray)
     return order
 
 
-@kernel
-def _first_bytes(
-    data: NDArray[np.uint8], offsets: NDArray[np.int64], rows: NDArray[np.int64], found: NDArray[np.uint64]
-) -> None:
-    """Fill `found` with the first eight bytes of each row's text, the first lowest, padded with zeros."""
-    for at in range(len(rows)):
-        start, end = offsets[rows[at]], offsets[rows[at] + 1]
-        block = eight_bytes(data, start)
-        found[at] = block if end - start >= 8 else block & (np.uint64(1) << np.uint64(8 * (end - start))) - np.uint64(1)
+def _first_bytes(texts: pa.LargeStringArray) -> NDArray[np.uint64]:
+    """Return the first eight bytes of each text, padded with zeros, as a number that sorts as they do."""
+    data, offsets = as_texts(texts)
+    from_each_byte = np.ndarray(len(data) + 1, np.uint64, np.append(data, np.zeros(8, np.uint8)), strides=(1,))
+    return (from_each_byte[offsets[:-1]] & FIRST_BYTES.take(np.diff(offsets), mode="clip")).byteswap()
 
 
 def write(ordered: pa.RecordBatchReader, path: str, before: Mapping[str, int] | None = None) -> str:

@@ -1,7 +1,6 @@
 """The tasks that score a large run's phrases, a part at a time. What they pass to each other is stored in the cache."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +14,7 @@ from pipeline.tasks import schemas
 from pipeline.tasks.merge.partitions import BYTES_AT_ONCE, edges
 from pipeline.tasks.rank import cuts, ordering, phrases, scoring
 from pipeline.tasks.rank.nested_counts import UserTerms
-from pipeline.tasks.rank.phrases import SUBPHRASE_TABLES
+from pipeline.tasks.rank.phrases import SUBPHRASE_TABLES, corpus_of, count_words_and_subphrases, read_phrases
 
 WORD_COUNTS = tables.required(("place", pa.int64()), ("count", pa.float64()))
 """The cells of `no_word_counts` that are not zero."""
@@ -26,21 +25,15 @@ def count_part(merged: Sequence[str], part_edges: Sequence[int], terms: Mapping[
 
     Those get a column `bucket`, with the number of the part that has the subphrase's key.
     """
-    corpus, word_counts, listed = phrases.corpus_of(merged), no_word_counts(), UserTerms(terms)
     ends = np.array(edges(0, schemas.BUCKETS, part_edges[-1]))[list(part_edges[1:])]
-    with ExitStack() as stack:
-        spills = {table: Spill() for table in SUBPHRASE_TABLES}
-        for spill in spills.values():
-            stack.enter_context(spill)
+    spills = {table: Spill() for table in SUBPHRASE_TABLES}
 
-        def add(table: str, rows: pa.RecordBatch) -> None:
-            buckets = (as_numbers(rows["hash"]) >> 48).view(np.int64)
-            spills[table].add(rows.cast(SUBPHRASE_TABLES[table]), ends.searchsorted(buckets, "right"))
+    def add(table: str, rows: pa.RecordBatch) -> None:
+        buckets = (as_numbers(rows["hash"]) >> 48).view(np.int64)
+        spills[table].add(rows.cast(SUBPHRASE_TABLES[table]), ends.searchsorted(buckets, "right"))
 
-        for rows, split in phrases.read_phrases(merged):
-            for table, found in phrases.count_words_and_subphrases(rows, split, corpus, listed, word_counts):
-                add(table, found)
-        add("inner_candidates", listed.unused)
+    with spills["nested_counts"], spills["inner_candidates"]:
+        word_counts = count_words_and_subphrases(read_phrases(merged), corpus_of(merged), UserTerms(terms), add)
         for table, schema in SUBPHRASE_TABLES.items():
             stored = schema.append(pa.field("bucket", pa.int32()))
             tables.write(tables.side_table(path, table), stored, _by_part(spills[table], len(ends)))
@@ -84,14 +77,14 @@ def score_part(
     """Store the scored rows of one part, sorted if there is a `rank_by`."""
     # A common word is a subphrase of very many phrases, so even a small part may get more rows than memory holds.
     with phrases.Part(max(phrases.passes_for(merged, memory), 2), UserTerms(terms)) as part:
-        for rows, split in phrases.read_phrases(merged):
-            part.add("phrases", scoring.described(rows, split))
+        for batch in read_phrases(merged):
+            part.add_merged(batch)
         for table, schema in SUBPHRASE_TABLES.items():
             for stored in (tables.side_table(each, table) for each in counted):
                 groups = tables.groups_holding(stored, "bucket", np.array([number]))
                 for rows in tables.read_groups(stored, groups, schema.names):
                     part.add(table, rows)
-        scored = part.scored(phrases.corpus_of(merged), Subject(_read_words([words])))
+        scored = part.scored(corpus_of(merged), Subject(_read_words([words])))
         if rank_by is None:
             return tables.write(path, scoring.SCORED, scored)
         with ordering.ordered(scoring.SCORED, scored, rank_by, memory, threads) as ordered:

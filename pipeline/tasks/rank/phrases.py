@@ -3,7 +3,7 @@
 A small run does it all in one task, as one `Part`. In `parts`, a large run gives the same steps to many tasks.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 
@@ -22,9 +22,11 @@ from pipeline.tally import ENOUGH_SITES
 from pipeline.tasks.rank import nested_counts, ordering, scoring
 from pipeline.tasks.rank.nested_counts import UserTerms
 
+Batch = tuple[pa.RecordBatch, Phrases]
+"""Some merged rows, and their keys split into words."""
 ROWS_PER_MEGABYTE = 600
 """How many merged rows are scored together, for each megabyte of --memory."""
-BATCH_ROWS = 1 << 15
+BATCH_ROWS = 1 << 16
 """Few enough that their arrays stay in the processor's cache."""
 SUBPHRASE_TABLES = {"nested_counts": nested_counts.NESTED_COUNTS, "inner_candidates": nested_counts.INNER_CANDIDATES}
 """What counting yields. Each row belongs to the part that has the key with its `hash`."""
@@ -49,25 +51,28 @@ def passes_for(merged: Sequence[str], memory: int) -> int:
     return 1 + sum(map(tables.count_rows, merged)) // (memory * ROWS_PER_MEGABYTE)
 
 
-def read_phrases(merged: Sequence[str]) -> Iterator[tuple[pa.RecordBatch, Phrases]]:
-    """Yield the merged rows in batches, with their keys split into words."""
+def read_phrases(merged: Sequence[str]) -> Iterator[Batch]:
     for batch in (batch for path in merged for batch in tables.read(path, scoring.COLUMNS)):
         for first in range(0, len(batch), BATCH_ROWS):
             yield (rows := batch.slice(first, BATCH_ROWS)), scoring.phrases_of(rows)
 
 
 def count_words_and_subphrases(
-    rows: pa.RecordBatch, phrases: Phrases, corpus: Corpus, terms: UserTerms, word_counts: Numbers
-) -> Iterator[tuple[str, pa.RecordBatch]]:
-    """Add some merged rows' words to `word_counts`, and yield their rows of SUBPHRASE_TABLES, by the table's name."""
-    usage = scoring.usage_of(rows, corpus)
-    mentioned, has_firm_use = mentions(usage, corpus), usage.occurrences > usage.tentative
-    count_words(word_counts, phrases, has_firm_use, usage, mentioned, corpus)
-    inside = subphrases_of(phrases, has_firm_use)
-    yield "nested_counts", nested_counts.nested_counts(phrases, inside, usage, mentioned)
-    yield "inner_candidates", nested_counts.inner_candidates(rows, phrases, inside)
-    if len(terms.unused):
-        yield "inner_candidates", terms.candidates(rows, inside)
+    batches: Iterable[Batch], corpus: Corpus, terms: UserTerms, add: Callable[[str, pa.RecordBatch], None]
+) -> Numbers:
+    """Return the counts of some merged rows' words, and `add` their subphrases to SUBPHRASE_TABLES, by table name."""
+    word_counts = no_word_counts()
+    for rows, phrases in batches:
+        usage = scoring.usage_of(rows, corpus)
+        mentioned, has_firm_use = mentions(usage, corpus), usage.occurrences > usage.tentative
+        count_words(word_counts, phrases, has_firm_use, usage, mentioned, corpus)
+        inside = subphrases_of(phrases, has_firm_use)
+        add("nested_counts", nested_counts.nested_counts(phrases, inside, usage, mentioned))
+        add("inner_candidates", nested_counts.inner_candidates(rows, phrases, inside))
+        if len(terms.unused):
+            add("inner_candidates", terms.candidates(rows, inside))
+    add("inner_candidates", terms.unused)
+    return word_counts
 
 
 class Part(ExitStack):
@@ -82,20 +87,19 @@ class Part(ExitStack):
         self._tables = {name: Passes(passes, self) for name in ("phrases", *SUBPHRASE_TABLES)}
 
     def add(self, table: str, rows: pa.RecordBatch) -> None:
-        """Add `described` rows to the table "phrases", or rows to one of SUBPHRASE_TABLES."""
         if self._passes > 1 and table in SUBPHRASE_TABLES:
             rows = rows.cast(SUBPHRASE_TABLES[table])  # Each spilled piece would carry a whole dictionary.
         self._tables[table].add(rows, lambda rows: as_numbers(rows["hash"]))
 
+    def add_merged(self, batch: Batch) -> Batch:
+        """Add some merged rows, and pass them on."""
+        self.add("phrases", scoring.described(*batch))
+        return batch
+
     def count_alone(self, merged: Sequence[str], corpus: Corpus) -> Subject:
         """Fill the only part of a run, which gets every subphrase."""
-        word_counts = no_word_counts()
-        for rows, phrases in read_phrases(merged):
-            self.add("phrases", scoring.described(rows, phrases))
-            for table, found in count_words_and_subphrases(rows, phrases, corpus, self._terms, word_counts):
-                self.add(table, found)
-        self.add("inner_candidates", self._terms.unused)
-        return Subject(word_counts)
+        batches = map(self.add_merged, read_phrases(merged))
+        return Subject(count_words_and_subphrases(batches, corpus, self._terms, self.add))
 
     def scored(self, corpus: Corpus, subject: Subject) -> Iterator[pa.RecordBatch]:
         for rows, nested in self.with_nesting():
