@@ -41,7 +41,7 @@ In memory the three texts are dictionary columns, which point into the merged ro
 """
 _NO_CANDIDATES = pa.record_batch([pa.nulls(0, kind) for kind in INNER_CANDIDATES.types], schema=INNER_CANDIDATES)
 HYPHEN, CAPITAL_A, CAPITAL_Z = b"-AZ"
-SHORTEST_NOUN, AHEAD = 3, 16
+SHORTEST_NOUN, AHEAD = 3, 32
 
 
 def nested_counts(phrases: Phrases, inside: Subphrases, usage: Usage, mentioned: Numbers) -> pa.RecordBatch:
@@ -75,13 +75,14 @@ def _add(
     rows: NDArray[np.int32], counts: NDArray[np.int64], mentioned: Numbers, traits: NDArray[np.uint8], sums: Numbers
 ) -> None:
     for at in range(len(rows)):
-        prefetch(sums, rows[min(at + AHEAD, len(rows) - 1)] * sums.strides[0] + 16)
-        row, is_shared = np.uint32(rows[at]), traits[at] & SHARED != 0
-        sums[row, 0] += counts[at]
-        sums[row, 1] += mentioned[at] * is_shared
-        sums[row, 2] += mentioned[at] * (not is_shared)
-        sums[row, 3] += mentioned[at] * (traits[at] & AS_HEAD != 0)
-        sums[row, 4] += mentioned[at] > 1
+        coming = rows[np.uint64(min(at + AHEAD, len(rows) - 1))] * sums.strides[0]
+        prefetch(sums, coming)
+        prefetch(sums, coming + sums.strides[0] - 1)  # A row may span two cache lines.
+        own, amount, bits = sums[np.uint32(rows[at])], mentioned[at], traits[at]
+        own[0] += counts[at]
+        own[2 - (bits & SHARED != 0)] += amount
+        own[3] += amount * (bits & AS_HEAD != 0)
+        own[4] += amount > 1
 
 
 def inner_candidates(rows: pa.RecordBatch, phrases: Phrases, inside: Subphrases) -> pa.RecordBatch:
