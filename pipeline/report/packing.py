@@ -106,17 +106,19 @@ def _leaders(rows: pa.Table) -> pa.Table:
     chosen = np.zeros(len(rows), np.bool_)
     for column in rows.columns:
         if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-            figures = _filled(whole(column).cast(pa.float64()), np.nan)
+            as_it_is = not (column.null_count or pa.types.is_unsigned_integer(column.type))
+            figures = as_numbers(whole(column)) if as_it_is else _filled(whole(column).cast(pa.float64()), np.nan)
             chosen[_lowest(figures)] = chosen[_lowest(-figures)] = True
     return rows.take(as_array(np.flatnonzero(chosen)))
 
 
-def _lowest(figures: NDArray[np.float64]) -> NDArray[np.int64]:
+def _lowest(figures: NDArray[Any]) -> NDArray[np.int64]:
     """Return the places of the LEADERS lowest, with NaN last. Of ties the first win, as in the script's sort."""
-    places = np.arange(min(len(figures), 10 * LEADERS))
-    # A later figure leads only if it beats the last leader among these first ones, and most do not.
-    to_beat = np.fmin(np.sort(figures[places])[LEADERS - 1], np.inf)
-    places = np.concatenate([places, len(places) + np.flatnonzero(figures[len(places) :] < to_beat)])
-    rivals = np.fmin(figures[places], np.inf)
-    last = np.partition(rivals, LEADERS - 1)[LEADERS - 1]
-    return np.concatenate([places[rivals < last], places[rivals == last]])[:LEADERS]
+    # No leader is higher than the last leader of a sample, which rules out nearly all the figures.
+    bound = np.sort(figures[:: 1 + len(figures) // (40 * LEADERS)])[LEADERS - 1]
+    if np.isnan(bound):
+        figures, bound = np.fmin(figures, np.inf), np.inf
+    below = np.flatnonzero(figures < bound)
+    if len(below) < LEADERS:
+        return np.concatenate([below, np.flatnonzero(figures == bound)[: LEADERS - len(below)]])
+    return below[figures[below].argsort(kind="stable")[:LEADERS]]
