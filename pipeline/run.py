@@ -27,8 +27,7 @@ from pipeline.tasks.merge import Mining
 from pipeline.tasks.rank import Merged
 
 if TYPE_CHECKING:
-    from pipeline.tasks.count.counting import KeptBlock
-    from pipeline.tasks.count.kept_pages import KeptPages
+    from pipeline.tasks.count.kept_pages import KeptBlock, KeptPages
 
 TRACED_SEGMENTS = 16
 """A phrase that is in no table is looked for in the text of this many segments."""
@@ -137,7 +136,7 @@ class Run:
 
     def occurrences(self, segment: Segment) -> Iterator["KeptBlock"]:
         """Yield all of a segment's occurrences, and say which count."""
-        from pipeline.tasks.count.counting import kept_blocks
+        from pipeline.tasks.count.kept_pages import kept_blocks
 
         return kept_blocks(self.tables(segment), self.pages(segment))
 

@@ -23,8 +23,6 @@ WORDS = ("key", "spelling", "ending", "phrase")
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 PAGE_ROWS = 1 << 16
-RISING = {"first", "page"}
-"""Columns of numbers that grow by small steps."""
 
 HELD_BYTES = 128 << 20
 """For all held tables together. The oldest make way for new ones."""
@@ -62,9 +60,7 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **optio
     """
     leaves = dict(leaf for field in schema for leaf in _leaves(field.name, field.type))
     encodings = {name: "BYTE_STREAM_SPLIT" for name, kind in leaves.items() if pa.types.is_integer(kind)}
-    encodings |= {name: "DELTA_BINARY_PACKED" for name in leaves if name in RISING}
-    for_words = "DELTA_BYTE_ARRAY" if in_order else "DELTA_LENGTH_BYTE_ARRAY"
-    encodings |= {name: for_words for name in WORDS if leaves.get(name) == pa.large_string()}
+    encodings |= {name: "DELTA_BYTE_ARRAY" for name in WORDS if in_order and leaves.get(name) == pa.large_string()}
     ours = {
         "compression": "zstd",
         "use_dictionary": [name for name in leaves if name.rpartition(".")[2] in REPETITIVE],

@@ -54,5 +54,8 @@ TOTALS = pa.schema(
 )
 """One row for each item, as the merge writes it. A list that would say no more than the other columns is null."""
 ROW_BITS = 38
+
+TIE_BITS = 18
+"""The low bits of a sentence's hash do not choose the example. Of two that agree in the rest, the earlier does."""
 NO_ADDRESS = "#"
 """Starts the site of a page with no address, which is a site of its own."""

@@ -41,7 +41,7 @@ def stored(folder, number, segment):
 
 
 def kept_blocks(own, tally):
-    return counting.kept_blocks(own, kept_pages.decide(own, PageSlice(), tally))
+    return kept_pages.kept_blocks(own, kept_pages.decide(own, PageSlice(), tally))
 
 
 def merged(folder, segments, parts=1, first_segment=0, has_text=True):

@@ -6,7 +6,7 @@ import pytest
 
 from nlp.names.model import types_by_votes
 from nlp.names.use_bits import TYPES
-from pipeline.tasks.merge.totals import Readings, name_or_noun
+from pipeline.tasks.merge.totals import name_or_noun
 
 STORY = """Senator Halvorsen flew to Lisbon with a paper map. The staff of the Nordic Shipping Company met her there.
 They say that Ms Halvorsen uses Linux at home. Nobody expected Halvorsen to stay."""
@@ -19,7 +19,7 @@ def column(table, name):
 def decided(noun, name, spaced=False):
     """Each side is its uses, and how many of them are sure."""
     count, sure = np.array([noun, name]).T[..., None]
-    both, is_name = name_or_noun(Readings(np.array([spaced]), count, sure))
+    both, is_name = name_or_noun(np.array([spaced]), count, sure)
     return "both" if both[0] else "name" if is_name[0] else "noun"
 
 

@@ -12,7 +12,7 @@ from nlp.arrays.spans import hash_texts
 from nlp.names import use_bits
 from pipeline.run import Run
 from pipeline.store.columns import as_array, as_numbers, as_texts, numbers_of, whole
-from pipeline.tasks.count.counting import KeptBlock
+from pipeline.tasks.count.kept_pages import KeptBlock
 from pipeline.tasks.schemas import ROW_BITS
 
 AS_COMMON, AS_NAME, ITSELF = 1, 2, 4

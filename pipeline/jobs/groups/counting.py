@@ -16,7 +16,7 @@ from pipeline.run import Run
 from pipeline.slices import choose_pages
 from pipeline.store import tables
 from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, numbers_of, strings, whole
-from pipeline.tasks.count.counting import KeptBlock
+from pipeline.tasks.count.kept_pages import KeptBlock
 from pipeline.tasks.schemas import ROW_BITS
 
 LABELS = pa.schema([*choose_pages.CHOSEN, pa.field("label", pa.large_string(), nullable=False)])

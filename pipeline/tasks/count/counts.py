@@ -1,4 +1,4 @@
-"""The table of a segment's counts: a row for each spelling and reading, with the sources that use it.
+"""The table of a segment's counts: a row for each form, with the sources that use it.
 
 In memory the sources are a list in each row. On disk they are a table beside, which Parquet writes three times as fast.
 Each row group holds one range of buckets, so that the merge can read a range and pass over the rest.
@@ -19,7 +19,7 @@ from pipeline.tasks import schemas
 from pipeline.tasks.chunk.spellings import SPELLINGS, keys_of
 
 SUMS = ("count", "sure", "key_pages", "pages", *schemas.MARKED)
-"""`sure` uses had a sure reading. `key_pages` adds up to the pages of a key, and `pages` to those of one reading."""
+"""`key_pages` adds up to the pages of a key, and `pages` to those that have it as a name, or as a common phrase."""
 STORED = pa.schema(
     [
         *tables.required(("bucket", pa.int32())),
@@ -32,7 +32,7 @@ SOURCES = tables.required(
     ("site", pa.large_string()),  # Empty for a page with no address.
     ("page", pa.int64()),  # Its number plus 1, or 0 where a site's pages are added up.
     ("count", pa.int32()),
-    ("sentences", pa.int32()),  # The most sentences of one page that hold the key with this reading.
+    ("sentences", pa.int32()),  # The most sentences of one page that hold the key as this form does.
     ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
     ("occurrence", pa.int64()),  # The number, in the segment, of the occurrence in that sentence.
 )
@@ -89,9 +89,9 @@ def read(
         for rows, sources in zip(*both, strict=True):
             segment = as_array(np.full(len(rows), number, np.int32))
             counts = nested(rows.append_column(NUMBERED.field("segment"), segment), sources)
-            start, stop = as_numbers(rows["bucket"]).searchsorted([first, end])
-            if start < stop:  # A slice would keep all of the row group in memory.
-                yield counts if stop - start == len(rows) else counts.take(as_array(np.arange(start, stop)))
+            buckets = as_numbers(rows["bucket"])
+            if (inside := (first <= buckets) & (buckets < end)).any():
+                yield counts if inside.all() else counts.filter(as_mask(inside))
 
 
 def flat(paths: Iterable[str]) -> Iterator[pa.RecordBatch]:

@@ -7,20 +7,23 @@ with the same whole text keep or lose a line together.
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from nlp.arrays.grouping import firsts_of
 from nlp.arrays.lines import join, split
 from nlp.arrays.texts import Texts
 from pipeline.plan.stages import SegmentTables
 from pipeline.readers.inputs import short_key
 from pipeline.slices.filters import PageSlice
 from pipeline.store import tables
-from pipeline.store.columns import as_batch, as_column, as_flags, as_mask, as_numbers, as_texts, numbers_of
+from pipeline.store.columns import as_array, as_batch, as_column, as_flags, as_mask, as_numbers, as_texts, numbers_of
 from pipeline.tally import DUPLICATE, ENOUGH_SITES, Tally
+from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.count import copies
 from pipeline.tasks.schemas import NO_ADDRESS, ROW_BITS
 from pipeline.tasks.text import page_tables
@@ -183,3 +186,51 @@ def kept_text(own: SegmentTables, kept: KeptPages) -> Iterator[tuple[pa.RecordBa
         counted, chosen = as_mask(chosen[: len(pages)]), chosen[len(pages) :]
         if counted.true_count:
             yield pages.filter(counted), text.filter(counted)
+
+
+class KeptBlock(NamedTuple):
+    """A block of occurrences, and which of them count."""
+
+    block: occurrences.Block
+    counts: NDArray[np.bool_]
+    """For each sentence, whether its occurrences count."""
+    page: NDArray[np.int64]
+    """For each sentence."""
+    sites: pa.LargeStringArray
+    """For each distinct page among those."""
+
+
+def kept_blocks(own: SegmentTables, kept: KeptPages) -> Iterator[KeptBlock]:
+    """Yield all of a segment's occurrences."""
+    batches, held = _page_batches(own, kept), None
+    for block in occurrences.blocks(own.occurrences):
+        page = as_numbers(block.occurrences["page"]).take(as_numbers(block.sentences["first"]))
+        is_kept, sites, done = np.empty(len(page), np.bool_), [pa.nulls(0, pa.large_string())], 0
+        while done < len(page):
+            while held is None or held[0]["page"][-1].as_py() < page[done]:
+                held = next(batches)
+            pages, lines, (chosen, dropped_lines) = held
+            numbers = as_numbers(pages["page"])
+            span = slice(done, done := int(page.searchsorted(numbers[-1], "right")))
+            rows = numbers.searchsorted(page[span])
+            is_kept[span] = chosen.take(rows)
+            if lines:
+                is_kept[span] &= ~dropped_lines.take(_lines_at(lines, rows, as_numbers(block.sentences["start"])[span]))
+            sites.append(pages["site"].take(as_array(rows[np.diff(rows, prepend=-1) != 0])))
+        yield KeptBlock(block, is_kept, page, pa.concat_arrays(sites))
+
+
+def _page_batches(own: SegmentTables, kept: KeptPages) -> Iterator[tuple[pa.RecordBatch, Any, KeptPages]]:
+    """Yield each batch of the table of pages, with its lines if any line is dropped, and its part of `kept`."""
+    chosen, dropped = kept
+    all_lines = tables.read(own.lines, ["sizes"]) if dropped.any() else repeat(None)
+    for pages, lines in zip(tables.read(own.pages, ["page", "site"]), all_lines, strict=False):
+        line_count = len(lines["sizes"].values) if lines else 0
+        yield pages, lines, KeptPages(chosen[: len(pages)], dropped[:line_count])
+        chosen, dropped = chosen[len(pages) :], dropped[line_count:]
+
+
+def _lines_at(lines: pa.RecordBatch, rows: NDArray[Any], at: NDArray[Any]) -> NDArray[np.int64]:
+    """Return the line of each place, which is a row of `lines` and a byte of that page's main text."""
+    starts = firsts_of(as_numbers(lines["sizes"].values) + 1)
+    return starts.searchsorted(starts[as_numbers(lines["sizes"].offsets)[rows]] + at, "right") - 1

@@ -1,4 +1,4 @@
-"""Share counts out among ranges of buckets, and store many segments' shares as the pieces of one file."""
+"""Split counts among ranges of buckets, and store many segments' ranges as the pieces of one file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from nlp.arrays.spans import hash_texts
 from pipeline.store import storage, tables
-from pipeline.store.columns import as_array, as_numbers, as_texts
+from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts
 from pipeline.store.spill import Spill, rebatch
 from pipeline.tasks import schemas
 from pipeline.tasks.chunk.spellings import keys_of
@@ -28,14 +28,14 @@ class Piece(NamedTuple):
     size: int
 
 
-def edges(first: int, end: int, shares: int) -> list[int]:
+def edges(first: int, end: int, parts: int) -> list[int]:
     """Return the edges of equal ranges of buckets."""
-    return [first + (end - first) * share // shares for share in range(shares + 1)]
+    return [first + (end - first) * part // parts for part in range(parts + 1)]
 
 
 @contextmanager
 def partitioned(batches: Iterable[pa.RecordBatch], range_edges: list[int]) -> Iterator[Spill]:
-    """Give a share with the rows of each range, for as long as the block lasts."""
+    """Give a partition with the rows of each range, for as long as the block lasts."""
     with (spill := Spill()):
         for batch in rebatch(batches, BYTES_AT_ONCE):
             spill.add(batch, np.searchsorted(range_edges[1:], as_numbers(batch["bucket"]), "right"))
@@ -56,7 +56,7 @@ def combine(paths: Sequence[str], first_segment: int, parts: int, path: str, has
         for part in range(parts):
             for batch in rebatch(spill.read(part), BYTES_AT_ONCE):
                 rows, sources = counts.apart(batch) if has_text else _tightened(batch)
-                for table in _packed(rows.drop_columns("bucket"), not has_text), _packed(sources):
+                for table in _packed(rows.drop_columns(["bucket", "key_hash"]), not has_text), _packed(sources):
                     output.writelines([len(table).to_bytes(SIZE_BYTES), table])
             ends.append(output.tell())
         return np.diff(ends).tolist()
@@ -69,8 +69,13 @@ def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
             end = stored.tell() + piece.size
             while stored.tell() < end:
                 rows = _unpacked(stored)
-                buckets = as_array(counts.bucket_of(hash_texts(as_texts(keys_of(rows)))))
-                yield counts.nested(rows.add_column(0, counts.STORED.field("bucket"), buckets), _unpacked(stored))
+                hashes = hash_texts(as_texts(keys_of(rows)))
+                columns = {"bucket": counts.bucket_of(hashes), "key_hash": hashes}
+                rows = as_batch(
+                    counts.NUMBERED,
+                    *(columns[name] if name in columns else rows[name] for name in counts.NUMBERED.names),
+                )
+                yield counts.nested(rows, _unpacked(stored))
 
 
 def _tightened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:

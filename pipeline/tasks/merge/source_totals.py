@@ -20,7 +20,6 @@ from pipeline.store.spill import Grouping
 from pipeline.tally import ENOUGH_SITES, Tally
 from pipeline.tasks import schemas
 from pipeline.tasks.chunk.occurrences import HASH_BITS
-from pipeline.tasks.count.counting import TIE_BITS
 
 DEPTH_UNITS = 64
 """Depth is counted in whole 64ths, so that a sum does not depend on its order."""
@@ -44,7 +43,7 @@ def _ranked_examples(sentence: NDArray[Any], segment: NDArray[Any], occurrence: 
 
     That keeps the examples of a large run in few files. The top of the hash is lower for a readable sentence.
     """
-    early = sentence >> TIE_BITS << 40 | segment << 32 | occurrence
+    early = sentence >> schemas.TIE_BITS << 40 | segment << 32 | occurrence
     if segment.max() < sizes.EXAMPLE_SEGMENTS and occurrence.max() < 1 << 32:
         return early
     late = LATE | sentence >> HASH_BITS - 2 << 60 | segment << schemas.ROW_BITS | occurrence
@@ -119,8 +118,8 @@ class SourceTotals:
             group = np.where(np.diff(sites.offsets) > 0, hash_texts(sites), group)
         depth, example = self._depths.take(sentences, mode="clip"), _ranked_examples(sentence, segment, occurrence)
         numbers = {"count": count.astype(np.int64), "depth": depth, "sentence": sentence, "example": example}
-        batch = _batch(item=(item := np.repeat(item, sizes)), group=group, site=sources["site"], **numbers)
-        self._sources.add(batch if item.min() >= 0 else batch.filter(as_mask(item >= 0)))
+        batch = _batch(item=np.repeat(item, sizes), group=group, site=sources["site"], **numbers)
+        self._sources.add(batch)
 
     def columns(self, on_one_page: NDArray[np.bool_]) -> dict[str, Any]:
         """Return the columns. An item that is on one page needs no lists."""
@@ -159,10 +158,10 @@ class SourceTotals:
                 yield rows
         yield from self._sites
 
-    def _used(self, shares: Iterable[pa.RecordBatch]) -> dict[str, Any]:
+    def _used(self, batches: Iterable[pa.RecordBatch]) -> dict[str, Any]:
         uses, repeats, depth, sizes = np.zeros((4, self._size), np.int64)
         best, each = np.empty(0, np.int64), np.arange(self._size, dtype=np.int32)
-        for rows in shares:
+        for rows in batches:
             item, _, own_depth, example = map(as_numbers, rows.columns)
             deep = np.flatnonzero(own_depth)
             uses += np.bincount(item, minlength=self._size)
