@@ -10,7 +10,7 @@ LONGEST_SHORT, LONGEST_LONG = 12, 140
 """In bytes."""
 WHOLE, STRICT = 1, 2
 """A candidate's flags. WHOLE: the long form must fill its stretch. STRICT: the letters must match closely."""
-LINE_FEED, SPACE, COMMA, SEMICOLON, COLON, QUOTE, APOSTROPHE, DOT = b"\n ,;:\"'."
+LINE_FEED, SPACE, COMMA, SEMICOLON, COLON, QUOTE, APOSTROPHE, DOT, SMALL_O = b"\n ,;:\"'.o"
 OPENERS, CLOSERS, JOINERS, SIGNS = tuple(b"(["), tuple(b")]"), tuple(b"&-/"), tuple(b" .-&/+'(),")
 GAPS = tuple(b"\t\n :-=|\xe2\x80\x93\x94")
 """What may lie between a listed acronym and its long form. The last four bytes make the dashes."""
@@ -37,9 +37,22 @@ def _is_alphanumeric(byte: int) -> bool:
 
 @helper
 def _marks(block: np.uint64, byte: int) -> np.uint64:
-    """Set the top bit of the first of eight bytes that equals `byte`, and perhaps of later ones."""
+    """Set the top bit of the first of eight bytes that equals `byte`, of the others that do, and perhaps of more."""
     differences = block ^ LOW_BITS * np.uint64(byte)
     return (differences - LOW_BITS) & ~differences & HIGH_BITS
+
+
+@helper
+def _next_cue(data: Bytes, at: int, ceiling: int) -> int:
+    """Return where the next bracket, line feed or ", or " may be. It can be `ceiling` or more."""
+    while at < ceiling:
+        block = eight_bytes(data, at)
+        marks = _marks(block, COMMA) & _marks(eight_bytes(data, at + 2), SMALL_O)
+        marks |= _marks(block, ROUND) | _marks(block, SQUARE) | _marks(block, LINE_FEED)
+        if marks:
+            return at + first_marked(marks)
+        at += 8
+    return at
 
 
 @helper
@@ -162,14 +175,10 @@ def _find(data: Bytes, offsets: NDArray[np.int64], found: Rows) -> int:
                 return -1
             if at < floor or data[at] == LINE_FEED:
                 row = _at_line(data, at + 1, ceiling, found, row)
-            elif data[at] != COMMA and at > floor:
+            elif data[at] in OPENERS and at > floor:
                 row = _at_bracket(data, at, floor, ceiling, found, row)
             elif eight_bytes(data, at) & np.uint64(0xFF_FFFF_FFFF) == OR:
                 before = _trimmed(data, max(floor, at - LONGEST_LONG), at)
                 row = _put(data, (at + 5, _word_end(data, at + 5, ceiling)), 2, before, STRICT, found, row)
-            at, marks = at + 1, np.uint64(0)
-            while at < ceiling and not marks:
-                block = eight_bytes(data, at)
-                marks = _marks(block, ROUND) | _marks(block, SQUARE) | _marks(block, COMMA) | _marks(block, LINE_FEED)
-                at += first_marked(marks) if marks else 8
+            at = _next_cue(data, at + 1, ceiling)
     return row

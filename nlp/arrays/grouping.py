@@ -30,10 +30,8 @@ class Lookup:
     def reserve(self, more: int) -> None:
         """Make room for this many new hashes."""
         if _slots_for(self.size + more) > len(self._slots):
-            held, known = self._slots.compress(self._slots[:, 1] != 0, axis=0), np.empty(self.size, np.uint64)
-            known[held[:, 1] - np.uint64(1)] = held[:, 0]
-            self.size, self._slots = 0, np.zeros((2 * _slots_for(self.size + more), 2), np.uint64)
-            self.number(known)
+            old, self._slots = self._slots, np.zeros((_slots_for(self.size + more), 2), np.uint64)
+            _move_slots(old, self._slots)
 
     def number(self, hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Return each hash's number, and the places of those that are met for the first time."""
@@ -56,7 +54,7 @@ def numbered(hashes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]
 
 def paired(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.uint64]:
     """Return a hash of each pair of a number and a hash."""
-    return first.astype(np.uint64) * MIXER + second.astype(np.uint64, copy=False) * OTHER_MIXER
+    return first.astype(np.uint64, copy=False) * MIXER + second.astype(np.uint64, copy=False) * OTHER_MIXER
 
 
 def _slots_for(capacity: int) -> int:
@@ -69,13 +67,19 @@ def _home(hashed: np.uint64, slots: NDArray[np.uint64]) -> int:
 
 
 @helper
-def _slot(hashes: NDArray[np.uint64], at: int, slots: NDArray[np.uint64]) -> np.uint64:
+def _slot(hashed: np.uint64, slots: NDArray[np.uint64]) -> np.uint64:
     """Return the slot that holds a hash, or the empty one where it belongs."""
-    prefetch(slots, _home(hashes[np.uint64(min(at + SLOTS_AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
-    slot = np.uint64(_home(hashes[at], slots))
-    while (slots[slot, 0] != hashes[at]) & (slots[slot, 1] != 0):
+    slot = np.uint64(_home(hashed, slots))
+    while (slots[slot, 0] != hashed) & (slots[slot, 1] != 0):
         slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot
+
+
+@helper
+def _next_slot(hashes: NDArray[np.uint64], at: int, slots: NDArray[np.uint64]) -> np.uint64:
+    """Return the slot of `hashes[at]`, and prefetch that of a later hash."""
+    prefetch(slots, _home(hashes[np.uint64(min(at + SLOTS_AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
+    return _slot(hashes[at], slots)
 
 
 @kernel
@@ -89,7 +93,7 @@ def _number(
     """Fill the last two arrays, and return how many hashes are new."""
     new = 0
     for at in range(len(hashes)):
-        slot = _slot(hashes, at, slots)
+        slot = _next_slot(hashes, at, slots)
         if not slots[slot, 1]:
             firsts[new] = at
             new += 1
@@ -101,7 +105,15 @@ def _number(
 @kernel
 def _find(hashes: NDArray[np.uint64], slots: NDArray[np.uint64], places: NDArray[np.int32]) -> None:
     for at in range(len(hashes)):
-        places[at] = slots[_slot(hashes, at, slots), 1]
+        places[at] = slots[_next_slot(hashes, at, slots), 1]
+
+
+@kernel
+def _move_slots(old: NDArray[np.uint64], slots: NDArray[np.uint64]) -> None:
+    for at in range(len(old)):
+        if old[at, 1]:
+            slot = _slot(old[at, 0], slots)
+            slots[slot, 0], slots[slot, 1] = old[at, 0], old[at, 1]
 
 
 def order_of(numbers: NDArray[Any]) -> NDArray[np.int64]:

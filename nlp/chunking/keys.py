@@ -39,17 +39,19 @@ def keys_and_spellings(
         room *= 4
 
 
-def positions(texts: Texts, tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]) -> NDArray[np.int64]:
-    """Return six rows: each chunk's text, its start and end, its sentence's start and end, and the sentence's hash.
+def positions(
+    texts: Texts, tagged: Tagged, known: Vocabulary, chunks: NDArray[np.int32]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Return five rows, of each chunk's text, start, end, sentence start and sentence end, and its sentence's hash.
 
     Positions are bytes from the start of the chunk's own text. The hash leaves out numbers, case and inner punctuation,
     so sentences that differ only in those count as copies. It is lower for a whole sentence of a readable length, since
     the lowest is shown as the example.
     """
-    found = np.empty((6, len(chunks)), np.int64)
+    found, hashes = np.empty((5, len(chunks)), np.int32), np.empty(len(chunks), np.int64)
     tokens = tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.words
-    _find_positions(texts.offsets, *tokens, known.stems, chunks, found)
-    return found
+    _find_positions(texts.offsets, *tokens, known.stems, chunks, found, hashes)
+    return found, hashes
 
 
 @helper
@@ -123,7 +125,8 @@ def _find_positions(
     words: NDArray[np.int32],
     word_stems: NDArray[np.uint64],
     chunks: NDArray[np.int32],
-    found: NDArray[np.int64],
+    found: NDArray[np.int32],
+    hashes: NDArray[np.int64],
 ) -> None:
     text, chunk, first, length, hashed = 0, 0, 0, 0, MIXER
     for token in range(len(words)):
@@ -140,7 +143,7 @@ def _find_positions(
             origin, start, end = offsets[text], starts[first], ends[token]
             while chunk < len(chunks) and chunks[np.uint64(chunk), 0] <= token:
                 row = np.uint64(chunk)
-                found[0, row], found[5, row] = text, flaws << 61 | signed(hashed >> np.uint64(3))
+                found[0, row], hashes[row] = text, flaws << 61 | signed(hashed >> np.uint64(3))
                 found[1, row] = starts[np.uint64(chunks[row, 0])] - origin
                 found[2, row] = ends[np.uint64(chunks[row, 1] - 1)] - origin
                 found[3, row], found[4, row] = start - origin, end - origin

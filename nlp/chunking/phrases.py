@@ -26,12 +26,12 @@ _idle: defaultdict[tuple[str, str], list[Engine]] = defaultdict(list)
 class Found(NamedTuple):
     """Some phrases, in the order of the text. Positions are bytes from the start of the phrase's own text."""
 
-    text: NDArray[np.int64]
+    text: NDArray[np.int32]
     """The number of that text."""
-    start: NDArray[np.int64]
-    end: NDArray[np.int64]
-    sentence_start: NDArray[np.int64]
-    sentence_end: NDArray[np.int64]
+    start: NDArray[np.int32]
+    end: NDArray[np.int32]
+    sentence_start: NDArray[np.int32]
+    sentence_end: NDArray[np.int32]
     sentence: NDArray[np.int64]
     """A hash that copies of the sentence share."""
     flags: NDArray[np.uint8]
@@ -79,10 +79,10 @@ def find(
         tentative = np.zeros(len(chunks), np.bool_)
         if grammar is None:
             chunks, tentative = candidates.added(tagged, engine.vocabulary.stems, chunks)
-        positions = keys.positions(texts, tagged, engine.vocabulary, chunks)
+        positions, sentences = keys.positions(texts, tagged, engine.vocabulary, chunks)
         strings = keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)
         flags = uses.use_flags(tagged, engine.vocabulary, places, chunks) | tentative * np.uint8(TENTATIVE)
-        found.append(Found._make([*positions, flags, *strings]))
+        found.append(Found._make([*positions, sentences, flags, *strings]))
     return found
 
 

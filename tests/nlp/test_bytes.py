@@ -22,9 +22,10 @@ def test_a_hash_depends_on_its_own_bytes_alone(strings):
 @quickly
 @given(st.lists(st.lists(st.integers(0, 30)), max_size=3))
 def test_hashes_are_numbered_in_the_order_met(rounds):
-    lookup, known = Lookup(31), {}
+    lookup, known = Lookup(0), {}
     for hashes in rounds:
         before = len(known)
+        lookup.reserve(len(hashes))
         numbers, firsts = lookup.number(np.array(hashes, np.uint64))
         assert numbers.tolist() == [known.setdefault(each, len(known)) for each in hashes]
         assert firsts.tolist() == [hashes.index(each) for each in list(known)[before:]]

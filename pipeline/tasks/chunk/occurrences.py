@@ -1,19 +1,19 @@
-"""What every finder's stage does with the occurrences that it has found."""
+"""Store a segment's occurrences as integers, beside tables of their spellings and sentences, and read them back."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import Lookup, paired
-from nlp.arrays.spans import hash_texts
+from nlp.arrays.grouping import Lookup
 from pipeline.plan.stages import StageContext
 from pipeline.store import tables
-from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, strings, values_at, whole
-from pipeline.tasks.chunk.spellings import SPELLINGS, keys_of, with_keys
+from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, strings, whole
+from pipeline.tasks.chunk.spellings import SPELLINGS, first_uses, keys_of
 from pipeline.tasks.schemas import OCCURRENCES
 
 STORED = tables.required(
@@ -31,8 +31,9 @@ SENTENCES = tables.required(
 )
 """The sentences that hold an occurrence, in the same row groups as those."""
 HASH_BITS = 40
-"""What is kept of a sentence's hash. It has only to tell apart the sentences of one item."""
+"""How much of a sentence's hash is stored. It only has to tell the sentences of one item apart."""
 BLOCK_OCCURRENCES, BLOCK_BYTES = 1_400_000, 16 << 20
+"""A block ends at this many occurrences, or bytes of spellings. Each block lists its spellings afresh."""
 SENTENCE_WEIGHT = 4
 """In counting, a sentence takes as much memory as this many occurrences."""
 PLACE = ["page", "sentence_start", "start", "end", "sentence_end"]
@@ -48,7 +49,8 @@ def store_occurrences(context: StageContext, found: Iterable[pa.RecordBatch]) ->
     context.store(STORED, store(found, context.path), hold=True)
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     """Some pages' occurrences, with the tables that they point to. Their numbers count from the block's start."""
 
     first: int
@@ -56,8 +58,11 @@ class Block(NamedTuple):
     occurrences: pa.RecordBatch
     sentences: pa.RecordBatch
     spellings: pa.RecordBatch
-    keys: pa.LargeStringArray
-    """One for each spelling."""
+
+    @cached_property
+    def keys(self) -> pa.LargeStringArray:
+        """The key of each spelling."""
+        return keys_of(self.spellings)
 
 
 def store(found: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBatch]:
@@ -70,15 +75,13 @@ def store(found: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBatch
         while True:
             lookup, spellings, weight, size = Lookup(0), [], 0, 0
             for batch in batches:
-                lookup.reserve(len(batch))
-                written = batch["spelling"], batch["key"]
-                numbers, new = lookup.number(paired(*(hash_texts(as_texts(column)) for column in written)))
-                spellings.append(with_keys(*(values_at(column, new) for column in written)))
+                numbers, new = first_uses(lookup, as_texts(batch["spelling"]), as_texts(batch["key"]))
+                spellings.append(new)
                 store_sentences(sentences := _sentences(batch, row))
                 page, start, end, opening = (as_numbers(column) for column in batch.columns[:4])
                 numbers = numbers + np.int64(first_spelling)
                 yield as_batch(STORED, page, numbers, start - opening, end - start, batch["flags"])
-                row, size = row + len(batch), size + spellings[-1].nbytes
+                row, size = row + len(batch), size + new.nbytes
                 weight += len(batch) + SENTENCE_WEIGHT * len(sentences)
                 if weight >= BLOCK_OCCURRENCES or size >= BLOCK_BYTES:
                     break
@@ -108,17 +111,17 @@ def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "flags")) ->
             following = next(batches, None)
         found, sentences = (pa.concat_batches(each) for each in zip(*held, strict=True))
         held.clear()
-        found, sentences = _less(found, "spelling", first_spelling), _less(sentences, "first", first)
-        yield Block(first, found, sentences, spellings, keys_of(spellings))
+        found, sentences = _minus(found, "spelling", first_spelling), _minus(sentences, "first", first)
+        yield Block(first, found, sentences, spellings)
         first, first_spelling = first + len(found), first_spelling + len(spellings)
 
 
-def _less(batch: pa.RecordBatch, name: str, amount: int) -> pa.RecordBatch:
+def _minus(batch: pa.RecordBatch, name: str, amount: int) -> pa.RecordBatch:
     return batch.set_column(batch.schema.get_field_index(name), name, as_array(as_numbers(batch[name]) - amount))
 
 
 def rows_of_keys(path: str, keys: Iterable[str]) -> NDArray[np.int64]:
-    """Return the numbers of the occurrences with any of some keys. One column of them is read, if there are any."""
+    """Return the numbers of the occurrences with any of some keys. Only their `spelling` column is read."""
     wanted = strings(keys)
     spellings = tables.read(tables.side_table(path, "spellings"))
     chosen = whole(pa.chunked_array([pc.is_in(keys_of(rows), wanted) for rows in spellings], pa.bool_()))

@@ -24,9 +24,9 @@ ACRONYMS = tables.required(("row", pa.int64()), ("short", pa.large_string()), ("
 def find_phrases(context: StageContext, engine: str, spacy_model: str, grammar: str, terms: Sequence[str]) -> None:
     """Split the main text into sentences, tag them, and find their phrases."""
     threads = context.threads if engine == "fast" else 1  # The others hold Python's lock.
-    pages = noted(incoming_pages(context), context.path)
-    with engine_for(engine, spacy_model) as lent:
-        own = UserTerms(keys_of(terms, lent)) if terms else None
+    pages = storing_acronyms(incoming_pages(context), context.path)
+    with engine_for(engine, spacy_model) as loaded:
+        own = UserTerms(keys_of(terms, loaded)) if terms else None
     store_occurrences(
         context, chunk_phrases(pages, (engine, spacy_model), grammar or None, context.tally, threads, own)
     )
@@ -44,8 +44,8 @@ def chunk_phrases(
 
     def chunk(batch: pa.RecordBatch) -> tuple[list[pa.RecordBatch], Counter[tuple[str, str]]]:
         drops: Counter[tuple[str, str]] = Counter()
-        with engine_for(*engine) as lent:
-            pieces, pages = find(as_texts(batch["text"]), lent, grammar, drops, terms), as_numbers(batch["page"])
+        with engine_for(*engine) as loaded:
+            pieces, pages = find(as_texts(batch["text"]), loaded, grammar, drops, terms), as_numbers(batch["page"])
         return [as_occurrences(pages[found.text], *found[1:]) for found in pieces], drops
 
     for occurrences, drops in parallel.mapped(chunk, batches, threads):
@@ -55,8 +55,8 @@ def chunk_phrases(
             yield pa.concat_batches(occurrences)
 
 
-def noted(batches: Iterable[pa.RecordBatch], occurrences: str) -> Iterator[pa.RecordBatch]:
-    """Pass on batches of pages, and store their PAIRS beside a table of occurrences."""
+def storing_acronyms(batches: Iterable[pa.RecordBatch], occurrences: str) -> Iterator[pa.RecordBatch]:
+    """Pass on batches of pages, and store their ACRONYMS beside a table of occurrences."""
     with tables.writing(tables.side_table(occurrences, "acronyms"), ACRONYMS, hold=True) as store:
         first = 0
         for batch in batches:

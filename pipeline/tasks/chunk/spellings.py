@@ -5,8 +5,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, put_eight_bytes
-from nlp.arrays.grouping import firsts_of
-from nlp.arrays.spans import gather, hash_texts
+from nlp.arrays.grouping import Lookup, firsts_of
+from nlp.arrays.spans import MIXER, gather, hash_texts, picked
 from nlp.arrays.texts import Texts
 from pipeline.store import tables
 from pipeline.store.columns import as_batch, as_column, as_numbers, as_texts, whole
@@ -21,12 +21,16 @@ Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]
 
 
-def with_keys(spellings: pa.LargeStringArray, keys: pa.LargeStringArray) -> pa.RecordBatch:
-    """Return the table SPELLINGS."""
-    written, folded, shared = as_texts(spellings), as_texts(keys), np.empty(len(keys), np.int64)
-    _count_shared(*written, *folded, shared)
-    endings = gather(folded.data, folded.offsets[:-1] + shared, folded.offsets[1:].copy())
-    return as_batch(SPELLINGS, spellings, np.diff(written.offsets) - shared, endings, hash_texts(folded))
+def first_uses(known: Lookup, spellings: Texts, keys: Texts) -> tuple[NDArray[np.int32], pa.RecordBatch]:
+    """Number each pair of a spelling and its key, and return the SPELLINGS rows of those that are new to `known`."""
+    key_hashes = hash_texts(keys)
+    known.reserve(keys.size)
+    numbers, new = known.number(hash_texts(spellings) * MIXER + key_hashes)
+    written, shared = picked(spellings, new), np.empty(len(new), np.int64)
+    starts, ends = keys.offsets[:-1].take(new), keys.offsets[1:].take(new)
+    _count_shared(*written, keys.data, starts, ends, shared)
+    endings = gather(keys.data, starts + shared, ends)
+    return numbers, as_batch(SPELLINGS, written, np.diff(written.offsets) - shared, endings, key_hashes.take(new))
 
 
 def keys_of(rows: pa.RecordBatch | pa.Table) -> pa.LargeStringArray:
@@ -47,11 +51,13 @@ def _lowered(block: np.uint64) -> np.uint64:
 
 
 @kernel
-def _count_shared(spellings: Bytes, starts: Offsets, keys: Bytes, key_starts: Offsets, shared: Offsets) -> None:
+def _count_shared(
+    spellings: Bytes, starts: Offsets, keys: Bytes, key_starts: Offsets, key_ends: Offsets, shared: Offsets
+) -> None:
     """Fill in how many bytes, of whole characters, each key shares with the start of its spelling in lower case."""
     for row in range(len(shared)):
         start, key_start, size, step = starts[row], key_starts[row], 0, BLOCK
-        key_size = key_starts[row + 1] - key_start
+        key_size = key_ends[row] - key_start
         most = min(starts[row + 1] - start, key_size)
         while step == BLOCK and size < most:
             differences = _lowered(eight_bytes(spellings, start + size)) ^ eight_bytes(keys, key_start + size)
@@ -67,7 +73,7 @@ def _count_shared(spellings: Bytes, starts: Offsets, keys: Bytes, key_starts: Of
 def _write_keys(
     spellings: Bytes, starts: Offsets, endings: Bytes, ending_starts: Offsets, key_starts: Offsets, keys: Bytes
 ) -> None:
-    """Fill `keys`, in whole blocks. What follows covers what was copied too much."""
+    """Fill `keys`, in whole blocks. The next copy overwrites the excess."""
     for row in range(len(key_starts) - 1):
         ending = ending_starts[row + 1] - ending_starts[row]
         start, turn = key_starts[row], key_starts[row + 1] - ending
