@@ -1,4 +1,4 @@
-"""Gather the words of `nlp.english.compounds`, from the vectors of `en_core_web_lg` and the lexicon's prose.
+"""Gather the compounds of `nlp.english.lexicon`, from the vectors of `en_core_web_lg` and the lexicon's prose.
 
 python -m models.training.compounds DATA models/compounds.npz
 """

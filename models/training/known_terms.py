@@ -1,4 +1,4 @@
-"""Gather the terms that `nlp.chunking.known_terms` keeps whole, from WordNet's nouns and Wikipedia's phrases.
+"""Gather the terms that `nlp.chunking.joining` keeps whole, from WordNet's nouns and Wikipedia's phrases.
 
 python -m models.training.known_terms DATA WORDNET models/known_terms.npz
 """

@@ -1,4 +1,4 @@
-"""The stage of a finder that a user has written."""
+"""Turn spans of pages into occurrences, for the finders that match text without tagging it."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
