@@ -44,4 +44,4 @@ def _warm_up(last: ConfiguredStage) -> None:
             moved = replace(each, before=moved, cache=folder)
         assert moved is not None
         run_missing(moved.steps(Segment("", (File(str(file), 1),)))[-1])
-        tables.release()
+        tables.held.release()

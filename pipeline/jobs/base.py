@@ -114,7 +114,7 @@ class Job(abc.ABC):
     def finish(self, plan: Plan) -> list[str]:
         """Fill `--out`, once the plan's steps are done. Return any notes for the user."""
         assert plan.last is not None
-        tables.release()
+        tables.held.release()
         cache = "" if self.values.get("is_cache_temporary") else self.cache
         arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
         kept = steps.run_step(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
@@ -129,7 +129,7 @@ class Job(abc.ABC):
                 try:
                     steps.run_missing(plan.last)
                 finally:
-                    tables.release()
+                    tables.held.release()
             self.finish(plan)
         return plan
 

@@ -4,8 +4,10 @@ A table can also be held in memory once it is written. A later step in the same 
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -23,13 +25,41 @@ WORDS = ("key", "spelling", "ending", "phrase")
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 PAGE_ROWS = 1 << 16
+HELD_BYTES = 48 << 20
 
-HELD_BYTES = 128 << 20
-"""For all held tables together. The oldest make way for new ones."""
 
-_held: dict[str, list[pa.RecordBatch]] = {}
-_held_bytes: dict[str, int] = {}
-"""For each held table, and for each that is still being written."""
+class Held:
+    """The row groups that stay in memory after they are written. Beyond HELD_BYTES, the oldest make way."""
+
+    def __init__(self) -> None:
+        self._batches: dict[tuple[str, int], pa.RecordBatch] = {}
+        self._bytes, self._lock = 0, threading.RLock()
+
+    def add(self, path: str, group: int, batch: pa.RecordBatch) -> None:
+        with self._lock:
+            self._batches[path, group] = batch
+            self._bytes += batch.nbytes
+            while self._bytes > HELD_BYTES:
+                self.get(*next(iter(self._batches)), last_use=True)
+
+    def get(self, path: str, group: int, last_use: bool) -> pa.RecordBatch | None:
+        with self._lock:
+            if last_use and (path, group) in self._batches:
+                self._bytes -= self._batches[path, group].nbytes
+                return self._batches.pop((path, group))
+            return self._batches.get((path, group))
+
+    def has(self, path: str) -> bool:
+        return (path, 0) in self._batches
+
+    def release(self, path: str | None = None) -> None:
+        """Free one table, or all. They are read from their files from then on."""
+        with self._lock:
+            for key in [key for key in self._batches if path in (None, key[0])]:
+                self.get(*key, last_use=True)
+
+
+held = Held()
 
 
 def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:
@@ -76,34 +106,15 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **optio
 class TableWriter:
     """Call it to store a batch as one row group. `notes` go into the footer."""
 
-    def __init__(self, writer: pq.ParquetWriter, path: str) -> None:
-        self._writer, self._path = writer, path
+    def __init__(self, writer: pq.ParquetWriter, held_as: str | None) -> None:
+        self._writer, self._held_as, self._groups = writer, held_as, count()
         self.notes: dict[str, str] = {}
-        self.held: list[pa.RecordBatch] = []
 
     def __call__(self, batch: pa.RecordBatch) -> None:
-        if not len(batch):
-            return
-        self._writer.write_batch(batch, row_group_size=len(batch))
-        if self._path in _held_bytes and _make_room(self._path, batch.nbytes):
-            self.held.append(batch)
-        else:
-            self.held.clear()
-
-
-def _make_room(path: str, size: int) -> bool:
-    """Say whether a table that is being written may grow by so many bytes and still be held."""
-    _held_bytes[path] += size
-    while sum(_held_bytes.values()) > HELD_BYTES and path in _held_bytes:
-        release([next(iter(_held), path)])
-    return path in _held_bytes
-
-
-def release(paths: Iterable[str] | None = None) -> None:
-    """Free the memory of some held tables, or of all. They are read from their files from then on."""
-    for path in list(_held_bytes if paths is None else paths):
-        _held.pop(path, None)
-        _held_bytes.pop(path, None)
+        if len(batch):
+            self._writer.write_batch(batch, row_group_size=len(batch))
+            if self._held_as:
+                held.add(self._held_as, next(self._groups), batch)
 
 
 @contextmanager
@@ -111,19 +122,15 @@ def writing(
     path: str, schema: pa.Schema, tally: Tally | None = None, hold: bool = False, **options: Any
 ) -> Iterator[TableWriter]:
     """Give a writer. `tally` is read when the block ends. With `hold`, the table stays in memory if there is room."""
-    release([path])
-    if hold:
-        _held_bytes[path] = 0
+    held.release(path)
     try:
         with storage.writing(path) as draft, parquet_writer(draft, schema, **options) as writer:
-            yield (table := TableWriter(writer, path))
+            yield (table := TableWriter(writer, path if hold else None))
             if notes := table.notes | ({} if tally is None else {TALLY: tally.to_json()}):
                 writer.add_key_value_metadata(notes)
     except BaseException:
-        release([path])
+        held.release(path)
         raise
-    if path in _held_bytes:
-        _held[path] = table.held
 
 
 def write(
@@ -152,20 +159,28 @@ def row_group(file: pq.ParquetFile, group: int, columns: list[str] | None = None
     return file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()[0]
 
 
-def read(path: str, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+def read(path: str, columns: list[str] | None = None, last_use: bool = False) -> Iterator[pa.RecordBatch]:
     """Yield the batches that were stored."""
-    return read_groups(path, None, columns)
+    return read_groups(path, None, columns, last_use)
 
 
-def read_groups(path: str, groups: Iterable[int] | None, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-    """Yield the batches with these numbers, or all of them."""
-    if (held := _held.get(path)) is not None:
-        chosen = held if groups is None else map(held.__getitem__, groups)
-        yield from chosen if columns is None else (batch.select(columns) for batch in chosen)
-        return
-    with _opened(path, storage.open_local if groups is None else storage.seeking) as file:
+def read_groups(
+    path: str, groups: Iterable[int] | None, columns: list[str] | None = None, last_use: bool = False
+) -> Iterator[pa.RecordBatch]:
+    """Yield the batches with these numbers, or all of them. With `last_use`, they are no longer held afterwards."""
+    with _opened(path, storage.open_local if groups is None and not held.has(path) else storage.seeking) as file:
+        schema = file.schema_arrow
         for group in range(file.num_row_groups) if groups is None else groups:
-            yield row_group(file, group, columns)
+            if (batch := held.get(path, group, last_use)) is None:
+                yield row_group(file, group, columns)
+            else:
+                yield _as_stored(batch if columns is None else batch.select(columns), schema)
+
+
+def _as_stored(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    """Give a held batch the types that it would have if it were read from its file. Those of all.parquet differ."""
+    stored = pa.schema(map(schema.field, batch.schema.names))
+    return batch if batch.schema == stored else batch.cast(stored)
 
 
 def ranges(path: str, column: str) -> NDArray[np.int64]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -102,9 +102,10 @@ def _sentences(batch: pa.RecordBatch, row: int) -> pa.RecordBatch:
 
 def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "flags")) -> Iterator[Block]:
     """Yield all the occurrences of a segment."""
-    batches = zip(tables.read(path, list(columns)), tables.read(tables.side_table(path, "sentences")), strict=True)
+    read = partial(tables.read, last_use=True)
+    batches = zip(read(path, list(columns)), read(tables.side_table(path, "sentences")), strict=True)
     following, first, first_spelling = next(batches, None), 0, 0
-    for spellings in tables.read(tables.side_table(path, "spellings")):
+    for spellings in read(tables.side_table(path, "spellings")):
         held = []
         while following and following[0]["spelling"][0].as_py() < first_spelling + len(spellings):
             held.append(following)
@@ -114,10 +115,12 @@ def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "flags")) ->
         found, sentences = _minus(found, "spelling", first_spelling), _minus(sentences, "first", first)
         yield Block(first, found, sentences, spellings)
         first, first_spelling = first + len(found), first_spelling + len(spellings)
+        del found, sentences
 
 
 def _minus(batch: pa.RecordBatch, name: str, amount: int) -> pa.RecordBatch:
-    return batch.set_column(batch.schema.get_field_index(name), name, as_array(as_numbers(batch[name]) - amount))
+    less = np.subtract(as_numbers(batch[name]), amount, out=np.empty(len(batch), np.int32), casting="unsafe")
+    return batch.set_column(batch.schema.get_field_index(name), name, as_array(less))
 
 
 def rows_of_keys(path: str, keys: Iterable[str]) -> NDArray[np.int64]:

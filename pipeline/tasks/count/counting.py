@@ -91,8 +91,10 @@ def _counts_of(kept: KeptBlock, by_page: bool) -> tuple[pa.RecordBatch, list[int
         *_columns(sums, forms, 0, len(counts.SUMS)),
         np.diff(firsts),
     )
+    del sums, place
     first_page, uses, sentences = _columns(sources.view(np.int32), by_form, SOURCE, SENTENCES + 1)
     least_hash, example = _columns(sources, by_form, LEAST_HASH, EXAMPLE + 1)
+    del sources, by_form
     example &= ROW_MASK
     example += block.first
     pages = np.where(is_site, 0, kept.page[opens] + 1).take(first_page)

@@ -85,7 +85,7 @@ def read(
     """Yield some segments' rows for a range of buckets, nested and NUMBERED."""
     for number, path in enumerate(paths, first_segment):
         groups = tables.groups_holding(path, "bucket", np.arange(first, end))
-        both = (tables.read_groups(each, groups) for each in (path, tables.side_table(path, "sources")))
+        both = (tables.read_groups(each, groups, last_use=True) for each in (path, tables.side_table(path, "sources")))
         for rows, sources in zip(*both, strict=True):
             segment = as_array(np.full(len(rows), number, np.int32))
             counts = nested(rows.append_column(NUMBERED.field("segment"), segment), sources)

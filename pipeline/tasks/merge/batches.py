@@ -98,7 +98,7 @@ def mine_batch(batch: Batch, lean: bool, keep_counts: bool, threads: int, lithop
     tally = tables.read_tallies(paths)
     with storage.writing(batch.listing) as draft:
         draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
-    tables.release()
+    tables.held.release()
     for segment in () if keep_counts else batch.segments[batch.with_text :]:
         _remove_counts(batch.last, segment)
     return str(tally)
