@@ -6,7 +6,7 @@ import pytest
 from pipeline.errors import DamagedFile
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
-from tests.pipeline.readers.documents import text_of
+from tests.pipeline.readers.documents.builders import text_of
 
 GUIDE = """---
 title: Draft layout

@@ -32,7 +32,7 @@ def run(folder: Path, program: str) -> list[str]:
     (folder / "kernels.py").write_text(KERNELS)
     (folder / "tmp").mkdir(exist_ok=True)
     settings = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    settings |= {"PYTHONPATH": str(Path(__file__).parents[2]), "TMPDIR": str(folder / "tmp")}
+    settings |= {"PYTHONPATH": str(Path(__file__).parents[3]), "TMPDIR": str(folder / "tmp")}
     settings |= dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(folder / "kernels.py"))  # Nothing can be made in a file.
     command = [sys.executable, "-c", f"from kernels import *; {program}"]
     return subprocess.run(command, cwd=folder, env=settings, capture_output=True, text=True, check=True).stdout.split()

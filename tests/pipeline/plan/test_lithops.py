@@ -3,7 +3,6 @@
 import json
 import shlex
 import sys
-from pathlib import Path
 
 import phrasemill
 import pytest
@@ -12,9 +11,10 @@ from pipeline.errors import UserError
 from pipeline.plan import lithops
 from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
+from tests.conftest import ROOT
 
 pytest_plugins = ["tests.servers"]
-ROOT = Path(__file__).parents[2]
+
 ROWS = ["We painted the harbour crane, and then it was sold to the people who work there."]
 
 

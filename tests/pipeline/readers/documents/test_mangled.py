@@ -10,10 +10,10 @@ import pytest
 from pipeline.readers.context import Damage, ReadContext
 from pipeline.readers.formats import read_file
 from pipeline.tally import Tally
-from tests.pipeline.readers.documents import at, docx, epub, odt, pdf, run, tarred, zipped
-from tests.pipeline.readers.test_mail import HEADER
-from tests.pipeline.readers.test_markup import GUIDE, LATEX, SPHINX
-from tests.pipeline.readers.test_subtitles import SRT, VTT
+from tests.pipeline.readers.documents.builders import at, docx, epub, odt, pdf, run, tarred, zipped
+from tests.pipeline.readers.documents.test_mail import HEADER
+from tests.pipeline.readers.documents.test_markup import GUIDE, LATEX, SPHINX
+from tests.pipeline.readers.documents.test_subtitles import SRT, VTT
 
 MIME = "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html; charset=utf-8\n\n<p>Hi\n--b--\n"
 TEXTS = {"md": GUIDE, "tex": LATEX, "rst": SPHINX, "srt": SRT, "vtt": VTT}

@@ -110,7 +110,7 @@ def test_results_beside_their_source_are_not_read_by_the_next_run(tmp_path):
         assert counts(phrasemill.rank(".", out=".", cache="cache")) == {"harbour crane": 1, "steel beam": 1}
 
 
-def test_an_html_file_loses_lines_only_if_it_has_a_site_s_chrome(tmp_path):
+def test_an_html_file_loses_lines_only_if_it_has_a_site_s_boilerplate(tmp_path):
     body = f"<h1>Gift card</h1><p>{STORY}</p><ul><li>Shopping cart</li></ul>"
     saved(tmp_path, "written.html", f"<html><body>{body}</body></html>")
     saved(tmp_path, "fetched.html", f"<html><body>{body}<footer>Privacy policy</footer></body></html>")

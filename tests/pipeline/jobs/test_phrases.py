@@ -128,7 +128,7 @@ def test_with_no_english_the_old_tables_go_and_the_run_says_why(luigi, corpus):
     assert run.rows("phrases.csv") == []
 
 
-def test_glued_chrome_gives_nothing(luigi, corpus):
+def test_glued_boilerplate_gives_nothing(luigi, corpus):
     page = "Skip to content\nMay 3, 2016by Sam Sample4 min readReply\nThe harbour crane lifted a steel beam.\nLog in"
     run = luigi("--source", corpus([page]))
     assert sorted(pq.read_table(run.out / "all.parquet")["phrase"].to_pylist()) == ["harbour crane", "steel beam"]

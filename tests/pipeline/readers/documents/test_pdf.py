@@ -9,7 +9,7 @@ from pipeline.errors import DamagedFile
 from pipeline.readers.documents import confined
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
-from tests.pipeline.readers.documents import at, column, pdf, placed, text_of
+from tests.pipeline.readers.documents.builders import at, column, pdf, placed, text_of
 
 STORY = (
     "The old harbour crane lifted a steel beam onto the deck of the cargo ship while the dock workers waited for "

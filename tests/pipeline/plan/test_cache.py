@@ -18,10 +18,11 @@ import pytest
 from pipeline import code_hash
 from pipeline.plan import steps
 from pipeline.store import results, storage
+from tests.conftest import ROOT
 from tests.servers import CRAWL
 
 pytest_plugins = ["tests.servers"]
-ROOT = Path(__file__).parents[2]
+
 SAMPLE = sorted((files("phrasemill_data") / "sample").iterdir(), key=str)
 PAGES = [
     ("https://a.example/", "The harbour crane lifted a steel beam. We painted the harbour cranes."),

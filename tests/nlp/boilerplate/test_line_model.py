@@ -45,14 +45,14 @@ def test_plain_prose_is_kept_whole(text):
 
 
 @pytest.mark.parametrize("chrome", CHROME)
-def test_one_sentence_is_found_among_chrome(chrome):
+def test_one_sentence_is_found_among_boilerplate(chrome):
     for sentence in PROSE:
         assert strip_boilerplate(f"{chrome}\n{sentence}") == sentence
         for menu in MENUS:
             assert strip_boilerplate(f"{menu}\n{sentence}\n{chrome}") == sentence
 
 
-def test_a_page_of_nothing_but_chrome_comes_back_empty():
+def test_a_page_of_nothing_but_boilerplate_comes_back_empty():
     assert strip_boilerplate("\n".join(MENUS + CHROME)) == ""
 
 

@@ -24,7 +24,7 @@ def kept(pages, skip=0, **options):
 
 
 @pytest.mark.parametrize("url", [None, "https://help.example/7"])
-def test_a_row_loses_its_chrome_only_if_it_shows_itself_to_be_a_web_page(url):
+def test_a_row_loses_its_boilerplate_only_if_it_shows_itself_to_be_a_web_page(url):
     assert kept([(url, text, None) for text in [*TICKETS, WEB_PAGE]]) == [*TICKETS, STORY]
 
 
@@ -34,7 +34,7 @@ def test_a_short_document_keeps_its_lines_unless_all_pages_are_taken_as_crawled(
     assert kept(pages, all_crawled=True) == [STORY] * 3
 
 
-def test_a_web_page_that_was_saved_as_text_loses_its_chrome_but_a_list_of_labels_does_not():
+def test_a_web_page_that_was_saved_as_text_loses_its_boilerplate_but_a_list_of_labels_does_not():
     labels = "Skip to content\nHome\nAbout us\nShop\nCart\nLog in\nContact\nSearch\nPrivacy Policy"
     article = " ".join([STORY] * 4)
     assert kept([(None, labels, False), (None, f"{labels}\n{article}", False)]) == [labels, article]

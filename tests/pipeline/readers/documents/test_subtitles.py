@@ -1,6 +1,6 @@
 import pytest
 
-from tests.pipeline.readers.documents import text_of
+from tests.pipeline.readers.documents.builders import text_of
 
 SRT = """1
 00:00:01,000 --> 00:00:02,500

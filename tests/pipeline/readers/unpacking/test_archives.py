@@ -8,7 +8,7 @@ import pytest
 from pipeline.errors import DamagedFile
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
-from tests.pipeline.readers.documents import at, docx, pdf, placed, run, tarred, zipped
+from tests.pipeline.readers.documents.builders import at, docx, pdf, placed, run, tarred, zipped
 
 FILES = {
     "a/notes.txt.gz": gzip.compress(b"Some notes."),

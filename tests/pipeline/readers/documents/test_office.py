@@ -3,7 +3,7 @@ import pytest
 from pipeline.errors import DamagedFile
 from pipeline.readers.documents import xml_parts
 from tests.pipeline.readers.builders import read, saved
-from tests.pipeline.readers.documents import docx, epub, odt, placed, run, text_of, zipped
+from tests.pipeline.readers.documents.builders import docx, epub, odt, placed, run, text_of, zipped
 
 RAISED = '<vertAlign val="superscript"/>'
 

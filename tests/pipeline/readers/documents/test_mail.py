@@ -3,7 +3,7 @@ from email.message import EmailMessage
 import pytest
 
 from pipeline.errors import DamagedFile
-from tests.pipeline.readers.documents import pages_of, text_of
+from tests.pipeline.readers.documents.builders import pages_of, text_of
 
 HEADER = "From: kim@a.example\nTo: lee@b.example\nDate: Tue, 5 Mar 2024 10:00:00 +0100\nSubject: Roof\n"
 OWN = "The roofer’s van is here."
