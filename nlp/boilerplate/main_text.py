@@ -69,13 +69,18 @@ def _of_pages(lines: Lines, chosen: NDArray[np.bool_]) -> Lines:
 def is_markup(lines: Lines, asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Say which lines of the `asked` pages are Markdown's front matter, link definitions or fenced code."""
     found = np.zeros(lines.size, np.bool_)
+    if not asked.any():
+        return found
     first, third = lines.data[lines.starts], lines.data.take(lines.starts + 2, mode="clip")
     suspects = np.flatnonzero((first == ord("[")) | ((first == third) & np.isin(first, _OPENINGS)))
     pages = np.unique(lines.firsts.searchsorted(suspects, "right") - 1)
     for page in pages[asked[pages]].tolist():
         own = slice(lines.firsts[page], lines.firsts[page + 1])
         starts, ends = lines.starts[own], lines.ends[own]
-        for match in _MARKUP.finditer(lines.data[starts[0] : ends[-1]].tobytes()):
+        text = lines.data[starts[0] : ends[-1]].tobytes()
+        if not (b"]: " in text or b"```" in text or text.startswith((b"---", b"+++"))):  # The pattern is slow to fail.
+            continue
+        for match in _MARKUP.finditer(text):
             low, high = starts.searchsorted(starts[0] + match.span())
             found[own][low:high] = True
     return found

@@ -18,11 +18,11 @@ HEAD_BYTES = 1 << 20
 PIECE_BYTES = 1 << 13
 """How much text is decoded at a time, and so how closely a bad byte is located."""
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
-"""Those that English text is saved in. Offered all, the detector takes a lone "é" for Baltic or Czech."""
+"""The encodings of English text. Given every encoding, chardet would take a lone "é" for Baltic or Czech."""
 
 
 class Content:
-    """An open file. Any compression of the whole is undone in all that it gives."""
+    """An open file. If it is compressed, every method gives the decompressed content."""
 
     def __init__(
         self, stored: IO[bytes], name: str, text_field: str = "", threads: int = 1, archive: "Content | None" = None

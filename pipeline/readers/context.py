@@ -54,7 +54,7 @@ class Document(NamedTuple):
     """Whether it is a web page as it was fetched, with its menus and footers. None if only its text can tell."""
     file: int = 0
     number: int | None = None
-    """A reader leaves these two alone. They are set as the segment is read."""
+    """`file` and `number` are set by `read_segment`, and not by a format's reader."""
 
     def as_page(self, text: bytes) -> Page:
         return Page(self.url, text, self.id, self.file, self.place, self.date, self.crawled, self.number)
@@ -110,13 +110,13 @@ class Damage(Exception):
 
 
 class NotPages(Damage):
-    """A sound file of some other kind. One that merely turned up in a folder is passed over."""
+    """An undamaged file that holds no pages. If it was found in a folder, and not named, it is skipped."""
 
     reason = NOT_TEXT
 
 
 class Unreadable(NotPages):
-    """A sound document whose text is out of reach. In a folder it is counted under `reason`."""
+    """An undamaged document whose text cannot be extracted. In a folder it is skipped, and counted under `reason`."""
 
     def __init__(self, cause: str, cure: str, reason: str) -> None:
         super().__init__(cause, cure)
@@ -144,9 +144,9 @@ class ReadContext:
     id_field: str = ""
     date_field: str = ""
     own_fields: Sequence[str] = ()
-    """The other fields of rows that are wanted."""
+    """The fields to read from rows, beyond the text, the address, the id and the date."""
     known_fields: dict[str, None] = field(default_factory=dict)
-    """Takes the names of the fields that rows have, if any others are wanted."""
+    """Collects the names of the rows' fields, for error messages. It is filled only if `own_fields` are wanted."""
     threads: int = 1
     unit: str = ""
     """What the format is made of: records, lines, rows or blocks."""

@@ -1,7 +1,7 @@
 """Look fields up by name, a column at a time, in the rows of JSON, CSV, a workbook, Parquet or Arrow."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from pipeline.readers.context import NAME_IT, Damage, NoText
@@ -44,9 +44,9 @@ def text_fields(flag: str) -> list[str]:
     return [name.strip() for name in flag.split(",") if name.strip()] or [TEXT_FIELD]
 
 
-def of_objects(rows: Sequence[Mapping[str, Any]], path: str = "") -> Block:
+def of_objects(rows: Sequence[dict[str, Any]], path: str = "") -> Block:
     names = dict.fromkeys(chain.from_iterable(rows))
-    return Block(len(rows), names, lambda name: [row.get(name) for row in rows], path=path)
+    return Block(len(rows), names, lambda name: list(map(dict.get, rows, repeat(name))), path=path)
 
 
 def names_in(block: Block) -> Iterator[str]:

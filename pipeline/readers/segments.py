@@ -29,7 +29,7 @@ from pipeline.tally import UNREAD_PROSE, Tally
 Opener = Callable[[], IO[bytes]]
 CARRIAGE_RETURN, ESCAPE = b"\r\x1b"
 _COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*[mK]")
-"""What a terminal leaves in a pasted log."""
+"""The ANSI colour codes that a pasted terminal log has."""
 MANY_ROWS, MANY_BYTES = 100, 1 << 17
 """Fewer rows than this, with less text than this, are quicker to take one by one than by column."""
 
@@ -98,6 +98,7 @@ def _openers(segment: Segment, fetched: str | None, stack: ExitStack) -> list[Op
 
 
 def _measured(opener: Opener) -> IO[bytes]:
+    """Open a file, and have the progress display follow how much of it has been read."""
     stored = opener()
     size = os.fstat(stored.fileno()).st_size or 1
     status.measure_reading(lambda: os.lseek(stored.fileno(), 0, os.SEEK_CUR) / size)
@@ -153,7 +154,7 @@ def _safe_names(names: Texts) -> Texts:
 
 
 def _explained(name: str, cause: str, cure: str, sound: bool = False) -> DamagedFile:
-    """A file whose field was misnamed is sound, so skipping it is no cure."""
+    """Word the error. It suggests --skip-damaged, unless the file is sound and only a field was misnamed."""
     return DamagedFile(f"{name} {cause}. {cure}{'.' if sound or cure.startswith(NAME_IT) else OR_SKIP}")
 
 

@@ -16,7 +16,7 @@ from pipeline.readers.context import Damage
 
 SECONDS = 5
 SECONDS_PER_MIB = 30
-"""Of CPU time. A PDF that is all text takes about 2 s for each MiB."""
+"""The limit is on CPU time. A PDF that is all text takes about 2 s for each MiB."""
 MEMORY = 1 << 30
 MEMORY_PER_BYTE = 4
 _CURE = "If it is sound, split it or save it as text"

@@ -12,7 +12,7 @@ from pipeline.readers.unpacking import zips
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _TITLE = re.compile(rb"<title>[^<]*</title>")
-"""No part of a chapter's text. It repeats the heading, or the book's title."""
+"""A chapter's title element is not its text. It repeats the heading, or the book's title."""
 _RAISES = re.compile(rb"vertical-align:\s*super|(?<![\w-])top:\s*-0?\.\d+em")
 _CLASS = re.compile(rb"\.([\w-]++)(?=\s*+(?:,|$))")
 _SPAN = re.compile(rb'<(?:span|a) [^<>]{0,200}?class="([^"<>]{1,200})"[^<>]{0,200}>([^<]{1,20})</(?:span|a)>')

@@ -13,7 +13,7 @@ from pipeline.readers.prose import superscripts
 from pipeline.readers.unpacking import zips
 
 MOST_TAGS = 3_000_000
-"""In one part, whose tree is held in memory. A Word file has about a thousand to a page."""
+"""The most tags in one part, whose tree is held in memory. A Word file has about a thousand to a page."""
 
 Element = Any
 

@@ -36,7 +36,8 @@ def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Ite
     size = started_size = 0  # In characters.
     context.number = 1
     for piece, characters in content.utf8_pieces():
-        if rows and (size > BLOCK_BYTES or len(rows) >= BLOCK_ROWS) and (rows[1:] or started or not piece.isspace()):
+        is_full = size > BLOCK_BYTES or len(rows) >= BLOCK_ROWS or started_size >= RECORD_BYTES
+        if rows and is_full and (started or piece.strip()):  # A document may end in blank lines.
             yield of_objects(rows)
             rows, size, may_be_document = [], 0, False
         lines = io.BytesIO(piece).readlines()
@@ -53,7 +54,7 @@ def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Ite
         if started_size < RECORD_BYTES:
             started += rest
     if started_size >= RECORD_BYTES:
-        raise _too_large() if may_be_document else cut_short()
+        raise _too_large() if may_be_document and not rows else cut_short()
     rows += _objects([b"".join(started)] if started else [], context)
     if may_be_document and len(rows) == 1:
         yield from _blocks(*json_objects.rows_in(rows[0], context.text_field))

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from pipeline import pages
-from pipeline.readers.content import utf8
+from pipeline.pages import texts_of
 from pipeline.readers.prose.wrapping import WIDTHS, mend, unwrap
 
 _BLOCKS = "p|div|ul|ol|li|table|tr|td|h[1-6]|blockquote|pre|section|article|header|nav|main|figure|dl"
@@ -36,22 +35,20 @@ _TO_BREAK = re.compile(r"\r\n?|\n")
 
 def contents(columns: list[Sequence[str]]) -> tuple[Texts, NDArray[np.bool_]]:
     """Join each row's fields of text into a page, and say which pages are HTML."""
-    texts = columns[0] if len(columns) == 1 else ["\n".join(filter(None, row)) for row in zip(*columns, strict=True)]
-    encoded, is_html = pages.texts_of(texts), np.zeros(len(texts), np.bool_)
-
-    def page_of(row: int, plain: bytes) -> bytes:
-        text = _unwrapped(texts[row])
-        if _has_signs(text):
-            parts = [_read(column[row]) for column in columns if column[row]]
-            if any(has_tags for _, has_tags in parts):
-                is_html[row] = True
-                text = "<br>".join(part if has_tags else _as_html(part) for part, has_tags in parts)
-            else:
-                text = _unwrapped("\n".join(part for part, _ in parts))
-        return plain if text is texts[row] else utf8(text)
-
-    may_change = (encoded.data == ord("\n")) | (encoded.data == ord("<")) | (encoded.data == ord("&"))
-    return pages.edited(encoded, pages.holding(encoded, may_change), page_of), is_html
+    joined = columns[0] if len(columns) == 1 else ("\n".join(filter(None, row)) for row in zip(*columns, strict=True))
+    texts = list(joined)
+    is_html = np.zeros(len(texts), np.bool_)
+    for row in [row for row, text in enumerate(texts) if "\n" in text or "<" in text or "&" in text]:
+        texts[row] = _unwrapped(texts[row])
+        if not _has_signs(texts[row]):
+            continue
+        parts = [_read(column[row]) for column in columns if column[row]]
+        if any(has_tags for _, has_tags in parts):
+            is_html[row] = True
+            texts[row] = "<br>".join(part if has_tags else _as_html(part) for part, has_tags in parts)
+        else:
+            texts[row] = _unwrapped("\n".join(part for part, _ in parts))
+    return texts_of(texts), is_html
 
 
 def _has_signs(text: str) -> bool:

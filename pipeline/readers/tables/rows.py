@@ -38,7 +38,7 @@ def _naming_fields(context: ReadContext) -> tuple[Sequence[str], Sequence[str], 
 
 
 def as_rows(blocks: Iterable[Block], context: ReadContext) -> Iterator[Rows]:
-    """Some rows may lack a field, but not all."""
+    """Make pages of the rows. Raise `Damage` if a field that a flag names is in none of the first rows."""
     named = {"--url-field": context.url_field, "--id-field": context.id_field, "--date-field": context.date_field}
     totals, names = context.tally.totals, text_fields(context.text_field)
     before, known, unseen = totals["pages_read"], dict[str, None](), None

@@ -19,7 +19,7 @@ BUFFER_BYTES = 1 << 17
 AHEAD_BYTES = 4 << 20
 """How much is unpacked at a time for a reader that takes blocks, or by a spare thread."""
 CHUNK_BYTES = 1 << 14
-"""Packed bytes taken at a time. What is left of them is copied at the end of every gzip member, so they are few."""
+"""Packed bytes read at a time. It is small because the unused rest is copied at the end of every gzip member."""
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ZSTD_SKIPPABLE = b"\x2a\x4d\x18"
@@ -39,7 +39,7 @@ class Packing(NamedTuple):
 
 
 class Allowance:
-    """What one stored file may unpack to, through all its layers. Each layer alone could stay within the ratio."""
+    """Limits what a file unpacks to over all its nested archives, each of which could be within the ratio alone."""
 
     def __init__(self, stored: IO[bytes]) -> None:
         self._packed, self._size = stored.seek(0, io.SEEK_END), 0

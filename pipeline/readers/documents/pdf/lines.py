@@ -12,7 +12,7 @@ from pypdfium2 import raw
 from pipeline.readers.prose.superscripts import CLOSE, OPEN
 
 WIDE_GAP, WIDE_SPACE, WIDEST_SPACE = 0.75, 1.75, 3.5
-"""In heights of a line. A justified line has spaces above the first, and after a full stop above the second."""
+"""Gaps, in line heights. A justified line's spaces can exceed the first, and after a full stop the second."""
 
 _WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?")
 """Those two are PDFium's marks for a hyphen at a line's end. No line break follows them."""
@@ -26,7 +26,7 @@ Box = tuple[float, float, float, float]
 
 
 class Line(NamedTuple):
-    """Or a word. Measures are in points, with the text upright and `top` less than `bottom`."""
+    """A line or a word. Measures are in points, with the text upright and `top` less than `bottom`."""
 
     text: str
     left: float
