@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, signed
 from nlp.arrays.texts import Texts
-from nlp.tagging.characters import BREAKS, TABLE_SIZE
+from nlp.english.characters import BREAKS, TABLE_SIZE
 
 EDGE, TEXT_END, SPACE = 0xFF, 0xFE, 0x20
 LAST_IDEOGRAPH = 0x3FFFF

@@ -1,13 +1,13 @@
 """Pages in the Arrow batches that stages pass on, and edits to a few of the texts in a column."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
-from pipeline.readers.context import Page, Rows
 from pipeline.store.columns import as_batch, as_column, as_mask, as_texts, joined, strings, whole
 
 BATCH_BYTES = 4 << 20
@@ -28,6 +28,21 @@ PAGES = pa.schema(
 numbers the segment's files. The others are a `Document`'s, and a string is empty where the page has none."""
 NAME_COLUMNS = ["url", "id", "file", "place"]
 """What `names` needs."""
+
+
+class Page(NamedTuple):
+    """One page, as plain text."""
+
+    url: str | None
+    text: bytes
+    """Valid UTF-8, with lines that end in a bare line feed."""
+    id: str = ""
+    file: int = 0
+    place: str = ""
+    date: str = ""
+    crawled: bool | None = False
+    number: int | None = None
+    """None for a page that comes from no file. Such pages are numbered as they come."""
 
 
 def batches(pages: Iterable[Page]) -> Iterator[pa.RecordBatch]:
@@ -54,20 +69,13 @@ def _batch(pages: list[Page], first: int) -> pa.RecordBatch:
         np.array(files),
         texts_of(places),
         texts_of(dates),
-        _flags(np.array([value is not None for value in crawled]), np.array(crawled, np.bool_)),
+        optional_flags(np.array([value is not None for value in crawled]), np.array(crawled, np.bool_)),
     ]
     return as_batch(PAGES, *columns)
 
 
-def of_rows(rows: Rows) -> pa.RecordBatch:
-    """Make a batch of rows whose contents are plain text."""
-    size = len(rows.numbers)
-    crawled = _flags(np.full(size, rows.crawled is not None), np.full(size, bool(rows.crawled)))
-    files = np.full(size, rows.file)
-    return as_batch(PAGES, rows.numbers, rows.urls, rows.contents, rows.ids, files, rows.places(), rows.dates, crawled)
-
-
-def _flags(known: NDArray[np.bool_], values: NDArray[np.bool_]) -> pa.BooleanArray:
+def optional_flags(known: NDArray[np.bool_], values: NDArray[np.bool_]) -> pa.BooleanArray:
+    """Return a column of `values` that is null where they are not `known`."""
     return pa.Array.from_buffers(pa.bool_(), len(known), [as_mask(known).buffers()[1], as_mask(values).buffers()[1]])
 
 

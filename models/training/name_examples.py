@@ -16,9 +16,9 @@ from nlp.chunking import phrases
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.english import traits
 from nlp.names import titles
-from nlp.names.model import windows
 from nlp.tagging import vocabulary
 from nlp.tagging.engines import FastEngine, Tagged
+from nlp.tagging.name_model import windows
 
 NO_NAME, PERSON, ORGANISATION, PLACE, OTHER = range(5)
 _LABELS = {

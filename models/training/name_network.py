@@ -1,4 +1,4 @@
-"""The name model as PyTorch trains it, and its conversion to the integers that `nlp.names.model` runs."""
+"""The name model as PyTorch trains it, and its conversion to the integers that `nlp.tagging.name_model` runs."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nlp.names.model import ENDINGS, HIDDEN, INPUTS, SHAPE_TRAITS, WIDTH
+from nlp.tagging.name_model import ENDINGS, HIDDEN, INPUTS, SHAPE_TRAITS, WIDTH
 
 STEP = 24.0
 """The integer that stands for 1 in a word's vector. A word's own part stays under 3 and the others under 1, to fit."""

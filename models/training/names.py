@@ -24,7 +24,8 @@ from models.training.name_examples import PERSON, Example, Examples
 from models.training.name_network import Network
 from nlp.english import spelling, traits
 from nlp.english.lexicon import fold, hash_words, lexicon
-from nlp.names import model, titles
+from nlp.names import titles
+from nlp.tagging import name_model
 
 WORDS, EPOCHS, BATCH = 135_000, 8, 256
 MOST_USES, COMMON_SURNAME = 8, 25
@@ -55,7 +56,7 @@ def known_words() -> tuple[list[str], Tensor]:
 def table_rows(seen: dict[tuple[str, int], int], words: list[str]) -> Tensor:
     """Return the rows, in the model's three tables, of each word that the examples hold."""
     rows, (forms, word_traits) = {word: row for row, word in enumerate(words, 1)}, zip(*seen, strict=True)
-    spelled = model.spelling_rows(spelling.lines("\n".join([*forms, ""])), np.array(word_traits))
+    spelled = name_model.spelling_rows(spelling.lines("\n".join([*forms, ""])), np.array(word_traits))
     return torch.from_numpy(np.stack([np.array([rows.get(form, 0) for form in forms]), *spelled], axis=1))
 
 
@@ -78,7 +79,7 @@ def train(prior: Tensor, rows: Tensor, examples: dict[str, list[Example]]) -> Ne
                 shown = rows[words]
                 hidden = torch.rand(len(rows))[words] < HIDDEN_WORDS
                 shown[..., 0] *= ~hidden
-                odds = network(head, shown, words != model.NO_WORD).log_softmax(1)
+                odds = network(head, shown, words != name_model.NO_WORD).log_softmax(1)
                 wrong = classes[:, None] >> torch.arange(odds.shape[1]) & 1 == 0
                 odds.masked_fill(wrong, -1e4).logsumexp(1).mean().neg().backward()
             optimiser.step()
@@ -86,7 +87,7 @@ def train(prior: Tensor, rows: Tensor, examples: dict[str, list[Example]]) -> Ne
     return network.eval()
 
 
-def titled_names(data: Path, trained: model.Model) -> NDArray[np.uint64]:
+def titled_names(data: Path, trained: name_model.Model) -> NDArray[np.uint64]:
     """Return Wikipedia's names of two words that seem to start with a title, though the second alone is no person."""
     lines = corpora.lines_of(data / "lists/wikipedia-all.txt.gz")
     pairs = [pair for line in lines if len(pair := fold(line).replace(".", "").split()) == 2]
@@ -98,14 +99,14 @@ def titled_names(data: Path, trained: model.Model) -> NDArray[np.uint64]:
         np.arange(count, dtype=np.int32),
         np.arange(0, count, 2, dtype=np.int32)[:, None] + np.int32([0, 2]),
     )
-    together = model.windows(numbers, (numbers % 2 == 0).astype(np.uint8), spans)
-    alone = model.windows(numbers, np.ones(count, np.uint8), spans + np.int32([1, 0]))
+    together = name_model.windows(numbers, (numbers % 2 == 0).astype(np.uint8), spans)
+    alone = name_model.windows(numbers, np.ones(count, np.uint8), spans + np.int32([1, 0]))
     surnames = Counter(compress(words[1::2], trained.types.choose(vectors, together) == PERSON))
     chosen = trained.titles.choose(vectors, together) == titles.TITLE
     chosen &= trained.types.choose(vectors, alone) != PERSON
     chosen &= np.array([surnames[word] < COMMON_SURNAME for word in words[1::2]])  # "Mr. White" is a person.
     stems = hash_words(lexicon().singulars(words)).reshape(-1, 2)[chosen]
-    return np.unique(model.pair_hashes(*stems.T))
+    return np.unique(name_model.pair_hashes(*stems.T))
 
 
 def is_left_out(example: Example) -> bool:
@@ -115,7 +116,7 @@ def is_left_out(example: Example) -> bool:
 @torch.no_grad()
 def report(network: Network, rows: Tensor, head: str, examples: list[Example]) -> None:
     words, classes = as_tensors(examples)
-    scores = network(head, rows[words], words != model.NO_WORD)
+    scores = network(head, rows[words], words != name_model.NO_WORD)
     right, sources = (classes >> scores.argmax(1) & 1).numpy(), np.array([each.source for each in examples])
     for label, chosen in ("class 0", classes.numpy() & 1 == 1), ("others", classes.numpy() & 1 == 0):
         shares = (f"{source} {right[chosen & (sources == source)].mean():.3f}" for source in np.unique(sources))
@@ -139,7 +140,9 @@ def main() -> None:
     for head in examples if options.check else ():
         report(network, rows, head, list(filter(is_left_out, examples[head])))
     arrays: dict[str, Any] = network.arrays() | {"word_hashes": hash_words(words).astype(np.uint32)}
-    arrays["titled_names"] = titled_names(options.data, model.Model(arrays | {"titled_names": np.empty(0, np.uint64)}))
+    arrays["titled_names"] = titled_names(
+        options.data, name_model.Model(arrays | {"titled_names": np.empty(0, np.uint64)})
+    )
     np.savez(options.model, **arrays)
 
 

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.texts import Texts
-from nlp.english import traits
-from nlp.tagging import characters
+from nlp.english import characters, traits
 
 LONGEST_WORD = 48
 """In bytes. A longer token is cut to this length where it is stored, and is in no phrase."""

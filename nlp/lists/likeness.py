@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
 from nlp.lists.forms import DOUBT
-from nlp.names.model import types_alone
 from nlp.names.use_bits import TYPES
 from nlp.ranking.subphrases import words_of
 from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
+from nlp.tagging.name_model import types_alone
 
 ALIKE, UNKNOWN_COSINE = 0.85, 0.6
 """From the first cosine up, vectors tell the order no better than lists do."""

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel
 from nlp.english import traits
-from nlp.names.model import model, pair_hashes, windows
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
+from nlp.tagging.name_model import model, pair_hashes, windows
 from nlp.tagging.vocabulary import Vocabulary
 
 JOINED, TITLE, BEFORE_PERSON = range(3)

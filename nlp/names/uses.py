@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
 from nlp.english import traits
-from nlp.names.model import DOUBTED, model, windows
 from nlp.names.use_bits import INTRODUCED, NAME, SURE, TYPE_SHIFT
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
+from nlp.tagging.name_model import DOUBTED, model, windows
 from nlp.tagging.vocabulary import Vocabulary
 
 PROSE, FIRST_WORD, HEADING = range(3)

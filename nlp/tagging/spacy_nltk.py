@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nlp.arrays.texts import Texts
-from nlp.english import spelling
-from nlp.tagging import characters, penn, tokenizer
+from nlp.english import characters, spelling
+from nlp.tagging import penn, tokenizer
 from nlp.tagging.engines import Tagged, tagged
 from nlp.tagging.vocabulary import Vocabulary
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from nlp.arrays import vectors
 from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.texts import Texts
-from nlp.tagging import characters as sort
+from nlp.english import characters as sort
 
 PIECE_TOKENS = 3 << 16
 """Tokens come in pieces of at most this many, which bounds memory whatever the size of a text.

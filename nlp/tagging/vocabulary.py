@@ -12,7 +12,7 @@ from nlp.arrays.spans import gather, hash_spans, hash_texts, picked
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, traits, wordlists
 from nlp.english.lexicon import fold, hash_words, lexicon
-from nlp.names import model as names
+from nlp.tagging import name_model
 from nlp.tagging.tagger import Tagger
 from nlp.tagging.tokenizer import PIECE_TOKENS
 
@@ -45,7 +45,7 @@ class Vocabulary:
         """A hash of the word's singular."""
         self.spans = np.zeros((CAPACITY, 3, 2), np.int32)
         """Where its SHOWN, FOLDED and SINGULAR forms start and end in `forms`."""
-        self.name_vectors = np.zeros((CAPACITY + 1, names.WIDTH), np.int8)
+        self.name_vectors = np.zeros((CAPACITY + 1, name_model.WIDTH), np.int8)
         """Its vector in the name model. The last row stands for no word."""
         self.forms = np.empty(1 << 20, np.uint8)
         self._listed = Lookup.of(hash_words(list(wordlists.TRAITS)))
@@ -94,7 +94,7 @@ class Vocabulary:
         singular_spans = self._singulars(folded, folded_spans, rows, found)
         self.spans[new] = np.concatenate([shown_spans, folded_spans, singular_spans]).T.reshape(-1, 3, 2)
         self.stems[new] = hash_spans(np.frombuffer(self.forms.data.toreadonly(), np.uint8), *singular_spans)
-        self.name_vectors[new] = names.model().vectors(folded, hashes, found)
+        self.name_vectors[new] = name_model.model().vectors(folded, hashes, found)
         self.traits[new] = found | run_on_words(lower, found) * traits.RUN_ON
         if self._tagger:
             self._tagger.learn(new, plain, lower)

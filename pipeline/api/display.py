@@ -2,15 +2,27 @@
 
 from collections.abc import Iterator
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
+
+import pyarrow as pa
 
 from pipeline.export import summary
 
-if TYPE_CHECKING:
-    from .result import Result
+
+class Shown(Protocol):
+    """What is needed of a `Result`."""
+
+    run: dict[str, Any]
+
+    @property
+    def notes(self) -> list[str]: ...
+
+    def table(self, name: str) -> pa.Table: ...
+
+    def _names(self) -> list[str]: ...
 
 
-def as_text(result: "Result") -> str:
+def as_text(result: Shown) -> str:
     columns = [
         summary.column(name, shown[-1], [(row[0], row[-1]) for row in rows]) for name, shown, rows in _tops(result)
     ]
@@ -19,7 +31,7 @@ def as_text(result: "Result") -> str:
     return "\n".join([_heading(result), "", *tables, *notes, _contents(result)])
 
 
-def as_html(result: "Result") -> str:
+def as_html(result: Shown) -> str:
     tables = "".join(
         f"<table><thead>{_row('th', [f'.{name}', *shown[1:]])}</thead>"
         f"<tbody>{''.join(_row('td', row) for row in rows)}</tbody></table>"
@@ -34,15 +46,15 @@ def as_html(result: "Result") -> str:
     )
 
 
-def _heading(result: "Result") -> str:
+def _heading(result: Shown) -> str:
     return ": ".join(filter(None, [result.run["task"], summary.funnel(result.run)]))
 
 
-def _contents(result: "Result") -> str:
+def _contents(result: Shown) -> str:
     return "Has " + ", ".join(f".{name}" for name in (*result._names(), "run", "save(folder)"))
 
 
-def _tops(result: "Result") -> Iterator[tuple[str, list[str], list[list[Any]]]]:
+def _tops(result: Shown) -> Iterator[tuple[str, list[str], list[list[Any]]]]:
     """Yield each main table's name, the columns to show, and its first rows."""
     for file in result.run.get("tables", ()):
         top = result.table(name := file.rpartition(".")[0]).slice(0, summary.ROWS)

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import IO, Any, TextIO, cast
 
 from pipeline.readers.context import RECORD_BYTES, Damage
-from pipeline.readers.unpacking.streams import Allowance, blocks, head, unpacked
+from pipeline.readers.streams import Allowance, blocks, head, unpacked
 
 MAGIC_BYTES = 512
 HEAD_BYTES = 1 << 20

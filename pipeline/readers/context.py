@@ -23,21 +23,6 @@ FETCH_AGAIN = "Download or copy it again"
 NAME_IT = "Name the right one with"
 
 
-class Page(NamedTuple):
-    """One page, as plain text."""
-
-    url: str | None
-    text: bytes
-    """Valid UTF-8, with lines that end in a bare line feed."""
-    id: str = ""
-    file: int = 0
-    place: str = ""
-    date: str = ""
-    crawled: bool | None = False
-    number: int | None = None
-    """None for a page that comes from no file. Such pages are numbered as they come."""
-
-
 class Document(NamedTuple):
     """A page as its file holds it."""
 
@@ -55,9 +40,6 @@ class Document(NamedTuple):
     file: int = 0
     number: int | None = None
     """`file` and `number` are set by `read_segment`, and not by a format's reader."""
-
-    def as_page(self, text: bytes) -> Page:
-        return Page(self.url, text, self.id, self.file, self.place, self.date, self.crawled, self.number)
 
 
 class Rows(NamedTuple):

@@ -96,9 +96,9 @@ _HTML = opening(r"(?i)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+html|ht
 HTML = Format("HTML", "pipeline.readers.prose.html:read", ".html .htm .xhtml", _HTML)
 TEXT = Format("text", "pipeline.readers.documents.plain_text:read", ".txt .text")
 CSV = Format("CSV", "pipeline.readers.tables.delimited:read", ".csv .tsv", _has_header, many_pages=True)
-ZIP = Format("zip", "pipeline.readers.unpacking.archives:read_zip", ".zip", magic(rb"PK(\x03\x04|\x05\x06)"),
+ZIP = Format("zip", "pipeline.readers.archives:read_zip", ".zip", magic(rb"PK(\x03\x04|\x05\x06)"),
              many_pages=True, signed=True)
-TAR = Format("tar", "pipeline.readers.unpacking.archives:read_tar", ".tar .tgz .tbz2 .txz",
+TAR = Format("tar", "pipeline.readers.archives:read_tar", ".tar .tgz .tbz2 .txz",
              magic(rb".{257}ustar(\x00|  \x00)"), many_pages=True, signed=True)
 XLSX = Format("XLSX", "pipeline.readers.tables.workbook:read", ".xlsx .xlsm", holding(r"xl/workbook\.xml"),
               many_pages=True, signed=True)

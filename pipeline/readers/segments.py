@@ -23,7 +23,7 @@ from pipeline.readers.context import NAME_IT, OVERSIZE, PAGE_BYTES, Damage, Docu
 from pipeline.readers.formats import read_file
 from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
-from pipeline.store.columns import as_mask
+from pipeline.store.columns import as_batch, as_mask
 from pipeline.tally import UNREAD_PROSE, Tally
 
 Opener = Callable[[], IO[bytes]]
@@ -169,7 +169,21 @@ def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[pages.Page
     """Give the text of each document that has any."""
     for document in documents:
         if text := _text(document.content, document.is_html, tally):
-            yield document.as_page(text)
+            yield as_page(document, text)
+
+
+def as_page(document: Document, text: bytes) -> pages.Page:
+    return pages.Page(
+        document.url, text, document.id, document.file, document.place, document.date, document.crawled, document.number
+    )
+
+
+def batch_of_rows(rows: Rows) -> pa.RecordBatch:
+    """Make a batch of rows whose contents are plain text."""
+    size = len(rows.numbers)
+    crawled = pages.optional_flags(np.full(size, rows.crawled is not None), np.full(size, bool(rows.crawled)))
+    columns = rows.numbers, rows.urls, rows.contents, rows.ids, np.full(size, rows.file), rows.places(), rows.dates
+    return as_batch(pages.PAGES, *columns, crawled)
 
 
 def as_batches(found: Iterable[Document | Rows], tally: Tally) -> Iterator[pa.RecordBatch]:
@@ -197,7 +211,7 @@ def _batch(rows: Rows, tally: Tally) -> pa.RecordBatch:
     for byte in CARRIAGE_RETURN, ESCAPE:
         chosen |= pages.holding(texts, texts.data == byte)
     texts = pages.edited(texts, chosen, lambda row, content: _text(content, rows.is_html[row], tally))
-    batch, has_text = pages.of_rows(rows._replace(contents=texts)), np.diff(texts.offsets) > 0
+    batch, has_text = batch_of_rows(rows._replace(contents=texts)), np.diff(texts.offsets) > 0
     return batch if has_text.all() else batch.filter(as_mask(has_text))
 
 

@@ -17,6 +17,7 @@ from pipeline.plan.stages import StageContext
 from pipeline.readers.context import Document, Rows
 from pipeline.readers.fields import plain
 from pipeline.readers.inputs import Segment
+from pipeline.readers.segments import as_page, batch_of_rows
 from pipeline.slices.field_types import Column, Typed, as_dates, typed
 from pipeline.store import tables
 from pipeline.store.columns import as_flags, as_mask, numbers_of, strings, whole
@@ -54,10 +55,10 @@ def read_fields(context: StageContext, own_fields: Sequence[str]) -> None:
 def _batches(found: Iterable[Document | Rows], own: Sequence[str], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
     for kind, run in groupby(found, type):
         if kind is Document:
-            documents = (each.as_page(b"") for each in run if isinstance(each, Document))
+            documents = (as_page(each, b"") for each in run if isinstance(each, Document))
             yield from (_with_own(batch, [None] * len(own), False, schema) for batch in pages.batches(documents))
         for rows in (each for each in run if isinstance(each, Rows)):
-            batch = pages.of_rows(rows._replace(contents=pages.blanks(len(rows.numbers))))
+            batch = batch_of_rows(rows._replace(contents=pages.blanks(len(rows.numbers))))
             yield _with_own(batch, [rows.own_fields.get(name) for name in own], rows.decimal_commas, schema)
 
 

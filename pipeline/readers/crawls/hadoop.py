@@ -9,7 +9,7 @@ import pyarrow as pa
 from zlib_ng import zlib_ng
 
 from pipeline.readers.context import RECORD_BYTES, Damage
-from pipeline.readers.unpacking.streams import read_exactly
+from pipeline.readers.streams import read_exactly
 
 Codec = Callable[[bytes], bytes]
 

@@ -8,7 +8,7 @@ from pipeline.readers.content import Content, valid_utf8
 from pipeline.readers.context import Damage, Document, ReadContext
 from pipeline.readers.crawls import hadoop
 from pipeline.readers.crawls.hadoop import Codec, corrupt, read_int, read_sized, read_text, read_vint
-from pipeline.readers.unpacking.streams import cut_short, read_exactly, refuse_bomb
+from pipeline.readers.streams import cut_short, read_exactly, refuse_bomb
 
 TEXT = b"org.apache.hadoop.io.Text"
 SYNC_ESCAPE = -1

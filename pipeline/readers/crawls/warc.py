@@ -17,7 +17,7 @@ from pipeline.readers.content import Content, valid_utf8
 from pipeline.readers.context import OTHER_MEDIA, OVERSIZE, Damage, Document, ReadContext, Rows, names_another_language
 from pipeline.readers.crawls import framing
 from pipeline.readers.crawls.framing import BLOCK, DATE, DIGEST, LANGUAGE, MEDIA_TYPE, PAYLOAD_TYPE, TYPE, URL
-from pipeline.readers.unpacking.streams import cut_short
+from pipeline.readers.streams import cut_short
 
 RECORD_TYPES = {"warcinfo", "response", "resource", "request", "metadata", "revisit", "conversion", "continuation"}
 _WITHOUT_PAGES = ("warcinfo", "request", "metadata")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from pipeline.readers import zips
 from pipeline.readers.content import Content
 from pipeline.readers.context import Document, ReadContext
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import Element, attribute
-from pipeline.readers.unpacking import zips
 
 _PARTS = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 """Headers, footers and comments are parts of their own."""

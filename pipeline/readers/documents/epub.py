@@ -5,10 +5,10 @@ import zipfile
 from collections.abc import Iterator
 from functools import partial
 
+from pipeline.readers import zips
 from pipeline.readers.content import Content, html_as_utf8
 from pipeline.readers.context import Damage, Document, ReadContext, locked
 from pipeline.readers.documents import xml_parts
-from pipeline.readers.unpacking import zips
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _TITLE = re.compile(rb"<title>[^<]*</title>")

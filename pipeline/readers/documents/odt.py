@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from pipeline.readers import zips
 from pipeline.readers.content import Content
 from pipeline.readers.context import Document, ReadContext, locked
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import attribute
-from pipeline.readers.unpacking import zips
 
 _MANIFEST = "META-INF/manifest.xml"
 _UNSEEN = ("tracked-changes", "annotation", "note-citation", "binary-data", "scripts", "forms", "title", "desc")

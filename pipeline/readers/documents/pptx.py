@@ -4,11 +4,11 @@ import posixpath
 import zipfile
 from collections.abc import Iterator
 
+from pipeline.readers import zips
 from pipeline.readers.content import Content
 from pipeline.readers.context import Document, ReadContext
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import Element, attribute
-from pipeline.readers.unpacking import zips
 
 _PRESENTATION = "ppt/presentation.xml"
 _RUNNING = ("hdr", "ftr", "dt", "sldNum")

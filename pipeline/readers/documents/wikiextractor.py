@@ -7,7 +7,7 @@ from functools import partial
 
 from pipeline.readers.content import Content, utf8
 from pipeline.readers.context import PAGE_BYTES, Damage, Document, ReadContext
-from pipeline.readers.unpacking.streams import cut_short
+from pipeline.readers.streams import cut_short
 
 _OPENING = re.compile(r'\ufeff?<doc id="([^"]*)"(?: revid="[^"]*")?(?: url="([^"]*)")?')
 _TAG = re.compile(r"</?(?:a|br|ref|nowiki|templatestyles|onlyinclude|includeonly)\b[^<>]*>|__[A-Z]+__")

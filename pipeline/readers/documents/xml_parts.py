@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from pipeline.readers import zips
 from pipeline.readers.context import Damage
 from pipeline.readers.prose import superscripts
-from pipeline.readers.unpacking import zips
 
 MOST_TAGS = 3_000_000
 """The most tags in one part, whose tree is held in memory. A Word file has about a thousand to a page."""

@@ -9,7 +9,7 @@ from itertools import islice
 from pipeline.readers.content import Content, html_as_utf8
 from pipeline.readers.context import OVERSIZE, PAGE_BYTES, Document, ReadContext
 from pipeline.readers.prose import html_tags, superscripts
-from pipeline.readers.unpacking.streams import BUFFER_BYTES
+from pipeline.readers.streams import BUFFER_BYTES
 
 _ENTITY = re.compile(rb"&#?\w{1,32};?")
 _BOILERPLATE = re.compile(rb"<(?:nav|header|footer|aside|script|form)[\s>]", re.IGNORECASE)

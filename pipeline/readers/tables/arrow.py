@@ -10,9 +10,9 @@ import pyarrow as pa
 from pipeline.readers.content import Content
 from pipeline.readers.context import Damage, ReadContext, Rows
 from pipeline.readers.fields import BLOCK_ROWS
+from pipeline.readers.streams import refuse_bomb
 from pipeline.readers.tables import columnar
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking.streams import refuse_bomb
 
 FILE_MAGIC = b"ARROW1"
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from pipeline.readers.context import Damage, ReadContext
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, Block, Column, plain
+from pipeline.readers.streams import refuse_bomb
 from pipeline.readers.tables.rows import wanted_fields
-from pipeline.readers.unpacking.streams import refuse_bomb
 
 BATCH_ROWS = 16
 """Few enough that a batch of the largest pages fits in memory."""

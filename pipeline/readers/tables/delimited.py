@@ -9,10 +9,10 @@ from typing import IO
 
 from pipeline.readers.content import Content
 from pipeline.readers.context import PAGE_BYTES, RECORD_BYTES, Damage, ReadContext, Rows
+from pipeline.readers.streams import cut_short
 from pipeline.readers.tables import cells
 from pipeline.readers.tables.headers import SEPARATORS, Header, find_header, first_rows, names_text
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking.streams import cut_short
 
 _REQUOTE = "Save it with quotes around each cell that holds a separator, a quote or a line break"
 

@@ -11,9 +11,9 @@ import msgspec
 from pipeline.readers.content import Content
 from pipeline.readers.context import OVERSIZE, RECORD_BYTES, Damage, ReadContext, Rows
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, Block, of_objects
+from pipeline.readers.streams import cut_short
 from pipeline.readers.tables import json_objects
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking.streams import cut_short
 
 _DOCUMENT = re.compile(r'\s*(\[\s*\{|\{[ \t]*[\r\n]|\{.*[\[{,]\r?\n[ \t]+["{])')
 _NAMED_AS_LINES = re.compile(r"\.(jsonl|ndjson)(\.\w+)?$", re.IGNORECASE)

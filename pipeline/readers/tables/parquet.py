@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 from pipeline.readers.content import Content
 from pipeline.readers.context import Damage, ReadContext, Rows
 from pipeline.readers.fields import Block
+from pipeline.readers.streams import refuse_bomb
 from pipeline.readers.tables import columnar
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking.streams import refuse_bomb
 
 _LIST_STEPS = re.compile(r"\.(list\.(element|item)|bag\.array\w*|array)(?=\.|$)|\.(key_value|map)\.(key|value).*")
 """What the path of a stored column has, and the name of its field lacks."""

@@ -9,13 +9,13 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
+from pipeline.readers import zips
 from pipeline.readers.content import Content
 from pipeline.readers.context import Damage, NoText, ReadContext, Rows
 from pipeline.readers.fields import as_strings
 from pipeline.readers.tables import cells
 from pipeline.readers.tables.headers import HEADER_ROWS, header_among, names_text
 from pipeline.readers.tables.rows import as_rows
-from pipeline.readers.unpacking import zips
 
 LAST_ROW, LAST_COLUMN = 1 << 20, 1 << 10
 """Excel's own limit on rows, and ours on columns. openpyxl makes up every empty cell before a far one."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pipeline import pages
 from pipeline.errors import without_html
 from pipeline.plan.stages import Batches, StageContext
-from pipeline.readers.segments import as_batches, one_by_one
+from pipeline.readers.segments import as_batches, as_page, one_by_one
 from pipeline.tasks.text.page_tables import store_pages
 
 NOT_HTML = "not HTML"
@@ -25,7 +25,7 @@ def _html_pages(context: StageContext) -> Iterator[pages.Page]:
     for document in one_by_one(context.contents()):
         if document.is_html:
             tally.totals["pages_html"] += 1
-            yield document.as_page(document.content)
+            yield as_page(document, document.content)
         else:
             tally.drop("pages", NOT_HTML)
     if tally.totals["pages_read"] and not tally.totals["pages_html"] and not context.segment.loose:

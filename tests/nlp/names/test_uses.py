@@ -9,8 +9,8 @@ import pytest
 import nlp
 from nlp.arrays.texts import Texts
 from nlp.chunking.phrases import engine_for, find
-from nlp.names import model
 from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT, TYPES
+from nlp.tagging import name_model
 
 
 def readings(*texts):
@@ -76,7 +76,7 @@ def test_capitals_alone_make_no_name():
 
 def test_the_model_sees_nothing_beyond_a_sentence():
     words, openings = np.arange(10, 17, dtype=np.int32), np.array([1, 0, 1, 0, 0, 0, 1], np.uint8)
-    assert model.windows(words, openings, np.array([[0, 1], [3, 6]], np.int32)).tolist() == [
+    assert name_model.windows(words, openings, np.array([[0, 1], [3, 6]], np.int32)).tolist() == [
         [-1, -1, 10, -1, -1, 10, 11, -1],
         [-1, 12, 13, 14, 14, 15, -1, -1],
     ]

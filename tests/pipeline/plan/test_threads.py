@@ -6,8 +6,8 @@ import random
 
 import pytest
 
+from pipeline.readers import streams
 from pipeline.readers.context import Damage
-from pipeline.readers.unpacking import streams
 
 WORDS = "harbour crane steel beam cargo ship dock worker morning tide wind turbine river barge".split()  # noqa: SIM905
 

@@ -10,10 +10,10 @@ from backports import zstd
 
 from pipeline import pages
 from pipeline.errors import DamagedFile
+from pipeline.readers import streams
 from pipeline.readers.context import Damage, ReadContext
 from pipeline.readers.formats import read_file
 from pipeline.readers.segments import one_by_one
-from pipeline.readers.unpacking import streams
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import (
     PAGES,

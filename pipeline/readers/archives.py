@@ -8,12 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
-from pipeline.readers import formats
+from pipeline.readers import formats, zips
 from pipeline.readers.content import Content
 from pipeline.readers.context import PAGE_BYTES, Damage, Document, NotPages, ReadContext, Rows
 from pipeline.readers.formats import read_content
-from pipeline.readers.unpacking import zips
-from pipeline.readers.unpacking.streams import BUFFER_BYTES
+from pipeline.readers.streams import BUFFER_BYTES
 
 DEEPEST = 3
 """How many archives a file may lie in."""

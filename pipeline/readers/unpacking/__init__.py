@@ -1,1 +1,0 @@
-"""Compression and archives, and the limit on what they may unpack to."""
