@@ -27,19 +27,26 @@ from pipeline.tasks.merge import Mining
 from pipeline.tasks.rank import Merged
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from pipeline.tasks.count.kept_pages import KeptBlock, KeptPages
+    from pipeline.uses import Uses
 
 TRACED_SEGMENTS = 16
 """A phrase that is in no table is looked for in the text of this many segments."""
 
 
 class CountedText(NamedTuple):
-    """Some pages."""
+    """Some of the pages that count, all of one segment."""
 
     text: pa.LargeStringArray
     """The lines that count."""
     whole: pa.LargeStringArray
     name: pa.LargeStringArray
+    segment: int
+    page: "NDArray[np.int64]"
+    """Each one's number in the segment."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,17 +135,30 @@ class Run:
     def text(self) -> Iterator[CountedText]:
         """Yield the pages that count."""
         from pipeline.pages import names
+        from pipeline.store.columns import as_numbers
         from pipeline.tasks.count.kept_pages import kept_text
 
-        for segment in self.with_text:
+        for number, segment in enumerate(self.with_text):
             for pages, text in kept_text(self.tables(segment), self.pages(segment)):
-                yield CountedText(text, pages["text"], names(pages, segment.labels))
+                yield CountedText(text, pages["text"], names(pages, segment.labels), number, as_numbers(pages["page"]))
 
     def occurrences(self, segment: Segment) -> Iterator["KeptBlock"]:
         """Yield all of a segment's occurrences, and say which count."""
         from pipeline.tasks.count.kept_pages import kept_blocks
 
         return kept_blocks(self.tables(segment), self.pages(segment))
+
+    def uses(self, rows: pa.Table) -> Iterator["Uses"]:
+        """Yield the uses of some distinct ranked rows, in the order of the text: `count` alone, and `total` in all.
+
+        `rows` need a `key`, a `kind` and a `count`. The occurrences are read once, however many rows there are.
+        """
+        from pipeline.uses import RowFinder
+
+        with self.ranked() as connection:
+            finder = RowFinder(connection, rows)
+        for number, segment in enumerate(self.with_text):
+            yield from finder.uses(self.occurrences(segment), number)
 
     def ranked(self) -> AbstractContextManager[Any]:
         """Give a DuckDB in which the view `ranked` is all.parquet."""

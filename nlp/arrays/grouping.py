@@ -116,18 +116,19 @@ def _move_slots(old: NDArray[np.uint64], slots: NDArray[np.uint64]) -> None:
             slots[slot, 0], slots[slot, 1] = old[at, 0], old[at, 1]
 
 
-def order_of(numbers: NDArray[Any]) -> NDArray[np.int64]:
-    """Return the stable order of fewer than 2³² numbers, each from 0 up to 2³²."""
-    packed = numbers.astype(np.uint64) << np.uint64(32) | np.arange(len(numbers), dtype=np.uint64)
-    packed.sort()
-    return packed.view(np.int64) & 0xFFFFFFFF
-
-
 def firsts_of(sizes: NDArray[Any]) -> NDArray[np.int64]:
     """Return the offsets of runs with these sizes: where each starts, and then where the last ends."""
     firsts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=firsts[1:])
     return firsts
+
+
+def members(firsts: NDArray[np.integer], runs: NDArray[np.integer]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """List the members of some runs, given all runs' offsets. Return each one's place in `runs`, and its own place."""
+    starts = firsts.take(runs)
+    sizes = firsts.take(runs + 1) - starts
+    owners = np.arange(len(runs)).repeat(sizes)
+    return owners, (starts - firsts_of(sizes)[:-1]).take(owners) + np.arange(len(owners))
 
 
 def having(values: NDArray[np.int64], bits: int) -> NDArray[np.int32]:

@@ -1,6 +1,5 @@
 """Find where terms stand in texts, in either number, and with or without their hyphens."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import keywords
+from nlp.arrays.grouping import members
 from nlp.arrays.texts import Texts
-from nlp.english.lexicon import lexicon
+from nlp.english.written_forms import in_either_number, is_acronym, written_forms
 
 
 class Mentions(NamedTuple):
@@ -52,9 +52,8 @@ class Terms:
         pieces = [np.empty((3, 0), np.int64)]
         for matcher, firsts, terms in self._matchers:
             forms, starts, ends = matcher.find(texts)
-            sizes = np.diff(firsts)[forms]
-            places = np.repeat(firsts[forms] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
-            pieces.append(np.array([terms[places], starts.repeat(sizes), ends.repeat(sizes)]))
+            match, places = members(firsts, forms)
+            pieces.append(np.array([terms[places], starts[match], ends[match]]))
         term, start, end = found = np.concatenate(pieces, axis=1)
         term, start, end = found = found[:, np.lexsort((-end, start, term))]
         apart = np.ones(len(term), np.bool_)
@@ -68,14 +67,6 @@ def _keeps_case(spelling: str) -> bool:
 
 
 def _forms(spelling: str) -> set[str]:
-    if _keeps_case(spelling):
-        singular = re.sub(r"(?<=[A-Z])s$", "", spelling)
-        return {spelling, singular, f"{singular}s"} if singular[-1].isupper() else {spelling}
-    head, joint, tail = re.split(r"( (?:of|for|to) |$)", spelling.lower(), maxsplit=1)
-    start, last = re.split(r"(?=[^ -]*$)", head, maxsplit=1)
-    (singular,) = lexicon().singulars([last])
-    plural = re.sub(r"(?<=[^aeiou])y$", "ie", singular) + ("es" if singular.endswith(("s", "x", "ch", "sh")) else "s")
-    # "new" is not "news", and "right" is seldom "rights".
-    numbers = {last, singular, *[plural] * (lexicon().singulars([plural]) == [singular])}
-    written = {start + word + joint + tail for word in numbers}
-    return {form.replace(old, new) for form in written for old, new in ("--", "- ", " -") if form.strip("-")}
+    if not _keeps_case(spelling):
+        return written_forms(spelling.lower())
+    return in_either_number(spelling) if is_acronym(spelling) else {spelling}  # "Windows" is no plural of "Window".

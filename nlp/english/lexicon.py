@@ -4,7 +4,8 @@ This also folds words into the form that keys hold.
 """
 
 import re
-from functools import cache
+from collections import defaultdict
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,6 +86,20 @@ class Lexicon:
             )
         ]
 
+    def plurals(self, singular: str) -> list[str]:
+        """Return the words that have a folded word as their singular. "news" is not among those of "new"."""
+        stem = re.sub(r"(?<=[^aeiou])y$", "ie", singular)
+        regular = stem + ("es" if singular.endswith(("s", "x", "ch", "sh")) else "s")
+        listed = map(self._word, self._plural_rows.get(self.rows(hash_words([singular])).item(), ()))
+        return [*listed, *[regular] * (self.singulars([regular]) == [singular])]
+
+    @cached_property
+    def _plural_rows(self) -> dict[int, list[int]]:
+        rows, plurals = defaultdict(list), np.flatnonzero(self.singular_rows)
+        for singular, plural in zip(self.singular_rows[plurals].tolist(), plurals.tolist(), strict=True):
+            rows[singular].append(plural)
+        return rows
+
     def _heads_in_singular(self, compound: str) -> str:
         return _BEFORE_PREPOSITION.sub(lambda head: self.singulars([head[0]])[0], compound)
 
@@ -108,6 +123,12 @@ def possible_keys(phrase: str) -> set[str]:
         for each in {plain, plain.replace("-", " ")}
     ]
     return {*folded, *lexicon().singulars(folded)}
+
+
+def inflected_words(phrase: str) -> list[tuple[int, int]]:
+    """Return the spans of the words that `Lexicon.singulars` may change: any before a preposition, and the last."""
+    spaced = phrase.replace("-", " ")
+    return [word.span() for word in (*_BEFORE_PREPOSITION.finditer(spaced), *re.finditer(r"\S+$", spaced))]
 
 
 def close_compounds(lower_words: str) -> str:

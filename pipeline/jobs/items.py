@@ -182,6 +182,8 @@ class ItemJob(RunJob):
     """A name for the scheduler's UI, and the work."""
     evidence_keys: tuple[str, ...] = ("key",)
     """The columns of a ranked row that hold the keys of the merged rows that give its examples."""
+    groups_count_inside_longer = False
+    """Whether a row's groups add up to its `total`, and not to its `count`. Only a job on phrases can set it."""
 
     def row_filter(self) -> RowFilter:
         return self[RowOptions].filter(self.keys_of)
@@ -211,7 +213,8 @@ class ItemJob(RunJob):
         merged = self.run(crawls=by.crawls(self.sources.segments) if by else ())
         ranking = self.ranking(merged)
         run = replace(merged.ranked_by(ranking), rows=rows)
-        groups, by_group = by.steps(merged, self[PageOptions].date_order) if by else (None, [])
+        inside, date_order = self.groups_count_inside_longer, self[PageOptions].date_order
+        groups, by_group = by.steps(run if inside else merged, date_order, inside) if by else (None, [])
         tops = _top_steps(merged.to_rank(), run, self.values["top"], self.evidence_keys)
         parts = [f"{RANKED}/part-{number:03}.parquet" for number in range(len(ranking))] if ranking[1:] else [RANKED]
         return self.export_plan(

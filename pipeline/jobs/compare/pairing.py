@@ -1,16 +1,18 @@
 """Pair the phrases of two runs, and compare them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 
 from pipeline.jobs import log_odds
 from pipeline.slices.filters import RowFilter
-from pipeline.store import database, storage
+from pipeline.store import database
 
 SIDES = ("focus", "reference")
+USES = "count"
+"""The column of all.parquet that a side's count is: `count`, or `total` for uses inside longer phrases too."""
 COLUMNS = (
     "phrase",
     "z",
@@ -88,14 +90,10 @@ class Comparison:
 @contextmanager
 def compare(focus: Sequence[str], reference: Sequence[str], unit: str, wanted: RowFilter) -> Iterator[Comparison]:
     """Compare the files of two all.parquet over `unit`, sites or pages. The filter tests both sides together."""
-    with ExitStack() as stack:
-        first, second = (
-            [stack.enter_context(storage.open_local(path)) for path in side] for side in (focus, reference)
-        )
-        connection = stack.enter_context(database.connect())
+    with database.viewing({"focus_rows": focus, "reference_rows": reference}) as connection:
         sides = (
-            f"SELECT *, {in_focus} AS in_focus {database.parquet(files)} WHERE count > 0"
-            for files, in_focus in ((first, True), (second, False))
+            f"SELECT * REPLACE ({USES} AS count), {side == 'focus'} AS in_focus FROM {side}_rows WHERE {USES} > 0"
+            for side in SIDES
         )
         connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL BY NAME '.join(sides)}")
         sizes = dict(connection.sql(f"SELECT in_focus, sum({unit}) FROM both_sides GROUP BY ALL").fetchall())

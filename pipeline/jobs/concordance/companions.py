@@ -5,6 +5,8 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.store import database
+from pipeline.store.columns import as_array
+from pipeline.uses import Occurrences
 
 COLUMNS = ("phrase", "relation", "score", "count", "example")
 DESCRIBES, NEARBY = "describes it", "same sentence"
@@ -56,8 +58,10 @@ class Companions:
         self._connection = connection
         connection.execute(SET_UP)
 
-    def add(self, seen: pa.Table, relation: str) -> None:
-        """Note some rows of `key`, `place` and `sentence`."""
+    def add(self, relation: str, occurrences: Occurrences, keys: pa.Array, seen_at: pa.Array) -> None:
+        """Note some companions: the key of each, and at which of the `occurrences` it was seen."""
+        place, sentence = (as_array(each).take(seen_at) for each in (occurrences.place, occurrences.sentence))
+        seen = pa.table({"key": keys, "place": place, "sentence": sentence})
         database.register(self._connection, "more", seen.to_reader)
         self._connection.execute(f"INSERT INTO seen SELECT *, {database.literal(relation)} FROM more")
 

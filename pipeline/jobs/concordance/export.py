@@ -7,20 +7,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nlp.english.lexicon import possible_keys
+from nlp.english.written_forms import as_whole_words, pattern_of
 from pipeline.errors import UserError
 from pipeline.export.evidence import sentences_at
 from pipeline.export.record import checked_tally, describe
-from pipeline.jobs.concordance import companions, lines, uses
+from pipeline.jobs.concordance import companions, lines
 from pipeline.jobs.concordance.descriptions import descriptions
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
 from pipeline.run import Run
-from pipeline.store import csv_files, database
-from pipeline.store.columns import as_array, as_flags, as_lists, as_mask, as_numbers, numbers_of, whole
+from pipeline.store import csv_files
+from pipeline.store.columns import as_array, as_lists, numbers_of
 from pipeline.store.results import Export
 from pipeline.tally import counted
-from pipeline.uses import as_whole_words, longer_rows, own_rows, pattern_of
+from pipeline.uses import longer_rows, own_rows
 
 LINES, COMPANIONS = "concordance.csv", "companions.csv"
 REPORTED_LINES = 20_000
@@ -36,17 +36,18 @@ MEANINGS = {
 def export_concordance(export: Export, record: Mapping[str, Any], run: Run, phrase: str) -> None:
     first, sizes = list[pa.Table](), [0]
     with run.ranked() as connection:
-        row, others = _meant(own_rows(connection, phrase).to_pylist(), phrase, connection)
+        rows = _rows_meant(connection, phrase)
+        row, *others = rows.to_pylist()
         spellings = [row["phrase"], *(each["spelling"] for each in row["variants"] or ()), row["key"]]
         pattern, seen = as_whole_words(pattern_of(spellings)), companions.Companions(connection)
 
         def every_line() -> Iterator[pa.Table]:
-            for found in uses.find(run, _rows_used(connection, row)):
-                cut = lines.lines(sentences_at(found.places, run), pattern)
-                words, rows = descriptions(cut, row["kind"] == "name")
-                places = (as_array(each).take(rows) for each in (found.places, found.sentences))
-                seen.add(pa.table([words, *places], found.neighbours.column_names), companions.DESCRIBES)
-                seen.add(found.neighbours, companions.NEARBY)
+            for uses in run.uses(rows[:1]):
+                cut = lines.lines(sentences_at(uses.place, run), pattern)
+                seen.add(companions.DESCRIBES, uses, *descriptions(cut, row["kind"] == "name"))
+                keys = (nearby := uses.neighbours()).key
+                of_others = pc.indices_nonzero(pc.not_equal(keys, rows["key"][0]))
+                seen.add(companions.NEARBY, nearby, keys.take(of_others), of_others)
                 first.append(cut.slice(0, max(REPORTED_LINES - sum(sizes), 0)))
                 sizes.append(len(cut))
                 yield cut
@@ -82,32 +83,13 @@ def export_concordance(export: Export, record: Mapping[str, Any], run: Run, phra
     export.finish(described)
 
 
-def _meant(rows: list[dict[str, Any]], typed: str, connection: Any) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """Return the row that was meant, and any others. Of Apple and apple, it is the one that was typed."""
-    if not rows:
-        longer = longer_rows(connection, possible_keys(typed))["phrase"][:5].to_pylist()
+def _rows_meant(connection: Any, typed: str) -> pa.Table:
+    """Return the rows that a phrase may mean, the likeliest first. Of Apple and apple, it is the one that was typed."""
+    if not len(rows := own_rows(connection, typed)):
+        longer = longer_rows(connection, typed)["phrase"][:5].to_pylist()
         hint = f"Longer phrases hold it: {', '.join(longer)}. " if longer else ""
         raise UserError(
             f'"{typed}" is no phrase of these pages. {hint}ExplainPhrase says why, and KeywordSearch finds any words.'
         )
-    rows.sort(key=lambda row: (row["phrase"] != typed, (row["kind"] == "name") == typed.islower()))
-    return rows[0], rows[1:]
-
-
-def _rows_used(connection: Any, row: Mapping[str, Any]) -> pa.Table:
-    """Return the `key` of a row and of each longer one in its `total`, with the `readings` of their uses."""
-    longer = longer_rows(connection, [row["key"]]).select(["phrase", "key", "kind"])
-    own = f"SELECT phrase, key, kind FROM ranked WHERE key = {database.literal(row['key'])}"
-    own_rows = connection.sql(f"{own} ORDER BY kind != {database.literal(row['kind'])}").to_arrow_table()
-    if len(own_rows) > 1:
-        is_capitalised = as_flags(pc.match_substring_regex(whole(longer["phrase"]), "[A-Z]"))[1]
-        longer = longer.filter(as_mask(is_capitalised == (row["kind"] == "name")))
-    rows = pa.concat_tables([own_rows[:1], longer])
-    database.register(connection, "used", rows.to_reader)
-    twice = "SELECT key FROM ranked WHERE key IN (SELECT key FROM used) GROUP BY key HAVING count(*) > 1"
-    has_twin = as_numbers(
-        whole(pc.is_in(rows["key"], whole(connection.sql(twice).to_arrow_table()["key"]))).cast("uint8")
-    )
-    is_name = as_numbers(whole(pc.match_substring(rows["kind"], "name")).cast("uint8"))
-    readings = np.where(has_twin, uses.AS_COMMON << is_name, uses.AS_COMMON | uses.AS_NAME)
-    return rows.append_column("readings", as_array(readings))
+    misfits = [(row["phrase"] != typed, (row["kind"] == "name") == typed.islower()) for row in rows.to_pylist()]
+    return rows.take(as_array(np.array(sorted(range(len(rows)), key=misfits.__getitem__))))

@@ -71,7 +71,7 @@ def _look_up(run: Run, typed: str) -> tuple[pa.Table, list[tuple[str, int]]]:
     passing = f"(SELECT count(*) FROM ranked WHERE kind = own.kind AND rank <= own.rank AND {condition})"
     place = f"if({condition}, {passing}, NULL)" if condition else "rank"
     with run.ranked() as connection:
-        longer = uses.longer_rows(connection, possible_keys(typed))[:LISTED].to_pylist()
+        longer = uses.longer_rows(connection, typed)[:LISTED].to_pylist()
         return uses.own_rows(connection, typed, f"{place} AS place"), [(row["phrase"], row["count"]) for row in longer]
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline import pages, uses
+from nlp.english.written_forms import as_whole_words, pattern_of
+from pipeline import pages
 from pipeline.errors import DamagedFile
 from pipeline.export.sentences import cut_sentences
 from pipeline.plan.stages import download_path
@@ -52,7 +53,7 @@ class Trace:
 
 def trace(run: Run, typed: str, keys: Collection[str]) -> Trace:
     """Search the main text and all English text. Only if neither holds the words are the sources read again."""
-    pattern, segments = uses.pattern_of([typed, *sorted(keys)]), run.with_text[:TRACED_SEGMENTS]
+    pattern, segments = pattern_of([typed, *sorted(keys)]), run.with_text[:TRACED_SEGMENTS]
     found = Trace(len(segments))
     in_main_text = in_english = 0
     was_found = False
@@ -111,7 +112,7 @@ def _search(
 
 
 def _matches(batches: Iterable[pa.RecordBatch], pattern: str) -> Iterator[tuple[pa.RecordBatch, re.Match[str]]]:
-    whole_words = uses.as_whole_words(pattern)
+    whole_words = as_whole_words(pattern)
     for batch in batches:
         for row in pc.indices_nonzero(pc.match_substring_regex(batch["text"], pattern, ignore_case=True)).to_pylist():
             if match := whole_words.search(batch["text"][row].as_py()):

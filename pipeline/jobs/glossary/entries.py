@@ -58,39 +58,61 @@ def key_of(term: str) -> str:
     return min(possible_keys(term), key=lambda key: (len(key), key))
 
 
-def ranked_entries(rows: Sequence[Ranked], senses: Sequence[Sense], measure: str) -> list[Entry]:
-    """Return the entries, best first. `rows` say whether they are `wanted`, and hold those of every acronym."""
-    by_key: dict[str, list[Ranked]] = {}
-    for row in sorted(rows, key=lambda row: (-row[measure], row["kind"])):
-        by_key.setdefault(row["key"], []).append(row)
-    entries, taken = _of_acronyms(by_key, senses, measure)
-    for own in by_key.values():
+class RankedRows:
+    """The rows that entries are made from: the best, and those of every acronym and reviewed term.
+
+    Each also says whether it is `wanted`. `measure` is the column that ranks them.
+    """
+
+    def __init__(self, rows: Sequence[Ranked], measure: str) -> None:
+        self.measure, self.by_key = measure, dict[str, list[Ranked]]()
+        for row in sorted(rows, key=lambda row: (-row[measure], row["kind"])):
+            self.by_key.setdefault(row["key"], []).append(row)
+
+    def with_keys(self, keys: Iterable[str]) -> list[Ranked]:
+        return [row for key in sorted(keys) for row in self.by_key.get(key, ())]
+
+    def of_acronym(self, short: str) -> list[Ranked]:
+        return [row for row in self.with_keys([fold(short)]) if _is_written(row, short)]
+
+    def counted_for(self, entry: Entry) -> list[tuple[Ranked, str]]:
+        """Return the rows whose uses are an entry's, each with the acronym that it is, if any."""
+        found = {id(row): (row, "") for row in entry.rows}
+        found |= {id(row): (row, short) for short in entry.acronyms for row in self.of_acronym(short)}
+        if entry.reviewed is not None:  # A reviewer may have added variants.
+            keys = {key for each in entry.spellings for key in possible_keys(each)}
+            found |= {id(row): (row, "") for row in self.with_keys(keys - {row["key"] for row, _ in found.values()})}
+        return list(found.values())
+
+
+def ranked_entries(rows: RankedRows, senses: Sequence[Sense]) -> list[Entry]:
+    """Return the entries, best first."""
+    entries, taken = _of_acronyms(rows, senses)
+    for own in rows.by_key.values():
         if own := [row for row in own if id(row) not in taken]:
             # A word that is read both as a name and as a noun is one term.
             best = next((row for row in own if row["wanted"]), own[0])
             term = _base_form(best)
             entries.append(
-                Entry(term, best["kind"], [key_of(term)], [best], best[measure], best["wanted"], _spellings(best))
+                Entry(term, best["kind"], [key_of(term)], [best], best[rows.measure], best["wanted"], _spellings(best))
             )
     return sorted(entries, key=lambda entry: (-entry.score, entry.term))
 
 
-def _of_acronyms(
-    by_key: Mapping[str, list[Ranked]], senses: Sequence[Sense], measure: str
-) -> tuple[list[Entry], set[int]]:
+def _of_acronyms(rows: RankedRows, senses: Sequence[Sense]) -> tuple[list[Entry], set[int]]:
     """Return an entry for each long form, and the ids of the rows that went into them.
 
     An entry's score is that of its rows together. An acronym's meanings share its own by the pages that spell them out.
     """
     entries: dict[str, Entry] = {}
-    taken: set[int] = set()
+    taken, measure = set[int](), rows.measure
     pages: Counter[str] = Counter()
     for sense in senses:
         pages[sense.short] += sense.pages
     for sense in senses:
         keys = sorted({key for form in sense.forms for key in possible_keys(form)})
-        long_rows = [row for key in keys for row in by_key.get(key, ()) if id(row) not in taken]
-        short_rows = [row for row in by_key.get(fold(sense.short), ()) if _is_written(row, sense.short)]
+        long_rows = [row for row in rows.with_keys(keys) if id(row) not in taken]
+        short_rows = rows.of_acronym(sense.short)
         # Headings and lists add capitals, and "(CTEs)" a plural, that the running text may not have.
         same = [row for row in long_rows if row["count"] and row["key"] in possible_keys(sense.long)]
         shown = _base_form(max(same, key=lambda row: row["count"])) if same else sense.long

@@ -15,7 +15,7 @@ from pipeline.export.evidence import add_evidence
 from pipeline.export.long_forms import believed, senses_of
 from pipeline.jobs.glossary import columns, rounds
 from pipeline.jobs.glossary.columns import ACRONYM_COLUMNS, COLUMNS, STATUSES, Row
-from pipeline.jobs.glossary.entries import Entry, key_of, ranked_entries
+from pipeline.jobs.glossary.entries import Entry, RankedRows, key_of, ranked_entries
 from pipeline.jobs.glossary.reviews import OFFERED, Review
 from pipeline.jobs.glossary.tbx import write_tbx
 from pipeline.jobs.glossary.uses import add_uses
@@ -44,11 +44,12 @@ class GlossaryExport(TableExport):
     def write(self) -> None:
         files, settings, senses = self.export.files, self.record["settings"], senses_of(self.run)
         senses = believed(senses, candidates := self._ranked_rows(senses))
-        ranked = ranked_entries(candidates.to_pylist(), senses, settings["rank_by"])
+        ranked_rows = RankedRows(candidates.to_pylist(), settings["rank_by"])
+        ranked = ranked_entries(ranked_rows, senses)
         listed, rejected = rounds.chosen(ranked, settings["top"], self.review, self.run.rows.always)
         shown = {*listed, *rejected}
         read = dict.fromkeys([*(entry for entry in ranked if entry in shown or entry.acronyms), *listed, *rejected])
-        add_uses(list(read), shown, self.run.text())
+        add_uses(list(read), shown, ranked_rows, self.run)
         self._add_examples([entry for entry in listed if entry.rows])
 
         names = [*COLUMNS, *(self.review.columns if self.review else ())]
@@ -70,7 +71,10 @@ class GlossaryExport(TableExport):
         """Return the best rows that pass the filters, and those of every acronym, reviewed term and user's term."""
         named = [form for sense in senses for form in (sense.short, *sense.forms)]
         for row in self.review.rows if self.review else ():
-            named += [row["term"], *columns.parts(row.get("variants", ""))]
+            named += [
+                row["term"],
+                *(each for name in ("variants", "acronym") for each in columns.parts(row.get(name, ""))),
+            ]
         keys = pa.table(
             {"key": strings(sorted({key for form in named for key in possible_keys(form)}.union(self.run.rows.always)))}
         )

@@ -69,8 +69,11 @@ class GroupBy:
         """If the groups are crawls, return each segment's, which is empty where its name does not say."""
         return [crawl_of(segment) for segment in segments] if self.period == CRAWL else []
 
-    def steps(self, run: Run, date_order: str) -> tuple["GroupCounts", list[Step]]:
-        """Return the tables of the groups' counts, and the steps that write them."""
+    def steps(self, run: Run, date_order: str, inside_longer: bool) -> tuple["GroupCounts", list[Step]]:
+        """Return the tables of the groups' counts, and the steps that write them.
+
+        To count uses `inside_longer` phrases too, the run must be ranked. Otherwise it need only be merged.
+        """
         segments, crawls, labelling = run.segments, self.crawls(run.segments), []
         if len(run.with_text) < len(segments):
             raise UserError(
@@ -82,15 +85,16 @@ class GroupBy:
             work, asked = "pipeline.jobs.groups.labels:label_pages", {"by": self, "date_order": date_order}
             labelling = [fields.step("LabelPages", "labels", work, self.fields, asked)]
         labels, counting = labelling[0].path if labelling else "", []
+        # Any part of the merge is done only once every segment is, and its key covers all that decides what counts.
+        needs = [*labelling, *(run.last_steps if inside_longer else run.last_steps[:1])]
         batches = sizes.batches(segments) if len(segments) > sizes.MOST_SEPARATE else [(each,) for each in segments]
         for first, end in pairwise(accumulate(map(len, batches), initial=0)):
-            # A merge is done only once every segment is, and its key covers all that decides what counts.
             step = table_step(
                 "CountGroups",
                 f"{run.cache}/group-counts",
                 "pipeline.jobs.groups.counting:count_groups",
-                [*labelling, run.last_steps[0]],
-                {"numbers": range(first, end), "crawls": crawls[first:end]},
+                needs,
+                {"numbers": range(first, end), "crawls": crawls[first:end], "inside_longer": inside_longer},
                 run=run,
                 labels=labels,
             )
@@ -98,7 +102,7 @@ class GroupBy:
             counting.append(
                 replace(step, outputs=outputs, shown={"segment": segments[first].name}, also_reads=run.kept_steps)
             )
-        return GroupCounts(self, [step.path for step in counting], labels), [*labelling, *counting]
+        return GroupCounts(self, [step.path for step in counting], labels, inside_longer), [*labelling, *counting]
 
 
 class GroupCounts(NamedTuple):
@@ -108,6 +112,7 @@ class GroupCounts(NamedTuple):
     counts: Sequence[str]
     labels: str
     """Empty where each segment is of one group."""
+    inside_longer: bool
 
 
 @contextmanager

@@ -72,7 +72,7 @@ def export_groups(
     run: Run, groups: GroupCounts, rows: pa.Table, layout: Layout, top: int, files: Mapping[str, str]
 ) -> Grouped:
     """`rows` are those that the run's own tables list."""
-    with totals.added_up(groups.by, groups.counts, run) as connection:
+    with totals.added_up(groups, run) as connection:
         by, said = groups.by, record.of_dates(tables.read_tally(groups.labels)) if groups.labels else []
         sizes = connection.sql('SELECT name AS "group", pages FROM groups ORDER BY number').to_arrow_table()
         write_csv(files[SIZES], [sizes], sizes.column_names)

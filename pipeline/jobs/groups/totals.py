@@ -1,6 +1,6 @@
 """Add the labels' counts up to those of groups and ranked rows, in a database that spills to disk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.jobs import log_odds
-from pipeline.jobs.groups import CRAWL, PERIODS, GroupBy
+from pipeline.jobs.groups import CRAWL, PERIODS, GroupBy, GroupCounts
 from pipeline.run import Run
 from pipeline.store import database, tables
 from pipeline.store.columns import as_array, as_numbers
@@ -42,12 +42,12 @@ SELECT rank * 4 + list_position(['phrase', 'name', 'noun', 'item'], kind) % 4 AS
     {passes} AS passes
 FROM ranked;
 
--- A key with two rows, as Apple and apple, gives each reading to its own. Any other gives both to its one.
+-- If a key has two rows, as Apple and apple do, its uses as a name go to one. Otherwise its only row gets all.
 CREATE TABLE totals AS
 WITH owners AS (
     SELECT key, count(*) > 1 AS apart, coalesce(min(item) FILTER (kind = 'name'), min(item)) AS as_name,
         coalesce(min(item) FILTER (kind != 'name'), min(item)) AS as_noun
-    FROM items WHERE count > 0 GROUP BY key
+    FROM items WHERE count > 0 OR {inside_longer} GROUP BY key
 ),
 owned AS (
     SELECT if(name = 1, as_name, as_noun) AS item, cell, count, if(apart, pages, key_pages) AS pages,
@@ -62,6 +62,11 @@ FROM by_cell JOIN (
 ) USING (cell)
 GROUP BY item, number
 """
+WITH_INNER_USES = """
+UPDATE items SET count = sums.count, pages = sums.pages
+FROM (SELECT item, sum(count) AS count, sum(pages) AS pages FROM totals GROUP BY item) sums WHERE items.item = sums.item
+"""
+"""all.parquet has no figure for the pages that use a phrase inside a longer one."""
 BY_CELL = "SELECT item, cell, sum(count) AS count, sum(pages) AS pages, min(example) AS example FROM owned GROUP BY ALL"
 TYPICAL = """
 WITH sized AS (
@@ -82,8 +87,9 @@ EVERY_PAIR = "items CROSS JOIN sized LEFT JOIN totals USING (item, number)"
 
 
 @contextmanager
-def added_up(by: GroupBy, counts: Sequence[str], run: Run) -> Iterator[Any]:
+def added_up(groups: GroupCounts, run: Run) -> Iterator[Any]:
     """Give a database with the tables `groups`, `items` and `totals`, which has a row for each item in each group."""
+    by, counts = groups.by, groups.counts
     views = {
         "counts": counts,
         "sizes": [tables.side_table(path, "sizes") for path in counts],
@@ -93,7 +99,10 @@ def added_up(by: GroupBy, counts: Sequence[str], run: Run) -> Iterator[Any]:
         lacking = database.literal(f"(no {by.lacking})")
         connection.execute(GROUPS.format(lacking=lacking, **_naming(by)))
         by_cell = BY_CELL if by.period in PERIODS else "FROM owned"
-        connection.execute(TOTALS.format(passes=f"({run.rows.condition() or 'true'})", by_cell=by_cell))
+        passes = f"({run.rows.condition() or 'true'})"
+        connection.execute(TOTALS.format(passes=passes, by_cell=by_cell, inside_longer=groups.inside_longer))
+        if groups.inside_longer:
+            connection.execute(WITH_INNER_USES)
         yield connection
 
 

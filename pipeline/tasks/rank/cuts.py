@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.store import tables
+from pipeline.store import database, tables
 from pipeline.tasks.rank import ordering
 
 SAMPLES, CUTS = "phrasemill_samples", "phrasemill_cuts"
@@ -21,7 +21,7 @@ GROUPS_PER_PART, FEWEST_GROUP_ROWS, MOST_GROUP_ROWS = 4, 256, 1 << 17
 
 
 def sort_items(merged: Sequence[str], parts: int, rank_by: str, memory: int, threads: int, path: str) -> None:
-    with ordering.viewed(merged, "merged", memory, threads) as connection:
+    with database.viewing({"merged": merged}, memory, threads) as connection:
         write_sorted(
             ordering.in_order(connection, ordering.as_merged(connection), rank_by), merged, parts, rank_by, path
         )

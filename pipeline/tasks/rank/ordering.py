@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import accumulate, chain
 from typing import Any
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays.grouping import numbered
 from nlp.arrays.spans import FIRST_BYTES
-from pipeline.store import database, storage, tables
+from pipeline.store import database, tables
 from pipeline.store.columns import as_array, as_flags, as_numbers, as_texts, values_at, whole
 from pipeline.store.spill import held_within, pop_each
 
@@ -41,18 +41,8 @@ def rank_items(
     merged: Sequence[str], rank_by: str, memory: int, threads: int, path: str, query: Query = as_merged
 ) -> str:
     """Write all.parquet as one file."""
-    with viewed(merged, "merged", memory, threads) as connection:
+    with database.viewing({"merged": merged}, memory, threads) as connection:
         return write(in_order(connection, query(connection), rank_by), path)
-
-
-@contextmanager
-def viewed(paths: Sequence[str], name: str, memory: int = database.MEMORY, threads: int = 1) -> Iterator[Any]:
-    """Give a database with a view of some stored tables."""
-    with ExitStack() as stack:
-        files = [stack.enter_context(storage.open_local(path)) for path in paths]
-        connection = stack.enter_context(database.connect(memory, threads))
-        connection.execute(f"CREATE VIEW {name} AS {database.parquet(files)}")
-        yield connection
 
 
 def _registered(connection: Any, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> str:

@@ -270,3 +270,8 @@ def test_links_numerals_and_stray_words_give_no_meaning(chance):
     pages = [f"We spoke about artificial intelligence (AI) on day {day}." for day in range(10)]
     found = phrasemill.glossary([*pages, chance]).acronyms.to_pylist()
     assert [(row["acronym"], row["long_form"]) for row in found] == [("AI", "artificial intelligence")]
+
+
+def test_a_term_s_count_is_its_total_so_a_verb_is_no_use_of_it():
+    Path("docs/pump.txt").write_text("The test is easy. We test the pump. They test it daily. The pump test failed.")
+    assert run()["test"]["count"] == 2

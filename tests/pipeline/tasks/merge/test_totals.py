@@ -20,6 +20,7 @@ from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.count import counting, counts, kept_pages
 from pipeline.tasks.merge import partitions, totals
 from pipeline.tasks.text import page_tables
+from pipeline.uses import KeyFinder
 
 READINGS = [0, NAME, TENTATIVE, NAME | 1 << TYPE_SHIFT, NAME | 4 << TYPE_SHIFT]
 
@@ -164,7 +165,8 @@ def test_counts_by_group_equal_a_plain_loops(tmp_path, monkeypatch):
     segment = made_up(5, 30)[0][0]
     blocks = kept_blocks(stored(tmp_path, 0, segment), Tally())
     found, expected = Counter(), Counter()
-    for row in pa.Table.from_batches(count_by_cell(blocks, lambda page: page % 9, 0)).to_pylist():
+    counts = [count_by_cell(keys, uses, uses.page % 9) for keys, uses in KeyFinder().uses(blocks, 0)]
+    for row in pa.Table.from_batches(counts).to_pylist():
         found.update({(row["key"], row["cell"], name): row[name] for name in ("count", "key_pages")})
     for page, (_, uses) in enumerate(segment):
         expected.update((key, page % 9, "count") for key, *_ in uses)
