@@ -3,8 +3,8 @@
 Kernels allocate nothing: their callers hand them arrays to fill. That lets Numba leave out reference counting, which
 would cost more than the work in loops this small.
 
-Numba notices a change only in a kernel's own file. So a kernel calls only the helpers of its own file and of this one,
-and `_outside_hash` covers this file and the constants that come from others.
+Numba notices a change only in a kernel's own file. So a kernel calls only the helpers of its own file, of this one and
+of `vectors.py`. `_outside_hash` covers this file and the constants of others, among which is `vectors.CHECKSUM`.
 """
 
 import os
@@ -13,7 +13,7 @@ import tempfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar, cast
@@ -21,7 +21,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import binding, ir
-from numba.core import caching, cgutils
+from numba.core import caching, cgutils, codegen, compiler
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -52,26 +52,49 @@ class _PrivateFolder(caching.InTreeCacheLocator):
         return Path(tempfile.gettempdir(), f"phrasemill-kernels-{os.getuid()}")
 
 
+class _LoadedLibrary(codegen.JITCodeLibrary):
+    """Cached machine code, handed straight to the linker. Numba's own way also builds and parses two LLVM modules."""
+
+    def __init__(self, generator: Any, name: str, machine_code: bytes, bitcode: bytes) -> None:
+        codegen.CodeLibrary.__init__(self, generator, name)
+        generator._engine._ee.add_object_file(binding.ObjectFileRef.from_data(machine_code))
+        self._bitcode, self._finalized = bitcode, True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return int(self._codegen._engine.get_function_address(name))
+
+    def _get_module_for_linking(self) -> Any:
+        """Only a compiled caller needs it."""
+        return binding.parse_bitcode(self._bitcode)
+
+
 class _CacheFormat(caching.CompileResultCacheImpl):
     """Numba's own format, without the parts that are slow to load and that a call from Python does not need."""
 
     _locator_classes = caching.CacheImpl._locator_classes + ([_PrivateFolder] if hasattr(os, "getuid") else [])
 
     def reduce(self, result: Any) -> Any:
-        (name, kind, (machine_code, bitcode)), *middle, environments = super().reduce(result)
-        # Numba parses all the bitcode just to learn the name of the entry point, so it gets a stub with that name.
-        stub = ir.Module()
-        entry = ir.Function(stub, ir.FunctionType(ir.VoidType(), []), result.fndesc.llvm_cpython_wrapper_name)
-        ir.IRBuilder(entry.append_basic_block()).ret_void()
-        library = name, kind, (machine_code, binding.parse_assembly(str(stub)).as_bitcode())
+        (name, _, code), description, environment, signature, *_, others = super().reduce(result)
         # An environment holds a function's Python constants. Even an empty one imports that function's module.
-        return (library, *middle, tuple(each for each in environments if each.consts)), bitcode
+        return (name, *code), description, environment, signature, [each for each in others if each.consts]
 
     def rebuild(self, target_context: Any, stored: Any) -> Any:
-        payload, bitcode = stored
-        result = super().rebuild(target_context, payload)
-        result.library._get_module_for_linking = partial(binding.parse_bitcode, bitcode)  # For a compiled caller.
-        return result
+        code, description, environment, signature, others = stored
+        library = _LoadedLibrary(target_context.codegen(), *code)
+        entry_point = target_context.get_executable(library, description, environment)
+        for each in others:
+            library.codegen.set_env(each.env_name, each)
+        return compiler.compile_result(
+            target_context=target_context,
+            typing_context=target_context.typing_context,
+            library=library,
+            environment=environment,
+            entry_point=entry_point,
+            fndesc=description,
+            signature=signature,
+            objectmode=False,
+            lifted=(),
+        )
 
 
 class _QuickCache(caching.FunctionCache):
@@ -83,14 +106,14 @@ class _QuickCache(caching.FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, target_context)
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, _remembering(codegen))
+    def _index_key(self, signature: Any, generator: Any) -> Any:
+        return super()._index_key(signature, _remembering(generator))
 
 
 @cache
-def _remembering(codegen: Any) -> Any:
+def _remembering(generator: Any) -> Any:
     """Numba would ask LLVM to describe the processor again for each kernel."""
-    return SimpleNamespace(magic_tuple=cache(codegen.magic_tuple))
+    return SimpleNamespace(magic_tuple=cache(generator.magic_tuple))
 
 
 def kernel(function: Function) -> Function:
@@ -152,9 +175,9 @@ def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
         start = context.make_array(array)(context, builder, arguments[0]).data
         address, flag = builder.gep(builder.bitcast(start, cgutils.voidptr_t), arguments[1:]), cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        for_reading, to_every_cache, as_data = flag(0), flag(3), flag(1)
+        for_reading, to_second_level, as_data = flag(0), flag(2), flag(1)  # It can wait for more lines than the first.
         instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(instruction, [address, for_reading, to_every_cache, as_data])
+        builder.call(instruction, [address, for_reading, to_second_level, as_data])
 
     return numba.void(array, numba.int64), emit
 

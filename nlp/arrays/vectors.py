@@ -46,18 +46,6 @@ def load(typing_context: Any, array: Any, start: Any, size: Any) -> Any:
 
 
 @_intrinsic
-def prefetch(typing_context: Any, array: Any, start: Any) -> Any:
-    """Fetch `array[start]` into the second-level cache, which can wait for more lines at once than the first."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, values[1:])
-        for_reading, to_second_level, as_data = map(cgutils.int32_t, (0, 2, 1))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, to_second_level, as_data)
-
-    return types.void(array, types.int64), emit
-
-
-@_intrinsic
 def store(typing_context: Any, array: Any, start: Any, vector: Any) -> Any:
     """Write a vector to an array of its type, from `start` on."""
 

@@ -54,6 +54,11 @@ def engine_for(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Itera
         idle.append(engine)
 
 
+def drop_engines() -> None:
+    """Free the idle engines. One that has read much text holds 100 MB or more of vocabulary."""
+    _idle.clear()
+
+
 def load_engine(name: str = "fast", spacy_model: str = "en_core_web_sm") -> Engine:
     """Return a new engine: `fast`, `spacy` or `nltk`."""
     if name == "fast":

@@ -7,16 +7,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from nlp.arrays.grouping import Lookup
+from nlp.arrays.spans import hash_texts
 from pipeline.export.sentences import LONGEST_ITEM, concat_sentences, cut_sentences
 from pipeline.run import Run
 from pipeline.store import parallel, tables
-from pipeline.store.columns import as_array, as_lists, as_numbers, firsts, joined, only_where, strings, whole
+from pipeline.store.columns import (
+    as_array,
+    as_flags,
+    as_lists,
+    as_mask,
+    as_numbers,
+    as_texts,
+    firsts,
+    numbers_of,
+    only_where,
+    strings,
+    whole,
+)
 from pipeline.tasks import schemas
 from pipeline.tasks.chunk.occurrences import places
 from pipeline.tasks.text import page_tables
 
 LISTS = ("variants", "top_sites", "top_tlds")
-MERGED = ["key", "name", "count", "top_site", "example", "examples", *LISTS]
+MERGED = ["hash", "name", "count", "top_site", "example", "examples", *LISTS]
 
 
 def add_evidence(rows: pa.Table, run: Run, in_context: bool = False, longest: int = LONGEST_ITEM) -> pa.Table:
@@ -39,14 +53,21 @@ def add_evidence(rows: pa.Table, run: Run, in_context: bool = False, longest: in
 
 def _merged_rows(rows: pa.Table, merged: Sequence[str], threads: int) -> pa.Table:
     """Return the merged row of each ranked one. The merged tables are streamed, since they may be of any size."""
-    keys = whole(rows["key"]).cast(pa.large_string())
-    batches = (batch for path in merged for batch in tables.read(path, MERGED))
-    chosen = list(parallel.mapped(lambda batch: batch.filter(pc.is_in(batch["key"], keys)), batches, threads))
-    found = pa.Table.from_batches(chosen) if chosen else tables.read_rows(merged[0], 0, 0)
-    # A key that has two rows, as Apple and apple do, has one of the kind `name`.
-    is_name = pc.equal(whole(rows["kind"]), strings(["name"])[0]).cast(pa.uint8())
-    same_reading = pc.index_in(joined(keys, is_name), joined(whole(found["key"]), whole(found["name"])))
-    return found.take(pc.coalesce(same_reading, pc.index_in(keys, whole(found["key"]))))
+    keys, wanted = whole(rows["key"]).cast(pa.large_string()), Lookup(len(rows))
+    numbers, _ = wanted.number(hash_texts(as_texts(keys)))
+
+    def picked(batch: pa.RecordBatch) -> pa.RecordBatch:
+        return batch.take(as_array(np.flatnonzero(wanted.find(as_numbers(batch["hash"])))))
+
+    chosen = list(parallel.mapped(picked, (batch for path in merged for batch in tables.read(path, MERGED)), threads))
+    found = pa.Table.from_batches(chosen) if chosen else tables.read_rows(merged[0], 0, 0, MERGED)
+    # A key that has two rows, as Apple and apple do, has one of the kind `name`. A lone row serves both kinds.
+    owners, names = wanted.find(numbers_of(found["hash"])) - 1, numbers_of(found["name"])
+    places = np.full((wanted.size, 2), -1)
+    places[owners, 1 - names] = np.arange(len(found))
+    places[owners, names] = np.arange(len(found))
+    place = places[numbers, as_flags(pc.equal(whole(rows["kind"]), strings(["name"])[0]))[1].view(np.uint8)]
+    return found.take(only_where(as_array(place), as_mask(place >= 0)))
 
 
 def _examples(found: pa.Table, run: Run, in_context: bool, longest: int) -> pa.LargeListArray:

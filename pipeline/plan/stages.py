@@ -7,7 +7,7 @@ first stage that is missing runs all the later ones in one pass. Their own steps
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -68,6 +68,8 @@ class Stage:
     """The names of the tables that it writes beside its own."""
     installed: Callable[[], str] = str
     """Returns the versions of any outside models that decide its table."""
+    frees: str = ""
+    """`module:function`, which frees the memory that it keeps from one segment to the next."""
     runs_alone: bool = False
     """Whether it must wait for its own task: to read another step's table, or to fail under its own name."""
 
@@ -218,7 +220,7 @@ class StageContext:
         return read_segment(self.segment, self.download, self.tally, english_only, **options)
 
     @contextmanager
-    def writing(self, schema: pa.Schema, hold: bool = False) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    def writing(self, schema: pa.Schema, hold: Sequence[str] = ()) -> Iterator[Callable[[pa.RecordBatch], None]]:
         """Give a function that stores a batch in the stage's table, and reports the progress."""
         pages = self.tally.totals["pages_read"]
         with tables.writing(self.path, schema, hold=hold) as writer:
@@ -234,7 +236,7 @@ class StageContext:
             self.tally.seconds[self.name] += self.clock.seconds[self.name]
             writer.notes[tables.TALLY] = self.whole_tally().to_json()
 
-    def store(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch], hold: bool = False) -> None:
+    def store(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch], hold: Sequence[str] = ()) -> None:
         """Write the stage's table. With threads to spare, each batch is made while the one before is written."""
         with self.writing(schema, hold) as store, closing(parallel.ahead(batches, self.threads)) as made:
             for batch in made:
@@ -300,6 +302,8 @@ def _is_newer(download: str, moment: float) -> bool:
 def _run_in_one_pass(paths: Mapping[ConfiguredStage, str], segment: Segment, threads: int, damage: str = "") -> None:
     """Run some stages that follow one another. Each writes its table at its path."""
     first, clock = next(iter(paths)), _Clock()
+    if not first.before:  # What earlier segments left would only add to this one's peak.
+        tables.held.shrink(tables.HELD_BYTES // 3)
     own_tables = first.before.tables(segment) if first.before else SegmentTables()
     download = download_path(first.cache, segment) if segment.remote else None
     previous_path = first.before.table(segment).path if first.before else ""

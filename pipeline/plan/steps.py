@@ -1,5 +1,6 @@
 """A plan, the steps that it is made of, and how they are run."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -58,6 +59,8 @@ class Step:
     """For a step whose files are known only once earlier steps have run. It says that there is nothing left to do."""
     summary: Callable[[], str] = str
     """Says what its files hold, if another step has written them for it."""
+    frees: tuple[str, ...] = ()
+    """Each is a `module:function` that frees what earlier steps left in memory, if its module is loaded."""
     checks_flags: bool = False
     """It may find a flag to be wrong, so it runs as early as it can, and then ends the run."""
 
@@ -139,6 +142,9 @@ def run_missing(step: Step) -> None:
 
 def run_step(step: Step) -> Any:
     """Do a step's work, and return what that returns."""
+    for work in step.frees:
+        if work.partition(":")[0] in sys.modules:
+            load_work(work)()
     for _ in range(MOST_REPAIRS):
         try:
             return load_work(step.work)(**step.arguments)

@@ -5,7 +5,7 @@ A table can also be held in memory once it is written. A later step in the same 
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import Any
@@ -25,7 +25,7 @@ WORDS = ("key", "spelling", "ending", "phrase")
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 PAGE_ROWS = 1 << 16
-HELD_BYTES = 48 << 20
+HELD_BYTES = 144 << 20
 
 
 class Held:
@@ -39,7 +39,11 @@ class Held:
         with self._lock:
             self._batches[path, group] = batch
             self._bytes += batch.nbytes
-            while self._bytes > HELD_BYTES:
+            self.shrink(HELD_BYTES)
+
+    def shrink(self, most_bytes: int) -> None:
+        with self._lock:
+            while self._bytes > most_bytes:
                 self.get(*next(iter(self._batches)), last_use=True)
 
     def get(self, path: str, group: int, last_use: bool) -> pa.RecordBatch | None:
@@ -104,28 +108,32 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **optio
 
 
 class TableWriter:
-    """Call it to store a batch as one row group. `notes` go into the footer."""
+    """Call it to store a batch as one row group. `notes` go into the footer.
 
-    def __init__(self, writer: pq.ParquetWriter, held_as: str | None) -> None:
-        self._writer, self._held_as, self._groups = writer, held_as, count()
+    A batch may have more columns than the table. They are not stored, but can be held.
+    """
+
+    def __init__(self, writer: pq.ParquetWriter, path: str, hold: Sequence[str]) -> None:
+        self._writer, self._path, self._hold, self._groups = writer, path, hold, count()
+        self._names: list[str] = writer.schema.names
         self.notes: dict[str, str] = {}
 
     def __call__(self, batch: pa.RecordBatch) -> None:
         if len(batch):
-            self._writer.write_batch(batch, row_group_size=len(batch))
-            if self._held_as:
-                held.add(self._held_as, next(self._groups), batch)
+            self._writer.write_batch(batch.select(self._names), row_group_size=len(batch))
+            if self._hold:
+                held.add(self._path, next(self._groups), batch.select(self._hold))
 
 
 @contextmanager
 def writing(
-    path: str, schema: pa.Schema, tally: Tally | None = None, hold: bool = False, **options: Any
+    path: str, schema: pa.Schema, tally: Tally | None = None, hold: Sequence[str] = (), **options: Any
 ) -> Iterator[TableWriter]:
-    """Give a writer. `tally` is read when the block ends. With `hold`, the table stays in memory if there is room."""
+    """Give a writer. `tally` is read when the block ends. The columns to `hold` stay in memory if there is room."""
     held.release(path)
     try:
         with storage.writing(path) as draft, parquet_writer(draft, schema, **options) as writer:
-            yield (table := TableWriter(writer, path if hold else None))
+            yield (table := TableWriter(writer, path, hold))
             if notes := table.notes | ({} if tally is None else {TALLY: tally.to_json()}):
                 writer.add_key_value_metadata(notes)
     except BaseException:
@@ -134,7 +142,11 @@ def writing(
 
 
 def write(
-    path: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally | None = None, hold: bool = False
+    path: str,
+    schema: pa.Schema,
+    batches: Iterable[pa.RecordBatch],
+    tally: Tally | None = None,
+    hold: Sequence[str] = (),
 ) -> None:
     """Store each batch as one row group. `tally` is read after the last, since making the batches fills it."""
     with writing(path, schema, tally, hold) as store:
@@ -167,20 +179,24 @@ def read(path: str, columns: list[str] | None = None, last_use: bool = False) ->
 def read_groups(
     path: str, groups: Iterable[int] | None, columns: list[str] | None = None, last_use: bool = False
 ) -> Iterator[pa.RecordBatch]:
-    """Yield the batches with these numbers, or all of them. With `last_use`, they are no longer held afterwards."""
+    """Yield the batches with these numbers, or all of them. With `last_use`, they are no longer held afterwards.
+
+    Without `columns`, a held batch also has those that were only held.
+    """
     with _opened(path, storage.open_local if groups is None and not held.has(path) else storage.seeking) as file:
-        schema = file.schema_arrow
+        stored = {field.name: field for field in file.schema_arrow}
         for group in range(file.num_row_groups) if groups is None else groups:
-            if (batch := held.get(path, group, last_use)) is None:
+            batch = held.get(path, group, last_use)
+            if batch is None or not set(columns or stored).issubset(batch.schema.names):
                 yield row_group(file, group, columns)
             else:
-                yield _as_stored(batch if columns is None else batch.select(columns), schema)
+                yield _as_stored(batch if columns is None else batch.select(columns), stored)
 
 
-def _as_stored(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+def _as_stored(batch: pa.RecordBatch, stored: Mapping[str, pa.Field]) -> pa.RecordBatch:
     """Give a held batch the types that it would have if it were read from its file. Those of all.parquet differ."""
-    stored = pa.schema(map(schema.field, batch.schema.names))
-    return batch if batch.schema == stored else batch.cast(stored)
+    schema = pa.schema(stored.get(field.name, field) for field in batch.schema)
+    return batch if batch.schema == schema else batch.cast(schema)
 
 
 def ranges(path: str, column: str) -> NDArray[np.int64]:

@@ -29,4 +29,5 @@ ChunkPhrases = finder(
     StripBoilerplate,
     PhraseOptions,
     side_tables=("sentences", "spellings", "acronyms"),
+    frees="nlp.chunking.phrases:drop_engines",
 )

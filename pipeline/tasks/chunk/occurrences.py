@@ -13,7 +13,7 @@ from nlp.arrays.grouping import Lookup
 from pipeline.plan.stages import StageContext
 from pipeline.store import tables
 from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts, strings, whole
-from pipeline.tasks.chunk.spellings import SPELLINGS, first_uses, keys_of
+from pipeline.tasks.chunk.spellings import HASHED, SPELLINGS, first_uses, keys_of, with_key_hashes
 from pipeline.tasks.schemas import OCCURRENCES
 
 STORED = tables.required(
@@ -23,8 +23,12 @@ STORED = tables.required(
     ("size", pa.int32()),
     ("flags", pa.uint8()),
 )
+COUNTED = "spelling", "flags"
+"""The columns that counting reads."""
+IN_BLOCKS = "page", *COUNTED
 SENTENCES = tables.required(
     ("first", pa.int64()),  # The row of its first occurrence.
+    ("page", pa.int64()),
     ("start", pa.int32()),  # Bytes from the start of the page, as the finder saw it.
     ("size", pa.int32()),
     ("hash", pa.int64()),
@@ -46,7 +50,7 @@ def as_occurrences(*columns: object) -> pa.RecordBatch:
 
 def store_occurrences(context: StageContext, found: Iterable[pa.RecordBatch]) -> None:
     """Store batches of `schemas.OCCURRENCES`, and the tables that go beside them."""
-    context.store(STORED, store(found, context.path), hold=True)
+    context.store(STORED, store(found, context.path), hold=COUNTED)
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,8 @@ class Block:
 def store(found: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBatch]:
     """Yield the STORED rows for `path`, and write the tables beside it."""
     with (
-        tables.writing(tables.side_table(path, "sentences"), SENTENCES, hold=True) as store_sentences,
-        tables.writing(tables.side_table(path, "spellings"), SPELLINGS, hold=True) as store_spellings,
+        tables.writing(tables.side_table(path, "sentences"), SENTENCES, hold=SENTENCES.names) as store_sentences,
+        tables.writing(tables.side_table(path, "spellings"), SPELLINGS, hold=HASHED.names) as store_spellings,
     ):
         batches, row, first_spelling = filter(len, found), 0, 0
         while True:
@@ -96,11 +100,11 @@ def _sentences(batch: pa.RecordBatch, row: int) -> pa.RecordBatch:
     opens = np.ones(len(batch), np.bool_)
     opens[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
     firsts = np.flatnonzero(opens)
-    start, end, hashes = (column.take(firsts) for column in columns[1:])
-    return as_batch(SENTENCES, firsts + row, start, end - start, hashes >> 63 - HASH_BITS)
+    page, start, end, hashes = (column.take(firsts) for column in columns)
+    return as_batch(SENTENCES, firsts + row, page, start, end - start, hashes >> 63 - HASH_BITS)
 
 
-def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "flags")) -> Iterator[Block]:
+def blocks(path: str, columns: Iterable[str] = IN_BLOCKS) -> Iterator[Block]:
     """Yield all the occurrences of a segment."""
     read = partial(tables.read, last_use=True)
     batches = zip(read(path, list(columns)), read(tables.side_table(path, "sentences")), strict=True)
@@ -113,7 +117,7 @@ def blocks(path: str, columns: Iterable[str] = ("page", "spelling", "flags")) ->
         found, sentences = (pa.concat_batches(each) for each in zip(*held, strict=True))
         held.clear()
         found, sentences = _minus(found, "spelling", first_spelling), _minus(sentences, "first", first)
-        yield Block(first, found, sentences, spellings)
+        yield Block(first, found, sentences, with_key_hashes(spellings))
         first, first_spelling = first + len(found), first_spelling + len(spellings)
         del found, sentences
 
@@ -148,13 +152,13 @@ def places(path: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     found, edges = np.empty((len(PLACE), len(rows)), np.int64), tables.group_edges(path)
     cuts = rows.searchsorted(edges)
     groups = np.flatnonzero(np.diff(cuts)).tolist()
-    batches = tables.read_groups(path, groups, ["page", "offset", "size"])
-    sentences = tables.read_groups(tables.side_table(path, "sentences"), groups, ["first", "start", "size"])
+    batches = tables.read_groups(path, groups, ["offset", "size"])
+    sentences = tables.read_groups(tables.side_table(path, "sentences"), groups, ["first", "page", "start", "size"])
     for group, batch, held in zip(groups, batches, sentences, strict=True):
         own = slice(cuts[group], cuts[group + 1])
-        page, offset, size = (as_numbers(column).take(rows[own] - edges[group]) for column in batch.columns)
+        offset, size = (as_numbers(column).take(rows[own] - edges[group]) for column in batch.columns)
         sentence = as_numbers(held["first"]).searchsorted(rows[own], "right") - 1
-        opening, length = (as_numbers(held[name]).take(sentence) for name in ("start", "size"))
+        page, opening, length = (as_numbers(held[name]).take(sentence) for name in ("page", "start", "size"))
         found[:, own] = page, opening, opening + offset, opening + offset + size, opening + length
     return found
 

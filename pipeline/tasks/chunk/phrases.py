@@ -57,7 +57,7 @@ def chunk_phrases(
 
 def storing_acronyms(batches: Iterable[pa.RecordBatch], occurrences: str) -> Iterator[pa.RecordBatch]:
     """Pass on batches of pages, and store their ACRONYMS beside a table of occurrences."""
-    with tables.writing(tables.side_table(occurrences, "acronyms"), ACRONYMS, hold=True) as store:
+    with tables.writing(tables.side_table(occurrences, "acronyms"), ACRONYMS, hold=ACRONYMS.names) as store:
         first = 0
         for batch in batches:
             if found := dict.fromkeys(pairs(as_texts(batch["text"]))):

@@ -9,12 +9,13 @@ from nlp.arrays.grouping import Lookup, firsts_of
 from nlp.arrays.spans import MIXER, gather, hash_texts, picked
 from nlp.arrays.texts import Texts
 from pipeline.store import tables
-from pipeline.store.columns import as_batch, as_column, as_numbers, as_texts, whole
+from pipeline.store.columns import as_array, as_batch, as_column, as_numbers, as_texts, whole
 
-SPELLINGS = tables.required(
-    ("spelling", pa.large_string()), ("cut", pa.int32()), ("ending", pa.large_string()), ("key_hash", pa.uint64())
-)
+SPELLINGS = tables.required(("spelling", pa.large_string()), ("cut", pa.int32()), ("ending", pa.large_string()))
 """A key is the spelling less its last `cut` bytes, with A to Z in lower case, and then the `ending`."""
+KEY_HASH = pa.field("key_hash", pa.uint64(), nullable=False)
+"""Rows carry it from stage to stage in memory. It is not stored, since it would be a tenth of the cache."""
+HASHED = SPELLINGS.append(KEY_HASH)
 BLOCK = 8
 
 Bytes = NDArray[np.uint8]
@@ -22,7 +23,7 @@ Offsets = NDArray[np.int64]
 
 
 def first_uses(known: Lookup, spellings: Texts, keys: Texts) -> tuple[NDArray[np.int32], pa.RecordBatch]:
-    """Number each pair of a spelling and its key, and return the SPELLINGS rows of those that are new to `known`."""
+    """Number each pair of a spelling and its key, and return the HASHED rows of those that are new to `known`."""
     key_hashes = hash_texts(keys)
     known.reserve(keys.size)
     numbers, new = known.number(hash_texts(spellings) * MIXER + key_hashes)
@@ -30,7 +31,7 @@ def first_uses(known: Lookup, spellings: Texts, keys: Texts) -> tuple[NDArray[np
     starts, ends = keys.offsets[:-1].take(new), keys.offsets[1:].take(new)
     _count_shared(*written, keys.data, starts, ends, shared)
     endings = gather(keys.data, starts + shared, ends)
-    return numbers, as_batch(SPELLINGS, written, np.diff(written.offsets) - shared, endings, key_hashes.take(new))
+    return numbers, as_batch(HASHED, written, np.diff(written.offsets) - shared, endings, key_hashes.take(new))
 
 
 def keys_of(rows: pa.RecordBatch | pa.Table) -> pa.LargeStringArray:
@@ -40,6 +41,13 @@ def keys_of(rows: pa.RecordBatch | pa.Table) -> pa.LargeStringArray:
     keys = np.empty(offsets[-1] + BLOCK, np.uint8)
     _write_keys(*spellings, *endings, offsets, keys)
     return as_column(Texts.view(keys[:-BLOCK], offsets))
+
+
+def with_key_hashes(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """Add KEY_HASH as the last column, to rows that were read from a file."""
+    if KEY_HASH.name in rows.schema.names:
+        return rows
+    return rows.append_column(KEY_HASH, as_array(hash_texts(as_texts(keys_of(rows)))))
 
 
 @helper

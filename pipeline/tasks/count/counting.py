@@ -21,6 +21,8 @@ from pipeline.slices.filters import PageSlice
 from pipeline.store import parallel
 from pipeline.store.columns import as_batch, as_numbers, as_texts, taken, values_at
 from pipeline.tally import ENOUGH_SITES, Tally
+from pipeline.tasks.chunk.occurrences import COUNTED
+from pipeline.tasks.chunk.spellings import SPELLINGS
 from pipeline.tasks.count import counts
 from pipeline.tasks.count.kept_pages import KeptBlock, decide, kept_blocks
 from pipeline.tasks.schemas import BUCKETS, TIE_BITS
@@ -53,8 +55,8 @@ def count_segment(
     """Count the items that a finder found on the pages of a slice, less any that are `lost` to another segment."""
     kept = decide(context.tables, pages, context.tally, lost)
     kept.store(context.path)
-    counted = count(kept_blocks(context.tables, kept), context.tally, by_page, context.threads)
-    context.store(counts.STORED, counts.store(counted, context.path), hold=True)
+    counted = count(kept_blocks(context.tables, kept, COUNTED), context.tally, by_page, context.threads)
+    context.store(counts.STORED, counts.store(counted, context.path), hold=counts.HASHED.names)
 
 
 def count(
@@ -84,12 +86,13 @@ def _counts_of(kept: KeptBlock, by_page: bool) -> tuple[pa.RecordBatch, list[int
     place[forms] = np.arange(len(forms), dtype=np.int32)
     by_form, firsts = _grouped(place.take(sources.view(np.int32)[:, FORM]), len(forms))
     rows = as_batch(
-        counts.STORED,
+        counts.HASHED,
         buckets.take(order),
-        *taken(block.spellings, forms >> 1).columns,
+        *taken(block.spellings.select(SPELLINGS.names), forms >> 1).columns,
         forms & 1,
         *_columns(sums, forms, 0, len(counts.SUMS)),
         np.diff(firsts),
+        key_hashes.take(forms >> 1),
     )
     del sums, place
     first_page, uses, sentences = _columns(sources.view(np.int32), by_form, SOURCE, SENTENCES + 1)

@@ -16,7 +16,7 @@ from pipeline import addresses
 from pipeline.store import database, tables
 from pipeline.store.columns import as_array, as_batch, as_lists, as_mask, as_numbers
 from pipeline.tasks import schemas
-from pipeline.tasks.chunk.spellings import SPELLINGS, keys_of
+from pipeline.tasks.chunk.spellings import KEY_HASH, SPELLINGS, keys_of, with_key_hashes
 
 SUMS = ("count", "sure", "key_pages", "pages", *schemas.MARKED)
 """`key_pages` adds up to the pages of a key, and `pages` to those that have it as a name, or as a common phrase."""
@@ -36,8 +36,9 @@ SOURCES = tables.required(
     ("sentence", pa.int64()),  # The smallest hash among this row's sentences.
     ("occurrence", pa.int64()),  # The number, in the segment, of the occurrence in that sentence.
 )
-NUMBERED = STORED.append(pa.field("segment", pa.int32(), nullable=False))
-"""With the number of the segment in the run."""
+HASHED = STORED.append(KEY_HASH)
+SEGMENT = pa.field("segment", pa.int32(), nullable=False)
+"""The number of the segment in the run."""
 _LISTS = STORED.get_field_index("sources")
 FLAT = pa.schema(
     [
@@ -73,7 +74,7 @@ def apart(counts: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
 
 def store(batches: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBatch]:
     """Yield the STORED rows for `path`, and write the table beside it."""
-    with tables.writing(tables.side_table(path, "sources"), SOURCES, hold=True) as store_sources:
+    with tables.writing(tables.side_table(path, "sources"), SOURCES, hold=SOURCES.names) as store_sources:
         for rows, sources in map(apart, filter(len, batches)):
             store_sources(sources)
             yield rows
@@ -82,13 +83,13 @@ def store(batches: Iterable[pa.RecordBatch], path: str) -> Iterator[pa.RecordBat
 def read(
     paths: Iterable[str], first_segment: int = 0, first: int = 0, end: int = schemas.BUCKETS
 ) -> Iterator[pa.RecordBatch]:
-    """Yield some segments' rows for a range of buckets, nested and NUMBERED."""
+    """Yield some segments' rows for a range of buckets, nested, and with KEY_HASH and SEGMENT."""
     for number, path in enumerate(paths, first_segment):
         groups = tables.groups_holding(path, "bucket", np.arange(first, end))
         both = (tables.read_groups(each, groups, last_use=True) for each in (path, tables.side_table(path, "sources")))
         for rows, sources in zip(*both, strict=True):
             segment = as_array(np.full(len(rows), number, np.int32))
-            counts = nested(rows.append_column(NUMBERED.field("segment"), segment), sources)
+            counts = nested(with_key_hashes(rows).append_column(SEGMENT, segment), sources)
             buckets = as_numbers(rows["bucket"])
             if (inside := (first <= buckets) & (buckets < end)).any():
                 yield counts if inside.all() else counts.filter(as_mask(inside))

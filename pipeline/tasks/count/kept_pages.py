@@ -5,7 +5,7 @@ that several pages have counts on only one of them, which depends on what the pa
 with the same whole text keep or lose a line together.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -200,11 +200,13 @@ class KeptBlock(NamedTuple):
     """For each distinct page among those."""
 
 
-def kept_blocks(own: SegmentTables, kept: KeptPages) -> Iterator[KeptBlock]:
+def kept_blocks(
+    own: SegmentTables, kept: KeptPages, columns: Iterable[str] = occurrences.IN_BLOCKS
+) -> Iterator[KeptBlock]:
     """Yield all of a segment's occurrences."""
     batches, held = _page_batches(own, kept), None
-    for block in occurrences.blocks(own.occurrences):
-        page = as_numbers(block.occurrences["page"]).take(as_numbers(block.sentences["first"]))
+    for block in occurrences.blocks(own.occurrences, columns):
+        page = as_numbers(block.sentences["page"])
         is_kept, sites, done = np.empty(len(page), np.bool_), [pa.nulls(0, pa.large_string())], 0
         while done < len(page):
             while held is None or held[0]["page"][-1].as_py() < page[done]:

@@ -79,11 +79,14 @@ class Mining:
             needs = (*self.mined, *(self._recount(each, found) for each in self.segments if found))
             source = {"counter": self.last, "segments": self.segments, "duplicates": found.path if found else ""}
         steps, reads = [], partial(tuple, [*filter(None, [found]), *batches])
+        is_brief = sizes.size_of(self.segments) <= sizes.BRIEF  # A program may make many such runs in a row.
+        frees = () if is_brief else tuple(filter(None, (each.stage.frees for each in self.last.lineage())))
         for part in range(parts):
             key = key_of(MERGE, self.last.key, self._inputs, found and found.key, part, parts)
             path, shown = f"{self.last.cache}/merged/{key}.parquet", {"part": f"{part + 1} of {parts}"}
             arguments = {"part": part, "parts": parts, **self.scale.machine(parts), **source, "path": path}
-            steps.append(Step("MergeCounts", key, MERGE, arguments, (StoredFile(path),), needs, shown, reads))
+            outputs = (StoredFile(path),)
+            steps.append(Step("MergeCounts", key, MERGE, arguments, outputs, needs, shown, reads, frees=frees))
         return tuple(steps)
 
     def kept_steps(self, merged: bool = True) -> Iterator[Step]:

@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from nlp.arrays.spans import hash_texts
 from pipeline.store import storage, tables
-from pipeline.store.columns import as_array, as_batch, as_numbers, as_texts
+from pipeline.store.columns import as_array, as_numbers
 from pipeline.store.spill import Spill, rebatch
 from pipeline.tasks import schemas
-from pipeline.tasks.chunk.spellings import keys_of
+from pipeline.tasks.chunk.spellings import with_key_hashes
 from pipeline.tasks.count import counts
 
 BYTES_AT_ONCE = 24 << 20
@@ -68,14 +67,9 @@ def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
         with storage.reading_part(piece.path, piece.offset, piece.size) as stored:
             end = stored.tell() + piece.size
             while stored.tell() < end:
-                rows = _unpacked(stored)
-                hashes = hash_texts(as_texts(keys_of(rows)))
-                columns = {"bucket": counts.bucket_of(hashes), "key_hash": hashes}
-                rows = as_batch(
-                    counts.NUMBERED,
-                    *(columns[name] if name in columns else rows[name] for name in counts.NUMBERED.names),
-                )
-                yield counts.nested(rows, _unpacked(stored))
+                rows = with_key_hashes(_unpacked(stored))
+                buckets = as_array(counts.bucket_of(as_numbers(rows["key_hash"])))
+                yield counts.nested(rows.add_column(0, counts.STORED.field("bucket"), buckets), _unpacked(stored))
 
 
 def _tightened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:

@@ -90,7 +90,7 @@ def merge(
     """Write the totals of the counts of a range of buckets, within `memory` MB."""
     totals = parallel.ahead(_steps(iter(rows), first, end, tally, memory * HELD_BYTES_PER_MEGABYTE), threads)
     groups = (batch.slice(start, GROUP_ROWS) for batch in totals for start in range(0, len(batch), GROUP_ROWS))
-    tables.write(path, schemas.TOTALS, groups, tally, hold=True)
+    tables.write(path, schemas.TOTALS, groups, tally, hold=schemas.TOTALS.names)
 
 
 def _steps(

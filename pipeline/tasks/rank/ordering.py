@@ -148,7 +148,7 @@ def write(ordered: pa.RecordBatchReader, path: str, before: Mapping[str, int] | 
     """
     kinds: Counter[str] = Counter()
     schema = ordered.schema.insert(0, pa.field("rank", pa.int64()))
-    with tables.writing(path, schema, hold=before is None, **WRITER_OPTIONS) as store:
+    with tables.writing(path, schema, hold=schema.names if before is None else (), **WRITER_OPTIONS) as store:
         for batch in tables.in_groups(ordered, GROUP_ROWS):
             ranks = []
             for kind, size in kinds_in(batch).items():

@@ -29,7 +29,7 @@ def strip_boilerplate(context: StageContext, keep_boilerplate: bool, strip_boile
         if keep_boilerplate
         else keep_main_text(pages, tally, context.threads, strip_boilerplate, fields)
     )
-    with context.writing(LINES, hold=True) as store:
+    with context.writing(LINES, hold=LINES.names) as store:
         for batch, lines in judged:
             store(lines)
             yield with_lines(batch, lines)

@@ -45,8 +45,8 @@ BOILERPLATE = "boilerplate"
 def store_pages(context: StageContext, batches: Iterator[pa.RecordBatch]) -> Batches:
     """Store whole pages, with the table that names them, and pass them on."""
     with (
-        context.writing(PAGES) as store_text,
-        tables.writing(context.tables.pages, PAGE_TABLE, hold=True) as store_names,
+        context.writing(PAGES, hold=PAGES.names) as store_text,
+        tables.writing(context.tables.pages, PAGE_TABLE, hold=PAGE_TABLE.names) as store_names,
         closing(parallel.ahead(batches, context.threads)) as made,
     ):
         for batch in made:
