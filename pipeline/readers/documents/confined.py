@@ -74,6 +74,7 @@ def _reply(parse: Callable[[], object], pipe: IO[bytes]) -> None:
         raise
     except Exception as error:
         error.add_note(traceback.format_exc())
-        reply = None, error
+        error.__context__ = error.__cause__ = None  # Once Lithops is imported, they would be pickled, frame by frame.
+        reply = None, error.with_traceback(None)
     pickle.dump(reply, pipe)
     pipe.close()

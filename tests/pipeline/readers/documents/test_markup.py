@@ -1,9 +1,13 @@
+import copyreg
 import json
 import textwrap
+from types import TracebackType
 
 import pytest
+from tblib import pickling_support
 
 from pipeline.errors import DamagedFile
+from pipeline.readers.context import Damage
 from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
 from tests.pipeline.readers.documents.builders import text_of
@@ -150,7 +154,12 @@ def test_latex_gives_its_prose_and_reads_no_other_file(tmp_path, monkeypatch):
     ]
 
 
-def test_latex_of_endless_groups_is_refused(tmp_path):
+@pytest.mark.parametrize("with_tracebacks", [False, True])
+def test_latex_of_endless_groups_is_refused(tmp_path, monkeypatch, with_tracebacks):
+    if with_tracebacks:  # Lithops has exceptions pickled this way.
+        monkeypatch.setitem(copyreg.dispatch_table, TracebackType, pickling_support.pickle_traceback)
+        for kind in Damage, RecursionError:
+            monkeypatch.setitem(copyreg.dispatch_table, kind, pickling_support.pickle_exception)
     with pytest.raises(DamagedFile, match="nested too deeply"):
         read(saved(tmp_path, "a.tex", "{" * 5000))
 
