@@ -11,8 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isal import isal_zlib
-
 from pipeline import addresses
 from pipeline.errors import UserError
 from pipeline.store import s3, storage
@@ -136,6 +134,8 @@ def _hashes(path: str) -> tuple[dict[str, Any], int]:
 
 def _read_through(path: str, take: Callable[[bytes], object]) -> tuple[int, int]:
     """Hand each block of a file to `take`, and return the file's size and CRC-32."""
+    from isal import isal_zlib
+
     size = check = 0
     with storage.open_local(path) as local, local.open("rb") as file:
         while block := file.read(BLOCK_BYTES):
