@@ -19,6 +19,7 @@ from luigi.rpc import RemoteScheduler
 
 from pipeline import pages, status
 from pipeline.cli import cluster
+from pipeline.readers import streams
 from tests import browser
 from tests.servers import CRAWL
 
@@ -133,8 +134,9 @@ def test_with_luigid_gone_the_run_ends_with_one_message(server, tmp_path, monkey
 
 def test_reading_says_how_far_it_has_come(tmp_path, monkeypatch):
     monkeypatch.setattr(pages, "BATCH_BYTES", 10_000)
+    monkeypatch.setattr(streams, "AHEAD_BYTES", 100_000)
     monkeypatch.setattr(status, "PAUSE_SECONDS", -1)
-    (tmp_path / "plain.wet").write_bytes(b"".join(gzip.decompress(path.read_bytes()) for path in SAMPLE) * 20)
+    (tmp_path / "plain.wet").write_bytes(b"".join(gzip.decompress(path.read_bytes()) for path in SAMPLE) * 10)
     reported = []
     with status.sent_to(lambda message, fraction: reported.append((message, fraction))):
         phrasemill.rank(tmp_path / "plain.wet", workers=1)

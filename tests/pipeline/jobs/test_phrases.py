@@ -97,7 +97,7 @@ def test_each_change_redoes_just_the_stages_that_it_affects(luigi, corpus, tmp_p
     before = cached(tmp_path)
     corpus([*MORE, "They ordered another steel beam."], "more.jsonl")
     assert luigi(*sources).counts("phrases.csv")["steel beam"] == (6, 6, 6)
-    assert redone(tmp_path, before) == {"english": 1, "main-text": 1, "phrases": 1, "counts": 2, **ending}
+    assert redone(tmp_path, before) == {"english": 1, "main-text": 1, "phrases": 1, "counts": 1, **ending}
 
 
 def test_a_second_run_touches_nothing_and_a_lost_or_edited_table_comes_back(luigi, corpus):

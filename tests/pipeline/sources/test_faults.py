@@ -117,8 +117,9 @@ def test_lean_uploads_nothing_that_it_would_delete_and_changes_no_result(proxy, 
     proxy.passed.clear()
     assert phrasemill.rank(f"{bucket}/in", cache=f"{bucket}/cache", **options).phrases == local
     assert sorted(local["phrase"].to_pylist()) == NOUNS
-    stored = [path.split("/")[3] for path in proxy.paths("PUT")]
+    stored = [path.split("/")[3] for path in proxy.paths("PUT") if not path.endswith(".pages.parquet")]
     assert [stored.count(stage) for stage in ("downloads", "english", "main-text")] == [0, 1, 1]
+    assert sum(path.endswith(".pages.parquet") for path in proxy.paths("PUT")) == 3
     assert [path for path in proxy.paths("DELETE") if "/counts/" not in path] == []
 
 
