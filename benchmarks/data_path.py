@@ -20,8 +20,7 @@ from benchmarks import inputs, peers
 from benchmarks.running import luigi, measure
 from benchmarks.speed import REPEATS, afresh
 from models.training.corpora import records
-from pipeline.plan.sizes import CRAWL_FILE_BYTES
-from pipeline.tasks import schemas
+from pipeline.plan import sizes
 
 CRAWL_FILES, MEMORY, MANY_FILES = 100_000, 500, 500
 
@@ -80,17 +79,17 @@ def examples(data: Path, work: Path, folder: Path) -> None:
         (folder / f"part-{number:03}.jsonl").write_text("\n".join(lines))
     result = phrasemill.rank(sorted(folder.glob("part-*")), cache=folder / "cache")
     shown = [cell for rows in (result.phrases, result.names, result.nouns) for cell in rows["example"].to_pylist()]
-    segments = len(list(folder.glob("cache/english/*/*")))
+    segments = len(list(folder.glob("cache/english/*/*.pages.parquet")))
     print(f"{segments} segments: {sum(not cell for cell in shown)} of {len(shown):,} listed rows have no example")
 
 
 def crawl(data: Path, work: Path, folder: Path) -> None:
     """Scale up what --lean keeps of a file that gives no examples."""
     source = inputs.made("mix", data, work)
-    with patch.object(schemas, "EXAMPLE_SEGMENTS", 0):
+    with patch.object(sizes, "EXAMPLE_SEGMENTS", 0):
         phrasemill.rank(source, lean=True, cache=folder)
     kept = {name: megabytes(folder / name) for name in ("english", "main-text", "phrases", "counts", "batches")}
-    scale = CRAWL_FILES * CRAWL_FILE_BYTES / source.stat().st_size / 1e6
+    scale = CRAWL_FILES * sizes.CRAWL_FILE_BYTES / source.stat().st_size / 1e6
     print(f"{source.stat().st_size / 1e6:.1f} MB file; MB kept: {kept}; a crawl: {sum(kept.values()) * scale:.2f} TB")
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.running import measure
 from pipeline.errors import UserError
 from tests.pipeline.readers.builders import read, saved
-from tests.pipeline.readers.documents import at, docx, pdf, run, tarred, zipped
+from tests.pipeline.readers.documents.builders import at, docx, pdf, run, tarred, zipped
 
 MIB = 1 << 20
 MEMORY, SECONDS = 3 << 30, 30
