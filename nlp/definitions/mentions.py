@@ -1,7 +1,7 @@
 """Find where terms stand in texts, in either number, and with or without their hyphens."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class Mentions(NamedTuple):
 
 
 class Terms:
-    """Some terms, each with its spellings. One word with a capital, such as "WAL", must be written just so."""
+    """Some terms, each with its spellings. One word with a capital, such as "WAL", matches only in that case."""
 
     def __init__(self, spellings: Sequence[Sequence[str]]) -> None:
         self.in_capitals = [any(spelling.isupper() for spelling in own[:1]) for own in spellings]
@@ -35,7 +35,7 @@ class Terms:
             forms = [
                 (form, term)
                 for term, own in enumerate(spellings)
-                for spelling in own
+                for spelling in dict.fromkeys(own)
                 if spelling.strip() and _keeps_case(spelling) == match_case
                 for form in _forms(spelling.strip())
             ]
@@ -66,7 +66,7 @@ def _keeps_case(spelling: str) -> bool:
     return spelling.isupper() or (" " not in spelling and "-" not in spelling[2:] and spelling != spelling.lower())
 
 
-def _forms(spelling: str) -> set[str]:
+def _forms(spelling: str) -> Collection[str]:
     if not _keeps_case(spelling):
         return written_forms(spelling.lower())
     return in_either_number(spelling) if is_acronym(spelling) else {spelling}  # "Windows" is no plural of "Window".

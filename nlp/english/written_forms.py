@@ -5,6 +5,7 @@ This is the reverse of `lexicon.possible_keys`. The lexicon decides which words 
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from nlp.english.lexicon import close_compounds, hyphenate_compounds, inflected_words, lexicon
 
@@ -24,12 +25,13 @@ def is_acronym(word: str) -> bool:
     return word.removesuffix("s")[-1:].isupper()
 
 
-def in_either_number(word: str) -> set[str]:
+@lru_cache(1 << 14)
+def in_either_number(word: str) -> frozenset[str]:
     """Return a word, its singular and its plurals. An acronym keeps its capitals, and other words lose theirs."""
     if is_acronym(word):
-        return {word.removesuffix("s"), word.removesuffix("s") + "s"}
+        return frozenset({word.removesuffix("s"), word.removesuffix("s") + "s"})
     [singular] = lexicon().singulars([word.lower()])
-    return {word, singular, *lexicon().plurals(singular)}
+    return frozenset({word, singular, *lexicon().plurals(singular)})
 
 
 def pattern_of(terms: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import numbered, paired
+from nlp.arrays.grouping import members, numbered, paired
 from nlp.arrays.spans import hash_texts, picked
 from nlp.arrays.texts import Texts
 from nlp.names import use_bits
@@ -58,12 +58,12 @@ class Candidates(NamedTuple):
 
 
 def candidates(
-    page: NDArray[Any], spelling: NDArray[Any], reading: NDArray[np.uint8], keys: Texts, spellings: Texts
+    page: NDArray[Any], spelling: NDArray[Any], flags: NDArray[np.uint8], keys: Texts, spellings: Texts
 ) -> Candidates:
     """Describe some whole pages' occurrences, which are in order. `spelling` numbers the `keys` and `spellings`."""
     row, firsts = numbered(paired(page, hash_texts(keys).take(spelling)))
-    uses, names = np.bincount(row), np.bincount(row, reading & use_bits.NAME)
-    firm = np.bincount(row, reading & use_bits.TENTATIVE == 0)
+    uses, names = np.bincount(row), np.bincount(row, flags & use_bits.NAME)
+    firm = np.bincount(row, flags & use_bits.TENTATIVE == 0)
     is_name, shown = 2 * names > uses, _commonest(row, spelling)
     opens = np.flatnonzero(np.diff(page, prepend=-1))
     own_page = opens.searchsorted(firsts, "right") - 1
@@ -75,7 +75,7 @@ def candidates(
     commonness = words().traits[own.word_rows, 0] / TRAIT_UNITS
     rarity = np.add.reduceat(COMMON - commonness.clip(RARE, COMMON), parts.firsts[:-1]) / sizes
     is_acronym, size = (own.byte_classes & HAS_LOWER == 0).take(phrase), sizes.take(phrase)
-    is_person = is_name & (2 * np.bincount(row, reading & use_bits.TYPE_BITS == PERSON) > uses)
+    is_person = is_name & (2 * np.bincount(row, flags & use_bits.TYPE_BITS == PERSON) > uses)
     last_word = numbered(paired(own_page, parts.hashes.take(parts.firsts.take(phrase + 1) - 1)))[0]
     by_surname = np.bincount(last_word, uses * (is_name & (size == 1))).take(last_word)
     features = {
@@ -84,7 +84,7 @@ def candidates(
         "lateness": np.log1p(firsts - opens.take(own_page)),
         "termhood": np.log(termhood(own, is_name.take(distinct))).take(phrase),
         "rarity": rarity.take(phrase),
-        "shared_words": np.log(_word_uses(parts.hashes, parts.firsts.take(phrase), size, own_page, uses)),
+        "shared_words": np.log(_word_uses(parts.hashes, parts.firsts, phrase, own_page, uses)),
         "name": is_name & ~is_acronym,
         "one_word": size == 1,
         "one_word_on_a_long_page": (size == 1) * length,
@@ -117,10 +117,9 @@ def _commonest(row: NDArray[np.int32], spelling: NDArray[Any]) -> NDArray[Any]:
 
 
 def _word_uses(
-    hashes: NDArray[np.uint64], firsts: NDArray[Any], sizes: NDArray[Any], page: NDArray[Any], uses: NDArray[Any]
+    hashes: NDArray[np.uint64], firsts: NDArray[Any], phrase: NDArray[Any], page: NDArray[Any], uses: NDArray[Any]
 ) -> NDArray[np.float64]:
     """Return how often each row's page uses the row's words in any phrase, on average."""
-    starts = sizes.cumsum() - sizes
-    own = hashes.take(np.repeat(firsts - starts, sizes) + np.arange(sizes.sum()))
-    word = numbered(paired(np.repeat(page, sizes), own))[0]
-    return np.add.reduceat(np.bincount(word, np.repeat(uses, sizes)).take(word), starts) / sizes
+    row, places = members(firsts, phrase)
+    word = numbered(paired(page.take(row), hashes.take(places)))[0]
+    return np.bincount(row, np.bincount(word, uses.take(row)).take(word)) / np.bincount(row)

@@ -1,12 +1,10 @@
-"""Say which model an engine would use, without loading it."""
+"""Say which model an outside engine would use, without loading it."""
 
 import json
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-
-from nlp import weights
 
 NLTK_DATA = {
     "punkt_tab": "tokenizers/punkt_tab/english/",
@@ -20,9 +18,7 @@ class MissingModel(LookupError):
 
 @cache
 def engine_version(engine: str, spacy_model: str) -> str:
-    """Return a string that changes whenever the engine's tags could."""
-    if engine == "fast":
-        return f"fast {weights.checksum('tagger')}"
+    """Return a string that changes whenever the tags of the engine `spacy` or `nltk` could."""
     return f"{engine} {version(engine)} {_spacy_model_version(spacy_model) if engine == 'spacy' else _nltk_data()}"
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import Lookup, firsts_of
+from nlp.arrays.grouping import Lookup, members
 from nlp.arrays.texts import Parts
 from nlp.english import traits, wordlists
 from nlp.english.lexicon import hash_words, lexicon
@@ -101,9 +101,8 @@ def frequent_enough(rows: pa.RecordBatch, words: Parts) -> NDArray[np.bool_]:
     counts = as_numbers(rows["count"])
     is_enough = counts > as_numbers(rows["tentative"])
     doubtful = np.flatnonzero(~is_enough & (counts >= FEWEST_USES))
-    sizes = words.firsts[doubtful + 1] - words.firsts[doubtful]
-    firsts = firsts_of(sizes)[:-1]
-    hashes = words.hashes[np.repeat(words.firsts[doubtful] - firsts, sizes) + np.arange(sizes.sum())]
+    owners, places = members(words.firsts, doubtful)
+    hashes, firsts = words.hashes.take(places), np.flatnonzero(np.diff(owners, prepend=-1))
     is_counting = _counting_words().find(hashes) != 0
     rarest = np.minimum.reduceat(np.where(is_counting, np.inf, lexicon().per_million[lexicon().rows(hashes)]), firsts)
     needed = np.where(rarest > COMMONPLACE, np.where(is_counting[firsts], np.inf, FEWEST_USES + 1), FEWEST_USES)
