@@ -1,7 +1,7 @@
 """One run: its segments, where its tables lie in the cache, and the ways to read them.
 
 A job plans a `Run`, and its export reads it. It is also stored beside the results in the cache, so that a phrase can be
-traced later without the run's flags. A run with nothing to do imports this file, so each reader imports what it needs.
+traced later without the run's flags. Even a run with nothing to do imports this file, so heavy imports are in methods.
 """
 
 import json
@@ -65,19 +65,19 @@ class Run:
     rows: RowFilter = field(default_factory=RowFilter)
     """Which ranked rows are listed."""
     domains: Sequence[str] = ()
-    """Those of --only-sites."""
+    """The domains that --only-sites lists."""
     passed_over: Tally = field(default_factory=Tally)
-    """The files that belong to no segment."""
+    """The tally of the files that were not read, and so are in no segment."""
     repaired: Sequence[str] = ()
     """The keys of the segments that an earlier run skipped."""
     last_steps: Sequence[Step] = ()
     """The steps that write its latest tables. Whatever reads the run needs these."""
     kept_steps: Callable[[], Iterable[Step]] = tuple
-    """The steps before those whose tables are kept. They are listed only to find one that was lost."""
+    """Lists the earlier steps whose tables stay in the cache. It is called only to find a table that was lost."""
 
     @classmethod
     def planned(cls, mining: Mining, merged: bool = True) -> "Run":
-        """Return a run that ends in the merge or, if its pages stand alone, in each segment's last table."""
+        """Return a run that ends in the merge or, if it is not `merged`, in each segment's last table."""
         last, found = mining.last, mining.duplicates if merged else None
         return cls(
             last.cache,
@@ -108,7 +108,7 @@ class Run:
         return self.segments[: self.scale.with_text(len(self.segments))]
 
     def tables(self, segment: Segment) -> SegmentTables:
-        """Ask only once they are written, since one may turn out to be partial."""
+        """Return the paths of a segment's tables. Call it after they are written, since one may turn out partial."""
         files = {
             name: table_in(f"{self.cache}/{own}", segment, self.skip_damaged) for name, own in self.folders.items()
         }
@@ -199,7 +199,7 @@ class Run:
 
 
 def _described(segment: Segment, with_places: bool) -> dict[str, Any]:
-    """A remote file is read again from its download, so its address, which may be secret, is left out."""
+    """Return a segment as JSON. A remote file's address may be secret, so its download is read instead."""
     places = [(file.name if file.remote else file.location) * with_places for file in segment.files]
     files = [[place, file.named, file.label] for place, file in zip(places, segment.files, strict=True)]
     names = "name", "loose", "text_field", "url_field", "key", "download_key"
@@ -210,5 +210,5 @@ def _restored(described: dict[str, Any]) -> Segment:
     files = tuple(File(place, named=named, label=label) for place, named, label in described.pop("files"))
     keys = {name: described.pop(name) for name in ("key", "download_key")}
     segment = Segment(files=files, **described)
-    vars(segment).update(keys)  # They could not be worked out again from so little.
+    vars(segment).update(keys)  # Fill the cached properties, since what they are computed from was not stored.
     return segment

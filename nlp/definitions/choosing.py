@@ -18,16 +18,17 @@ from nlp.definitions.sentences import candidates
 from nlp.definitions.symbols import SYMBOLS, tokens_of
 
 LEAST_SCORE = 0.5
-"""The model's scores are log odds against having no definition, plus its constant."""
+"""The least score of a definition. A score is the model's log odds against having none, plus its constant."""
 BONUS = {FORMAL: 10.0, EXPLICIT: 2.0, STRONG: 0.0, WEAK: 0.0}
-"""The textbooks that the model learned from have too few of the first two for it to learn their worth."""
+"""Added for a frame's strength. The training textbooks have too few of the first two for the model to weigh them."""
 IN_GLOSSARY, IN_LIST = 20.0, 5.0
 PERSONAL, LEAST_IF_PERSONAL = 0.035, 5.0
 """Texts in which this share of the tokens are "I", "was", "very", "good" and the like hold opinions. There, only a
 definition that scores this much is believed."""
 TEACHING, UNTAUGHT_TOKENS, LEAST_IF_NOT_TEACHING = 4e-4, 10_000, 2.7
-"""Textbooks open this share of their tokens as definitions do, and what they first say of a term mostly defines it.
-Manuals and stories do so less often. There a loose sentence is not believed, and any other must score this much."""
+"""Texts with more than TEACHING defining sentences per token are taken for textbooks, where a term's first mention
+mostly defines it. UNTAUGHT_TOKENS are added to the length, so that a short text needs more. In any other text a loose
+sentence is rejected, and the rest need LEAST_IF_NOT_TEACHING."""
 MANY_USES = 100
 """Textbooks have few terms with more. In a manual, one of such a term's sentences scores well by chance."""
 LONGEST = 700

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from nlp.definitions.symbols import pattern
 
 FORMAL, EXPLICIT, STRONG, WEAK = "formal", "explicit", "strong", "weak"
-"""A frame is a law's or a glossary's, says that it defines, is mostly used to define, or is common in any text."""
+"""A frame's strength. In order: it is a law's or a glossary's wording, it says that it defines, it is mostly used to
+define, or it is common in any text."""
 REACH = 24
 """How many tokens before a term are looked at."""
 

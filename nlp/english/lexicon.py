@@ -50,9 +50,8 @@ class Lexicon:
         self.plural_endings = np.zeros((256, 256), np.bool_)
         """Whether a plural can end in these two bytes."""
         ends = self.words.offsets[np.flatnonzero(self.singular_rows)]
-        self.plural_endings[self.words.data[ends - 3], self.words.data[ends - 2]] = self.plural_endings[:, ord("s")] = (
-            True
-        )
+        self.plural_endings[self.words.data[ends - 3], self.words.data[ends - 2]] = True
+        self.plural_endings[:, ord("s")] = True
         share = np.append(0.25, model["lower_share"])
         self.traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
         share = np.append(0.1, model["modifier_share"])

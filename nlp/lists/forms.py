@@ -15,7 +15,7 @@ DOUBT = 0.25
 MOST_ITEMS = 300
 BULLET = "•"
 BETWEEN = " • "
-"""Parts the items in a list's key and spelling. No item holds a bullet. The key starts with the list's form."""
+"""Separates the items in a list's key and spelling. No item holds a bullet. The key starts with the list's form."""
 
 
 class Enumeration(NamedTuple):

@@ -11,9 +11,9 @@ from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
 from nlp.tagging.name_model import types_alone
 
 ALIKE, UNKNOWN_COSINE = 0.85, 0.6
-"""From the first cosine up, vectors tell the order no better than lists do."""
+"""Cosines above ALIKE all count as equal, since there the lists rank items better. An unknown word gets the second."""
 STEEPNESS, STEEPNESS_FOR_NAMES = 20, 2
-"""A name's vector is often that of another sense, as with Safari, Swift and Kafka."""
+"""How fast the factor falls with the cosine. A name's vector is often that of another sense, as with Safari."""
 FIRM_TYPES = [1 + TYPES.index(kind) for kind in ("person", "place")]
 """Organisations and their products are too often listed together, and mistaken for each other, to be told apart."""
 
@@ -52,7 +52,7 @@ def _cosines(items: list[str], examples: list[str]) -> NDArray[np.float64]:
 
 
 def _by_types(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
-    """Doubt a place beside names of another type, and what is no place beside places. The same holds for people."""
+    """Lower the factor of an item if either it or the examples are places, but not both. The same holds for people."""
     wanted, found = types_alone(list(examples.values())), types_alone(list(items.values()))
     if wanted.min() != wanted.max():
         return np.ones(len(found))
@@ -60,5 +60,5 @@ def _by_types(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.flo
 
 
 def _by_words(items: dict[str, str], examples: dict[str, str]) -> NDArray[np.float64]:
-    """Doubt an example with a word added, such as "Google Chrome" or "free wine": it is the same thing again."""
+    """Lower the factor of an example with a word added, such as "Google Chrome" or "free wine"."""
     return np.array([DOUBT**2 if any(f" {example} " in f" {key} " for example in examples) else 1 for key in items])

@@ -1,4 +1,4 @@
-"""Tables to and from the libraries that users hold them in. None of those is imported unless the user has."""
+"""Tables to and from the libraries that users hold them in. It imports none that the user has not."""
 
 import sys
 from collections.abc import Callable, Iterable, Mapping

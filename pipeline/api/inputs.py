@@ -44,7 +44,7 @@ def as_source(data: Any, texts: Any, values: Mapping[str, Any], scratch: str) ->
 
 
 def _is_path(entry: object) -> bool:
-    """A string is a path if it names something, or if it could be nothing else, so that a typo gets an error."""
+    """Say whether a string is a path: it exists, or it looks like nothing else. A mistyped path then gets an error."""
     if not isinstance(entry, str):
         return isinstance(entry, os.PathLike)
     if not 0 < len(entry) < LONGEST_PATH or not entry.isprintable():
@@ -60,7 +60,7 @@ def _names_files(source: str) -> bool:
 
 
 def _stored(table: pa.Table, label: str, scratch: str) -> File:
-    """The file is known by its content, so a cache serves the same rows again."""
+    """Write rows to a file that is keyed by its content, so that a cache serves the same rows again."""
     path = f"{scratch}/{label}.parquet"
     pq.write_table(table, path, row_group_size=50_000, compression="none", use_dictionary=False)
     with open(path, "rb") as file:

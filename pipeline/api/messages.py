@@ -1,4 +1,4 @@
-"""Put messages that were written for the command in a programmer's words."""
+"""Reword the command's messages for Python callers, with keywords in place of flags."""
 
 import re
 from collections.abc import Iterator

@@ -47,7 +47,7 @@ class Result:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] = "results") -> "Result":
-        """Return the finished run in a results folder, local or on S3. Its tables are Arrow's."""
+        """Return the finished run in a results folder, local or on S3. It gives Arrow tables."""
         return cls(storage.folder(os.fspath(folder)))
 
     @property
@@ -56,7 +56,7 @@ class Result:
         return list(map(with_keywords, self.run.get("notes", ())))
 
     def table(self, name: str) -> pa.Table:
-        """Return a table as Arrow's, whatever was given."""
+        """Return a table as an Arrow table, whatever kind of frame the input was."""
         files = self._tables()[name]
         if files[0].endswith(".csv"):
             return _read_csv(self._content(files[0]))
@@ -117,7 +117,7 @@ class Result:
 
 
 def _reader(content: bytes) -> pa.BufferReader:
-    """It reads a copy. An Arrow thread that lets go of Python's own bytes while Python exits aborts the process."""
+    """Return a reader of a copy. If an Arrow thread frees Python's bytes while Python exits, the process aborts."""
     copy = pa.BufferOutputStream()
     copy.write(content)
     return pa.BufferReader(copy.getvalue())

@@ -25,21 +25,21 @@ from pipeline.cli.luigi_internals import fork_lock
 from pipeline.errors import DamagedFile
 
 POLL_SECONDS, PATIENCE_SECONDS, QUIET_SECONDS = 1.0, 15.0, 5.0
-"""How often luigid is asked, how long it may stay silent, and how long a host waits for others before it says so."""
+"""How often luigid is polled, how long it may go without answering, and how long a host waits before saying so."""
 SHARING = "PHRASEMILL_SHARING"
 """Set in the environment of a command that uses luigid, so that spawned tasks know it too."""
 SETTINGS: dict[str, dict[str, object]] = {
     "worker": {"keep_alive": True, "wait_interval": 0.5, "wait_jitter": 0.5},
     "core": {"rpc-retry-attempts": 60, "rpc-retry-wait": 1, "rpc-log-retries": False},
 }
-"""Without `keep_alive`, a host leaves as soon as all that is left belongs to others. `_watch` sees to a lost luigid."""
+"""Without `keep_alive`, a host exits once other hosts have all the remaining tasks. `_watch` handles a lost luigid."""
 
 _scheduled: dict[str, luigi.Task] = {}
 _WORKER = re.compile(r"host=([^,)]*).*pid=(\d+)")
 
 
 def is_supported() -> bool:
-    """A worker that is kept alive can only be told to stop by a signal, which Windows lacks."""
+    """Say whether hosts can share a run. A worker that is kept alive is stopped by a signal that Windows lacks."""
     return hasattr(signal, "SIGUSR1")
 
 
@@ -54,7 +54,7 @@ def check_answers(address: str, seconds: float) -> None:
 def join(scheduler: str) -> None:
     """Start a thread that watches luigid and the other hosts' tasks, until the command ends."""
     os.environ[SHARING] = "1"
-    # Luigi takes a task that another host ran for one that nobody ran, so `_check_exit` gives that code in its place.
+    # Luigi counts a task that another host ran as not run. So turn its exit code off, and let `_check_exit` decide.
     unfinished_code, retcode().not_run = retcode().not_run, 0
     luigi.Task.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)(_note)
     atexit.register(_check_exit, unfinished_code)

@@ -21,7 +21,7 @@ __all__ = ["FindSpans", "Layout", "MatchJob", "results_in"]
 
 
 class FindSpans(luigi.Task):
-    """Count the parts of each page that `spans` points to. A parameter gets the value of the job's namesake."""
+    """Count the parts of each page that `spans` points to. Parameters get the job's values of the same name."""
 
     reads: ClassVar[Stage] = ReadText
     """The stage whose pages are searched: ReadHtml, ReadText, FilterEnglish or StripBoilerplate."""
@@ -31,7 +31,7 @@ class FindSpans(luigi.Task):
         raise NotImplementedError(f"{self.task_family} must define spans(self, text).")
 
     def group(self, item: str) -> str:
-        """Return what the spellings of one item share. The commonest of them is shown."""
+        """Return an item's key. Items with one key are one row, which shows the commonest spelling."""
         return item
 
 

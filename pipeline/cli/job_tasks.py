@@ -49,7 +49,7 @@ class JobTask(ExplainedTask):
         return self._planned
 
     def initialized(self) -> bool:
-        """Luigi asks this as it starts to schedule the task, and lets a mistake raised here reach the caller."""
+        """Plan the job. Luigi calls this first when it schedules a task, and lets an error here reach the caller."""
         if not startup.is_running():
             self._run, self._has_run = uuid.uuid4().hex, False
         self.planned(anew=True)
@@ -93,7 +93,7 @@ class JobTask(ExplainedTask):
 
 @JobTask.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
 def _mark_cache(task: JobTask, dependency: luigi.Task) -> None:
-    """Luigi looks for a task's dependencies only if it has work to do."""
+    """Tell `CleanCache` what the plan needs. Luigi fires this event only for a task that has work to do."""
     try:
         task.planned()[1].note_needs()
     except UserError as error:

@@ -21,7 +21,7 @@ def prepare(step: Step) -> None:
     """Get ready for a step that will run."""
     if (last := _last_stage_of(step)) is None:
         load_work(step.work)
-    elif step.arguments.get("first") is last or last.before is None:  # A new slice needs no model.
+    elif step.arguments.get("first") is last or last.before is None:  # Counting again needs no model.
         load_work(last.stage.work)
     elif last.before.key not in _warmed_up:
         _warmed_up.add(last.before.key)

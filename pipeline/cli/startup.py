@@ -30,7 +30,7 @@ _claimed = False
 _our_defaults: set[tuple[str, str]] = set()
 REPEAT = "repeat"
 _KEPT_FROM_THE_SHELL = {ord(sign): f"%{ord(sign):02X}" for sign in "%$`!"}
-"""Signs to escape in the command that luigid shows. It puts a value in double quotes, where a shell expands them."""
+"""Characters to escape in the command that luigid shows. It puts a value in double quotes, where they are special."""
 
 
 def _default(section: str, option: str, value: object) -> None:

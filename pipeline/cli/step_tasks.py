@@ -18,7 +18,7 @@ from pipeline.plan.steps import Step, StoredFile, run_step
 from pipeline.store import storage
 
 LISTED_NEEDS = 50
-"""With more needs than this, a listing tells which are done, where Luigi would ask after each."""
+"""With more dependencies than this, one listing of their folder says which are done. Luigi would check each file."""
 
 
 class FileTarget(luigi.Target):
@@ -85,7 +85,7 @@ class StepTask(ExplainedTask):
 
     @classmethod
     def of(cls, step: Step, cache: str) -> "StepTask":
-        """Luigi's own way to make a task would hand back the first one made, whatever its step."""
+        """Make a step's task, bypassing Luigi's cache of instances. With no parameters, all would be the same one."""
         return type.__call__(cls, step, cache)
 
     @property
@@ -134,7 +134,7 @@ class StepTask(ExplainedTask):
 
 @functools.cache
 def _cache_identity(folder: str) -> str:
-    """Return what tells a cache from another at the same path: on another host, or made anew since luigid saw it."""
+    """Return an id that tells apart caches with the same path: those of two hosts, or one deleted and made again."""
     if addresses.is_s3(folder) or cluster.SHARING not in os.environ:
         return folder
     os.makedirs(folder, exist_ok=True)

@@ -57,7 +57,7 @@ def begin(task: CommandTask) -> None:
 def _say(*lines: str) -> None:
     try:
         print(*lines, sep="\n", flush=True)
-    except BrokenPipeError:  # A reader such as `head` has had enough. Python would try the pipe again at exit.
+    except BrokenPipeError:  # A reader such as `head` closed the pipe. Python would try the pipe again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
@@ -82,7 +82,7 @@ def _end(task: CommandTask, watcher: progress.Watcher, scheduler: str | None) ->
 
 @StepTask.event_handler(luigi.Event.DEPENDENCY_DISCOVERED)
 def _prepare(task: StepTask, dependency: StepTask) -> None:
-    """Luigi looks for the dependencies of just the tasks that have work to do, and does so before it forks."""
+    """Get ready for a task. Luigi fires this event before it forks, and only for tasks that have work to do."""
     if _watcher is not None:
         if _watcher.expect(task.task_id):
             if any({"last", "batch"} & step.arguments.keys() for step in (task.step, dependency.step)):

@@ -1,4 +1,4 @@
-"""One folder for each thing that users can ask for. Its `job.py` holds the job's options and makes its plan."""
+"""One module or package for each task that users start. Its job class declares the options and makes the plan."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -20,7 +20,7 @@ JOBS = {
     "CacheSize": ("cache", "cache_size"),
     "CleanCache": ("cache", "clean_cache"),
 }
-"""Each task's name, with its folder here and its function in `phrasemill`."""
+"""Each task's name, with its module here and its function in `phrasemill`."""
 
 
 def job_class(name: str) -> type["Job"]:

@@ -1,4 +1,4 @@
-"""What every job is: options, a plan made from them, and a last act that fills `--out`. It knows nothing of Luigi."""
+"""The base of all jobs. A job has options, makes a plan from them, and fills `--out`. It knows nothing of Luigi."""
 
 import abc
 import shlex
@@ -32,7 +32,7 @@ class Places:
 
 
 class Job(abc.ABC):
-    """One use of a task. Making one checks its options, and reads nothing."""
+    """A task with its options' values. Making one checks its options, and reads nothing."""
 
     options: ClassVar[tuple[type, ...]] = (Places,)
     folder: ClassVar[str] = ""
@@ -42,7 +42,7 @@ class Job(abc.ABC):
     module = "pipeline"
 
     def __init__(self, **values: Any) -> None:
-        """`values` may also hold what is no flag, such as `workers`, for the options that have such a field."""
+        """`values` are those of the flags. They may also set other fields of the options, such as `workers`."""
         self.name = type(self).__name__
         self.values = values | {name: each.parse(values.get(name)) for name, each in self.flags().items()}
         self.out_as_typed = (self.values["out"] or f"{RESULTS}/{self.folder}").rstrip("/") or "/"

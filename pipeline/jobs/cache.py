@@ -47,14 +47,14 @@ class CacheSize(Job):
         return []
 
     def outcome(self, plan: Plan) -> Iterable[str]:
-        sizes, spare = Counter[str](), Counter[str]()
+        sizes, unneeded = Counter[str](), Counter[str]()
         for name, size, needed in self._entries:
             for label in name.partition("/")[0], IN_ALL:
                 sizes[label] += size
-                spare[label] += 0 if needed else size
+                unneeded[label] += 0 if needed else size
         yield f"{'':14}{'MB':>12}{'removed' if self.removes else 'not needed':>14}"
         for label in *sorted(sizes.keys() - {IN_ALL}), IN_ALL:
-            yield f"{label:14}{sizes[label] / 1e6:12,.1f}{spare[label] / 1e6:14,.1f}"
+            yield f"{label:14}{sizes[label] / 1e6:12,.1f}{unneeded[label] / 1e6:14,.1f}"
 
     def status(self, plan: Plan) -> str:
         return "\n".join(self.outcome(plan))

@@ -1,4 +1,4 @@
-"""The two kinds of job that read pages: any that plans a `Run`, and those that export its ranked rows as tables."""
+"""The bases of jobs that read pages. A `RunJob` plans a `Run`. An `ItemJob` also exports its ranked rows as tables."""
 
 import abc
 import os
@@ -53,7 +53,7 @@ class RunJob(Job):
     """A job that finds items on pages. It names its finder, plans a `Run`, and exports what it likes from that."""
 
     page_options: ClassVar[tuple[type, ...]] = (Places, Selection, PageOptions, ScaleOptions)
-    """Those that decide what is found and counted."""
+    """The options that decide what is found and counted."""
     counter = "CountItems"
     """The counting stage's name in the scheduler's UI."""
     reads_counts = True
@@ -101,7 +101,7 @@ class RunJob(Job):
         return Mining(last, segments, scale, None, choosing, repaired, self.reads_counts)
 
     def run(self, merged: bool = True, crawls: Sequence[str] = ()) -> Run:
-        """Plan the run up to its merge or, if its pages stand alone, its last stage. Refuse one that cannot be done."""
+        """Plan the run up to its merge or, if it is not `merged`, its last stage. Refuse one that cannot be done."""
         pages, scale = self[PageOptions].slice(), self[ScaleOptions]
         lithops = self._lithops()
         mining = replace(self.mining(pages, self.sources.segments, scale), lithops=lithops, crawls=crawls)

@@ -2,7 +2,7 @@
 
 
 def z(focus: str, reference: str, focus_size: str, reference_size: str) -> str:
-    """Return the SQL for the measure, given that for a phrase's figure on each side, and for the sum of all figures."""
+    """Return the SQL for a phrase's z. The arguments are SQL: its figure on each side, and each side's sum."""
     pooled = f"(({focus}) + ({reference})) / (({focus_size}) + ({reference_size}))"
     # Each side's prior is as large as the side itself, and is shared among the phrases as both sides together are.
     sides = [

@@ -22,10 +22,10 @@ Versions = Callable[[], dict[str, str]]
 
 
 def _worker() -> Callable[[bytes, dict[str, str]], UserError | str | None]:
-    """Return what a worker runs. Lithops sends a nested function whole, so that it runs in a runtime of any age."""
+    """Return what a worker runs. Lithops sends a nested function's code, so it runs whatever the runtime's version."""
 
     def call(packed: bytes, wanted: dict[str, str]):  # type: ignore[no-untyped-def]
-        """Return how the runtime differs from the host, or else any user's error, which no second try would mend."""
+        """Return how the runtime differs from the host, or else any `UserError`. Trying again would fix neither."""
         import pickle
 
         try:
@@ -47,7 +47,7 @@ def _worker() -> Callable[[bytes, dict[str, str]], UserError | str | None]:
 
 @dataclass(frozen=True)
 class Lithops:
-    """Lithops finds its own settings: in `config_file` or, with none, where its manual says."""
+    """Runs calls on a back end. Its settings are in `config_file`, or else in Lithops's usual places."""
 
     config_file: str
     concurrency: int
@@ -120,7 +120,7 @@ class Lithops:
         return errors + [UserError(f"A call on Lithops failed {TRIES} times: {cause}. {check}") for cause in causes]
 
     def _unanswered(self, executor: Any, futures: Any) -> list[Any]:
-        """Wait for as long as calls go on ending, since a back end may hold some until others are done."""
+        """Wait until no call has ended for a while. A back end may queue some calls until others are done."""
         from lithops.wait import ANY_COMPLETED
 
         ended = True

@@ -1,7 +1,8 @@
 """Bring a remote file that `--skip-damaged` passed over back into the results, once it is repaired.
 
-A local file's key changes with its repair. A remote one's may not, so each run reads it again. Its partial table stays
-beside the whole one, which gives the later steps other keys than they had in the runs that lacked the file.
+Repairing a local file changes its cache key. A remote file's key may stay the same, so each run tries it again. Its old
+partial table is kept, as the mark that it was once skipped. That mark goes into the keys of later steps, so they do not
+reuse results that lacked the file.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from pipeline.store import storage
 def retry_skipped(last: ConfiguredStage, segments: Sequence[Segment], choosing: Step | None = None) -> list[str]:
     """Read again the remote segments that an earlier run skipped. Return the keys of all that are now whole.
 
-    `choosing` works out --where, if the last stage reads that.
+    `choosing` is the step that evaluates --where, if there is one.
     """
     if not (last.skip_damaged and any(segment.remote for segment in segments)):
         return []

@@ -1,4 +1,4 @@
-"""How a run's segments are shared among tasks, and whether its cache will fit."""
+"""Divide a run's segments among tasks, and check that its cache will fit."""
 
 import math
 import os
@@ -19,22 +19,23 @@ MOST_SEPARATE = 48
 """Up to this many segments, each stage of each is a task that the scheduler's UI shows."""
 MOST_BATCHES, MOST_PARTS = 2000, 512
 """Luigi's cost grows with the square of the number of tasks."""
-PART_BYTES, SHARED_PARTS = 6 << 20, 16
-"""Even a small run's merge is split, to keep cores busy. A power of two fits the row groups of the counts."""
+PART_BYTES, PARTS_FOR_CORES = 6 << 20, 16
+"""To keep cores busy, the merge gets a part for each PART_BYTES of sources, up to PARTS_FOR_CORES. The number is
+rounded down to a power of two, so that parts begin where row groups of the counts do."""
 RANKED_IN_ONE_STEP, RANKED_IN_ONE_FILE, MOST_RANKED_PARTS = 100_000_000, 5_000_000_000, 96
-"""Past the first size of sources, phrases are scored part by part. Past the second, they are also sorted so."""
+"""In bytes of sources. Above the first, phrases are scored in parts. Above the second, they are sorted in parts too."""
 BRIEF = 1_000_000
-"""Sources of this size are mined in less time than it takes to fork a process for each task."""
+"""Up to this many bytes of sources, forking a process for each task takes longer than the work."""
 CRAWL_FILE_BYTES = 65_000_000
 """What a file of unknown size is taken to hold: a recent WET file."""
 WARC_FILE_BYTES = 1_000_000_000
 """A crawl's WARC file has the pages of one WET file, but far more to download."""
 SMALLEST_BATCH_BYTES = 4 << 20
 LEAST_GROWTH = {False: 0.75, True: 0.1}
-"""Cache for each byte of input, without and with --lean. They are low, so that only a hopeless run is refused."""
+"""Bytes of cache for each byte of input, by whether --lean is on. They are low, to refuse only a hopeless run."""
 MEGABYTES_PER_THREAD = 350
 EXAMPLE_SEGMENTS = 256
-"""Examples come from this many segments, the first in a run's order, where they can. --lean keeps only their text."""
+"""Examples come from the run's first this many segments where possible. --lean keeps the text of only those."""
 
 
 def size_of(segments: Sequence[Segment]) -> int:
@@ -53,8 +54,8 @@ def in_units(gigabytes: float) -> str:
 def parts(segments: Sequence[Segment]) -> int:
     """Return how many tasks the merge takes. It does not depend on the workers, so neither does the cache."""
     size = size_of(segments)
-    to_share = min(1 << max(size // PART_BYTES, 1).bit_length() - 1, SHARED_PARTS)
-    return min(max(int(1.6 * math.sqrt(size / CRAWL_FILE_BYTES)), to_share), MOST_PARTS)
+    for_cores = min(1 << max(size // PART_BYTES, 1).bit_length() - 1, PARTS_FOR_CORES)
+    return min(max(int(1.6 * math.sqrt(size / CRAWL_FILE_BYTES)), for_cores), MOST_PARTS)
 
 
 def batches(segments: Sequence[Segment], fewest_in_each: int = 1) -> list[tuple[Segment, ...]]:
@@ -109,5 +110,5 @@ class ScaleOptions:
         return {"memory": self.memory, "threads": self.threads(tasks)}
 
     def with_text(self, segments: int) -> int:
-        """Return how many of so many segments keep their text and occurrences."""
+        """Given the number of segments, return how many keep their text and occurrences."""
         return min(segments, EXAMPLE_SEGMENTS) if self.lean else segments

@@ -47,7 +47,7 @@ class SegmentTables(NamedTuple):
 
     @property
     def key(self) -> str:
-        """That of the segment."""
+        """The segment's key, which is the name of each of its tables."""
         return self.text.rpartition("/")[2].partition(".")[0]
 
 
@@ -63,7 +63,7 @@ class Stage:
     options: type | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
     writes: str = "text"
-    """Which of the `SegmentTables` is its own."""
+    """The field of `SegmentTables` that its table fills."""
     side_tables: tuple[str, ...] = ("pages",)
     """The names of the tables that it writes beside its own."""
     installed: Callable[[], str] = str
@@ -71,10 +71,10 @@ class Stage:
     frees: str = ""
     """`module:function`, which frees the memory that it keeps from one segment to the next."""
     runs_alone: bool = False
-    """Whether it must wait for its own task: to read another step's table, or to fail under its own name."""
+    """Whether it stays out of the earlier stages' pass, since it reads another step's table or should fail by name."""
 
     def lineage(self) -> list["Stage"]:
-        """Return the stages before it and itself, the first first."""
+        """Return the stages before it and itself, in the order that they run."""
         return [*(self.after.lineage() if self.after else ()), self]
 
     def all_options(self) -> list[type]:
@@ -116,7 +116,7 @@ class ConfiguredStage:
         return table_in(f"{self.cache}/{self.folder}", segment, self.skip_damaged)
 
     def tables(self, segment: Segment) -> SegmentTables:
-        """Ask only once they are written, since one may turn out to be partial."""
+        """Return the paths of a segment's tables. Call it after they are written, since one may turn out partial."""
         return SegmentTables(**{each.stage.writes: each.table(segment).path for each in self.lineage()})
 
     def with_side_tables(self, path: str) -> list[str]:
@@ -169,7 +169,7 @@ def download_path(cache: str, segment: Segment) -> str:
 
 
 class _Clock:
-    """Divides the CPU time among stages that take turns."""
+    """Measures the CPU time of each stage, while their generators take turns in one pass."""
 
     def __init__(self) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
@@ -205,14 +205,14 @@ class StageContext:
     """The error that an earlier try at reading ended in. This try goes on without the damaged files."""
     clock: _Clock
     tally: Tally = field(default_factory=Tally)
-    """It starts as that of the stage before, unless that stage is still running."""
+    """It includes the tallies of earlier stages that have finished. `whole_tally` adds those that are running."""
     pages: Iterator[pa.RecordBatch] | None = None
-    """What the stage before is passing on. If that is None, its table is to be read."""
+    """The pages that the stage before is yielding. It is None if that stage has finished: then read its table."""
     upstream: "StageContext | None" = None
     """The stage that `pages` come from."""
 
     def contents(self, english_only: bool = False, **options: Any) -> Iterator[Document | Rows]:
-        """Yield what the segment's files hold. A damaged loose file is left out, and any other segment as a whole."""
+        """Yield what the segment's files hold. After `damage`, skip the bad files if they are loose, or else all."""
         if self.damage and not self.segment.loose:
             self.tally.skipped.append(self.damage)
             return iter(())
@@ -283,7 +283,7 @@ def _run_from_files(stages: list[ConfiguredStage], segment: Segment, threads: in
     try:
         _run_in_one_pass(_missing(stages, segment, is_partial=False), segment, threads)
     except DamagedFile as error:
-        if segment.remote and not (refetched or _is_newer(download, first.planned_at)):  # The cache may be at fault.
+        if segment.remote and not (refetched or _is_newer(download, first.planned_at)):  # The cached copy may be bad.
             fetch(segment, download, first.skip_damaged)
             return _run_from_files(stages, segment, threads, refetched=True)
         try:
@@ -322,5 +322,5 @@ def _run_in_one_pass(paths: Mapping[ConfiguredStage, str], segment: Segment, thr
             if pages := work(context, **each.settings):
                 unfinished.callback(pages.close)
             previous_path = path
-        for _ in pages or ():  # No stage takes them, but they are stored only as they are passed on.
+        for _ in pages or ():  # A stage stores its pages as it yields them, so the last must be drained.
             pass

@@ -15,7 +15,7 @@ from pipeline.store import cache_entries, storage
 
 PARTIAL = ".partial.parquet"
 MOST_REPAIRS = 20
-"""Of one step's inputs. More are needed only if something goes on deleting them."""
+"""How often one step's lost inputs are made again. More tries would help only if something kept deleting them."""
 
 
 class StoredFile(NamedTuple):
@@ -30,7 +30,7 @@ class StoredFile(NamedTuple):
 
     @property
     def path(self) -> str:
-        """Where to read it."""
+        """The whole file if it exists, and otherwise the partial one, where that will do."""
         return self.partial if self.or_partial and not storage.exists(self.whole) else self.whole
 
     def exists(self) -> bool:
@@ -50,19 +50,19 @@ class Step:
     outputs: tuple[StoredFile, ...]
     needs: tuple["Step", ...] = ()
     shown: Mapping[str, str] = field(default_factory=dict)
-    """What tells it from its namesakes in the UI."""
+    """The parameters that the UI shows, to tell apart steps with the same name."""
     also_reads: Callable[[], Iterable["Step"]] = tuple
-    """The further steps whose files it opens. They are listed only if it fails, to find what was lost."""
+    """Lists the steps besides `needs` whose files it opens. It is called only after a failure, to find a lost file."""
     is_intact: Callable[[], bool] | None = None
-    """Checks files that are no Parquet or JSON."""
+    """Checks the files that `is_readable` does not: side tables, and formats other than Parquet and JSON."""
     is_needless: Callable[[], bool] | None = None
-    """For a step whose files are known only once earlier steps have run. It says that there is nothing left to do."""
+    """Says whether the step is done, where its `outputs` cannot be known until earlier steps have run."""
     summary: Callable[[], str] = str
     """Says what its files hold, if another step has written them for it."""
     frees: tuple[str, ...] = ()
     """Each is a `module:function` that frees what earlier steps left in memory, if its module is loaded."""
     checks_flags: bool = False
-    """It may find a flag to be wrong, so it runs as early as it can, and then ends the run."""
+    """Whether it may find a flag to be wrong. Such a step runs as early as it can, and its failure ends the run."""
 
     @property
     def path(self) -> str:
@@ -109,7 +109,7 @@ class Plan:
     """The folders of the cache that hold a file for each segment."""
     segment_keys: frozenset[str] = frozenset()
     is_brief: bool = False
-    """Whether it is over before other processes could be of any help."""
+    """Whether the work is so little that starting other processes would only slow it."""
 
     def steps(self) -> Iterator[Step]:
         """Yield each step once."""
@@ -150,7 +150,7 @@ def run_step(step: Step) -> Any:
             return load_work(step.work)(**step.arguments)
         except (DamagedFile, Refused):
             raise
-        except Exception as error:  # Arrow, DuckDB and the system each have their own words for a lost file.
+        except Exception as error:  # Arrow, DuckDB and the system each raise their own error for a lost file.
             lost = _lost_inputs(step, thorough=False)
             if not (lost or isinstance(error, UserError)):
                 lost = _lost_inputs(step, thorough=True)
@@ -172,7 +172,7 @@ def _is_sound(step: Step, thorough: bool) -> bool:
 
 
 def is_readable(path: str, thorough: bool = True) -> bool:
-    """Say whether a cached file is there and, if its format can show that, whole. S3 itself sees to the latter."""
+    """Say whether a cached file exists and can be parsed. `thorough` also reads every row group of a local table."""
     if not storage.exists(path):
         return False
     try:

@@ -20,7 +20,7 @@ from pipeline.tally import NO_DATE, Tally
 
 _QUOTING = "Write a date as '2020-04-03' and text as 'text', in single quotes."
 CHOSEN = tables.required(("segment", pa.int64()), ("page", pa.int64()))
-"""`segment` is the start of its key."""
+"""`segment` is the `short_key` of the page's segment."""
 
 
 def choose_pages(
@@ -42,7 +42,7 @@ def choose_pages(
 
 
 def fields_read(fields: ConfiguredStage, segments: Sequence[Segment]) -> list[str]:
-    """Return each segment's table of fields. A lean run has read none yet, and keeps no download."""
+    """Return each segment's table of fields. Write any that is missing, as all are with --lean."""
     for segment in segments:
         download = download_path(fields.cache, segment)
         with storage.workspace([download], download.__eq__):
@@ -54,10 +54,10 @@ def holds(condition: Condition, found: PageFields, segment: Segment, tally: Tall
     """Say which of a segment's pages meet a condition."""
     import duckdb
 
-    typed = {name: found.with_doubts(name) for name in condition.fields}
+    typed = {name: found.typed(name) for name in condition.fields}
     for _, odd, unread in typed.values():
         tally.drop("dates", NO_DATE, unread, odd)
-    for name, bound in condition.measured:
+    for name, bound in condition.compared_by_size:
         values, odd, _ = typed[name]
         if is_text(values) and not odd.isdigit():  # Codes such as 02134 do have the order of their digits.
             raise UserError(

@@ -37,8 +37,8 @@ class Condition:
     fields: tuple[str, ...]
     needs_time: bool
     """If not, dates are compared by their day, so that `date <= '2013-12-31'` holds all of that day."""
-    measured: tuple[tuple[str, str], ...] = ()
-    """Each field that is said to be over or under a quoted date or number, with that. Text has no such order."""
+    compared_by_size: tuple[tuple[str, str], ...] = ()
+    """Each field that is compared by size with a quoted date or number, and that value. The field must not be text."""
 
 
 @contextmanager
@@ -72,14 +72,14 @@ def parse(text: str) -> Condition:
         if select != bare or len(expressions) != 1 or expressions[0]["alias"]:
             raise UserError(f"--where takes one condition, such as {_EXAMPLE}. Join several with AND or OR.")
         fields: dict[str, str] = {}
-        measured = [each for node in _nodes(expressions) for each in _measures(node)]
+        compared_by_size = [each for node in _nodes(expressions) for each in _comparisons_by_size(node)]
         for node in _nodes(expressions):
             _check(node)
             if node["class"] == "COLUMN_REF":
                 node["column_names"] = [fields.setdefault(plain(".".join(node["column_names"])), f"f{len(fields)}")]
         [(sql,)] = connection.execute(f"SELECT json_deserialize_sql({literal(json.dumps(query))})").fetchall()
     sql = sql.removeprefix("SELECT ")
-    return Condition(sql, tuple(fields), _ABOUT_TIME.search(sql) is not None, tuple(measured))
+    return Condition(sql, tuple(fields), _ABOUT_TIME.search(sql) is not None, tuple(compared_by_size))
 
 
 def _syntax_tree(connection: Any, sql: str) -> dict[str, Any]:
@@ -98,7 +98,7 @@ def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
             waiting += reversed(value)
 
 
-def _measures(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _comparisons_by_size(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Yield the field of a comparison by size with each quoted date or number, and write the dates as DuckDB does."""
     sides = [node[side] for side in ("left", "right", "input", "lower", "upper") if side in node]
     names = [plain(".".join(side["column_names"])) for side in sides if side["class"] == "COLUMN_REF"]

@@ -41,7 +41,7 @@ def readings(text: str) -> Readings:
 
 
 def any_readings(text: str) -> Readings:
-    """For a field that is known to hold dates, and so may have a bare year, a month, or a count of days or seconds."""
+    """As `readings`, for a field known to hold dates. It also takes a year, a month, or a count of days or seconds."""
     if period := _PERIOD.fullmatch(text):
         moment = _day(int(period[1]), int(period[2] or period[3] or 1), int(period[4] or 1))
     elif _COUNT.fullmatch(text):

@@ -1,4 +1,4 @@
-"""Give a column of text the type that its values show. Each file settles its own way of writing them."""
+"""Give a column of text the type that its values show. Decimal marks and date orders are decided per file."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -16,7 +16,7 @@ from pipeline.store.columns import as_array, as_mask, as_numbers, only_where
 _MARKS = "- -- – — ? na n/a n.a. nan nat null \\n none unknown #n/a #div/0! #value! #ref! #num! #name? #null!"
 MISSING = frozenset(["", *_MARKS.split()])
 """What people and spreadsheets put for a missing number or date. In a column of words, these are words."""
-TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 DATE_ORDERS = ("mdy", "dmy")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 
@@ -43,13 +43,13 @@ class Typed(NamedTuple):
 
 
 def typed(column: Column) -> Typed:
-    """Return numbers, dates or truths if every value is one, else text. A column with no values has no type."""
+    """Return numbers, dates or booleans if every value is one, else text. A column with no values has no type."""
     texts, codes = _distinct(column.texts)
     if not (present := [text for text in texts if text.casefold() not in MISSING]):
         return Typed(column.texts if any(texts) else pa.nulls(len(codes)))
-    if all(text.casefold() in TRUTHS for text in present):
-        truths = [TRUTHS.get(text.casefold()) for text in texts]
-        return Typed(_spread(truths, np.bool_, codes))
+    if all(text.casefold() in BOOLEANS for text in present):
+        booleans = [BOOLEANS.get(text.casefold()) for text in texts]
+        return Typed(_spread(booleans, np.bool_, codes))
     odd = next((text for text in present if numbers.readings(text) == (None, None)), "")
     if not odd and (found := _numbers(column, texts, codes)) is not None:
         return Typed(found)
@@ -76,8 +76,11 @@ def _spread(values: Sequence[Any], kind: type, codes: NDArray[Any]) -> pa.Array:
     return only_where(as_mask(each) if kind is np.bool_ else as_array(each), as_mask(known))
 
 
-class _Ways:
-    """Each distinct text as read in two ways, and what the texts of each file say of which way is meant."""
+class _TwoReadings:
+    """Each distinct text as read in two ways, such as month first and day first.
+
+    A text that can be read in only one way settles it for its whole file.
+    """
 
     def __init__(self, column: Column, texts: list[str], codes: NDArray[np.int32], readings: Readings) -> None:
         self.column, self.texts, self.codes = column, texts, codes
@@ -105,7 +108,7 @@ class _Ways:
 
 
 def _numbers(column: Column, texts: list[str], codes: NDArray[np.int32]) -> pa.Array | None:
-    ways = _Ways(column, texts, codes, numbers.readings)
+    ways = _TwoReadings(column, texts, codes, numbers.readings)
     if (ways.says_first & ways.says_second).any():
         return None
     if (doubtful := ways.unsettled & column.decimal_commas).any():
@@ -119,7 +122,7 @@ def _numbers(column: Column, texts: list[str], codes: NDArray[np.int32]) -> pa.A
 
 
 def _dates(column: Column, texts: list[str], codes: NDArray[np.int32], readings: Readings) -> Typed:
-    ways = _Ways(column, texts, codes, readings)
+    ways = _TwoReadings(column, texts, codes, readings)
     if (mixed := ways.says_first & ways.says_second).any():
         day_first = ways.example(ways.only_second & mixed)
         raise ways.fault(ways.only_first & mixed, f"month first, but also {day_first!r}. Write them all as 2020-04-03.")

@@ -30,7 +30,7 @@ class PageSlice:
     half: int | None = None
     """0 or 1, for that half of the sites or, if there is just one site, of the pages."""
     where: str = ""
-    """As it was typed or, once `chosen` is set, the key of the step that writes that."""
+    """The condition as it was typed. Once `chosen` is set, it is the key of the step that writes that table."""
     date_order: str = ""
     chosen: str = field(default="", repr=False)
     """The table of the pages that `where` holds for."""
@@ -75,7 +75,7 @@ class PageSlice:
 
 
 def domains(flag: str, typed: Iterable[str]) -> tuple[str, ...]:
-    """Return domains as hosts end, from the ways that people write them: `.org`, `*.a.org`, `https://www.a.org/`."""
+    """Return bare domains, from the ways that people write them: `.org`, `*.a.org`, `https://www.a.org/`."""
     hosts = {entry: host_of(entry if "//" in entry else f"//{entry.lstrip('*.')}") for entry in typed}
     for entry, host in hosts.items():
         if not host or " " in host:

@@ -26,7 +26,7 @@ from pipeline.tally import listed
 STANDARD = ("page", "url", "site", "file", "date")
 """Every page has these. A row's own column called `page`, `site` or `file` stands in for ours."""
 NAMES = pa.schema([("name", pa.large_string())])
-"""The table beside it lists the fields that its rows have, whether or not they were asked for."""
+"""A side table: the names of all the fields that the segment's rows have, whether or not they were asked for."""
 COMMON = ["page", "url", "id", "file", "place", "date"]
 LISTED = 60
 
@@ -107,10 +107,10 @@ class PageFields:
 
     def values(self, name: str) -> pa.Array:
         """Return a field's value for each of `pages`, or null: a bool, int64, float64, timestamp or large_string."""
-        return self.with_doubts(name).values
+        return self.typed(name).values
 
-    def with_doubts(self, name: str) -> Typed:
-        """Return the same, with what stood in the way of reading them."""
+    def typed(self, name: str) -> Typed:
+        """Return a field's values, with an example and the count of any that could not be read."""
         name = plain(name)
         if name == "url" or (name in STANDARD and self._stored(name).null_count):
             return Typed(self.texts(name))

@@ -18,8 +18,8 @@ from pipeline.store import storage
 
 MEMORY = 1500
 """The megabytes that a worker keeps within, unless users say otherwise."""
-OUR_SHARE = 0.4
-"""DuckDB's share of that. The rest is for Python, the models, and rows on their way in and out."""
+DUCKDB_SHARE = 0.4
+"""The fraction of that which DuckDB gets. The rest is for Python, the models, and rows being read and written."""
 
 _idle: dict[tuple[int, int, int], tuple[Any, Path]] = {}
 """A DuckDB that is kept for the next task of the same process, which then finds its memory ready."""
@@ -32,7 +32,7 @@ def _start(memory: int, threads: int) -> tuple[Any, Path]:
     spill = Path(tempfile.gettempdir(), f"phrasemill-{uuid.uuid4().hex}")
     settings: dict[str, Any] = {
         "threads": threads,
-        "memory_limit": f"{int(memory * OUR_SHARE)}MB",
+        "memory_limit": f"{int(memory * DUCKDB_SHARE)}MB",
         "temp_directory": str(spill),
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
@@ -71,7 +71,7 @@ def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
 
 @contextmanager
 def viewing(views: Mapping[str, Sequence[str]], memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
-    """Give a database with a view of each of some lists of stored tables."""
+    """Give a database with a view for each name, which reads that name's Parquet files."""
     with ExitStack() as stack:
         files = {name: [stack.enter_context(storage.open_local(path)) for path in views[name]] for name in views}
         connection = stack.enter_context(connect(memory, threads))

@@ -20,9 +20,9 @@ OCCURRENCES = required(
 BUCKETS = 1 << 16
 """A key's bucket is the top of its hash. Each part of the merge takes a range of them."""
 TYPE_VOTES = ("votes_1", "votes_2", "votes_3", "votes_4")
-"""How many uses voted for each type of name, by its number in the TYPE_BITS of a reading."""
+"""How many uses voted for each type of name, by its number in the TYPE_BITS of their flags."""
 MARKED = ("tentative", "introduced", *TYPE_VOTES)
-"""How many of a row's uses have each mark in their reading."""
+"""How many of a row's uses have each of these in their flags."""
 
 
 def _ranked_names(name: str) -> pa.DataType:

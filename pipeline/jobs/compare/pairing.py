@@ -25,7 +25,7 @@ SENTENCES = {
     for side in SIDES
     for ending, field in (("", "text"), ("_page", "page"))
 }
-"""The columns that follow in the CSV."""
+"""The CSV's last columns, each with its SQL."""
 COMPARE = """
 CREATE TABLE compared AS
 WITH

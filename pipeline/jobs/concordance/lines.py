@@ -30,6 +30,6 @@ def lines(sentences: pa.StructArray, pattern: re.Pattern[str]) -> pa.Table:
 
 
 def _span(phrase: str, pattern: re.Pattern[str]) -> tuple[int, int]:
-    """Return the bytes of a phrase that the pattern matches, or all of them, as for "mice" under "mouse"."""
+    """Return the bytes of a phrase that the pattern matches, or all of them if it matches none."""
     start, end = found.span() if (found := pattern.search(phrase)) else (0, len(phrase))
     return len(phrase[:start].encode()), len(phrase[:end].encode())

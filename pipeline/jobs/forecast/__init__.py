@@ -44,7 +44,7 @@ class Forecast(PhraseJob):
         return (FORECAST,)
 
     def plan(self) -> Plan:
-        """The sample, and each half of its sites, are counted by steps. Merging and ranking them is timed apart."""
+        """Plan the counts of the sample, and of each half of its sites. The last step times their merge and ranking."""
         chosen, scale, pages = self[ForecastOptions], self[ScaleOptions], self[PageOptions].slice()
         price, segments = chosen.price_per_hour(), self.sources.segments
         thirds = sorted({len(segments) * (2 * third + 1) // (2 * SAMPLE_FILES) for third in range(SAMPLE_FILES)})

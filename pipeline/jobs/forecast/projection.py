@@ -8,8 +8,8 @@ from typing import Any
 from pipeline.plan import sizes
 
 AGREEMENT_ROWS, SETTLED = 1000, 0.8
-TIGHTENED = 0.8
-"""The size of counts in a batch of files that give no examples, against that of their own tables."""
+BATCHED_SIZE = 0.8
+"""How large a batch's counts are without examples, as a fraction of its files' separate counts."""
 
 
 @dataclass
@@ -42,7 +42,7 @@ def project(sample: Sample, whole: Trial, halves: list[Trial], files: int, scale
     batched = lean or files > sizes.MOST_SEPARATE
     with_examples = min(1, sizes.EXAMPLE_SEGMENTS / files) if lean else 1
     per_file = (sample.counts * (2 if batched else 1) + sample.examples) * with_examples
-    per_file += sample.counts * TIGHTENED * (1 - with_examples) if lean else sample.downloads
+    per_file += sample.counts * BATCHED_SIZE * (1 - with_examples) if lean else sample.downloads
     shared = min(len(half.top) for half in halves)
     return {
         "files": files,
@@ -58,7 +58,7 @@ def project(sample: Sample, whole: Trial, halves: list[Trial], files: int, scale
 
 
 def priced(forecast: dict[str, Any], cores: int, price: float) -> dict[str, Any]:
-    """Add the wall time and the bill. A file is the smallest share of work, and the ranking is one task."""
+    """Add the wall time and the bill. At most one core works on a file, and the ranking is one task."""
     spread = forecast["cpu_hours"] - forecast["serial_hours"]
     wall_hours = spread / min(cores, forecast["files"]) + forecast["serial_hours"]
     return forecast | {"cores": cores, "wall_hours": wall_hours, "price": price, "cost": forecast["cpu_hours"] * price}

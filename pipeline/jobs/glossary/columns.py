@@ -17,7 +17,7 @@ ACRONYM_COLUMNS = ("acronym", "long_form", "count", "pages")
 STATUSES = ACCEPTED, REJECTED, CANDIDATE, NEW = "accepted", "rejected", "candidate", "new"
 UNDECIDED = ("", CANDIDATE, NEW)
 BETWEEN = "; "
-"""Parts the entries of one cell."""
+"""Separates the values in one cell."""
 
 Row = dict[str, str]
 """A row's cells by their columns, which may include a reviewer's own."""

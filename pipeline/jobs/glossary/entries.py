@@ -20,7 +20,7 @@ class Entry:
     term: str
     kind: str
     keys: list[str]
-    """Those by which a reviewer's row may name it."""
+    """The keys by which a reviewer's row may name it."""
     rows: list[Ranked] = field(default_factory=list)
     """The first gives its example."""
     score: float = 0
@@ -54,7 +54,7 @@ class Entry:
 
 
 def key_of(term: str) -> str:
-    """Return what a term's spellings share, whatever their case, hyphens and number."""
+    """Return the key that a term has, whatever their case, hyphens and number."""
     return min(possible_keys(term), key=lambda key: (len(key), key))
 
 
@@ -102,7 +102,8 @@ def ranked_entries(rows: RankedRows, senses: Sequence[Sense]) -> list[Entry]:
 def _of_acronyms(rows: RankedRows, senses: Sequence[Sense]) -> tuple[list[Entry], set[int]]:
     """Return an entry for each long form, and the ids of the rows that went into them.
 
-    An entry's score is that of its rows together. An acronym's meanings share its own by the pages that spell them out.
+    An entry's score is the sum of its rows' scores. An acronym's score is divided among its meanings, in proportion to
+    the pages that spell each out.
     """
     entries: dict[str, Entry] = {}
     taken, measure = set[int](), rows.measure

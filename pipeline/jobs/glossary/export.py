@@ -32,7 +32,7 @@ MEANINGS = {
     "example": "A sentence that uses it.",
     "definition": "The text's own defining sentence, if it has one.",
     "page": "Where the definition stands, or else the example.",
-    "count": "How many times it or its acronym occurs, alone or inside a longer phrase.",
+    "count": "How many times it or its acronym is used, alone or inside a longer phrase.",
     "status": "What a reviewer has said of it. A new term has not been shown to one.",
 }
 

@@ -23,7 +23,7 @@ from pipeline.jobs.glossary.columns import (
 from pipeline.store import results, storage
 
 OFFERED = "offered"
-"""The entry of run.json that holds the fingerprints of the rows whose text is ours."""
+"""The entry of run.json with the fingerprints of the rows as we wrote them. Any other row has been edited."""
 
 
 class Review(NamedTuple):
@@ -34,13 +34,13 @@ class Review(NamedTuple):
     seen: list[str]
     """The other terms that a reviewer has been shown."""
     columns: list[str]
-    """The reviewers' own."""
+    """The columns that reviewers added."""
     files: list[str]
     """The names of the files that were read."""
 
 
 def gather(reviewed: str, out: str, task: str) -> Review | None:
-    """Return None if there has been no review."""
+    """Read and merge all the reviewed files. Return None if there has been no review."""
     given = storage.folder(os.path.expanduser(reviewed)) if reviewed else ""
     folders = dict.fromkeys([out, *([posixpath.dirname(given)] if given else [])])
     runs = {folder: results.read_finished(folder, task, required=False) or {} for folder in folders}
@@ -57,7 +57,7 @@ def gather(reviewed: str, out: str, task: str) -> Review | None:
                 namesakes[term := row["term"].casefold()] += 1
                 if not (unseen and row["status"] == NEW and not _has_work(row, offered)):
                     place = term, namesakes[term]
-                    merged[place] = _on_top(row, merged.get(place, {}), offered)
+                    merged[place] = _merged(row, merged.get(place, {}), offered)
     kept = [row for row in merged.values() if _has_work(row, offered)]
     if not (given or kept or columns):
         return None
@@ -87,8 +87,8 @@ def _has_work(row: Row, offered: set[str]) -> bool:
     return row["status"] not in UNDECIDED or bool(own_cells(row)) or fingerprint(row) not in offered
 
 
-def _on_top(later: Row, earlier: Row, offered: set[str]) -> Row:
-    """The later of two copies of a row wins, except where nothing was done to it."""
+def _merged(later: Row, earlier: Row, offered: set[str]) -> Row:
+    """Merge two copies of a row. The later wins, but not with unedited text or an undecided status."""
     row = earlier | later | (own_cells(earlier) | own_cells(later))
     if earlier and fingerprint(later) in offered and fingerprint(earlier) not in offered:
         row |= {name: earlier[name] for name in TEXTS if name in earlier}

@@ -27,17 +27,17 @@ def chosen(
         seen = set(map(key_of, review.seen))
         for entry in ranked:
             entry.status = CANDIDATE if seen.intersection(entry.keys) else NEW
-    listed, rejected, offered, own = [], [], 0, set(always)
+    listed, rejected, wanted_so_far, own = [], [], 0, set(always)
     for entry in [*ranked, *added]:
         if entry.reviewed is not None and entry.reviewed["status"] == REJECTED:
             rejected.append(entry)
         elif (
             entry.reviewed is not None
-            or (entry.wanted and offered < top)
+            or (entry.wanted and wanted_so_far < top)
             or any(row["key"] in own for row in entry.rows)
         ):
             listed.append(entry)
-            offered += entry.wanted
+            wanted_so_far += entry.wanted
     return listed, rejected
 
 

@@ -19,7 +19,7 @@ from pipeline.sources.finding import crawl_of
 from pipeline.store import tables
 
 PERIODS = {"year": "%Y", "quarter": "%Y-Q", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
-"""How each is written. A quarter's number follows."""
+"""The `strftime` format of each period's name. A quarter's number is appended to it."""
 CRAWL = "crawl"
 
 GROUPS, TRENDS, SIZES, ALL_GROUPS = "groups.csv", "trends.csv", "group_sizes.csv", "all_groups.parquet"
@@ -29,7 +29,7 @@ _COMPARES = re.compile(r"[<>=]|\s(?:in|i?like|between)\s*[('\d]", re.IGNORECASE)
 @dataclass(frozen=True)
 class GroupBy:
     name: str
-    """For people."""
+    """As the report shows it."""
     period: str = ""
     """One of PERIODS, or CRAWL, if the groups follow each other in time."""
     test: condition.Condition | None = None
@@ -41,14 +41,14 @@ class GroupBy:
         if quoted := re.fullmatch(r'"([^"]+)"', typed):
             return cls(quoted[1])
         if _COMPARES.search(typed):
-            with in_its_own_words():
+            with naming_group_by():
                 return cls(typed, test=condition.parse(typed))
         name = "day" if plain(typed) == "date" else plain(typed)
         return cls(name, name) if name in (*PERIODS, CRAWL) else cls(typed)
 
     @property
     def fields(self) -> tuple[str, ...]:
-        """Those to read. Where rows have no date, a column called `year` or `month` stands in."""
+        """The fields to read. Where rows have no date, a column called `year` or `month` stands in."""
         return self.test.fields if self.test else tuple(PERIODS) if self.period in PERIODS else (plain(self.name),)
 
     @property
@@ -58,7 +58,7 @@ class GroupBy:
 
     @property
     def lacking(self) -> str:
-        """What the pages that belong to no other group have none of."""
+        """What the pages in the leftover group lack, as in "(no date)"."""
         return "date" if self.period in PERIODS else " or ".join(self.test.fields) if self.test else self.name
 
     @property
@@ -106,7 +106,7 @@ class GroupBy:
 
 
 class GroupCounts(NamedTuple):
-    """What the export reads."""
+    """The paths of the tables that the export reads."""
 
     by: GroupBy
     counts: Sequence[str]
@@ -116,8 +116,8 @@ class GroupCounts(NamedTuple):
 
 
 @contextmanager
-def in_its_own_words() -> Iterator[None]:
-    """Conditions are those of --where, and so are their errors."""
+def naming_group_by() -> Iterator[None]:
+    """Make the errors of a condition name --group-by. They are written for --where."""
     try:
         yield
     except UserError as error:

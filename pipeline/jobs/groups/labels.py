@@ -1,4 +1,4 @@
-"""Label every page of a run with its group. By time, the label is the day, which shows what was one day's news."""
+"""Label every page of a run with its group. For any period the label is the day, so one day's news can be seen."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.errors import UserError
-from pipeline.jobs.groups import PERIODS, GroupBy, in_its_own_words
+from pipeline.jobs.groups import PERIODS, GroupBy, naming_group_by
 from pipeline.jobs.groups.counting import LABELS
 from pipeline.plan.stages import ConfiguredStage
 from pipeline.readers.fields import plain
@@ -46,7 +46,7 @@ def label_pages(fields: ConfiguredStage, segments: Sequence[Segment], by: GroupB
 
 def _labels(by: GroupBy, found: PageFields, segment: Segment, tally: Tally) -> pa.Array:
     if by.test:
-        with in_its_own_words():
+        with naming_group_by():
             tests = by.test, replace(by.test, sql=f"NOT ({by.test.sql})")
             true, false = (holds(test, found, segment, tally if test is by.test else Tally()) for test in tests)
         labels = strings(["", by.name, f"not ({by.name})"]).take(as_array(true + 2 * false.astype(np.int8)))
@@ -55,7 +55,7 @@ def _labels(by: GroupBy, found: PageFields, segment: Segment, tally: Tally) -> p
         has_dates = found.texts("date").null_count < len(found.pages)
         values, odd, unread = found.dates("date" if has_dates else by.name)
     else:
-        values, odd, unread = found.with_doubts(by.name)
+        values, odd, unread = found.typed(by.name)
     if pa.types.is_timestamp(values.type):
         tally.drop("dates", NO_DATE, unread, odd)
         return values.cast(pa.date32())

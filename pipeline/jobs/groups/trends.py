@@ -1,4 +1,4 @@
-"""Follow every ranked row through the periods, a block of rows at a time."""
+"""Find the rows that rise, fall, are new or spike over the periods, a block of rows at a time."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -23,7 +23,7 @@ RAISED = 1.25
 BEYOND_DOUBT = 2
 """The z by which a spike must stand above both the time before it and the time after."""
 ONE_STORY = 2
-"""A phrase whose pages come this many to a day, beyond chance, is in the news."""
+"""A phrase whose `crowding` is at least this is one story in the news: its pages cluster on the same days."""
 LATE = 0.25
 """A rising phrase is new if it is absent from this share of the pages, the earliest."""
 CELLS_AT_ONCE = 500_000
@@ -32,7 +32,8 @@ FOUND = required(
 )
 TESTED = f"FROM items WHERE pages >= {FEWEST_PAGES}"
 SERIES = f"""
-SELECT item, number, totals.pages::DOUBLE AS held, pairs - totals.pages * (totals.pages - 1) * same_day AS crowded
+SELECT item, number, totals.pages::DOUBLE AS held,
+    pairs - totals.pages * (totals.pages - 1) * same_day AS same_day_excess
 FROM totals JOIN (SELECT item {TESTED} AND passes) USING (item) JOIN groups USING (number)
 WHERE NOT is_lacking ORDER BY item
 """
@@ -159,11 +160,11 @@ def _found_trends(connection: Any) -> Iterator[pa.RecordBatch]:
     # What it takes to be a trend does not depend on the filters, so that they only leave rows out.
     [(tested,)] = connection.sql(f"SELECT count(*) {TESTED}").fetchall()
     for rows in _whole_items(connection.sql(SERIES).to_arrow_reader(1 << 16), max(CELLS_AT_ONCE // len(pages), 1)):
-        item, number, figure, crowded = map(as_numbers, rows.columns)
+        item, number, figure, same_day_excess = map(as_numbers, rows.columns)
         items, row = np.unique(item, return_inverse=True)
         held = np.zeros((len(items), len(pages)))
         held[row, number] = figure
-        crowding = 1 + np.maximum(np.bincount(row, crowded) / np.maximum(held.sum(axis=1), 1), 0)
+        crowding = 1 + np.maximum(np.bincount(row, same_day_excess) / np.maximum(held.sum(axis=1), 1), 0)
         trend, *others = find(held, pages, crowding, tested)
         has = trend != NONE
         names = strings(TRENDS).take(as_array(trend[has]))

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from pipeline import pages
 from pipeline.export.record import checked_tally, describe, slice_notes
 from pipeline.export.sentences import readable
-from pipeline.jobs.keyphrases.picking import OWN
+from pipeline.jobs.keyphrases.picking import KEYPHRASES
 from pipeline.report import REPORT, Report, Tab
 from pipeline.report.rendering import write_report
 from pipeline.run import Run
@@ -20,7 +20,9 @@ from pipeline.store.results import Export
 CSV, PARQUET = "keyphrases.csv", "keyphrases.parquet"
 COLUMNS = ("page", "rank", "phrase", "kind", "score", "count")
 TEXT = pa.large_string()
-ROWS = pa.schema([("page", TEXT), *list(OWN)[1:], ("file", TEXT), ("row", pa.int64()), ("id", TEXT), ("url", TEXT)])
+ROWS = pa.schema(
+    [("page", TEXT), *list(KEYPHRASES)[1:], ("file", TEXT), ("row", pa.int64()), ("id", TEXT), ("url", TEXT)]
+)
 GROUP_ROWS = 1 << 17
 MEANINGS = {
     "rank": "Its place among the keyphrases of its page.",
@@ -56,5 +58,5 @@ def _rows(run: Run) -> Iterator[pa.RecordBatch]:
         for batch in tables.read(run.counts(segment)):
             row = pc.struct_field(pc.extract_regex(batch["place"], r"\brow (?P<row>\d+)$"), 0).cast(pa.int64())
             joins = pages.files(batch, segment.labels), row, batch["id"], batch["url"]
-            own = batch.select(OWN.names[1:]).columns
+            own = batch.select(KEYPHRASES.names[1:]).columns
             yield pa.record_batch([readable(pages.names(batch, segment.labels)), *own, *joins], schema=ROWS)

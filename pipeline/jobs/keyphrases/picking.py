@@ -28,7 +28,7 @@ from pipeline.store.columns import (
 from pipeline.tasks.chunk import occurrences
 from pipeline.tasks.count.kept_pages import in_slice
 
-OWN = tables.required(
+KEYPHRASES = tables.required(
     ("page", pa.int64()),
     ("rank", pa.int64()),
     *((name, pa.large_string()) for name in ("phrase", "kind")),
@@ -36,12 +36,12 @@ OWN = tables.required(
     ("count", pa.int64()),
     ("key", pa.large_string()),
 )
-PICKED = pa.schema([*OWN, *map(PAGES.field, NAME_COLUMNS)])
-"""It holds what names each page, since --lean keeps no other table."""
+PICKED = pa.schema([*KEYPHRASES, *map(PAGES.field, NAME_COLUMNS)])
+"""The stage's table. It has the columns that name each page, since --lean keeps no other table."""
 
 
 def pick_keyphrases(context: StageContext, pages: PageSlice, rows: RowFilter, per_page: int) -> None:
-    """No page's phrases depend on another's, so a repeated line or page counts wherever it stands."""
+    """Store each page's best phrases. Pages are independent, so repeated lines and pages are not dropped."""
     own, tally = context.tables, context.tally
     chosen, listed = in_slice(own, pages), own.pages
     every_page = np.concatenate(
@@ -68,16 +68,16 @@ def pick_keyphrases(context: StageContext, pages: PageSlice, rows: RowFilter, pe
 
 
 def _picked(block: occurrences.Block, kept: NDArray[np.int64], rows: RowFilter, per_page: int) -> pa.RecordBatch:
-    page, spelling, reading = (as_numbers(column).take(kept) for column in block.occurrences.columns)
+    page, spelling, flags = (as_numbers(column).take(kept) for column in block.occurrences.columns)
     spellings = block.spellings["spelling"]
-    found = keyphrases.candidates(page, spelling, reading, as_texts(block.keys), as_texts(spellings))
+    found = keyphrases.candidates(page, spelling, flags, as_texts(block.keys), as_texts(spellings))
     spaced, scores = as_flags(has_space(spellings))[1], found.scores()
     kinds = kinds_of(found.is_name, spaced.take(found.spelling))
 
     def described(own: NDArray[np.int64], ranks: NDArray[np.int64]) -> pa.RecordBatch:
         phrase, key = (column.take(as_array(found.spelling[own])) for column in (spellings, block.keys))
         kind = strings(KINDS).take(as_array(kinds[own]))
-        return as_batch(OWN, found.page[own], ranks, phrase, kind, scores[own], found.uses[own], key)
+        return as_batch(KEYPHRASES, found.page[own], ranks, phrase, kind, scores[own], found.uses[own], key)
 
     passing = np.arange(len(scores))
     if rows.condition():

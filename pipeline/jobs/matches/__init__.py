@@ -29,7 +29,7 @@ class MatchCount(ItemJob):
 
     def run(self, merged: bool = True, crawls: Sequence[str] = ()) -> Run:
         html = self.finder().lineage()[0] is ReadHtml
-        for segment in self.sources.segments:  # A name can say so before anything is downloaded.
+        for segment in self.sources.segments:  # A WET file has no HTML, and its name shows that before any download.
             if html and formats.suffix_of(segment.name) == ".wet":
                 raise without_html(segment.name)
         return super().run(merged, crawls)

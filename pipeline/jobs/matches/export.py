@@ -46,9 +46,9 @@ FROM (
 """
 TOP_TLDS = f"SELECT '.' || tld, sum(pages) FROM sites WHERE tld != '' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {BARS}"
 FEWEST_PAGES, MOST_PAGES = 3, 500
-"""Of one row."""
+"""How many pages the report shows for one row."""
 ROOM = 10_000
-"""For sentences beyond each row's fewest, which is about a megabyte."""
+"""How many sentences the report holds beyond FEWEST_PAGES for each row. They take about a megabyte."""
 PLACES = """
 SELECT row, unnest(min(place, {most})) AS place
 FROM (
@@ -81,7 +81,7 @@ def export_matches(**arguments: Any) -> None:
 
 
 class Reach(NamedTuple):
-    """How widely any item at all was found."""
+    """How many pages and sites have any match."""
 
     pages: int
     sites: int

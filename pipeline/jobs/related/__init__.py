@@ -69,7 +69,7 @@ class RelatedPhrases(ItemJob):
         return keys_of(typed)
 
     def _index(self, run: Run) -> Step:
-        """Gather the lists of all segments. It is the last step that every question shares."""
+        """Gather the lists of all segments. This step does not depend on the given phrases, so it is reused."""
         work = "pipeline.jobs.related.ranking:index_lists"
         key = key_of(work, [merge.key for merge in run.last_steps])
         paths = [f"{self.cache}/list-index/{key}.{name}.parquet" for name in ("lists", "listed")]

@@ -1,4 +1,4 @@
-"""Write the related phrases, each with the list that speaks most for it."""
+"""Write the related phrases, each with the list that adds most to its score."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -77,7 +77,7 @@ def place_in(text: bytes, spellings: set[str], longer: Sequence[str]) -> tuple[i
 
 
 def _folded(text: bytes) -> bytes:
-    """Only ASCII changes, so places stay."""
+    """Fold only ASCII characters, so that positions do not move."""
     return text.lower().replace(b"-", b" ")
 
 

@@ -13,8 +13,8 @@ from pipeline.store.columns import as_array, strings
 from pipeline.tasks import schemas
 from pipeline.tasks.count.counts import TLD_SQL, register_counts
 
-HELPERS = (3, 6)
-"""In the second round and in the third, this many of the best items so far are known, besides the given ones."""
+ADDED_EXAMPLES = (3, 6)
+"""How many of the best items so far join the given ones as examples, in the second round and in the third."""
 HELPER_WEIGHT, ENOUGH_KNOWN, NEAR_PLACES, PRIOR_SITES = 0.5, 3, 4, 5
 LISTS = f"""
 -- Sites that hold copies of one sentence are one source.
@@ -150,7 +150,7 @@ def relate(connection: Any, lists: str, listed: str, given: Mapping[str, Iterabl
             connection.execute(f"CREATE VIEW {name} AS {database.parquet([path])}")
         keys = _listed_keys(connection, given)
         _score(connection, keys, keys)
-        for size in HELPERS:
+        for size in ADDED_EXAMPLES:
             best = f"SELECT key FROM scored WHERE sites > 1 ORDER BY score DESC, key LIMIT {size}"
             if helpers := [key for (key,) in connection.execute(best).fetchall()]:
                 _score(connection, keys, keys + helpers)

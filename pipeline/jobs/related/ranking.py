@@ -1,4 +1,4 @@
-"""Rank what shares lists with the given phrases."""
+"""Rank the phrases that are in the same lists as the given ones."""
 
 import re
 from collections.abc import Sequence
