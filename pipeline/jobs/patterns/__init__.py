@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pipeline.errors import UserError
 from pipeline.export.layout import Layout
 from pipeline.jobs.matches import MatchCount
-from pipeline.jobs.patterns.search import compiled
+from pipeline.jobs.patterns.expressions import compiled
 from pipeline.options import flag
 from pipeline.plan.stages import Stage
 from pipeline.tasks.chunk import finder

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeline import pages
 from pipeline.errors import UserError
-from pipeline.jobs.patterns import search
+from pipeline.jobs.patterns import expressions
 from pipeline.tasks.chunk.spans import find_spans, in_bytes
 
 
@@ -17,7 +17,7 @@ def occurrences(texts, spans, group=str):
 
 
 def matches(pattern, *texts, ignore_case=False):
-    return occurrences(texts, lambda page: search.captures(search.compiled(pattern, ignore_case), page))
+    return occurrences(texts, lambda page: expressions.captures(expressions.compiled(pattern, ignore_case), page))
 
 
 def sentence(text, row):
@@ -67,7 +67,7 @@ def test_a_pattern_that_would_backtrack_for_ever_ends():
 
 
 def test_a_pattern_that_rereads_the_page_for_each_match_is_stopped(monkeypatch):
-    monkeypatch.setattr("pipeline.jobs.patterns.search.SECONDS", -100)
+    monkeypatch.setattr("pipeline.jobs.patterns.expressions.SECONDS", -100)
     with pytest.raises(UserError, match="too slow"):
         matches("a*b|a", "a" * 1000)
 
@@ -75,7 +75,7 @@ def test_a_pattern_that_rereads_the_page_for_each_match_is_stopped(monkeypatch):
 @pytest.mark.parametrize("pattern", ["(", r"(?<=a)b", r"(a)\1", "\udcff"])
 def test_a_pattern_that_re2_refuses_is_explained(pattern):
     with pytest.raises(UserError, match="no regular expression that RE2 takes"):
-        search.compiled(pattern, False)
+        expressions.compiled(pattern, False)
 
 
 def test_a_span_outside_its_page_is_an_error():
