@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -85,6 +86,7 @@ def _shown(group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:
     return best[: last.start() + 1] + singular[1:]
 
 
+@lru_cache(maxsize=64)
 def _words(form: str) -> list[str]:
     return [word for word in re.findall(r"[^\W_]+", form.lower().replace("z", "s")) if word not in _SKIPPED]
 

@@ -168,6 +168,17 @@ def first_marked(marks: np.uint64) -> int:
     return signed((before >> np.uint64(7)) * LOW_BITS >> np.uint64(56))
 
 
+@helper
+def next_byte(data: NDArray[np.uint8], at: int, end: int, byte: int) -> int:
+    """Return the next place of a byte, or `end`."""
+    passed = 8
+    while passed == 8 and at < end:
+        differences = eight_bytes(data, at) ^ LOW_BITS * np.uint64(byte)
+        passed = first_marked((differences - LOW_BITS) & ~differences)
+        at += passed
+    return min(at, end)
+
+
 def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
     """`prefetch(array, offset)` has the processor fetch that byte of an array, and goes on. Any offset is safe."""
 

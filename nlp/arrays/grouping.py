@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, prefetch, signed
-from nlp.arrays.spans import MIXER
 
 SLOTS_AHEAD, SLOT_BYTES = 40, 16
-OTHER_MIXER = np.uint64(0xC2B2AE3D27D4EB4F)
+MIXER, OTHER_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 NONE = np.iinfo(np.int64).min
 
 
@@ -119,8 +118,18 @@ def _move_slots(old: NDArray[np.uint64], slots: NDArray[np.uint64]) -> None:
 def firsts_of(sizes: NDArray[Any]) -> NDArray[np.int64]:
     """Return the offsets of runs with these sizes: where each starts, and then where the last ends."""
     firsts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=firsts[1:])
+    firsts[1:] = sizes
+    _accumulate(firsts)
     return firsts
+
+
+@kernel
+def _accumulate(numbers: NDArray[np.int64]) -> None:
+    """NumPy's `cumsum` takes four times as long."""
+    total = 0
+    for at in range(len(numbers)):
+        total += numbers[at]
+        numbers[at] = total
 
 
 def members(firsts: NDArray[np.integer], runs: NDArray[np.integer]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

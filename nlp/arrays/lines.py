@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import LOW_BITS, eight_bytes, first_marked, helper, kernel
+from nlp.arrays.compiled import kernel, next_byte
 from nlp.arrays.spans import LINE_FEED, gather, hash_spans
 from nlp.arrays.texts import Parts, Texts
 
@@ -50,17 +50,6 @@ def join_spans(
     return Texts.view(joined, offsets[firsts])
 
 
-@helper
-def _line_end(data: NDArray[np.uint8], at: int, end: int) -> int:
-    """Return the place of the next line feed, or `end`."""
-    passed = 8
-    while passed == 8 and at < end:
-        differences = eight_bytes(data, at) ^ LOW_BITS * np.uint64(LINE_FEED)
-        passed = first_marked((differences - LOW_BITS) & ~differences)
-        at += passed
-    return min(at, end)
-
-
 @kernel
 def _find_lines(
     data: NDArray[np.uint8],
@@ -74,7 +63,7 @@ def _find_lines(
     for page in range(len(offsets) - 1):
         following = offsets[page]
         while following < offsets[page + 1]:
-            start, end = following, _line_end(data, following, offsets[page + 1])
+            start, end = following, next_byte(data, following, offsets[page + 1], LINE_FEED)
             following = end + 1
             while start < end and data[start] <= SPACE:
                 start += 1

@@ -3,25 +3,28 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import eight_bytes, helper, kernel, prefetch, put_eight_bytes
-from nlp.arrays.texts import Texts
+from nlp.arrays import vectors
+from nlp.arrays.compiled import eight_bytes, helper, kernel, next_byte, prefetch
+from nlp.arrays.grouping import MIXER, firsts_of
+from nlp.arrays.texts import Texts, read_only
 
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 EIGHT = np.uint64(8)
 FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
-LINE_FEED, BLOCK, AHEAD = 10, 8, 12
+LINE_FEED, SPACE, BLOCK, AHEAD = 10, 32, 8, 12
+SHORT = 4 * BLOCK
+"""Most spans are no longer. So many bytes are copied whatever the length, which spares a mispredicted branch."""
 
 
 def hash_spans(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.uint64]:
     """Return a hash of each `data[starts[i] : ends[i]]`."""
     hashes = np.empty(len(starts), np.uint64)
-    _hash_spans(data, starts, ends, hashes)
+    _hash_spans(data, read_only(starts), read_only(ends), hashes)
     return hashes
 
 
 def hash_texts(texts: Texts, less: int = 0) -> NDArray[np.uint64]:
     """Return a hash of each text, without its last `less` bytes."""
-    return hash_spans(texts.data, texts.offsets[:-1].copy(), texts.offsets[1:] - less)
+    return hash_spans(texts.data, texts.offsets[:-1], texts.offsets[1:] - less if less else texts.offsets[1:])
 
 
 @helper
@@ -51,30 +54,76 @@ def gather(
     line_feeds: NDArray[np.bool_] | bool = False,
 ) -> Texts:
     """Return each `data[starts[i] : ends[i]]` as a text, with a line feed after it where `line_feeds` says so."""
-    offsets = np.zeros(len(starts) + 1, np.int64)
-    np.cumsum(ends - starts + line_feeds, out=offsets[1:])
-    copied = np.empty(offsets[-1] + BLOCK, np.uint8)
-    _copy(data, starts, ends, offsets, copied)
-    return Texts.view(copied[:-BLOCK], offsets)
+    sizes = ends - starts
+    offsets = firsts_of(sizes if line_feeds is False else sizes + line_feeds)
+    return _copied(data, starts, sizes, offsets)
 
 
 def picked(texts: Texts, numbers: NDArray[np.integer]) -> Texts:
     """Return the texts with these numbers."""
-    return gather(texts.data, texts.offsets[:-1].take(numbers), texts.offsets[1:].take(numbers))
+    (starts, sizes), offsets = np.empty((2, len(numbers)), np.int64), np.zeros(len(numbers) + 1, np.int64)
+    if not _locate(texts.offsets, read_only(numbers.astype(np.int64, copy=False)), starts, sizes, offsets):
+        raise IndexError(f"There are only {texts.size} texts to pick from.")
+    return _copied(texts.data, starts, sizes, offsets)
+
+
+def has_space(texts: Texts) -> NDArray[np.bool_]:
+    found = np.empty(texts.size, np.bool_)
+    _find_spaces(*texts, found)
+    return found
+
+
+def _copied(
+    data: NDArray[np.uint8], starts: NDArray[np.int64], sizes: NDArray[np.int64], offsets: NDArray[np.int64]
+) -> Texts:
+    copied = np.empty(offsets[-1] + SHORT, np.uint8)
+    _copy(data, read_only(starts), sizes, offsets, copied)
+    return Texts.view(copied[:-SHORT], offsets)
+
+
+@kernel
+def _locate(
+    edges: NDArray[np.int64],
+    numbers: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    sizes: NDArray[np.int64],
+    offsets: NDArray[np.int64],
+) -> bool:
+    """Fill the last three arrays: where the chosen texts lie, and where their copies will. Say whether all exist."""
+    place = 0
+    for at in range(len(numbers)):
+        number = np.uint64(numbers[at])
+        if number >= np.uint64(len(edges) - 1):
+            return False
+        starts[at], sizes[at] = edges[number], edges[number + np.uint64(1)] - edges[number]
+        place += sizes[at]
+        offsets[at + 1] = place
+    return True
 
 
 @kernel
 def _copy(
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
+    sizes: NDArray[np.int64],
     offsets: NDArray[np.int64],
     copied: NDArray[np.uint8],
 ) -> None:
-    """Copy whole blocks. The next span overwrites the excess, and any line feed that is not wanted."""
+    """Copy more than is needed. The next span overwrites the excess, and any line feed that is not wanted."""
     for span in range(len(starts)):
         prefetch(data, starts[min(span + AHEAD, len(starts) - 1)])
-        start, size, place = starts[span], ends[span] - starts[span], offsets[span]
-        for step in range(0, size, BLOCK):
-            put_eight_bytes(copied, place + step, eight_bytes(data, start + step))
+        start, size, place, done = starts[span], sizes[span], offsets[span], 0
+        while start + done + SHORT <= len(data):
+            vectors.store(copied, place + done, vectors.load(data, start + done, SHORT))
+            done += SHORT
+            if done >= size:
+                break
+        for at in range(done, size):
+            copied[np.uint64(place + at)] = data[np.uint64(start + at)]
         copied[np.uint64(place + size)] = LINE_FEED
+
+
+@kernel
+def _find_spaces(data: NDArray[np.uint8], offsets: NDArray[np.int64], found: NDArray[np.bool_]) -> None:
+    for text in range(len(found)):
+        found[text] = next_byte(data, offsets[text], offsets[text + 1], SPACE) < offsets[text + 1]

@@ -2,10 +2,17 @@
 
 from collections.abc import Iterable
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Numba compiles a kernel again for a writable array, so one that gets both kinds is given this view."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
 
 
 class Texts(NamedTuple):
@@ -16,10 +23,8 @@ class Texts(NamedTuple):
 
     @classmethod
     def view(cls, data: object, offsets: object) -> "Texts":
-        """Wrap two buffers. Numba compiles a kernel again for writable arrays, so they are always made read-only."""
-        texts = cls(np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64))  # type: ignore[call-overload]
-        texts.data.flags.writeable = texts.offsets.flags.writeable = False
-        return texts
+        """Wrap two buffers."""
+        return cls(read_only(np.frombuffer(data, np.uint8)), read_only(np.frombuffer(offsets, np.int64)))  # type: ignore[call-overload]
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Texts":

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import HIGH_BITS, eight_bytes, helper, kernel, signed
+from nlp.arrays.grouping import MIXER
 from nlp.arrays.lines import Lines, copies
-from nlp.arrays.spans import FIRST_BYTES, MIXER
+from nlp.arrays.spans import FIRST_BYTES
 
 BYTES_READ = 200
 """A line is judged by its start. Under 256, so that each count of its bytes fits in one."""

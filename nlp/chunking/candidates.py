@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nlp import weights
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.arrays.spans import MIXER
+from nlp.arrays.grouping import MIXER
 from nlp.english import traits
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from nlp import weights
 from nlp.arrays.compiled import helper, kernel
-from nlp.arrays.grouping import Lookup, having
-from nlp.arrays.spans import MIXER
+from nlp.arrays.grouping import MIXER, Lookup, having
 from nlp.english import traits
 from nlp.names import uses
 from nlp.tagging import penn

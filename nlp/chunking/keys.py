@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from nlp.arrays import vectors
 from nlp.arrays.compiled import helper, kernel, prefetch, signed
-from nlp.arrays.spans import MIXER
+from nlp.arrays.grouping import MIXER
 from nlp.arrays.texts import Texts
 from nlp.english import traits
 from nlp.tagging.engines import Tagged

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, signed
-from nlp.arrays.grouping import Lookup, numbered
-from nlp.arrays.spans import MIXER, gather, hash_spans, hash_texts, picked
+from nlp.arrays.grouping import MIXER, Lookup, numbered
+from nlp.arrays.spans import gather, hash_spans, hash_texts, picked
 from nlp.arrays.texts import Parts, Texts
 from nlp.english.lexicon import UNKNOWN, guess_singular, lexicon
 from nlp.ranking import words as known

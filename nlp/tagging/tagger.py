@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from nlp import weights
 from nlp.arrays import vectors
 from nlp.arrays.compiled import helper, kernel, prefetch, signed
-from nlp.arrays.grouping import Lookup
-from nlp.arrays.spans import MIXER
+from nlp.arrays.grouping import MIXER, Lookup
 from nlp.arrays.texts import Texts
 
 WIDTH, HIDDEN = 64, 96

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import Lookup
+from nlp.arrays.grouping import Lookup, firsts_of
 from nlp.arrays.spans import hash_texts
 from pipeline.export.sentences import LONGEST_ITEM, concat_sentences, cut_sentences
 from pipeline.run import Run
@@ -56,10 +56,11 @@ def _merged_rows(rows: pa.Table, merged: Sequence[str], threads: int) -> pa.Tabl
     keys, wanted = whole(rows["key"]).cast(pa.large_string()), Lookup(len(rows))
     numbers, _ = wanted.number(hash_texts(as_texts(keys)))
 
-    def picked(batch: pa.RecordBatch) -> pa.RecordBatch:
+    def with_wanted_key(batch: pa.RecordBatch) -> pa.RecordBatch:
         return batch.take(as_array(np.flatnonzero(wanted.find(as_numbers(batch["hash"])))))
 
-    chosen = list(parallel.mapped(picked, (batch for path in merged for batch in tables.read(path, MERGED)), threads))
+    batches = (batch for path in merged for batch in tables.read(path, MERGED))
+    chosen = list(parallel.mapped(with_wanted_key, batches, threads))
     found = pa.Table.from_batches(chosen) if chosen else tables.read_rows(merged[0], 0, 0, MERGED)
     # A key that has two rows, as Apple and apple do, has one of the kind `name`. A lone row serves both kinds.
     owners, names = wanted.find(numbers_of(found["hash"])) - 1, numbers_of(found["name"])
@@ -79,7 +80,7 @@ def _examples(found: pa.Table, run: Run, in_context: bool, longest: int) -> pa.L
     has_text = packed >> schemas.ROW_BITS < len(run.with_text)
     owners, packed = owners[has_text].astype(np.int64), packed[has_text]
     texts = sentences_at(packed[owners.argsort(kind="stable")], run, in_context, longest)
-    return as_lists(np.concatenate(([0], np.bincount(owners, minlength=len(found)))).cumsum(), texts)
+    return as_lists(firsts_of(np.bincount(owners, minlength=len(found))), texts)
 
 
 def sentences_at(

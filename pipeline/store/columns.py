@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.texts import Texts
+from nlp.arrays.texts import Texts, read_only
 
 
 def as_array(numbers: Any, kind: pa.DataType | None = None) -> pa.Array:
@@ -38,9 +38,7 @@ def as_flags(column: pa.BooleanArray) -> tuple[NDArray[np.bool_], NDArray[np.boo
 
 def as_numbers(column: pa.Array) -> NDArray[Any]:
     """View a column with no nulls as a read-only array."""
-    numbers = np.from_dlpack(column)
-    numbers.flags.writeable = False
-    return numbers
+    return read_only(np.from_dlpack(column))
 
 
 def as_texts(column: pa.LargeStringArray) -> Texts:
@@ -83,10 +81,6 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def numbers_of(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     return as_numbers(whole(column))
-
-
-def has_space(column: pa.Array | pa.ChunkedArray) -> pa.BooleanArray:
-    return pc.match_substring(column, " ")
 
 
 def only_where(column: pa.Array, chosen: pa.BooleanArray) -> pa.Array:

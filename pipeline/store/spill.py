@@ -11,8 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, signed
-from nlp.arrays.grouping import firsts_of, paired
-from nlp.arrays.spans import MIXER
+from nlp.arrays.grouping import MIXER, firsts_of, paired
 from pipeline.store.columns import as_array, as_numbers, values_at
 
 PARTITION_BITS = 4

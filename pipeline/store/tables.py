@@ -22,10 +22,12 @@ from pipeline.tally import Tally
 TALLY = "phrasemill.tally"
 REPETITIVE = {"site", "top_site", "tld"}
 WORDS = ("key", "spelling", "ending", "phrase")
+SCATTERED = {"hash", "hashes.list.element", "sentence", "occurrence", "example", "offset"}
+"""Columns whose bytes are either zeros or next to random. A quicker codec packs them nearly as well."""
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 PAGE_ROWS = 1 << 16
-HELD_BYTES = 144 << 20
+HELD_BYTES = 128 << 20
 
 
 class Held:
@@ -96,7 +98,7 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **optio
     encodings = {name: "BYTE_STREAM_SPLIT" for name, kind in leaves.items() if pa.types.is_integer(kind)}
     encodings |= {name: "DELTA_BYTE_ARRAY" for name in WORDS if in_order and leaves.get(name) == pa.large_string()}
     ours = {
-        "compression": "zstd",
+        "compression": {name: "snappy" if name in SCATTERED else "zstd" for name in leaves},
         "use_dictionary": [name for name in leaves if name.rpartition(".")[2] in REPETITIVE],
         "column_encoding": encodings,
         "write_statistics": sorted(INDEXED.intersection(leaves)),

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from nlp.arrays.spans import has_space
 from nlp.names.use_bits import TENTATIVE
 from nlp.ranking import keyphrases
 from nlp.ranking.termhood import KINDS, kinds_of
@@ -17,10 +18,8 @@ from pipeline.store import database, parallel, tables
 from pipeline.store.columns import (
     as_array,
     as_batch,
-    as_flags,
     as_numbers,
     as_texts,
-    has_space,
     numbers_of,
     strings,
     whole,
@@ -71,7 +70,7 @@ def _picked(block: occurrences.Block, kept: NDArray[np.int64], rows: RowFilter, 
     page, spelling, flags = (as_numbers(column).take(kept) for column in block.occurrences.columns)
     spellings = block.spellings["spelling"]
     found = keyphrases.candidates(page, spelling, flags, as_texts(block.keys), as_texts(spellings))
-    spaced, scores = as_flags(has_space(spellings))[1], found.scores()
+    spaced, scores = has_space(as_texts(spellings)), found.scores()
     kinds = kinds_of(found.is_name, spaced.take(found.spelling))
 
     def described(own: NDArray[np.int64], ranks: NDArray[np.int64]) -> pa.RecordBatch:

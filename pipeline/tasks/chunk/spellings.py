@@ -5,8 +5,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, put_eight_bytes
-from nlp.arrays.grouping import Lookup, firsts_of
-from nlp.arrays.spans import MIXER, gather, hash_texts, picked
+from nlp.arrays.grouping import MIXER, Lookup, firsts_of
+from nlp.arrays.spans import gather, hash_texts, picked
 from nlp.arrays.texts import Texts
 from pipeline.store import tables
 from pipeline.store.columns import as_array, as_batch, as_column, as_numbers, as_texts, whole

@@ -13,17 +13,16 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel
 from nlp.arrays.grouping import firsts_of, numbered, paired
-from nlp.arrays.spans import hash_texts, picked
+from nlp.arrays.spans import has_space, hash_texts, picked
+from nlp.arrays.texts import read_only
 from pipeline.plan.stages import ConfiguredStage
 from pipeline.readers.inputs import Segment
 from pipeline.store import parallel, storage, tables
 from pipeline.store.columns import (
     as_array,
     as_batch,
-    as_flags,
     as_numbers,
     as_texts,
-    has_space,
     taken,
     values_at,
 )
@@ -117,7 +116,7 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
     if not (held := [batch.drop_columns(["bucket", "sources", "segment"]) for batch in read()]):
         return
     forms = concat_and_clear(held)
-    spaced = as_flags(has_space(forms["spelling"]))[1]
+    spaced = has_space(as_texts(forms["spelling"]))
     item, firsts, name, pages = _items(forms)
     if not (size := len(firsts)):
         return
@@ -146,7 +145,7 @@ def _items(forms: pa.RecordBatch) -> tuple[Numbers, Numbers, NDArray[np.uint8], 
     is_name, has_two_rows = uses[:, 1] > 0, np.zeros(size, np.bool_)
     mixed = np.flatnonzero(is_name & (uses[:, 0] > 0))  # Few keys are used both ways.
     keys = keys_of(taken(forms.select(["spelling", "cut", "ending"]), key_firsts.take(mixed)))
-    has_two_rows[mixed], is_name[mixed] = name_or_noun(as_flags(has_space(keys))[1], uses[mixed].T, sure[mixed].T)
+    has_two_rows[mixed], is_name[mixed] = name_or_noun(has_space(as_texts(keys)), uses[mixed].T, sure[mixed].T)
     apart = has_two_rows.take(key)
     row = 2 * key + np.where(apart, name, is_name.take(key))
     # Drop tentative phrases that occur once, which is most of them. The ranking needs two uses.
@@ -204,7 +203,7 @@ def _spellings(
 def _sums(groups: Numbers, values: Numbers, size: int) -> NDArray[np.int64]:
     """Return the sum of each group's values. Those of the group -1 are left out."""
     sums = np.zeros(size + 1, np.int64)
-    _add(groups, as_numbers(as_array(values)), sums)  # Read-only, or Numba would compile the kernel twice.
+    _add(groups, read_only(values), sums)
     return sums[1:]
 
 

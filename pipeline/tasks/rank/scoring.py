@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nlp.arrays.grouping import Lookup, members
+from nlp.arrays.spans import has_space
 from nlp.arrays.texts import Parts
 from nlp.english import traits, wordlists
 from nlp.english.lexicon import hash_words, lexicon
@@ -24,7 +25,6 @@ from pipeline.store.columns import (
     as_mask,
     as_numbers,
     as_texts,
-    has_space,
     only_where,
     strings,
     values_at,
@@ -85,7 +85,9 @@ def described(rows: pa.RecordBatch, phrases: Phrases) -> pa.RecordBatch:
 def described_terms(terms: pa.RecordBatch, wanted: Lookup) -> pa.RecordBatch:
     """Return a `described` row with no uses of its own for each inner term that reads like a term, or is `wanted`."""
     columns = {name: as_array(np.zeros(len(terms), np.int64)) for name in (*USAGE, *schemas.TYPE_VOTES)}
-    columns |= {name: terms[name] for name in terms.column_names} | {"spaced": has_space(terms["phrase"])}
+    columns |= {name: terms[name] for name in terms.column_names} | {
+        "spaced": as_mask(has_space(as_texts(terms["phrase"])))
+    }
     rows = pa.record_batch(columns | {"variants": pa.nulls(len(terms), SCORED.field("variants").type)})
     rows = described(rows, phrases_of(rows))
     kept = (as_numbers(rows["odds"]) >= LEAST_TERMHOOD) | (wanted.find(as_numbers(rows["hash"])) > 0)
@@ -172,7 +174,7 @@ def focus_features(
 
 def is_plain_word(phrases: pa.Array) -> NDArray[np.bool_]:
     """Say which phrases are one word and no acronym. An acronym keeps its meaning in a longer name: "U.S. Army"."""
-    return ~as_flags(pc.or_(has_space(phrases), pc.ascii_is_upper(phrases)))[1]
+    return ~(has_space(as_texts(phrases)) | as_flags(pc.ascii_is_upper(phrases))[1])
 
 
 def _types_of(rows: pa.RecordBatch) -> pa.DictionaryArray:
