@@ -43,6 +43,7 @@ def _tune_imports() -> None:
     """Change the settings that must be in place before NumPy and Arrow are imported."""
     gc.set_threshold(300_000)  # Imports make many objects, and next to no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would only spin.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # A virtual machine is slow to provide huge pages.
     if sys.platform == "linux":  # Arrow then reuses what NumPy has freed, where its own allocator would take new pages.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.compiled import helper, kernel, signed, vectors
 
 SLOTS_AHEAD, SLOT_BYTES = 40, 16
 MIXER, OTHER_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
@@ -77,7 +77,7 @@ def _slot(hashed: np.uint64, slots: NDArray[np.uint64]) -> np.uint64:
 @helper
 def _next_slot(hashes: NDArray[np.uint64], at: int, slots: NDArray[np.uint64]) -> np.uint64:
     """Return the slot of `hashes[at]`, and prefetch that of a later hash."""
-    prefetch(slots, _home(hashes[np.uint64(min(at + SLOTS_AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
+    vectors.prefetch(slots, _home(hashes[np.uint64(min(at + SLOTS_AHEAD, len(hashes) - 1))], slots) * SLOT_BYTES)
     return _slot(hashes[at], slots)
 
 

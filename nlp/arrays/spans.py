@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays import vectors
-from nlp.arrays.compiled import eight_bytes, helper, kernel, next_byte, prefetch
+from nlp.arrays.compiled import eight_bytes, helper, kernel, next_byte, vectors
 from nlp.arrays.grouping import MIXER, firsts_of
 from nlp.arrays.texts import Texts, read_only
 
@@ -111,7 +110,7 @@ def _copy(
 ) -> None:
     """Copy more than is needed. The next span overwrites the excess, and any line feed that is not wanted."""
     for span in range(len(starts)):
-        prefetch(data, starts[min(span + AHEAD, len(starts) - 1)])
+        vectors.prefetch(data, starts[min(span + AHEAD, len(starts) - 1)])
         start, size, place, done = starts[span], sizes[span], offsets[span], 0
         while start + done + SHORT <= len(data):
             vectors.store(copied, place + done, vectors.load(data, start + done, SHORT))

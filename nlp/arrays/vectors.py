@@ -1,12 +1,10 @@
 """Short vectors of integers that stay in the processor's registers, where a plain loop would go through memory.
 
 These functions are Numba intrinsics, so only kernels can call them. They take C-contiguous arrays, and index them as if
-they were flat.
+they were flat. A kernel's file gets them as `compiled.vectors`, which imports this one only to compile.
 """
 
-import zlib
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from llvmlite import ir
@@ -14,8 +12,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-CHECKSUM = zlib.crc32(Path(__file__).read_bytes())
-"""Names the cache file of each kernel whose module imports this one, so that a change here compiles it again."""
 BLOCK = 16
 _intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic(prefer_literal=True)
 
@@ -132,6 +128,40 @@ def trailing_zeros(typing_context: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, values: builder.cttz(
         values[0], cgutils.false_bit
     )
+
+
+@_intrinsic
+def add_rows(typing_context: Any, matrix: Any, rows: Any, count: Any, totals: Any, width: Any) -> Any:
+    """`totals += matrix[rows[:count]].sum(axis=0)`, for rows of unsigned bytes whose `width` is a constant."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        narrow, middle, wide = (ir.VectorType(ir.IntType(bits), width.literal_value) for bits in (8, 16, 32))
+        table, chosen, target = (
+            context.make_array(signature.args[place])(context, builder, arguments[place]).data for place in (0, 1, 3)
+        )
+        table, target = builder.bitcast(table, narrow.as_pointer()), builder.bitcast(target, wide.as_pointer())
+        sums = cgutils.alloca_once_value(builder, middle(None))
+        with cgutils.for_range(builder, arguments[2]) as loop:
+            row = builder.zext(builder.load(builder.gep(chosen, [loop.index])), cgutils.intp_t)
+            own = builder.zext(builder.load(builder.gep(table, [row]), align=1), middle)
+            builder.store(builder.add(builder.load(sums), own), sums)
+        builder.store(builder.add(builder.load(target, align=4), builder.zext(builder.load(sums), wide)), target, 4)
+
+    return types.void(matrix, rows, count, totals, width), emit
+
+
+@_intrinsic
+def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
+    """Have the processor fetch a byte of an array, and go on. Any offset is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        start = builder.bitcast(context.make_array(array)(context, builder, values[0]).data, cgutils.voidptr_t)
+        # The second-level cache can wait for more lines at once than the first.
+        for_reading, to_second_level, as_data = map(cgutils.int32_t, (0, 2, 1))
+        address = builder.gep(start, values[1:])
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, to_second_level, as_data)
+
+    return types.void(array, types.int64), emit
 
 
 def _blocks(builder: Any, vector: Any) -> list[Any]:

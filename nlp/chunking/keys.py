@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays import vectors
-from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.grouping import MIXER
 from nlp.arrays.texts import Texts
 from nlp.english import traits
@@ -82,10 +81,10 @@ def _write_chunks(
     for chunk in range(len(chunks)):
         far, near = np.uint64(min(chunk + 2 * AHEAD, len(chunks) - 1)), np.uint64(min(chunk + AHEAD, len(chunks) - 1))
         for side in range(2):
-            prefetch(spans, words[np.uint64(chunks[far, side] - side)] * spans.strides[0])
+            vectors.prefetch(spans, words[np.uint64(chunks[far, side] - side)] * spans.strides[0])
             coming = np.uint64(words[np.uint64(chunks[near, side] - side)])
-            prefetch(forms, signed(spans[coming, SHOWN, 0]))
-            prefetch(forms, signed(spans[coming, SINGULAR if side else FOLDED, 0]))
+            vectors.prefetch(forms, signed(spans[coming, SHOWN, 0]))
+            vectors.prefetch(forms, signed(spans[coming, SINGULAR if side else FOLDED, 0]))
         first, end = signed(chunks[chunk, 0]), signed(chunks[chunk, 1])
         is_quoted = (
             token_traits[first] & traits.QUOTE != 0 and end - first > 3 and token_traits[first + 2] & traits.QUOTE != 0
@@ -130,7 +129,7 @@ def _find_positions(
 ) -> None:
     text, chunk, first, length, hashed = 0, 0, 0, 0, MIXER
     for token in range(len(words)):
-        prefetch(word_stems, signed(words[np.uint64(min(token + STEMS_AHEAD, len(words) - 1))]) * 8)
+        vectors.prefetch(word_stems, signed(words[np.uint64(min(token + STEMS_AHEAD, len(words) - 1))]) * 8)
         counts = token_traits[token] & (traits.LETTER | traits.DIGIT) == traits.LETTER
         longer = (hashed ^ hashed >> np.uint64(29) ^ word_stems[np.uint64(words[token])]) * MIXER
         hashed ^= (hashed ^ longer) & np.uint64(-signed(counts))  # A branch here would often be mispredicted.

@@ -5,14 +5,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import void
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.compiled import helper, kernel, signed
+from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.texts import Texts
 from nlp.language.prose_sample import prose_sample
 
@@ -214,26 +210,6 @@ def _wide_letter(data: NDArray[np.uint8], at: int, end: int, alphabet: NDArray[n
     return alphabet[point & 0xFFFF if width < 4 else 0], width
 
 
-@intrinsic
-def _add_rows(typing_context: Any, costs: Any, rows: Any, count: Any, totals: Any) -> Any:
-    """`totals += costs[rows[:count]].sum(axis=0)`, in vector registers. Numba's own loop keeps the sums in memory."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        narrow, middle, wide = (ir.VectorType(ir.IntType(bits), LANGUAGES) for bits in (8, 16, 32))
-        table, chosen, target = (
-            context.make_array(signature.args[place])(context, builder, arguments[place]).data for place in (0, 1, 3)
-        )
-        table, target = builder.bitcast(table, narrow.as_pointer()), builder.bitcast(target, wide.as_pointer())
-        sums = cgutils.alloca_once_value(builder, middle(None))
-        with cgutils.for_range(builder, arguments[2]) as loop:
-            row = builder.zext(builder.load(builder.gep(chosen, [loop.index])), cgutils.intp_t)
-            own = builder.zext(builder.load(builder.gep(table, [row]), align=1), middle)
-            builder.store(builder.add(builder.load(sums), own), sums)
-        builder.store(builder.add(builder.load(target, align=4), builder.zext(builder.load(sums), wide)), target, 4)
-
-    return void(costs, rows, count, totals), emit
-
-
 @kernel
 def _compare_costs(
     spelled: NDArray[np.uint8],
@@ -261,7 +237,7 @@ def _compare_costs(
                 letter = spelled[np.uint64(start + place)]
                 found[place] = rows[contexts[older, old], letter]
                 older, old = old, letter
-            _add_rows(costs, found, count, totals)  # type: ignore[call-arg]
+            vectors.add_rows(costs, found, count, totals, LANGUAGES)
         least = totals[1]
         for language in range(2, LANGUAGES):
             least = min(least, totals[language])

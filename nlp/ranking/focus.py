@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import kernel, prefetch
+from nlp.arrays.compiled import kernel, vectors
 from nlp.arrays.grouping import firsts_of, numbered
 from nlp.ranking.evidence import UNITS, Corpus, Nesting, Numbers, Usage, beyond_first, mentions, mentions_inside
 from nlp.ranking.subphrases import Phrases
@@ -61,7 +61,7 @@ def _count(
         if chosen[phrase]:
             first, last = firsts[phrase], firsts[phrase + 1] - 1
             for word in range(first, last + 1):
-                prefetch(counts, slots[min(word + AHEAD, len(slots) - 1)] * counts.strides[0])
+                vectors.prefetch(counts, slots[min(word + AHEAD, len(slots) - 1)] * counts.strides[0])
                 slot = np.uint32(slots[np.uint64(word)])
                 counts[slot, MENTIONS] += mentioned[phrase]
                 counts[slot, SOURCES] += sources[phrase]

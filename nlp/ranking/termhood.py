@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import kernel, prefetch
+from nlp.arrays.compiled import kernel, vectors
 from nlp.arrays.spans import hash_spans
 from nlp.ranking.subphrases import HAS_LOWER, Phrases
 from nlp.ranking.words import words
@@ -70,7 +70,7 @@ def _apply(
     for phrase in range(len(shapes)):
         first, last = firsts[phrase], firsts[phrase + 1] - 1
         for word in range(first, last + 1):
-            prefetch(word_units, rows[min(word + AHEAD, len(rows) - 1)] * word_units.strides[0])
+            vectors.prefetch(word_units, rows[min(word + AHEAD, len(rows) - 1)] * word_units.strides[0])
         total, share = 0.0, (last > first) / (last - first + 1)
         for unit in range(HIDDEN):
             modifiers = word_units[rows[first], MODIFIER, unit] + 0

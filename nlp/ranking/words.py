@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.compiled import kernel, prefetch, signed
+from nlp.arrays.compiled import kernel, signed, vectors
 from nlp.arrays.grouping import Lookup
 
 UNKNOWN = 0
@@ -55,7 +55,7 @@ def _look_up(
     """A hash's top bits choose a bucket. Each entry there is the low half of a hash, ending in the bits LISTS."""
     shift = np.uint64(64 - BUCKET_BITS)
     for at in range(len(hashes)):
-        prefetch(entries, 4 * buckets[hashes[min(at + AHEAD, len(hashes) - 1)] >> shift])
+        vectors.prefetch(entries, 4 * buckets[hashes[min(at + AHEAD, len(hashes) - 1)] >> shift])
         bucket, wanted = signed(hashes[at] >> shift), signed(np.uint32(hashes[at])) >> LIST_BITS
         for place in range(buckets[bucket], buckets[bucket + 1]):
             if entries[np.uint64(place)] >> LIST_BITS == wanted:

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays import vectors
-from nlp.arrays.compiled import kernel, prefetch, signed
+from nlp.arrays.compiled import kernel, signed, vectors
 from nlp.arrays.grouping import Lookup
 from nlp.arrays.spans import hash_spans, hash_texts
 from nlp.arrays.texts import Texts
@@ -128,7 +127,7 @@ def _choose(
     """`inputs` and `units` are scratch space. The last row of `word_vectors`, which NO_WORD picks, is zeros."""
     for row in range(len(words)):
         for slot in range(SLOTS):
-            prefetch(word_vectors, signed(words[np.uint64(min(row + AHEAD, len(words) - 1)), slot]) * WIDTH)
+            vectors.prefetch(word_vectors, signed(words[np.uint64(min(row + AHEAD, len(words) - 1)), slot]) * WIDTH)
             vectors.store(inputs, slot * WIDTH, vectors.load(word_vectors[words[row, slot]], 0, WIDTH))
         window = vectors.load(inputs, 0, INPUTS)
         for unit in range(0, len(units), 4):

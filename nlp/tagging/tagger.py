@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays import vectors
-from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.grouping import MIXER, Lookup
 from nlp.arrays.texts import Texts
 
@@ -89,8 +88,8 @@ def _project(
     """
     for word in range(len(rows)):
         for row in rows[min(word + 2, len(rows) - 1)]:
-            prefetch(table, signed(row) * WIDTH)
-            prefetch(table, signed(row) * WIDTH + WIDTH - 1)
+            vectors.prefetch(table, signed(row) * WIDTH)
+            vectors.prefetch(table, signed(row) * WIDTH + WIDTH - 1)
         total = vectors.add(
             vectors.load(table, rows[word, 0] * WIDTH, WIDTH), vectors.load(table, rows[word, 1] * WIDTH, WIDTH)
         )
@@ -156,8 +155,8 @@ def _tag(
         coming = signed(undecided[np.uint64(min(number + AHEAD, len(undecided) - 1)), 1])
         total = vectors.load(bias, 0, HIDDEN)
         for offset in range(WINDOW):
-            prefetch(parts, _part(padded, coming, offset))
-            prefetch(parts, _part(padded, coming, offset) + HIDDEN - 1)
+            vectors.prefetch(parts, _part(padded, coming, offset))
+            vectors.prefetch(parts, _part(padded, coming, offset) + HIDDEN - 1)
             total = vectors.add(total, vectors.load(parts, _part(padded, place, offset), HIDDEN))
         hidden = vectors.clip(total, 0)
         allowed, best = choices[choice[np.uint64(padded[np.uint64(place)])]], -(1 << 62)

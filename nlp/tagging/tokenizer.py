@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays import vectors
-from nlp.arrays.compiled import helper, kernel, signed
+from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.texts import Texts
 from nlp.english import characters as sort
 

@@ -118,17 +118,7 @@ def _died(task: StepTask, message: str) -> None:
 
 @cache
 def _announce_compiling() -> None:
-    from numba.core import event
+    from nlp.arrays import compiled
 
-    class Announcer(event.Listener):
-        said = False
-
-        def on_start(self, happening: Any) -> None:
-            if not self.said:
-                self.said = True
-                print("Compiling for this machine. It takes a few seconds, and happens only once.", file=sys.stderr)
-
-        def on_end(self, happening: Any) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())
+    notice = "Compiling for this machine. It takes about 20 seconds, and happens only once."
+    compiled.before_compiling.append(cache(lambda: print(notice, file=sys.stderr)))

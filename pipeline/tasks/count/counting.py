@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import helper, kernel, prefetch, signed
+from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.grouping import firsts_of, numbered, paired
 from nlp.arrays.spans import hash_texts
 from nlp.names import use_bits
@@ -168,7 +168,7 @@ def _place_in_groups(groups: Numbers, places: Numbers, order: Numbers) -> None:
 @kernel
 def _copy_columns(table: NDArray[Any], rows: Numbers, first: int, columns: NDArray[Any]) -> None:
     for place in range(len(rows)):
-        prefetch(table, rows[min(place + 2 * AHEAD, len(rows) - 1)] * table.strides[0] + first * table.itemsize)
+        vectors.prefetch(table, rows[min(place + 2 * AHEAD, len(rows) - 1)] * table.strides[0] + first * table.itemsize)
         row = table[np.uint32(rows[place])]
         for column in range(len(columns)):
             columns[column, place] = row[np.uint64(first + column)]
@@ -184,9 +184,11 @@ def _sum_page(
         copy = page[sentence, COPY] + 1
         for at in range(page[sentence, FIRST], page[sentence, END]):
             coming = forms[np.uint64(min(at + 2 * AHEAD, last))] * sums.strides[0]
-            prefetch(sums, coming)
-            prefetch(sums, coming + 4 * KEY)
-            prefetch(on_page, sums[np.uint32(forms[np.uint64(min(at + AHEAD, last))]), KEY] * on_page.strides[0])
+            vectors.prefetch(sums, coming)
+            vectors.prefetch(sums, coming + 4 * KEY)
+            vectors.prefetch(
+                on_page, sums[np.uint32(forms[np.uint64(min(at + AHEAD, last))]), KEY] * on_page.strides[0]
+            )
             own, bits = sums[np.uint32(forms[np.uint64(at)])], signed(flags[np.uint64(at)])
             key = own[KEY] + (bits & use_bits.NAME)
             seen = on_page[np.uint64(key)]
@@ -234,7 +236,7 @@ def _count_pages(
             hashed = sentences[sentence, HASH]
             for at in range(sentences[sentence, FIRST], sentences[sentence, END]):
                 coming = sums[np.uint32(forms[np.uint64(min(at + AHEAD, len(forms) - 1))]), LAST_ROW]
-                prefetch(sources, (coming - 1) * sources.strides[0])
+                vectors.prefetch(sources, (coming - 1) * sources.strides[0])
                 form, example = forms[np.uint64(at)], hashed >> TIE_BITS << 32 | at
                 own = sums[np.uint32(form)]
                 if own[LAST_ROW] <= source_start:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import helper, kernel, prefetch
+from nlp.arrays.compiled import helper, kernel, vectors
 from nlp.arrays.grouping import Lookup, numbered
 from nlp.arrays.spans import gather, hash_texts
 from nlp.arrays.texts import Texts
@@ -76,8 +76,8 @@ def _add(
 ) -> None:
     for at in range(len(rows)):
         coming = rows[np.uint64(min(at + AHEAD, len(rows) - 1))] * sums.strides[0]
-        prefetch(sums, coming)
-        prefetch(sums, coming + sums.strides[0] - 1)  # A row may span two cache lines.
+        vectors.prefetch(sums, coming)
+        vectors.prefetch(sums, coming + sums.strides[0] - 1)  # A row may span two cache lines.
         own, amount, bits = sums[np.uint32(rows[at])], mentioned[at], traits[at]
         own[0] += counts[at]
         own[2 - (bits & SHARED != 0)] += amount

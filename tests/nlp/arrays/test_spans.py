@@ -1,11 +1,12 @@
 """The small kernels that read spans of bytes, against plain Python."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlp.arrays.grouping import Lookup
-from nlp.arrays.spans import gather, hash_texts
+from nlp.arrays.spans import gather, has_space, hash_texts, picked
 from nlp.arrays.texts import Texts
 
 quickly = settings(derandomize=True, deadline=None)
@@ -39,3 +40,15 @@ def test_spans_are_copied_as_slices_would_be(text, spans):
     starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
     data, wanted = Texts.of([text]).data, [text[start:end] for start, end in spans]
     assert gather(data, starts, ends).strings() == wanted
+
+
+def test_picked_texts_of_any_length_are_copied_and_searched_whole():
+    draw = np.random.default_rng(0)
+    words = ["".join(draw.choice(list("abcdé "), size, p=[0.198] * 5 + [0.01])) for size in range(100)]
+    numbers = draw.integers(0, len(words), 500)
+    chosen = picked(Texts.of(words), numbers)
+    assert chosen.strings() == [words[number] for number in numbers]
+    assert has_space(chosen).tolist() == [" " in words[number] for number in numbers]
+    for outside in -1, len(words):
+        with pytest.raises(IndexError):
+            picked(Texts.of(words), np.array([outside]))
