@@ -6,6 +6,7 @@ patterns find the imports and the comments, and a test checks them against Pytho
 
 import hashlib
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -93,8 +94,8 @@ def _imports(source: str) -> Iterator[str]:
 
 @cache
 def _file_of(module: str) -> Path | None:
-    place = ROOT.joinpath(*module.split("."))
-    return next(filter(Path.is_file, (place.with_suffix(".py"), place / "__init__.py")), None)
+    place = os.path.join(ROOT, *module.split("."))
+    return next((Path(path) for path in (f"{place}.py", f"{place}/__init__.py") if os.path.isfile(path)), None)
 
 
 @cache

@@ -23,6 +23,7 @@ from pipeline.store.columns import (
     numbers_of,
     only_where,
     strings,
+    taken,
     whole,
 )
 from pipeline.tasks import schemas
@@ -88,7 +89,8 @@ def sentences_at(
 ) -> pa.StructArray:
     """Return the SENTENCE of each of some occurrences, given as `segment << items.ROW_BITS | occurrence`."""
     wanted, numbers = np.unique(places, return_inverse=True)
-    return concat_sentences(_sentences(wanted, run, in_context, longest)).take(as_array(numbers))
+    found = concat_sentences(_sentences(wanted, run, in_context, longest))
+    return taken(pa.RecordBatch.from_struct_array(found), numbers).to_struct_array()
 
 
 def _sentences(wanted: NDArray[np.int64], run: Run, in_context: bool, longest: int) -> Iterator[pa.StructArray]:

@@ -5,7 +5,7 @@ A table can also be held in memory once it is written. A later step in the same 
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import Any
@@ -34,13 +34,13 @@ class Held:
     """The row groups that stay in memory after they are written. Beyond HELD_BYTES, the oldest make way."""
 
     def __init__(self) -> None:
-        self._batches: dict[tuple[str, int], pa.RecordBatch] = {}
+        self._batches: dict[tuple[str, int], tuple[pa.RecordBatch, int]] = {}
         self._bytes, self._lock = 0, threading.RLock()
 
     def add(self, path: str, group: int, batch: pa.RecordBatch) -> None:
         with self._lock:
-            self._batches[path, group] = batch
-            self._bytes += batch.nbytes
+            self._batches[path, group] = batch, (size := batch.nbytes)
+            self._bytes += size
             self.shrink(HELD_BYTES)
 
     def shrink(self, most_bytes: int) -> None:
@@ -50,10 +50,11 @@ class Held:
 
     def get(self, path: str, group: int, last_use: bool) -> pa.RecordBatch | None:
         with self._lock:
-            if last_use and (path, group) in self._batches:
-                self._bytes -= self._batches[path, group].nbytes
-                return self._batches.pop((path, group))
-            return self._batches.get((path, group))
+            batch, size = self._batches.get((path, group), (None, 0))
+            if last_use and batch is not None:
+                self._bytes -= size
+                del self._batches[path, group]
+            return batch
 
     def has(self, path: str) -> bool:
         return (path, 0) in self._batches
@@ -186,19 +187,16 @@ def read_groups(
     Without `columns`, a held batch also has those that were only held.
     """
     with _opened(path, storage.open_local if groups is None and not held.has(path) else storage.seeking) as file:
-        stored = {field.name: field for field in file.schema_arrow}
+        stored, schema = {field.name: field for field in file.schema_arrow}, None
         for group in range(file.num_row_groups) if groups is None else groups:
             batch = held.get(path, group, last_use)
             if batch is None or not set(columns or stored).issubset(batch.schema.names):
                 yield row_group(file, group, columns)
-            else:
-                yield _as_stored(batch if columns is None else batch.select(columns), stored)
-
-
-def _as_stored(batch: pa.RecordBatch, stored: Mapping[str, pa.Field]) -> pa.RecordBatch:
-    """Give a held batch the types that it would have if it were read from its file. Those of all.parquet differ."""
-    schema = pa.schema(stored.get(field.name, field) for field in batch.schema)
-    return batch if batch.schema == schema else batch.cast(schema)
+                continue
+            batch = batch if columns is None else batch.select(columns)
+            # It gets the types that it would have from its file. Those of all.parquet are not the ones written.
+            schema = schema or pa.schema(stored.get(field.name, field) for field in batch.schema)
+            yield batch if batch.schema == schema else batch.cast(schema)
 
 
 def ranges(path: str, column: str) -> NDArray[np.int64]:

@@ -149,9 +149,10 @@ def _items(forms: pa.RecordBatch) -> tuple[Numbers, Numbers, NDArray[np.uint8], 
     apart = has_two_rows.take(key)
     row = 2 * key + np.where(apart, name, is_name.take(key))
     # Drop tentative phrases that occur once, which is most of them. The ranking needs two uses.
-    row[(as_numbers(forms["tentative"]) == count) & ((uses[:, 0] + uses[:, 1]).take(key) == 1)] = -1
+    is_once = (uses[:, 0] + uses[:, 1] == 1).take(key)
+    row[is_once & (as_numbers(forms["tentative"]) == count)] = -1
     item, firsts = np.empty((2, len(row)), np.int32)
-    firsts = firsts[: _number_rows(row, np.full(2 * size, -1, np.int32), item, firsts)]
+    firsts = firsts[: _number_rows(row, is_once, np.full(2 * size, -1, np.int32), item, firsts)]
     pages = np.where(apart, as_numbers(forms["pages"]), as_numbers(forms["key_pages"]))
     return item, firsts, (row.take(firsts) & 1).astype(np.uint8), pages
 
@@ -214,13 +215,21 @@ def _add(groups: Numbers, values: Numbers, sums: NDArray[np.int64]) -> None:
 
 
 @kernel
-def _number_rows(rows: Numbers, numbers: Numbers, found: Numbers, firsts: Numbers) -> int:
-    """Fill in `found`, which numbers the distinct `rows` other than -1, and their `firsts`. Return how many."""
+def _number_rows(rows: Numbers, is_once: NDArray[np.bool_], numbers: Numbers, found: Numbers, firsts: Numbers) -> int:
+    """Fill in `found`, which numbers the distinct `rows` other than -1, and their `firsts`. Return how many.
+
+    Those that are used once come last. They are most rows and all alike, so together they are quick to store and rank.
+    """
     size = 0
     for place in range(len(rows)):
-        row = rows[place]
-        if row >= 0 and numbers[row] < 0:
-            numbers[row], firsts[size] = size, place
-            size += 1
-        found[place] = numbers[row] if row >= 0 else -1
+        if not is_once[place]:
+            row = np.uint32(rows[place])
+            if numbers[row] < 0:
+                numbers[row], firsts[size] = size, place
+                size += 1
+            found[place] = numbers[row]
+    for place in range(len(rows)):
+        if is_once[place]:
+            found[place], firsts[size] = size if rows[place] >= 0 else -1, place
+            size += rows[place] >= 0
     return size
