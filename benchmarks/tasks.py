@@ -14,8 +14,9 @@ from pathlib import Path
 import phrasemill
 
 from benchmarks.running import luigi
-from pipeline.errors import as_flag
-from pipeline.jobs import JOBS, job_class
+from pipeline.jobs import JOBS
+from pipeline.jobs.base import job_class
+from pipeline.options import as_flag
 
 STEPS: list[tuple[str, dict[str, object]]] = [
     ("PhraseRanking", {"out": "results"}),

@@ -1,15 +1,10 @@
-"""Faults that a user can mend. They are shown as one message, with no traceback."""
+"""Faults that a user can fix. They are shown as one message, with no traceback."""
 
 from collections.abc import Iterable
 
 OR_SKIP = ", or pass --skip-damaged to go on without it."
 NOT_FETCHED = b"\0phrasemill could not fetch this file\0"
 """Starts what is stored in place of a download that was refused. The error's message follows."""
-
-
-def as_flag(parameter: str) -> str:
-    """Return a parameter's name as users type it."""
-    return f"--{parameter.replace('_', '-')}"
 
 
 class UserError(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from pipeline.errors import UserError, as_flag
+from pipeline.errors import UserError
 
 Options = TypeVar("Options")
 
@@ -92,3 +92,8 @@ def whole_number(flag: str, value: object, least: int = 1) -> int:
 def _as_list(entries: Iterable[str]) -> str:
     """Write entries as they would be typed. The last comma keeps a single one from being taken for a file."""
     return "".join('"{}",'.format(entry.replace('"', '""')) for entry in entries)
+
+
+def as_flag(parameter: str) -> str:
+    """Return a parameter's name as users type it."""
+    return f"--{parameter.replace('_', '-')}"

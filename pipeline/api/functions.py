@@ -6,8 +6,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
-from pipeline.jobs import job_class
-from pipeline.jobs.base import Job
+from pipeline.jobs.base import Job, job_class
 from pipeline.plan.sizes import usable_cores
 
 from . import frames, inputs

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from functools import cache
 
 from pipeline.errors import UserError
-from pipeline.jobs import JOBS, job_class
+from pipeline.jobs import JOBS
+from pipeline.jobs.base import job_class
 
 _FLAG = re.compile(r"(?<![\w/-])--([a-z]+(?:-[a-z]+)*)(?: ('[^']*'|\d[\d,]*\b|all\b|none\b|lithops\b|spacy\b))?")
 

@@ -14,8 +14,7 @@ from pipeline.cli.startup import refuse
 from pipeline.cli.step_tasks import ExplainedTask, FileTarget, StepTask
 from pipeline.code_hash import digest
 from pipeline.errors import UserError
-from pipeline.jobs import job_class
-from pipeline.jobs.base import Job
+from pipeline.jobs.base import Job, job_class
 from pipeline.options import Flag
 from pipeline.plan.steps import Plan, StoredFile
 from pipeline.store import results

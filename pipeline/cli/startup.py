@@ -19,7 +19,8 @@ from luigi.retcodes import retcode
 
 from pipeline.addresses import shown, shown_flag
 from pipeline.cli import cluster, progress
-from pipeline.errors import UserError, as_flag
+from pipeline.errors import UserError
+from pipeline.options import as_flag
 from pipeline.plan.sizes import usable_cores
 
 USUAL_SCHEDULER = "http://localhost:8082"

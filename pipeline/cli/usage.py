@@ -12,8 +12,8 @@ from luigi.task_register import Register
 from pipeline.addresses import shown
 from pipeline.cli.luigi_internals import build_parser, replace_build_parser
 from pipeline.cli.startup import end_with
-from pipeline.errors import as_flag
 from pipeline.jobs.base import Job
+from pipeline.options import as_flag
 
 LUIGI_FLAGS = {
     "--workers N": "How many tasks run at once (default: one for each core)",

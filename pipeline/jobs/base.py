@@ -6,13 +6,15 @@ import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any, ClassVar
 
 from pipeline.addresses import shown_flag
-from pipeline.errors import UserError, as_flag
+from pipeline.errors import UserError
 from pipeline.export.summary import summary
-from pipeline.options import Flag, Options, filled, flag, flags_of
+from pipeline.jobs import JOBS
+from pipeline.options import Flag, Options, as_flag, filled, flag, flags_of
 from pipeline.plan import steps
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.report import REPORT
@@ -179,3 +181,7 @@ def export_plan(
         name, key, work, {"export": export, **key_arguments, **arguments}, outputs, needs, is_intact=export.is_intact
     )
     return Plan(headline, cache, step, export.files)
+
+
+def job_class(name: str) -> type[Job]:
+    return getattr(import_module(f"pipeline.jobs.{JOBS[name][0]}"), name)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline.errors import UserError, as_flag
+from pipeline.errors import UserError
 from pipeline.jobs.base import MAIN_TASK, Job, Places, export_plan
 from pipeline.jobs.phrases import PhraseJob
-from pipeline.options import choice, flag, flags_of
+from pipeline.options import as_flag, choice, flag, flags_of
 from pipeline.plan.steps import Plan
 from pipeline.report import REPORT
 from pipeline.slices.filters import RowOptions, TypeOptions

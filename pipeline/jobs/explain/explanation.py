@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from nlp.english.lexicon import possible_keys
 from pipeline import uses
-from pipeline.errors import UserError, as_flag
+from pipeline.errors import UserError
 from pipeline.export.evidence import with_examples
 from pipeline.export.summary import printable
 from pipeline.jobs.explain.reasons import reasons
 from pipeline.jobs.explain.tracing import Trace, trace
-from pipeline.options import flags_of
+from pipeline.options import as_flag, flags_of
 from pipeline.run import Run
 from pipeline.slices.filters import RowOptions
 from pipeline.store import database, results, storage

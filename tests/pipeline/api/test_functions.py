@@ -13,7 +13,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from pipeline.jobs import JOBS, job_class
+from pipeline.jobs import JOBS
+from pipeline.jobs.base import job_class
 
 TEXTS = ["The harbour crane lifted a steel beam.", None, "We sold the old steel beam and a harbour crane to Siemens."]
 COUNTS = {"harbour crane": 2, "steel beam": 1, "old steel beam": 1}

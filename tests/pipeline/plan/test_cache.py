@@ -30,7 +30,7 @@ PAGES = [
 ]
 KEYS = """
 import json, sys
-from pipeline.jobs import job_class
+from pipeline.jobs.base import job_class
 print(json.dumps({step.name: step.key for step in job_class("PhraseRanking")().plan().steps()}))
 """
 
