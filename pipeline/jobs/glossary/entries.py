@@ -80,8 +80,9 @@ class RankedRows:
         found = {id(row): (row, "") for row in entry.rows}
         found |= {id(row): (row, short) for short in entry.acronyms for row in self.of_acronym(short)}
         if entry.reviewed is not None:  # A reviewer may have added variants.
-            keys = {key for each in entry.spellings for key in possible_keys(each)}
-            found |= {id(row): (row, "") for row in self.with_keys(keys - {row["key"] for row, _ in found.values()})}
+            own = {row["key"] for row, _ in found.values()}
+            added = {key for keys in map(possible_keys, entry.spellings) if own.isdisjoint(keys) for key in keys}
+            found |= {id(row): (row, "") for row in self.with_keys(added)}
         return list(found.values())
 
 

@@ -275,3 +275,8 @@ def test_links_numerals_and_stray_words_give_no_meaning(chance):
 def test_a_term_s_count_is_its_total_so_a_verb_is_no_use_of_it():
     Path("docs/pump.txt").write_text("The test is easy. We test the pump. They test it daily. The pump test failed.")
     assert run()["test"]["count"] == 2
+
+
+def test_a_reviewer_s_variant_adds_its_uses_to_the_count():
+    Path("r.csv").write_text("term,variants,status\nledger,checkpoint,accepted\n")
+    assert run(reviewed="r.csv")["ledger"]["count"] == 2 + 3
