@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nlp import weights
 from nlp.english import lexicon
 from nlp.ranking import focus, termhood, words
 
@@ -113,11 +114,13 @@ def gather(data: Path, wordnet: Path) -> tuple[dict[str, NDArray[np.generic]], N
         )
         for table in (senses, read_classes(wordnet))
     )
+    # How far a word keeps to the pages that are about it: from 0, spread evenly, to 1. Row 0 is for unknown words.
+    topicality = np.append(0.5, weights.load("lexicon")["topicality"].astype(float).clip(0.05))
     columns = [
         np.log10(1 + prose.per_million[prose.rows(hashes)]) / 3,
         counts / counts.sum(axis=1, keepdims=True).clip(1),
         (np.log10(never) - np.minimum(lower, capital)) / 3,
-        2 * prose.topicality[prose.rows(hashes)] - 1,
+        2 * topicality[prose.rows(hashes)] - 1,
         (lower - capital).clip(-2, 2),
         np.log10([[1 + opens[word], 1 + ends[one]] for word, one in zip(chosen, singulars, strict=True)]) / 2,
         np.ones(len(chosen)),

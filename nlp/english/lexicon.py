@@ -60,8 +60,6 @@ class Lexicon:
         """Whether, after a full stop with no space, it more likely opens a sentence than ends an address."""
         self.per_million = np.append(0.0, model["per_million"].astype(float))
         """Uses in a million words of prose, singular and plural together."""
-        self.topicality = np.append(0.5, model["topicality"].astype(float).clip(0.05))
-        """How far a word keeps to the pages that are about it: from 0, spread evenly, to 1."""
 
     def rows(self, hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
         """Return the row of each word, given its hash."""
