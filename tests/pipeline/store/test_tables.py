@@ -53,7 +53,7 @@ def make_room_for(batches, monkeypatch):
 def test_a_table_reads_as_its_file_however_much_of_it_is_held(path, monkeypatch, evicted, columns):
     batches = made_up(evicted)
     make_room_for(batches[evicted:], monkeypatch)
-    tables.write(path, SCHEMA, [*batches[:2], batches[0][:0], *batches[2:]], hold=True)
+    tables.write(path, SCHEMA, [*batches[:2], batches[0][:0], *batches[2:]], hold=SCHEMA.names)
     assert held_groups(path) == list(range(evicted, GROUPS))
     expected = in_file(path, columns)
     assert list(tables.read(path, columns)) == expected
@@ -63,13 +63,27 @@ def test_a_table_reads_as_its_file_however_much_of_it_is_held(path, monkeypatch,
 
 
 def test_a_held_table_is_not_decoded_again(path, monkeypatch):
-    tables.write(path, SCHEMA, batches := made_up(0), hold=True)
+    tables.write(path, SCHEMA, batches := made_up(0), hold=SCHEMA.names)
     monkeypatch.delattr(tables, "row_group")
     assert list(tables.read(path)) == batches
 
 
+def test_columns_that_are_not_held_are_read_from_the_file(path):
+    tables.write(path, SCHEMA, made_up(8), hold=["page", "site"])
+    for columns in None, ["site"], ["starts", "page"]:
+        assert list(tables.read(path, columns)) == in_file(path, columns)
+
+
+def test_a_column_that_is_only_held_is_gone_with_its_row_group(path):
+    batches = made_up(9)
+    wider = [batch.append_column("again", batch["page"]) for batch in batches]
+    tables.write(path, SCHEMA, wider, hold=wider[0].schema.names)
+    assert list(tables.read(path, last_use=True)) == wider
+    assert list(tables.read(path)) == in_file(path) == batches
+
+
 def test_held_rows_have_the_types_of_a_file_that_does_not_keep_arrows(path):
-    with tables.writing(path, SCHEMA, hold=True, store_schema=False) as store:
+    with tables.writing(path, SCHEMA, hold=SCHEMA.names, store_schema=False) as store:
         store(made_up(1)[0])
     assert held_groups(path) == [0]
     assert [batch.schema.field("site").type for batch in tables.read(path)] == [pa.string()]
@@ -77,7 +91,7 @@ def test_held_rows_have_the_types_of_a_file_that_does_not_keep_arrows(path):
 
 
 def test_the_last_use_frees_each_row_group_as_it_is_read(path):
-    tables.write(path, SCHEMA, batches := made_up(2), hold=True)
+    tables.write(path, SCHEMA, batches := made_up(2), hold=SCHEMA.names)
     assert list(tables.read(path)) == batches
     for group, batch in enumerate(tables.read(path, last_use=True)):
         assert (batch, held_groups(path)) == (batches[group], list(range(group + 1, GROUPS)))
@@ -88,21 +102,21 @@ def test_the_oldest_table_makes_way_and_freed_room_is_used_again(tmp_path, monke
     first, second, third = (str(tmp_path / f"{name}.parquet") for name in "abc")
     make_room_for(2 * (batches := made_up(3)), monkeypatch)
     for path in first, second, third:
-        tables.write(path, SCHEMA, batches, hold=True)
+        tables.write(path, SCHEMA, batches, hold=SCHEMA.names)
     assert [len(held_groups(path)) for path in (first, second, third)] == [0, GROUPS, GROUPS]
     held.release(third)
-    tables.write(first, SCHEMA, batches, hold=True)
+    tables.write(first, SCHEMA, batches, hold=SCHEMA.names)
     assert [len(held_groups(path)) for path in (first, second, third)] == [GROUPS, GROUPS, 0]
     held.release()
     assert not any(map(held_groups, (first, second, third)))
 
 
-@pytest.mark.parametrize("hold", [False, True])
+@pytest.mark.parametrize("hold", [[], SCHEMA.names])
 def test_a_table_that_is_written_again_gives_its_new_rows(path, hold):
-    tables.write(path, SCHEMA, made_up(4), hold=True)
+    tables.write(path, SCHEMA, made_up(4), hold=SCHEMA.names)
     tables.write(path, SCHEMA, batches := made_up(5)[:3], hold=hold)
     assert list(tables.read(path)) == batches
-    assert held_groups(path) == [0, 1, 2] * hold
+    assert held_groups(path) == ([0, 1, 2] if hold else [])
 
 
 @pytest.mark.parametrize("fault", [ValueError, KeyboardInterrupt])
@@ -112,8 +126,8 @@ def test_a_failed_write_leaves_nothing_held_and_the_old_file_as_it_was(path, fau
         assert held_groups(path) == [0, 1, 2]
         raise fault
 
-    tables.write(path, SCHEMA, batches := made_up(6), hold=True)
+    tables.write(path, SCHEMA, batches := made_up(6), hold=SCHEMA.names)
     with pytest.raises(fault):
-        tables.write(path, SCHEMA, failing(), hold=True)
+        tables.write(path, SCHEMA, failing(), hold=SCHEMA.names)
     assert held_groups(path) == []
     assert list(tables.read(path)) == batches
