@@ -3,12 +3,15 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import pytest
 
+from pipeline.jobs import job_class
 from pipeline.report.funnel import explanation
 from pipeline.tally import Tally
 
@@ -19,7 +22,7 @@ os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ACCESS_KEY_ID="testkey",
 
 @dataclass
 class Run:
-    """A finished `luigi` command."""
+    """A finished run, and what its command said."""
 
     code: int
     stdout: str
@@ -84,6 +87,33 @@ def luigi(tmp_path):
         return result
 
     return run
+
+
+def run_here(folder, *flags, task="PhraseRanking", out="results"):
+    values = {"out": out, "workers": 1}
+    for word in map(str, flags):
+        if word.startswith("--"):
+            values[name := word[2:].replace("-", "_")] = True
+        else:
+            values[name] = word
+    with chdir(folder):
+        job_class(task)(**values).run_here()
+    return Run(0, "", "", folder / out)
+
+
+@pytest.fixture
+def mine(tmp_path):
+    """Run a job in `tmp_path` as `luigi` does, but in this process, which saves a second.
+
+    This is for a run that only prepares a test, or of which only the files matter.
+    """
+    return partial(run_here, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def sample_tables(tmp_path_factory):
+    """The bytes of the tables that the sample gives."""
+    return run_here(tmp_path_factory.mktemp("sample")).tables()
 
 
 @pytest.fixture

@@ -9,23 +9,28 @@ import json
 import logging
 import os
 import re
+import threading
 import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import tenacity
 
+from pipeline.plan import sizes
 from pipeline.sources import download_slots, site_index, web
 from pipeline.store import s3, storage
 from tests.proxy import serving
 
 CRAWL = "CC-MAIN-2026-08"
+FEW_PARTS = 2
+"""A crawl's file is taken to be large, so the merge of even one would be split among many tasks."""
 NO_SUCH_KEY = b'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>NoSuchKey</Code></Error>'
 ACCESS_DENIED = b'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>AccessDenied</Code></Error>'
 FORBIDDEN = b"<!DOCTYPE html><html><head><title>403 ERROR</title></head><body>Request blocked.</body></html>"
@@ -65,6 +70,7 @@ class WebServer(ThreadingHTTPServer):
         """For each site, the pages of the index, each a list of captures."""
         self.ranges = self.etags = True
         self.delay = 0.0
+        self._downloads_held = threading.Lock()
         self.requests: list[Request] = []
         self.waiting: list[Request] = []
         self.most_at_once = 0
@@ -80,6 +86,10 @@ class WebServer(ThreadingHTTPServer):
         self.files["/collinfo.json"] = json.dumps([{"id": CRAWL}, {"id": "CC-MAIN-2026-04"}]).encode()
         return [f"/{key}" for key in keys]
 
+    def holding_downloads(self) -> AbstractContextManager[object]:
+        """Answer no request for a WET file until the block ends."""
+        return self._downloads_held
+
     def asked_for(self, ending: str) -> list[Request]:
         return [request for request in self.requests if request.path.endswith(ending)]
 
@@ -93,6 +103,9 @@ class _Handler(BaseHTTPRequestHandler):
         server.requests.append(request)
         server.waiting.append(request)
         server.most_at_once = max(server.most_at_once, len(server.waiting))
+        if request.path.endswith(".wet.gz"):
+            with server.holding_downloads():  # Wait for a test that holds them.
+                pass
         time.sleep(server.delay)
         server.waiting.remove(request)
         fault = server.faults[request.path].pop(0) if server.faults[request.path] else None
@@ -144,13 +157,22 @@ class _Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch: pytest.MonkeyPatch) -> Iterator[WebServer]:
-    """A web server. Code in this process does not pause between its requests."""
+    """A web server. Code in this process does not pause between its requests, and merges in few parts."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(sizes, "PARTS_FOR_CORES", FEW_PARTS)
     monkeypatch.setattr(web, "WAIT", tenacity.wait_fixed(0.01))
     monkeypatch.setattr(site_index, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(download_slots, "RANGE_SECONDS", 0)
     with serving(WebServer()) as running:
         yield running
+
+
+@pytest.fixture
+def few_parts(tmp_path_factory: pytest.TempPathFactory) -> dict[str, str]:
+    """Variables for the environment of a command, which then merges in few parts too."""
+    folder = tmp_path_factory.mktemp("few-parts")
+    (folder / "sitecustomize.py").write_text(f"from pipeline.plan import sizes\nsizes.PARTS_FOR_CORES = {FEW_PARTS}\n")
+    return {"PYTHONPATH": f"{Path(__file__).parents[1]}{os.pathsep}{folder}"}
 
 
 def point_aws_at(url: str, monkeypatch: pytest.MonkeyPatch) -> None:

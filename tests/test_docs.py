@@ -40,7 +40,7 @@ def commands(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_commands(page, luigi, server, tmp_path):
+def test_commands(luigi, mine, page, server, few_parts, tmp_path):
     server.add_crawl([path.read_bytes() for path in SAMPLE])
     for name, content in {
         "pages/a.wet.gz": SAMPLE[0].read_bytes(),
@@ -49,13 +49,13 @@ def test_commands(page, luigi, server, tmp_path):
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    luigi()  # Some commands look at the results of a first run.
+    mine()  # Some commands look at the results of a first run.
     for command in commands(page):
         task, *flags = shlex.split(command, comments=True)[3:]
         assert {flag for flag in flags if flag.startswith("--")} <= flags_of(task) | {"--scheduler-url"}, command
         if not ELSEWHERE.search(command):
             mirrors = ["--data-url", server.url, "--index-url", server.url] * ("--crawl" in flags)
-            luigi(*flags, *mirrors, task=task, out=None)
+            luigi(*flags, *mirrors, task=task, out=None, env=few_parts if mirrors else None)
 
 
 def test_every_flag_is_documented():
@@ -70,8 +70,8 @@ def test_the_readme_shows_the_real_output(luigi):
 @pytest.mark.parametrize(
     "name", ["guides/python.md", "reference/groups.md", "reference/keyphrases.md", "reference/results.md"]
 )
-def test_python(name, luigi, tmp_path):
-    luigi()
+def test_python(mine, name, tmp_path):
+    mine()
     code = "\n".join(blocks(ROOT / "docs" / name, "python"))
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ, check=True)
 

@@ -97,11 +97,10 @@ def test_a_skipped_file_and_a_repeated_command_have_their_say(luigi, luigid, tmp
     assert ["results/report.html" in job["status_message"] for job in jobs] == [True, True]
 
 
-def slow_run(server, address, tmp_path, **options):
+def start_download(server, address, tmp_path, **options):
     """Start a command, and return it and its flags once it is downloading."""
     server.add_crawl([SAMPLE[0].read_bytes()])
     flags = "--crawl", CRAWL, "--data-url", server.url, "--scheduler-url", address
-    server.delay = 1.0
     process = subprocess.Popen(
         [BIN / "luigi", "--module", "pipeline", "PhraseRanking", *flags], cwd=tmp_path, **options
     )
@@ -109,24 +108,27 @@ def slow_run(server, address, tmp_path, **options):
     return process, flags
 
 
-def test_after_ctrl_c_the_same_command_takes_over(luigi, server, tmp_path, monkeypatch):
+def test_after_ctrl_c_the_same_command_takes_over(luigi, server, few_parts, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "luigi.cfg").write_text("[scheduler]\nworker_disconnect_delay = 9999\n")
     with browser.luigid(tmp_path) as address:
-        process, flags = slow_run(server, address, tmp_path, start_new_session=True)
-        os.killpg(process.pid, signal.SIGINT)
-        assert process.wait() != 0
-        assert luigi(*flags, local=False).record["pages_read"]
+        with server.holding_downloads():
+            process, flags = start_download(
+                server, address, tmp_path, env=os.environ | few_parts, start_new_session=True
+            )
+            os.killpg(process.pid, signal.SIGINT)
+            assert process.wait() != 0
+        assert luigi(*flags, local=False, env=few_parts).record["pages_read"]
 
 
 def test_with_luigid_gone_the_run_ends_with_one_message(server, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "sitecustomize.py").write_text(f"import {cluster.__name__} as it\nit.PATIENCE_SECONDS = 1\n")
-    with browser.luigid(tmp_path) as address:
-        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-        process, _ = slow_run(server, address, tmp_path, env=environment, stderr=subprocess.PIPE, text=True)
-        server.delay = 5.0
-    said = process.communicate(timeout=100)[1]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    with server.holding_downloads():
+        with browser.luigid(tmp_path) as address:
+            process, _ = start_download(server, address, tmp_path, env=environment, stderr=subprocess.PIPE, text=True)
+        said = process.communicate(timeout=100)[1]
     assert process.returncode >= 25
     assert f"the luigid at {address} stopped answering" in said
     assert "Traceback" not in said
@@ -152,24 +154,29 @@ def test_a_scheduler_that_does_not_answer_is_an_error(luigi):
 
 
 @pytest.mark.parametrize("flags", [[], ["--lean"]])
-def test_hosts_share_a_run_and_finish_the_work_of_one_that_is_killed(luigi, luigid, server, bucket, tmp_path, flags):
+def test_hosts_share_a_run_and_finish_the_work_of_one_that_is_killed(
+    mine, luigid, server, bucket, few_parts, tmp_path, flags
+):
     server.add_crawl([path.read_bytes() for path in SAMPLE])
     source = "--crawl", CRAWL, "--limit", "3", "--data-url", server.url
-    expected = luigi(*source).tables()
+    expected = mine(*source).tables()
 
     def start(host):
         (tmp_path / host).mkdir()
         command = [BIN / "luigi", "--module", "pipeline", "PhraseRanking", *source, *flags, "--workers", "1"]
         shared = ["--cache", f"{bucket}/cache", "--scheduler-url", luigid]
-        return subprocess.Popen([*command, *shared], cwd=tmp_path / host, start_new_session=True)
+        return subprocess.Popen(
+            [*command, *shared], cwd=tmp_path / host, env=os.environ | few_parts, start_new_session=True
+        )
 
     server.requests.clear()
-    server.delay = 1.0
-    lost = start("lost")
-    wait_for(lambda: server.asked_for(".wet.gz"))
-    os.killpg(lost.pid, signal.SIGKILL)
-    lost.wait()
-    hosts = {host: start(host) for host in ("first", "second")}
+    with server.holding_downloads():
+        lost = start("lost")
+        wait_for(lambda: server.asked_for(".wet.gz"))
+        os.killpg(lost.pid, signal.SIGKILL)
+        lost.wait()
+        hosts = {host: start(host) for host in ("first", "second")}
+        wait_for(lambda: len(server.asked_for(".wet.gz")) == 3)  # Each of them has a file.
     for host, process in hosts.items():
         assert process.wait(timeout=200) == 0
         assert {name: (tmp_path / host / "results" / name).read_bytes() for name in expected} == expected

@@ -29,8 +29,8 @@ def written(tmp_path, *cells):
     return tmp_path / "table.csv"
 
 
-def test_each_row_has_its_most_readable_sentence_and_its_top_site(luigi, corpus):
-    run = luigi("--source", f"{corpus(PAGES)},{corpus(WITHOUT_ADDRESS, 'more.jsonl')}", "--keep-boilerplate")
+def test_each_row_has_its_most_readable_sentence_and_its_top_site(mine, corpus):
+    run = mine("--source", f"{corpus(PAGES)},{corpus(WITHOUT_ADDRESS, 'more.jsonl')}", "--keep-boilerplate")
     rows = {row["phrase"]: list(row.values())[6:10] for name in run.record["tables"] for row in run.rows(name)}
     assert list(run.rows("names.csv")[0])[6:11] == [
         "example",
@@ -45,11 +45,11 @@ def test_each_row_has_its_most_readable_sentence_and_its_top_site(luigi, corpus)
     assert rows["brass lamp"] == ['She said, "The brass lamp is on the left", and so it was.', "", "", ""]
 
 
-def test_every_example_holds_its_phrase_in_a_run_of_many_batches(luigi, corpus):
+def test_every_example_holds_its_phrase_in_a_run_of_many_batches(mine, corpus):
     filler = "It is so, and it was so, as we all know.\n" * 60_000
     things = ["steel beam", "brass lamp", "harbour crane", "garden hose"]
     pages = [(f"https://a.org/{number}", f"{filler}We saw the {thing} there.") for number, thing in enumerate(things)]
-    rows = luigi("--source", corpus(pages), "--keep-boilerplate").rows("phrases.csv")
+    rows = mine("--source", corpus(pages), "--keep-boilerplate").rows("phrases.csv")
     found = {(row["example_url"], row["example"]) for row in rows}
     assert found == {(url, text.removeprefix(filler)) for url, text in pages}
 
@@ -78,8 +78,8 @@ def test_exporting_loads_neither_pandas_nor_arrow_datasets(tmp_path):
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True)
 
 
-def test_another_task_keeps_out_of_the_main_results(luigi, tmp_path):
-    before = luigi().tables()
+def test_another_task_keeps_out_of_the_main_results(luigi, mine, tmp_path):
+    before = mine().tables()
     flags = "--focus", "results", "--reference", "results"
     assert "Results in results/comparison:" in luigi(*flags, task="ComparePhrases", out=None).stdout
     refused = luigi(*flags, task="ComparePhrases", out="results", fails=True)
@@ -94,9 +94,9 @@ def test_the_scheduler_says_where_the_report_is(luigi, corpus, tmp_path):
     assert str(tmp_path / "results/report.html") in job["status_message"]
 
 
-def test_runs_on_s3_are_explained_and_compared(luigi, corpus, bucket):
+def test_runs_on_s3_are_explained_and_compared(luigi, mine, corpus, bucket):
     cache, out = ("--cache", f"{bucket}/cache"), f"{bucket}/out"
-    luigi("--source", corpus(PAGES), *cache, out=out)
+    mine("--source", corpus(PAGES), *cache, out=out)
     assert "[[steel beam]]" in luigi("--phrase", "steel beam", task="ExplainPhrase", out=out).stdout
     flags = "--focus", out, "--reference", out, *cache
     assert "steel beam" in luigi(*flags, task="ComparePhrases", out=f"{out}/comparison").stdout

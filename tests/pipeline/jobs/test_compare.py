@@ -82,9 +82,9 @@ def test_a_lone_phrase_and_too_rare_ones_do_no_harm(compared):
     assert compared(nouns(mill=1), nouns(barn=1), least=2) == []
 
 
-def test_two_runs_are_compared_by_sites_and_again_when_one_changes(luigi, corpus):
-    luigi("--source", corpus(pages("steel beam", 20)), "--keep-boilerplate", out="new")
-    luigi("--source", corpus(pages("brass lamp", 30)), "--keep-boilerplate", out="old")
+def test_two_runs_are_compared_by_sites_and_again_when_one_changes(luigi, mine, corpus):
+    mine("--source", corpus(pages("steel beam", 20)), "--keep-boilerplate", out="new")
+    mine("--source", corpus(pages("brass lamp", 30)), "--keep-boilerplate", out="old")
     run = luigi("--focus", "new", "--reference", "old", task="ComparePhrases")
     rows = run.rows("comparison.csv")
     assert list(rows[0])[:5] == ["phrase", "z", "ratio", "focus_count", "reference_count"]
@@ -94,7 +94,7 @@ def test_two_runs_are_compared_by_sites_and_again_when_one_changes(luigi, corpus
         ("brass lamp", "0", "30"),
     ]
     assert run.record["settings"]["by"] == "sites"
-    luigi("--source", corpus(pages("harbour crane", 2)), "--keep-boilerplate", out="new")
+    mine("--source", corpus(pages("harbour crane", 2)), "--keep-boilerplate", out="new")
     run = luigi("--focus", "new", "--reference", "old", task="ComparePhrases")
     assert (run.rows("comparison.csv")[0]["phrase"], run.record["settings"]["by"]) == ("harbour crane", "pages")
 
@@ -121,14 +121,14 @@ def test_each_side_gives_a_sentence_and_filters_only_leave_rows_out(tmp_path, ca
     assert rows.keys() - compared(types="place").keys() == {"Angela Merkel"}
 
 
-def test_runs_that_cannot_be_compared_are_refused(luigi, corpus, tmp_path):
+def test_runs_that_cannot_be_compared_are_refused(luigi, mine, corpus, tmp_path):
     def refusal(*flags):
         [line] = luigi(*flags, task="ComparePhrases", fails=True).said.splitlines()
         return line
 
     source = "--source", corpus(pages("steel beam", 2))
-    luigi(*source, out="ours")
-    other = luigi(*source, "--grammar", "<NN>+", out="other")
+    mine(*source, out="ours")
+    other = mine(*source, "--grammar", "<NN>+", out="other")
     assert "Give --focus and --reference" in refusal("--focus", "ours")
     assert "holds no finished run" in refusal("--focus", "ours", "--reference", "nowhere")
     both = "--focus", "ours", "--reference", "other"

@@ -55,8 +55,8 @@ def test_slices_choose_pages_and_filters_choose_phrases(flags):
     assert by_page(result) == {"table, row 4": ["milk frother"]}
 
 
-def test_the_command_tags_no_cached_text_again(luigi, corpus, tmp_path):
-    luigi("--source", corpus(filter(None, REVIEWS)))
+def test_the_command_tags_no_cached_text_again(luigi, mine, corpus, tmp_path):
+    mine("--source", corpus(filter(None, REVIEWS)))
     tagged = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/phrases/*/*")}
     run = luigi("--source", "pages.jsonl", "--per-page", 2, task="Keyphrases", out="tags")
     assert list(run.rows("keyphrases.csv")[0]) == ["page", "rank", "phrase", "kind", "score", "count"]

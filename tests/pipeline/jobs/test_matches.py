@@ -1,4 +1,4 @@
-"""KeywordSearch, PatternCount and a user's own finder, through the command."""
+"""KeywordSearch, PatternCount and a user's own finder."""
 
 import gzip
 import random
@@ -30,7 +30,7 @@ def counts(run, name, label):
     return {row[label].removeprefix("'"): [int(row["count"]), int(row["pages"])] for row in rows}
 
 
-def test_keyword_tables_equal_a_plain_loop_however_the_work_is_shared(luigi, corpus):
+def test_keyword_tables_equal_a_plain_loop_however_the_work_is_shared(luigi, mine, corpus):
     chance = random.Random(6)
     words = ["Java", "JAVA", "JavaScript", "C++", "New York", "York,", "é", "\n", "=1"]
     pages = [
@@ -44,7 +44,7 @@ def test_keyword_tables_equal_a_plain_loop_however_the_work_is_shared(luigi, cor
     files = [corpus([page[:2] for page in pages[start : start + 20]], f"{start}.jsonl") for start in (0, 20, 40)]
     keywords = ["Java", "C++", "New York", "York", "=1"]
     flags = "--keywords", ", ".join([*keywords, "java", "Cobol"])
-    run = luigi(*flags, "--source", ",".join(files), task="KeywordSearch")
+    run = mine(*flags, "--source", ",".join(files), task="KeywordSearch")
 
     found, find = defaultdict(list), plain_loops.regex_for_each(keywords)
     for url, text, site in pages:
@@ -68,13 +68,13 @@ def test_keyword_tables_equal_a_plain_loop_however_the_work_is_shared(luigi, cor
     assert luigi(*flags, *other, task="KeywordSearch", out="again", workers=2).tables() == run.tables()
 
 
-def test_keywords_follow_their_flags_and_their_file(luigi, corpus, tmp_path):
+def test_keywords_follow_their_flags_and_their_file(mine, corpus, tmp_path):
     german = "Die Bäcker der Stadt bestellen ihr Mehl bei Amazon, und sie sagen, dass es immer pünktlich ankommt."
     source = corpus([f"Amazon\nHome\nLogin\n{ARTICLE}\n{ARTICLE.lower()}", ("https://a.de/", german)])
     (tmp_path / "brands.txt").write_text("Amazon\n")
 
     def search(*flags):
-        return luigi("--source", source, "--keywords", "brands.txt", *flags, task="KeywordSearch")
+        return mine("--source", source, "--keywords", "brands.txt", *flags, task="KeywordSearch")
 
     run = search()
     assert cells(run, "addresses.csv", "url", "site", "count") == [("", "", "3"), ("https://a.de/", "a.de", "1")]
@@ -85,7 +85,7 @@ def test_keywords_follow_their_flags_and_their_file(luigi, corpus, tmp_path):
     assert cells(run, "keywords.csv", "keyword", "count") == [("Nokia", "0")] and not run.rows("addresses.csv")
 
 
-def test_themes_are_ranked_by_sites_from_a_crawls_warc_files(luigi, server):
+def test_themes_are_ranked_by_sites_from_a_crawls_warc_files(luigi, server, few_parts):
     def page(url, *themes):
         return response(url, "".join(f'<link href="/wp-content/themes/{name}/a.css">' for name in themes).encode())
 
@@ -99,7 +99,7 @@ def test_themes_are_ranked_by_sites_from_a_crawls_warc_files(luigi, server):
     key = f"crawl-data/{CRAWL}/segments/1771.10/warc/00000.warc.gz"
     server.files |= {f"/{key}": members(records), f"/crawl-data/{CRAWL}/warc.paths.gz": gzip.compress(key.encode())}
     flags = "--crawl", CRAWL, "--data-url", server.url, "--index-url", server.url, "--html", "--ignore-case"
-    run = luigi(*flags, "--pattern", THEMES, task="PatternCount")
+    run = luigi(*flags, "--pattern", THEMES, task="PatternCount", env=few_parts)
     table = cells(run, "matches.csv", "rank", "match", "count", "pages", "sites")
     assert table == [("1", "astra", "3", "2", "2"), ("2", "divi", "6", "2", "1")]
     assert "sites with any match: 2" in run.stdout and run.record["drops"]["pages"] == {"not HTML": 1}
@@ -144,7 +144,7 @@ def test_the_finder_in_the_docs_runs_and_an_edit_to_it_counts(tmp_path, corpus):
     assert len(count(code.replace(".casefold()", "")).rows("hashtags.csv")) == 3
 
 
-def test_counts_on_real_files_equal_a_plain_warcio_loop(luigi, outside):
+def test_counts_on_real_files_equal_a_plain_warcio_loop(mine, outside):
     texts = [*outside("wet/cc-201[56]*"), *outside("wet/cc-2024*"), *outside("bench/pages-00000.*")]
     archives = [*outside("archives/cc-*"), *outside("archives/heritrix-2008.arc.gz")]
     links = r'href="https?://([a-z0-9.-]+)'
@@ -153,6 +153,6 @@ def test_counts_on_real_files_equal_a_plain_warcio_loop(luigi, outside):
         ("PatternCount", texts, ["--pattern", PATTERN], "match", plain_loops.captures([PATTERN])),
         ("PatternCount", archives, ["--pattern", links, "--html"], "match", plain_loops.captures([links])),
     ]:
-        run = luigi("--source", ",".join(map(str, files)), *flags, task=task, out=task)
+        run = mine("--source", ",".join(map(str, files)), *flags, task=task, out=task)
         expected = plain_loops.count(find, plain_loops.pages(files))
         assert len(expected) > 40 and counts(run, next(iter(run.record["tables"])), table) == expected

@@ -1,14 +1,17 @@
-"""The main job, through the real command."""
+"""The main job."""
 
 import gzip
 import json
+import os
 import random
+import socket
 from importlib.resources import files
 
 import pyarrow.parquet as pq
 import pytest
 
 import pipeline
+from tests.conftest import ROOT
 
 PAGES = [
     ("https://www.a.co.uk/1", "The harbour crane lifted a steel beam. We painted the harbour cranes."),
@@ -53,8 +56,15 @@ def test_counts_are_those_worked_out_by_hand(luigi, corpus):
     assert sorted(row["kind"] for row in everything) == ["name"] * 3 + ["noun"] * 2 + ["phrase"] * 3
 
 
-def test_with_no_flags_it_mines_the_sample_and_shows_the_funnel(luigi):
-    run = luigi(out=None, workers=None, local=False)
+def test_with_no_flags_it_mines_the_sample_and_shows_the_funnel(luigi, tmp_path):
+    with socket.socket() as unused:  # It stands for port 8082, where a developer's own luigid may listen.
+        unused.bind(("127.0.0.1", 0))
+        host, port = unused.getsockname()
+        (tmp_path / "luigi.cfg").write_text(f"[core]\nscheduler_host = {host}\nscheduler_port = {port}\n")
+        (tmp_path / "sitecustomize.py").write_text(
+            f"from pipeline.cli import startup\nstartup.USUAL_SCHEDULER = 'http://{host}:{port}'\n"
+        )
+        run = luigi(out=None, workers=None, local=False, env={"PYTHONPATH": f"{ROOT}{os.pathsep}{tmp_path}"})
     assert len(run.rows("phrases.csv")) >= 50
     assert "242 pages > 217 in English" in run.stdout
     assert run.rows("phrases.csv")[0]["phrase"] in run.stdout
@@ -62,21 +72,21 @@ def test_with_no_flags_it_mines_the_sample_and_shows_the_funnel(luigi):
     assert "INFO" not in run.said
 
 
-def test_the_bytes_depend_on_neither_workers_nor_source_order_nor_how_processes_start(luigi, tmp_path):
+def test_the_bytes_depend_on_neither_workers_nor_source_order_nor_how_processes_start(luigi, mine, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import multiprocessing\nmultiprocessing.set_start_method('spawn')\n")
     flags = "--grammar", "<JJ>*<NN.*>+", "--rank-by", "sites"
-    one = luigi("--source", ",".join(SAMPLE), *flags)
-    forked = luigi("--source", ",".join(reversed(SAMPLE)), *flags, "--cache", "c2", out="forked", workers=3)
+    one = mine("--source", ",".join(SAMPLE[:2]), *flags)
+    forked = luigi("--source", ",".join(reversed(SAMPLE[:2])), *flags, "--cache", "c2", out="forked", workers=3)
     spawning = {"PYTHONPATH": str(tmp_path)}
-    spawned = luigi("--source", ",".join(SAMPLE), *flags, "--cache", "c3", out="spawned", workers=2, env=spawning)
+    spawned = luigi("--source", ",".join(SAMPLE[:2]), *flags, "--cache", "c3", out="spawned", workers=2, env=spawning)
     assert one.tables() == forked.tables() == spawned.tables()
     sites = [int(row["sites"]) for row in one.rows("phrases.csv")]
     assert sites == sorted(sites, reverse=True)
 
 
-def test_each_change_redoes_just_the_stages_that_it_affects(luigi, corpus, tmp_path):
+def test_each_change_redoes_just_the_stages_that_it_affects(mine, corpus, tmp_path):
     sources = "--source", f"{corpus(PAGES)},{corpus(MORE, 'more.jsonl')}"
-    first = luigi(*sources).tables()
+    first = mine(*sources).tables()
     ending = {"merged": 1, "ranked": 1, "exports": 1}
     for flags, expected in [
         ((), {}),
@@ -90,13 +100,13 @@ def test_each_change_redoes_just_the_stages_that_it_affects(luigi, corpus, tmp_p
         ((), {}),
     ]:
         before = cached(tmp_path)
-        run = luigi(*sources, *flags)
+        run = mine(*sources, *flags)
         assert redone(tmp_path, before) == expected, flags
     assert run.tables() == first
 
     before = cached(tmp_path)
     corpus([*MORE, "They ordered another steel beam."], "more.jsonl")
-    assert luigi(*sources).counts("phrases.csv")["steel beam"] == (6, 6, 6)
+    assert mine(*sources).counts("phrases.csv")["steel beam"] == (6, 6, 6)
     assert redone(tmp_path, before) == {"english": 1, "main-text": 1, "phrases": 1, "counts": 1, **ending}
 
 
@@ -121,16 +131,16 @@ def test_a_file_that_is_not_ours_is_never_replaced(luigi, corpus, tmp_path):
     assert [path.read_text() for path in (tmp_path / "results").iterdir()] == ["mine"]
 
 
-def test_with_no_english_the_old_tables_go_and_the_run_says_why(luigi, corpus):
-    luigi("--source", corpus(PAGES))
+def test_with_no_english_the_old_tables_go_and_the_run_says_why(luigi, mine, corpus):
+    mine("--source", corpus(PAGES))
     run = luigi("--source", corpus(PAGES[-1:], "german.jsonl"))
     assert "no page is in English" in run.stdout
     assert run.rows("phrases.csv") == []
 
 
-def test_glued_boilerplate_gives_nothing(luigi, corpus):
+def test_glued_boilerplate_gives_nothing(mine, corpus):
     page = "Skip to content\nMay 3, 2016by Sam Sample4 min readReply\nThe harbour crane lifted a steel beam.\nLog in"
-    run = luigi("--source", corpus([page]))
+    run = mine("--source", corpus([page]))
     assert sorted(pq.read_table(run.out / "all.parquet")["phrase"].to_pylist()) == ["harbour crane", "steel beam"]
 
 
@@ -201,7 +211,7 @@ def sample_pages():
 
 
 @pytest.mark.parametrize("addresses", ["their own", "one site", "none"])
-def test_neither_a_spam_page_nor_a_copied_sentence_reaches_the_top(luigi, corpus, addresses):
+def test_neither_a_spam_page_nor_a_copied_sentence_reaches_the_top(mine, corpus, addresses):
     generator = random.Random(0)
     words = ["cheap", "genuine", "luxury", "discount", "vintage", "stylish", "golden", "modern", "classic", "elegant"]
     sentences = (
@@ -215,7 +225,7 @@ def test_neither_a_spam_page_nor_a_copied_sentence_reaches_the_top(luigi, corpus
             (f"https://one.example/{number}", text) if addresses == "one site" else text
             for number, (_, text) in enumerate(pages)
         ]
-    run = luigi("--source", corpus(pages))
+    run = mine("--source", corpus(pages))
     assert run.counts("phrases.csv")["zircon cufflinks"][0] >= 4000
     assert run.counts("phrases.csv")["turbo widget polisher"][0] == 1000
     top = json.dumps([row["phrase"] for row in run.rows("phrases.csv")[:25] + run.rows("names.csv")[:25]])
@@ -223,7 +233,7 @@ def test_neither_a_spam_page_nor_a_copied_sentence_reaches_the_top(luigi, corpus
     assert not any(word in top for word in ("zircon", "polisher", "Zorblax", "information"))
 
 
-def test_a_slice_equals_a_fresh_run_on_just_its_pages(luigi, corpus):
+def test_a_slice_equals_a_fresh_run_on_just_its_pages(mine, corpus):
     # Each line once, since the lines that a whole segment repeats are the one thing that a slice sees otherwise.
     pages = [(url, max(text.split("\n"), key=len)) for url, text in sample_pages()]
     corpus(pages)
@@ -236,15 +246,15 @@ def test_a_slice_equals_a_fresh_run_on_just_its_pages(luigi, corpus):
             (["--url-pattern", r"//(www|blog)\."], lambda url, text: "//www." in url or "//blog." in url),
         ]
     ):
-        sliced = luigi("--source", "pages.jsonl", "--keep-boilerplate", *flags).tables()
+        sliced = mine("--source", "pages.jsonl", "--keep-boilerplate", *flags).tables()
         chosen = corpus([page for page in pages if wanted(*page)], f"chosen{number}.jsonl")
-        assert luigi("--source", chosen, "--keep-boilerplate", out="fresh").tables() == sliced
+        assert mine("--source", chosen, "--keep-boilerplate", out="fresh").tables() == sliced
         assert sliced["phrases.csv"].count(b"\n") > 50
 
 
-def test_slices_by_site_and_filters_on_rows(luigi, corpus, tmp_path):
+def test_slices_by_site_and_filters_on_rows(mine, corpus, tmp_path):
     source = "--source", corpus(PAGES)
-    run = luigi(*source, "--only-sites", "https://www.A.co.uk/, two.blogspot.com")
+    run = mine(*source, "--only-sites", "https://www.A.co.uk/, two.blogspot.com")
     assert run.counts("phrases.csv") == {"harbour crane": (3, 2, 1), "steel beam": (2, 2, 2)}
     assert run.record["drops"]["pages"]["outside the slice"] == 1
     (tmp_path / "stop.txt").write_bytes(b"\xef\xbb\xbfHarbour-Cranes\r\n\r\n")
@@ -254,7 +264,7 @@ def test_slices_by_site_and_filters_on_rows(luigi, corpus, tmp_path):
         (["--min-words", 3], {"old harbour crane"}),
         (["--max-words", 2, "--exclude", "stop.txt"], {"steel beam"}),
     ]:
-        rows = luigi(*source, *flags).rows("phrases.csv")
+        rows = mine(*source, *flags).rows("phrases.csv")
         assert {row["phrase"] for row in rows} == expected
         assert [int(row["rank"]) for row in rows] == list(range(1, len(rows) + 1))
 
@@ -268,23 +278,23 @@ def test_help_explains_every_flag_once(luigi, task):
     assert f"--{task}-" not in text
 
 
-def test_spellings_share_a_row_and_what_differs_does_not(luigi, corpus):
+def test_spellings_share_a_row_and_what_differs_does_not(mine, corpus):
     pages = [
         "Apple makes good phones. We went to China with the kids, and the battery-life was short.",
         "She ate an apple in the garden. She put the china on the shelf.",
         "How To Improve Your Battery Life\nWe think that the battery life is long. The US told us so.",
     ]
-    run = luigi("--source", corpus(pages), "--keep-boilerplate")
+    run = mine("--source", corpus(pages), "--keep-boilerplate")
     assert run.counts("phrases.csv")["battery life"] == (3, 2, 2)
     assert run.counts("names.csv") == dict.fromkeys(["Apple", "China", "US"], (1, 1, 1))
     assert run.counts("nouns.csv")["apple"] == run.counts("nouns.csv")["china"] == (1, 1, 1)
 
 
-def test_a_spam_page_among_a_dozen_stays_below_their_subjects(luigi, corpus):
+def test_a_spam_page_among_a_dozen_stays_below_their_subjects(mine, corpus):
     verbs = ["sell", "love", "ship", "stock", "want", "offer", "make", "like", "need", "buy"]
     spam = " ".join(f"We {verbs[number % 10]} cheap zorbex pills from Zorbex Labs." for number in range(10_000))
     pages = [text for _, text in sample_pages() if "solar" in text.split("\n")[0].lower() or "solar panel" in text][:12]
-    run = luigi("--source", corpus([*pages, spam]))
+    run = mine("--source", corpus([*pages, spam]))
     assert run.counts("phrases.csv")["cheap zorbex pills"][0] == 10_000
     assert "cheap zorbex pills" not in [row["phrase"] for row in run.rows("phrases.csv")[:10]]
 

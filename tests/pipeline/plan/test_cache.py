@@ -127,8 +127,8 @@ def test_any_cached_file_can_be_lost(corpus, harm, lean):
 
 
 @pytest.mark.parametrize("pattern", ["exports/*/phrases.csv", "ranked/*.parquet"])
-def test_an_edited_result_in_the_cache_is_never_published(luigi, corpus, pattern):
-    expected = luigi("--source", corpus(PAGES)).tables()
+def test_an_edited_result_in_the_cache_is_never_published(luigi, mine, corpus, pattern):
+    expected = mine("--source", corpus(PAGES)).tables()
     for path in Path("cache").glob(pattern):
         path.write_bytes(path.read_bytes().replace(b"harbo", b"marbo"))
     assert luigi("--source", "pages.jsonl", out="again").tables() == expected

@@ -59,9 +59,9 @@ def test_a_run_that_cannot_fit_says_so_before_any_download(luigi, server):
     assert not server.asked_for(".wet.gz")
 
 
-def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_path):
+def test_batches_reuse_finished_files_and_change_no_result(luigi, mine, corpus, tmp_path):
     many_files(corpus, sizes.MOST_SEPARATE + 12)
-    separate = luigi("--source", "part-00*.jsonl")
+    separate = mine("--source", "part-00*.jsonl")
     times = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/counts/*/*.sources.parquet")}
     batched = luigi("--source", "part-*.jsonl", out="all", workers=2)
     assert sum(count for count, _, _ in batched.counts("phrases.csv").values()) == 120
@@ -70,14 +70,14 @@ def test_batches_reuse_finished_files_and_change_no_result(luigi, corpus, tmp_pa
     assert luigi("--source", "part-00*.jsonl", "--lean", "--cache", "c2", out="lean").tables() == separate.tables()
 
 
-def test_lean_keeps_no_download_even_when_a_file_fails(luigi, server, tmp_path):
+def test_lean_keeps_no_download_even_when_a_file_fails(luigi, server, few_parts, tmp_path):
     contents = [path.read_bytes() for path in SAMPLE]
     server.add_crawl([*contents, contents[0][:5000]])
     flags = "--crawl", CRAWL, "--limit", "all", "--data-url", server.url, "--lean"
-    assert "ends inside record" in luigi(*flags, fails=True).stderr
+    assert "ends inside record" in luigi(*flags, fails=True, env=few_parts).stderr
     assert names_in(tmp_path / "cache/downloads") == []
     assert len(names_in(tmp_path / "cache/main-text")) == 3
-    run = luigi(*flags, "--skip-damaged")
+    run = luigi(*flags, "--skip-damaged", env=few_parts)
     assert run.record["pages_read"] == 242
     assert all(row["example"] for row in run.rows("phrases.csv"))
     assert len(server.asked_for(".wet.gz")) == 5
@@ -99,17 +99,16 @@ def test_warc_files_are_taken_to_be_a_gigabyte(tmp_path):
         sizes.check_space(str(tmp_path), warcs, lean=False)
 
 
-def test_results_can_go_to_s3(luigi, bucket):
-    local = luigi().tables()
+def test_results_can_go_to_s3(luigi, sample_tables, bucket):
     assert "solar panels" in luigi("--lean", "--cache", f"{bucket}/cache", out=f"{bucket}/out").stdout
-    for name, content in local.items():
+    for name, content in sample_tables.items():
         with storage.open_local(f"{bucket}/out/{name}") as copy:
             assert copy.read_bytes() == content
 
 
 @pytest.mark.parametrize("flags", [[], ["--lean"]])
-def test_a_run_killed_at_random_moments_leaves_nothing_partial(luigi, tmp_path, flags):
-    expected, generator = luigi("--cache", "clean", out="clean-out").tables(), random.Random(0)
+def test_a_run_killed_at_random_moments_leaves_nothing_partial(luigi, sample_tables, tmp_path, flags):
+    generator = random.Random(0)
     for _ in range(6):
         before = names_in(tmp_path / "cache")
         process = subprocess.Popen([*COMMAND, *flags, "--workers", "2"], cwd=tmp_path, start_new_session=True)
@@ -119,12 +118,13 @@ def test_a_run_killed_at_random_moments_leaves_nothing_partial(luigi, tmp_path, 
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-    assert luigi(*flags).tables() == expected
+    assert luigi(*flags).tables() == sample_tables
 
 
 @pytest.mark.parametrize("most_bytes", [20_000, 60_000, 150_000])
-def test_a_write_that_runs_out_of_room_is_an_error_and_leaves_nothing_partial(luigi, tmp_path, most_bytes):
-    expected = luigi("--cache", "clean", out="clean-out").tables()
+def test_a_write_that_runs_out_of_room_is_an_error_and_leaves_nothing_partial(
+    mine, sample_tables, tmp_path, most_bytes
+):
     full = subprocess.run(
         [*COMMAND, "--workers", "1"],
         cwd=tmp_path,
@@ -136,7 +136,7 @@ def test_a_write_that_runs_out_of_room_is_an_error_and_leaves_nothing_partial(lu
     assert "The disk filled up" in full.stderr
     assert "Traceback" not in full.stderr
     assert not list(tmp_path.rglob("*.tmp"))
-    assert luigi().tables() == expected
+    assert mine().tables() == sample_tables
 
 
 def test_forecast_downloads_three_files_and_scales_them_up(luigi, server, tmp_path):
@@ -151,11 +151,11 @@ def test_forecast_downloads_three_files_and_scales_them_up(luigi, server, tmp_pa
     assert "From 3 of 30 files" in run.stdout
 
 
-def test_cleaning_spares_what_kept_runs_need_and_what_is_not_ours(luigi, corpus, tmp_path):
+def test_cleaning_spares_what_kept_runs_need_and_what_is_not_ours(luigi, mine, corpus, tmp_path):
     many_files(corpus, 3)
-    kept = luigi("--source", "part-000.jsonl,part-001.jsonl", "--lean", out="kept").tables()
+    kept = mine("--source", "part-000.jsonl,part-001.jsonl", "--lean", out="kept").tables()
     needed = names_in(tmp_path / "cache")
-    luigi("--source", "part-*.jsonl", "--grammar", "<NN>", out="other")
+    mine("--source", "part-*.jsonl", "--grammar", "<NN>", out="other")
     export = next(tmp_path.glob("cache/exports/*"))
     for foreign in tmp_path / "cache/counts/notes.parquet", export / "notes.csv":
         foreign.write_text("mine")
@@ -167,7 +167,7 @@ def test_cleaning_spares_what_kept_runs_need_and_what_is_not_ours(luigi, corpus,
     luigi("--keep", "kept", task="CleanCache")
     assert not set(needed) - set(left := names_in(tmp_path / "cache"))
     assert [len(names_in(tmp_path / "cache" / stage)) for stage in ("merged", "main-text")] == [1, 2]
-    assert luigi("--source", "part-000.jsonl,part-001.jsonl", "--lean", out="again").tables() == kept
+    assert mine("--source", "part-000.jsonl,part-001.jsonl", "--lean", out="again").tables() == kept
     assert names_in(tmp_path / "cache") == left
     luigi("--keep", "none", task="CleanCache")
     assert names_in(tmp_path / "cache") == ["notes.csv", "notes.parquet"]

@@ -40,7 +40,7 @@ def runtime(bucket, s3_url, tmp_path):
     return options
 
 
-def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, runtime, corpus, tmp_path):
+def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, mine, runtime, corpus, tmp_path):
     options = runtime(
         "import os, sys\n"
         "def crash_once(event, details):\n"
@@ -52,7 +52,7 @@ def test_lithops_gives_the_bytes_of_a_local_run_and_retries_a_crash(luigi, runti
     )
     source = "--source", f"{ROOT}/data/sample/sample-0000[01].*"
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    assert luigi(*source, *flags).tables() == luigi(*source, out="local").tables()
+    assert luigi(*source, *flags).tables() == mine(*source, out="local").tables()
     assert (tmp_path / "crashed").exists()
 
 

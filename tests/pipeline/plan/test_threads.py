@@ -12,12 +12,12 @@ from pipeline.readers.context import Damage
 WORDS = "harbour crane steel beam cargo ship dock worker morning tide wind turbine river barge".split()  # noqa: SIM905
 
 
-def test_one_file_of_many_batches_gives_the_same_tables_on_any_number_of_threads(luigi, corpus):
+def test_one_file_of_many_batches_gives_the_same_tables_on_any_number_of_threads(luigi, mine, corpus):
     choose = random.Random(0).choices
     sentences = ["The {} {} is near the old {} {}.".format(*choose(WORDS, k=4)) for _ in range(5000)]
     pages = [(f"https://s{page % 90}.example/", " ".join(choose(sentences, k=120))) for page in range(2000)]
     source = corpus(pages)
-    alone = luigi("--source", source, "--keep-boilerplate")
+    alone = mine("--source", source, "--keep-boilerplate")
     shared = luigi("--source", source, "--keep-boilerplate", "--cache", "other", out="shared", workers=4)
     assert alone.record["pages_english"] == 2000
     assert shared.tables() == alone.tables()

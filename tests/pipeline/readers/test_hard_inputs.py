@@ -51,10 +51,10 @@ def test_headers_are_found_by_name(tmp_path):
     assert read(saved(tmp_path, "a.wet.gz", members(records))) == FIVE[:3]
 
 
-def test_the_labels_three_letter_codes_meet_the_detectors_two_letter_ones(luigi, tmp_path):
+def test_the_labels_three_letter_codes_meet_the_detectors_two_letter_ones(mine, tmp_path):
     pages = [("eng", ENGLISH), ("eng,fra", ENGLISH), (None, ENGLISH), ("deu,eng", GERMAN), (None, GERMAN)]
     records = [record("conversion", "https://a.example/", text.encode(), {LANGUAGE: label}) for label, text in pages]
-    run = luigi("--source", saved(tmp_path, "a.wet.gz", members(records)))
+    run = mine("--source", saved(tmp_path, "a.wet.gz", members(records)))
     assert (run.record["pages_read"], run.record["pages_english"]) == (5, 3)
     assert run.record["drops"]["pages"]["labelled as another language"] == 1
 
@@ -63,25 +63,25 @@ def test_a_missing_file_fails_the_command(luigi):
     assert "missing.wet.gz does not exist" in luigi("--source", "missing.wet.gz", fails=True).said
 
 
-def test_tables_are_the_same_utf8_with_a_cache_on_s3_and_under_any_locale(luigi, bucket, tmp_path):
+def test_tables_are_the_same_utf8_with_a_cache_on_s3_and_under_any_locale(luigi, mine, bucket, tmp_path):
     text = "We all know that the crème brûlée is the best thing that they make in the kitchen of the old hotel."
     saved(tmp_path, "crème/menu.txt", text)
     flags = "--source", "crème", "--keep-boilerplate"
-    local = luigi(*flags, out="local")
+    local = mine(*flags, out="local")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     remote = luigi(*flags, "--cache", f"{bucket}/cache", out="remote", env=ascii_only, workers=2)
     assert "crème brûlée".encode() in b"".join(local.tables()[name] for name in ("phrases.csv", "names.csv"))
     assert remote.tables() == local.tables()
 
 
-def test_the_same_pages_give_the_same_tables_from_records_and_from_loose_files(luigi, tmp_path):
+def test_the_same_pages_give_the_same_tables_from_records_and_from_loose_files(mine, tmp_path):
     """The readers' own tests show that the other formats give these very pages."""
     pages = [("", text) for _, text in read()]
     for number, (_, text) in enumerate(pages):
         saved(tmp_path, f"pages/{number:04}.txt", text)
-    records = luigi("--source", saved(tmp_path, "pages.wet.gz", wet(pages)), "--keep-boilerplate", out="records")
+    records = mine("--source", saved(tmp_path, "pages.wet.gz", wet(pages)), "--keep-boilerplate", out="records")
     assert len(records.rows("phrases.csv")) > 50
-    loose = luigi("--source", "pages", "--keep-boilerplate")
+    loose = mine("--source", "pages", "--keep-boilerplate")
     assert loose.tables()["all.parquet"] == records.tables()["all.parquet"]
     for table in "phrases.csv", "names.csv", "nouns.csv":
         ours, theirs = ([row | {"example_page": ""} for row in run.rows(table)] for run in (loose, records))

@@ -20,10 +20,10 @@ def cached(tmp_path, stage: str) -> list[str]:
 
 
 @pytest.fixture
-def crawl(luigi, server):
+def crawl(luigi, server, few_parts):
     """Run the command on the whole of the server's crawl."""
     flags = ["--crawl", CRAWL, "--limit", "all", "--data-url", server.url, "--index-url", server.url]
-    return lambda *more, **options: luigi(*flags, "--keep-boilerplate", *more, **options)
+    return lambda *more, **options: luigi(*flags, "--keep-boilerplate", *more, env=few_parts, **options)
 
 
 def test_five_503s_are_outlasted(server):
@@ -76,9 +76,9 @@ def test_a_crawl_that_does_not_exist_is_named_with_where_to_find_others(luigi, s
     assert (len(server.requests), cached(tmp_path, "")) == (1, [])
 
 
-def test_a_warc_file_of_responses_is_mined(luigi, tmp_path):
+def test_a_warc_file_of_responses_is_mined(mine, tmp_path):
     page = response("https://a.example/", f"<html><p>{SENTENCE.format('painted')}".encode())
-    run = luigi("--source", saved(tmp_path, "a.warc.gz", members([page])), "--keep-boilerplate")
+    run = mine("--source", saved(tmp_path, "a.warc.gz", members([page])), "--keep-boilerplate")
     assert run.counts("phrases.csv")["harbour crane"] == (1, 1, 1)
 
 
@@ -92,12 +92,12 @@ def test_a_download_that_arrives_corrupt_is_fetched_afresh_by_the_next_run(crawl
     assert len(server.asked_for(".wet.gz")) == 3
 
 
-def test_secrets_reach_neither_the_results_nor_luigis_log(luigi, server, tmp_path):
+def test_secrets_reach_neither_the_results_nor_luigis_log(luigi, server, few_parts, tmp_path):
     server.add_crawl([crawl_file(0)])
     server.files["/a.wet.gz"] = crawl_file(1)
     host = server.url.replace("//", "//me:hunter2@")
     flags = ["--crawl", "latest", "--data-url", host, "--index-url", host, "--source", f"{host}/a.wet.gz?key=hunter2"]
-    run = luigi(*flags, "--log-level", "DEBUG")
+    run = luigi(*flags, "--log-level", "DEBUG", env=few_parts)
     assert f"source={server.url}/a.wet.gz" in run.said
     assert "hunter2" not in run.said
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]

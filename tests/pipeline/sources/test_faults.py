@@ -19,7 +19,7 @@ from pipeline.store import s3, storage
 from tests import mixed_run
 from tests.pipeline.readers.builders import PAGES, json_lines, read, wet
 from tests.proxy import FAULTS, Proxy, serving
-from tests.servers import ACCESS_DENIED, CRAWL, FORBIDDEN, Refuse, point_aws_at, put
+from tests.servers import ACCESS_DENIED, CRAWL, FEW_PARTS, FORBIDDEN, Refuse, point_aws_at, put
 
 pytest_plugins = ["tests.servers"]
 CONTENT = random.Random(0).randbytes(2 << 20)
@@ -212,8 +212,10 @@ def test_a_mixed_run_with_faults_and_a_killed_worker_gives_the_bytes_of_a_clean_
 ):
     (tmp_path / "sitecustomize.py").write_text(
         "import tenacity\n"
+        "from pipeline.plan import sizes\n"
         "from pipeline.sources import download_slots, site_index, web\n"
         "from pipeline.store import s3\n"
+        f"sizes.PARTS_FOR_CORES = {FEW_PARTS}\n"
         "download_slots.RANGE_SECONDS = site_index.PAUSE_SECONDS = 0\n"
         "web.WAIT, web.TIMEOUT_SECONDS = tenacity.wait_none(), (5, 0.5)\n"
         "s3.FIRST_PAUSE_SECONDS, s3.SILENT_SECONDS = 0.001, 0.5\n"
