@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.jobs import job_class
+from pipeline.jobs.base import job_class
 from pipeline.report.funnel import explanation
 from pipeline.tally import Tally
 
