@@ -52,6 +52,7 @@ class Watcher:
         self.errors: dict[str, None] = {}
         self.finished = False
         self._fractions: dict[str, float] = {}
+        self._weights: dict[str, int] = {}
         self._said: set[str] = set()
         self._bar: Any = None
         self._unread = ""
@@ -62,11 +63,12 @@ class Watcher:
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
-    def expect(self, task_id: str) -> bool:
+    def expect(self, task_id: str, weight: int = 1) -> bool:
         """Note that a task will run, and say whether it was unknown until now."""
         with fork_lock:
             is_new = task_id not in self._fractions
             self._fractions.setdefault(task_id, 0.0)
+            self._weights[task_id] = weight
         return is_new
 
     def close(self, succeeded: bool) -> None:
@@ -110,4 +112,6 @@ class Watcher:
             interval = 0.1 if sys.stderr.isatty() else 30  # A log gets a line now and then.
             self._bar = tqdm(desc=stage, total=1, bar_format=BAR, mininterval=interval, miniters=0, smoothing=0)
         self._bar.desc = stage
-        self._bar.update(sum(self._fractions.values()) / len(self._fractions) - self._bar.n)
+        weights = {task: self._weights.get(task, 1) for task in self._fractions}
+        done = sum(weight * self._fractions[task] for task, weight in weights.items())
+        self._bar.update(done / sum(weights.values()) - self._bar.n)

@@ -84,7 +84,7 @@ def _end(task: CommandTask, watcher: progress.Watcher, scheduler: str | None) ->
 def _prepare(task: StepTask, dependency: StepTask) -> None:
     """Get ready for a task. Luigi fires this event before it forks, and only for tasks that have work to do."""
     if _watcher is not None:
-        if _watcher.expect(task.task_id):
+        if _watcher.expect(task.task_id, task.step.weight):
             if any({"last", "batch"} & step.arguments.keys() for step in (task.step, dependency.step)):
                 _announce_compiling()
             if _forks:

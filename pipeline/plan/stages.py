@@ -28,6 +28,8 @@ from pipeline.tally import Tally
 
 DOWNLOADS = "downloads"
 FETCH = "pipeline.sources.fetching:fetch"
+FIRST_STAGE_WEIGHT = 12
+"""A segment's first task does the work of all its stages."""
 
 Batches = Generator[pa.RecordBatch, None, None]
 
@@ -149,6 +151,7 @@ class ConfiguredStage:
                     also_reads=partial(tuple, steps[1:-1]),
                     is_intact=partial(each._has_side_tables, segment),
                     summary=partial(each._summary, segment),
+                    weight=1 if each.before else FIRST_STAGE_WEIGHT,
                 )
             )
         return steps

@@ -61,6 +61,8 @@ class Step:
     """Says what its files hold, if another step has written them for it."""
     frees: tuple[str, ...] = ()
     """Each is a `module:function` that frees what earlier steps left in memory, if its module is loaded."""
+    weight: int = 1
+    """Its size on the progress bar."""
     checks_flags: bool = False
     """Whether it may find a flag to be wrong. Such a step runs as early as it can, and its failure ends the run."""
 

@@ -28,7 +28,7 @@ COUNTED = "spelling", "flags"
 IN_BLOCKS = "page", *COUNTED
 SENTENCES = tables.required(
     ("first", pa.int64()),  # The row of its first occurrence.
-    ("page", pa.int64()),
+    ("on_page", pa.int64()),
     ("start", pa.int32()),  # Bytes from the start of the page, as the finder saw it.
     ("size", pa.int32()),
     ("hash", pa.int64()),
@@ -153,12 +153,12 @@ def places(path: str, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     cuts = rows.searchsorted(edges)
     groups = np.flatnonzero(np.diff(cuts)).tolist()
     batches = tables.read_groups(path, groups, ["offset", "size"])
-    sentences = tables.read_groups(tables.side_table(path, "sentences"), groups, ["first", "page", "start", "size"])
+    sentences = tables.read_groups(tables.side_table(path, "sentences"), groups, ["first", "on_page", "start", "size"])
     for group, batch, held in zip(groups, batches, sentences, strict=True):
         own = slice(cuts[group], cuts[group + 1])
         offset, size = (as_numbers(column).take(rows[own] - edges[group]) for column in batch.columns)
         sentence = as_numbers(held["first"]).searchsorted(rows[own], "right") - 1
-        page, opening, length = (as_numbers(held[name]).take(sentence) for name in ("page", "start", "size"))
+        page, opening, length = (as_numbers(held[name]).take(sentence) for name in ("on_page", "start", "size"))
         found[:, own] = page, opening, opening + offset, opening + offset + size, opening + length
     return found
 

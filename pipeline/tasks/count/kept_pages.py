@@ -206,7 +206,7 @@ def kept_blocks(
     """Yield all of a segment's occurrences."""
     batches, held = _page_batches(own, kept), None
     for block in occurrences.blocks(own.occurrences, columns):
-        page = as_numbers(block.sentences["page"])
+        page = as_numbers(block.sentences["on_page"])
         is_kept, sites, done = np.empty(len(page), np.bool_), [pa.nulls(0, pa.large_string())], 0
         while done < len(page):
             while held is None or held[0]["page"][-1].as_py() < page[done]:
