@@ -97,7 +97,7 @@ def _processor_features() -> str:
 
 def load(source: Path, name: str) -> bytes | None:
     """Return stored code, if it is there and whole."""
-    for folder in _folders(source):
+    for folder in _folders(source, may_make=False):
         with suppress(OSError, zlib.error):
             return zlib.decompress((folder / name).read_bytes())
     return None
@@ -105,7 +105,7 @@ def load(source: Path, name: str) -> bytes | None:
 
 def save(source: Path, name: str, code: bytes) -> None:
     """Store code in the first folder that can be written, if any can."""
-    for folder in _folders(source):
+    for folder in _folders(source, may_make=True):
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             (draft := folder / f"{name}.{os.urandom(8).hex()}").write_bytes(zlib.compress(code))
@@ -113,13 +113,15 @@ def save(source: Path, name: str, code: bytes) -> None:
             return
 
 
-def _folders(source: Path) -> Iterator[Path]:
+def _folders(source: Path, may_make: bool) -> Iterator[Path]:
     chosen = os.environ.get(FOLDER_SETTING)
     yield Path(chosen) if chosen else source.parent / "__pycache__"
     if (home := Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))).is_absolute():
         yield home / "phrasemill-kernels"
-    with suppress(OSError):
-        (private := Path(tempfile.gettempdir(), f"phrasemill-kernels-{os.getuid()}")).mkdir(mode=0o700, exist_ok=True)
+    with suppress(OSError, AttributeError):  # Windows has no `getuid`, and there a user always has a home.
+        private = Path(tempfile.gettempdir(), f"phrasemill-kernels-{os.getuid()}")
+        if may_make:
+            private.mkdir(mode=0o700, exist_ok=True)
         found = private.lstat()
         # What is in the folder gets run, so no other user may have made it or be able to write to it.
         if stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077:

@@ -44,7 +44,7 @@ class Heading(NamedTuple):
 
 def heading(question: str, run: Mapping[str, Any], facts: Iterable[tuple[str, str]] = ()) -> Heading:
     """Describe a run from its run.json. `facts` are the job's own."""
-    given, summary = run.get("given", {}), run.get("sources", {}).get("summary", "")
+    given, summary = run["given"], run.get("sources", {}).get("summary", "")
     named, pages, rows = (_worded(given, words) for words in (SOURCES, SLICES, FILTERS))
     skipped = counted(len(run["skipped"]), "damaged file") if run.get("skipped") else ""
     others = {name: value for name, value in given.items() if name not in WORDED}
