@@ -11,7 +11,7 @@ from pipeline.errors import UserError
 from pipeline.plan.stages import ConfiguredStage
 from pipeline.plan.steps import Step, load_work, run_missing
 from pipeline.readers.inputs import File, Segment
-from pipeline.store import tables
+from pipeline.store.memory import held
 
 EXAMPLE = "Home\nThe old mill by the river grinds fresh flour for the bakers of Paris."
 _warmed_up: set[str] = set()
@@ -44,4 +44,4 @@ def _warm_up(last: ConfiguredStage) -> None:
             moved = replace(each, before=moved, cache=folder)
         assert moved is not None
         run_missing(moved.steps(Segment("", (File(str(file), 1),)))[-1])
-        tables.held.release()
+        held.release()

@@ -1,7 +1,6 @@
 """Make the plain `luigi` command behave well with no luigi.cfg. A user's own settings and flags still win."""
 
 import atexit
-import ctypes
 import gc
 import logging
 import os
@@ -22,6 +21,7 @@ from pipeline.cli import cluster, progress
 from pipeline.errors import UserError
 from pipeline.options import as_flag
 from pipeline.plan.sizes import usable_cores
+from pipeline.store.memory import keep_freed_memory
 
 USUAL_SCHEDULER = "http://localhost:8082"
 USAGE_EXIT_CODE = 2
@@ -89,7 +89,7 @@ def configure(alone: bool = False) -> str | None:
     gc.freeze()  # Imported objects last until the end, so the collector need not scan them.
     gc.set_threshold(300_000)
     atexit.register(gc.freeze)  # Nor need it scan anything as Python exits.
-    _keep_freed_memory()
+    keep_freed_memory()
     sys.excepthook = _hide_interrupt
     if hasattr(os, "register_at_fork"):  # Ctrl-C ends a forked task without a word.
         os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
@@ -119,14 +119,6 @@ def _set_exit_codes() -> None:
         is_typed = any(word.startswith(as_flag(f"retcode_{name}")) for word in sys.argv)
         if not (is_typed or config.has_option("retcode", name)):
             setattr(codes, name, code)
-
-
-def _keep_freed_memory() -> None:
-    """Have glibc reuse a batch's memory for the next. It would hand it back, and each new page costs a fault."""
-    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold = -1, -3
-        set_option(trim_threshold, 128 << 20)
-        set_option(mmap_threshold, 32 << 20)
 
 
 def _hide_interrupt(kind: type[BaseException], *details: Any) -> None:

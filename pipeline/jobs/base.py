@@ -18,7 +18,8 @@ from pipeline.options import Flag, Options, as_flag, filled, flag, flags_of
 from pipeline.plan import steps
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.report import REPORT
-from pipeline.store import results, storage, tables
+from pipeline.store import results, storage
+from pipeline.store.memory import held
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
 
@@ -116,7 +117,7 @@ class Job(abc.ABC):
     def finish(self, plan: Plan) -> list[str]:
         """Fill `--out`, once the plan's steps are done. Return any notes for the user."""
         assert plan.last is not None
-        tables.held.release()
+        held.release()
         cache = "" if self.values.get("is_cache_temporary") else self.cache
         arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
         kept = steps.run_step(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
@@ -131,7 +132,7 @@ class Job(abc.ABC):
                 try:
                     steps.run_missing(plan.last)
                 finally:
-                    tables.held.release()
+                    held.release()
             self.finish(plan)
         return plan
 

@@ -8,7 +8,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -24,6 +24,7 @@ from pipeline.readers.context import Document, Rows
 from pipeline.readers.inputs import Segment, reading_code
 from pipeline.readers.segments import read_segment
 from pipeline.store import parallel, storage, tables
+from pipeline.store.memory import held
 from pipeline.tally import Tally
 
 DOWNLOADS = "downloads"
@@ -305,15 +306,13 @@ def _is_newer(download: str, moment: float) -> bool:
 def _run_in_one_pass(paths: Mapping[ConfiguredStage, str], segment: Segment, threads: int, damage: str = "") -> None:
     """Run some stages that follow one another. Each writes its table at its path."""
     first, clock = next(iter(paths)), _Clock()
-    if not first.before:  # What earlier segments left would only add to this one's peak.
-        tables.held.shrink(tables.HELD_BYTES // 3)
     own_tables = first.before.tables(segment) if first.before else SegmentTables()
     download = download_path(first.cache, segment) if segment.remote else None
     previous_path = first.before.table(segment).path if first.before else ""
     works = [load_work(each.stage.work) for each in paths]
     context: StageContext | None = None
     pages: Batches | None = None
-    with ExitStack() as unfinished:
+    with nullcontext() if first.before else held.new_segment(), ExitStack() as unfinished:
         for work, (each, path) in zip(works, paths.items(), strict=True):
             upstream, own_tables = context, own_tables._replace(**{each.stage.writes: path})
             context = StageContext(each.stage.name, segment, own_tables, path, threads, download, damage, clock)

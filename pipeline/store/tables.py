@@ -4,7 +4,6 @@ A table can also be held in memory once it is written. A later step in the same 
 """
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from pipeline.errors import UserError
 from pipeline.store import storage
+from pipeline.store.memory import held
 from pipeline.tally import Tally
 
 TALLY = "phrasemill.tally"
@@ -27,46 +27,6 @@ SCATTERED = {"hash", "hashes.list.element", "sentence", "occurrence", "example",
 INDEXED = {"bucket", "page", "segment"}
 """Columns whose range is noted for each row group, so that a reader can pass over the rest."""
 PAGE_ROWS = 1 << 16
-HELD_BYTES = 128 << 20
-
-
-class Held:
-    """The row groups that stay in memory after they are written. Beyond HELD_BYTES, the oldest make way."""
-
-    def __init__(self) -> None:
-        self._batches: dict[tuple[str, int], tuple[pa.RecordBatch, int]] = {}
-        self._bytes, self._lock = 0, threading.RLock()
-
-    def add(self, path: str, group: int, batch: pa.RecordBatch) -> None:
-        with self._lock:
-            self._batches[path, group] = batch, (size := batch.nbytes)
-            self._bytes += size
-            self.shrink(HELD_BYTES)
-
-    def shrink(self, most_bytes: int) -> None:
-        with self._lock:
-            while self._bytes > most_bytes:
-                self.get(*next(iter(self._batches)), last_use=True)
-
-    def get(self, path: str, group: int, last_use: bool) -> pa.RecordBatch | None:
-        with self._lock:
-            batch, size = self._batches.get((path, group), (None, 0))
-            if last_use and batch is not None:
-                self._bytes -= size
-                del self._batches[path, group]
-            return batch
-
-    def has(self, path: str) -> bool:
-        return (path, 0) in self._batches
-
-    def release(self, path: str | None = None) -> None:
-        """Free one table, or all. They are read from their files from then on."""
-        with self._lock:
-            for key in [key for key in self._batches if path in (None, key[0])]:
-                self.get(*key, last_use=True)
-
-
-held = Held()
 
 
 def required(*columns: tuple[str, pa.DataType]) -> pa.Schema:

@@ -13,6 +13,7 @@ from pipeline.plan.steps import Step, run_missing
 from pipeline.readers.inputs import Segment
 from pipeline.sources.fetching import UNFINISHED
 from pipeline.store import storage, tables
+from pipeline.store.memory import held
 from pipeline.tally import Tally
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ def mine_batch(batch: Batch, lean: bool, keep_counts: bool, threads: int, lithop
     tally = tables.read_tallies(paths)
     with storage.writing(batch.listing) as draft:
         draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
-    tables.held.release()
+    held.release()
     for segment in () if keep_counts else batch.segments[batch.with_text :]:
         _remove_counts(batch.last, segment)
     return str(tally)

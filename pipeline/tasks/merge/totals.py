@@ -113,7 +113,8 @@ def add_up(read: Callable[[], Iterator[pa.RecordBatch]], tally: Tally, most_byte
 
     The forms are held in memory, and their sources are streamed.
     """
-    if not (held := [batch.drop_columns(["bucket", "sources", "segment"]) for batch in read()]):
+    # A batch from the disk has one buffer for all its columns. Only a copy of the forms lets the sources be freed.
+    if not (held := [pa.concat_batches([batch.drop_columns(["bucket", "sources", "segment"])]) for batch in read()]):
         return
     forms = concat_and_clear(held)
     spaced = has_space(as_texts(forms["spelling"]))

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.store import tables
+from pipeline.store import memory, tables
 
 SCHEMA = pa.schema(
     [pa.field("page", pa.int64(), nullable=False), ("site", pa.large_string()), ("starts", pa.list_(pa.int32()))]
@@ -16,7 +16,7 @@ GROUPS = 8
 
 @pytest.fixture(autouse=True)
 def held(monkeypatch):
-    monkeypatch.setattr(tables, "held", tables.Held())
+    monkeypatch.setattr(tables, "held", memory.Held())
     return tables.held
 
 
@@ -45,7 +45,7 @@ def held_groups(path):
 
 
 def make_room_for(batches, monkeypatch):
-    monkeypatch.setattr(tables, "HELD_BYTES", sum(batch.nbytes for batch in batches))
+    monkeypatch.setattr(memory, "HELD_BYTES", sum(batch.nbytes for batch in batches))
 
 
 @pytest.mark.parametrize("columns", [None, ["site"], ["starts", "page"]])
@@ -131,3 +131,14 @@ def test_a_failed_write_leaves_nothing_held_and_the_old_file_as_it_was(path, fau
         tables.write(path, SCHEMA, failing(), hold=SCHEMA.names)
     assert held_groups(path) == []
     assert list(tables.read(path)) == batches
+
+
+def test_nothing_is_held_after_a_segment_that_is_far_too_large_until_the_next_one(path, monkeypatch, held):
+    make_room_for(batches := made_up(3), monkeypatch)
+    with held.new_segment():
+        tables.write(f"{path}.large", SCHEMA, 3 * batches, hold=SCHEMA.names)
+    tables.write(path, SCHEMA, batches, hold=SCHEMA.names)
+    assert held_groups(path) == held_groups(f"{path}.large") == []
+    with held.new_segment():
+        tables.write(path, SCHEMA, batches, hold=SCHEMA.names)
+    assert held_groups(path) == list(range(GROUPS))
