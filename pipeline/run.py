@@ -202,7 +202,7 @@ def _described(segment: Segment, with_places: bool) -> dict[str, Any]:
     """Return a segment as JSON. A remote file's address may be secret, so its download is read instead."""
     places = [(file.name if file.remote else file.location) * with_places for file in segment.files]
     files = [[place, file.named, file.label] for place, file in zip(places, segment.files, strict=True)]
-    names = "name", "loose", "text_field", "url_field", "key", "download_key"
+    names = "name", "loose", "text_field", "url_field", "include_hidden", "key", "download_key"
     return {name: getattr(segment, name) for name in names} | {"files": files}
 
 

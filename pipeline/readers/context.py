@@ -52,8 +52,8 @@ class Rows(NamedTuple):
     dates: Texts
     numbers: NDArray[np.int64]
     """A reader counts from 0, with a gap for each page that it drops. The segment's earlier pages are added later."""
-    first_row: int = 0
-    """The row of the first of them in its table, counted from 1. Records have none."""
+    table_rows: Sequence[int] = ()
+    """The row of each in its table, counted from 1 with the empty ones. Records have none."""
     own_fields: Mapping[str, Sequence[str]] = {}
     """Those of `ReadContext.own_fields` that they have."""
     decimal_commas: bool = False
@@ -64,12 +64,11 @@ class Rows(NamedTuple):
     def places(self) -> Texts:
         """The `Document.place` of each."""
         size = len(self.numbers)
-        prefix = self.place.encode(errors="replace") + b", row " * bool(self.first_row)
-        if not self.first_row:
+        prefix = self.place.encode(errors="replace") + b", row " * bool(self.table_rows)
+        if not self.table_rows:
             return Texts.view(prefix * size, np.arange(size + 1) * len(prefix))
-        rows = range(self.first_row, self.first_row + size)
-        digits = np.searchsorted(10 ** np.arange(18), np.arange(rows.start, rows.stop), "right")
-        written = (prefix.replace(b"%", b"%%") + b"%d") * size % tuple(rows)
+        digits = np.searchsorted(10 ** np.arange(18), np.fromiter(self.table_rows, np.int64, size), "right")
+        written = (prefix.replace(b"%", b"%%") + b"%d") * size % tuple(self.table_rows)
         return Texts.view(written, np.append(0, np.cumsum(digits + len(prefix))))
 
     def documents(self) -> Iterator[Document]:
@@ -125,6 +124,7 @@ class ReadContext:
     url_field: str = ""
     id_field: str = ""
     date_field: str = ""
+    include_hidden: bool = False
     own_fields: Sequence[str] = ()
     """The fields to read from rows, beyond the text, the address, the id and the date."""
     known_fields: dict[str, None] = field(default_factory=dict)

@@ -26,6 +26,8 @@ class Block(NamedTuple):
     """What leads to the rows inside a JSON document, such as "posts.". A field's name may start with it."""
     decimal_commas: bool = False
     """Whether the file shows signs of a locale in which "1.234" is over a thousand."""
+    rows: Sequence[int] = ()
+    """The number of each in its table, for a format in which some rows are passed over."""
 
 
 def no_such_field(wanted: str, flag: str, found: Iterable[str]) -> Damage:

@@ -86,6 +86,7 @@ class Segment:
     url_field: str = ""
     id_field: str = ""
     date_field: str = ""
+    include_hidden: bool = False
     limits: DownloadLimits = field(default=DownloadLimits(), repr=False)
     """How to download it, which has no bearing on its pages."""
 
@@ -93,7 +94,7 @@ class Segment:
     def key(self) -> str:
         """A hash of all that decides the pages read from it, which includes the code that reads its formats."""
         code = map(code_hash.of, reading_code(self._formats()))
-        return digest(self.download_key, self.id_field, self.date_field, *code)
+        return digest(self.download_key, self.id_field, self.date_field, self.include_hidden, *code)
 
     def _formats(self) -> list[Format] | None:
         """Return the formats of its files, or None if only reading all of them would show."""

@@ -62,7 +62,7 @@ def read_segment(
     The `options` are those of `ReadContext`.
     """
     fields = segment.text_field, segment.url_field, segment.id_field, segment.date_field
-    context = ReadContext(tally, english_only, *fields, **options)
+    context = ReadContext(tally, english_only, *fields, segment.include_hidden, **options)
     with ExitStack() as stack:
         openers = _openers(segment, fetched, stack)
         if not segment.loose:

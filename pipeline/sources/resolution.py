@@ -48,7 +48,8 @@ def resolve(selection: Selection, own_folders: Sequence[str] = ()) -> Sources:
     _refuse_idle_flags(selection)
     limits = DownloadLimits(selection.downloads, selection.retry_seconds, uuid.uuid4().hex)
     search = _Search(selection, Finder(selection, own_folders))
-    fields = {name: getattr(selection, name) for name in ("text_field", "url_field", "id_field", "date_field")}
+    reading = "text_field", "url_field", "id_field", "date_field", "include_hidden"
+    fields = {name: getattr(selection, name) for name in reading}
     segments = [replace(segment, limits=limits, **fields) for segment in search.segments()]
     if any(segment.remote for segment in segments):
         from pipeline.sources.download_slots import Gate

@@ -31,6 +31,9 @@ class Selection:
     url_field: str = flag("", "The field or column that holds the address, if not `url`. A nested one is `meta.link`")
     id_field: str = flag("", "The field or column that names a row with no address, if not `id`")
     date_field: str = flag("", "The field or column that holds a row's date, if not `date`")
+    include_hidden: bool = flag(
+        False, "Also read hidden slides, rows and text, speaker's notes, mail signatures, and the secrets in links"
+    )
     skip_damaged: bool = flag(False, "Go on without files that are missing, cut, corrupt or of no known format")
     downloads: int = flag(DownloadLimits().slots, "The most files to download at once", changes_results=False)
     retry_seconds: int = flag(

@@ -16,29 +16,35 @@ def no_header(text_field: str, rows: Iterable[Sequence[str]], start: str) -> Dam
     return fault
 
 
-def blocks(rows: Iterable[Sequence[str]], header: Header, text_field: str) -> Iterator[Block]:
-    """Gather the rows below a header, less empty ones and repeats of the header. Each is as wide as it."""
+def blocks(rows: Iterable[tuple[int, Sequence[str]]], header: Header, text_field: str) -> Iterator[Block]:
+    """Gather the numbered rows below a header, less empty ones and repeats of the header. Each is as wide as it."""
     columns = [number for number, name in enumerate(header.names) if names_text(text_field)(name)]
     names = [plain(header.names[column]) for column in columns]
     if twice := [name for name in names if names.count(name) > 1]:
         raise Damage(f"has two columns named {twice[0]!r}", "Rename one")
     column, heading = columns[0], header.names[columns[0]]
     gathered: list[Sequence[str]] = []
+    numbers: list[int] = []
     size = 0
-    for cells in rows:
+    for number, cells in rows:
         text = cells[column]
-        if (not text.strip() and not "".join(cells).strip()) or (text == heading and cells[1:] == header.names[1:]):
+        if (not text.strip() and not "".join(cells).strip()) or (text == heading and _repeats(header, cells)):
             continue
         gathered.append(cells)
+        numbers.append(number)
         size += len("".join(cells))
         if size >= BLOCK_BYTES or len(gathered) == BLOCK_ROWS:
-            yield _block(gathered, header)
-            gathered, size = [], 0
+            yield _block(gathered, numbers, header)
+            gathered, numbers, size = [], [], 0
     if gathered:
-        yield _block(gathered, header)
+        yield _block(gathered, numbers, header)
 
 
-def _block(rows: list[Sequence[str]], header: Header) -> Block:
+def _repeats(header: Header, cells: Sequence[str]) -> bool:
+    return all(cell == name for cell, name in zip(cells[1:], header.names[1:], strict=True) if name)
+
+
+def _block(rows: list[Sequence[str]], numbers: list[int], header: Header) -> Block:
     places = {name: header.names.index(name) for name in header.names if name.strip()}
     return Block(
         len(rows),
@@ -46,4 +52,5 @@ def _block(rows: list[Sequence[str]], header: Header) -> Block:
         lambda name: list(map(itemgetter(places[name]), rows)),
         listed=places,
         decimal_commas=header.separator == ";",
+        rows=numbers,
     )

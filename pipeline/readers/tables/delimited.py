@@ -24,7 +24,8 @@ def read(content: Content, context: ReadContext) -> Iterator[Rows]:
         rows = chain.from_iterable(first_rows(content.start, separator, 5) for separator in SEPARATORS)
         raise cells.no_header(context.text_field, rows, content.start)
     with content.text() as text:
-        yield from as_rows(cells.blocks(_rows(_Lines(text), header, context), header, context.text_field), context)
+        below = enumerate(_rows(_Lines(text), header, context), 1)
+        yield from as_rows(cells.blocks(below, header, context.text_field), context)
 
 
 class _Lines:

@@ -32,14 +32,15 @@ def read(content: Content, context: ReadContext) -> Iterator[Rows]:
 def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Iterator[Block]:
     """`may_be_document` says whether a file of a single line is searched for the rows inside it."""
     rows: list[dict[str, Any]] = []
+    numbers: list[int] = []
     started: list[bytes] = []  # The pieces of a line that has not ended yet.
     size = started_size = 0  # In characters.
     context.number = 1
     for piece, characters in content.utf8_pieces():
         is_full = size > BLOCK_BYTES or len(rows) >= BLOCK_ROWS or started_size >= RECORD_BYTES
         if rows and is_full and (started or piece.strip()):  # A document may end in blank lines.
-            yield of_objects(rows)
-            rows, size, may_be_document = [], 0, False
+            yield of_objects(rows)._replace(rows=numbers)
+            rows, numbers, size, may_be_document = [], [], 0, False
         lines = io.BytesIO(piece).readlines()
         rest = [lines.pop()] if piece and not piece.endswith(b"\n") else []
         if lines:
@@ -47,7 +48,7 @@ def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Ite
                 context.drop_page(OVERSIZE)
                 started, lines[0] = [], b"\n"
             lines[0] = b"".join([*started, lines[0]])
-            rows += _objects(lines, context)
+            rows += _objects(lines, numbers, context)
             started, size, started_size = [], size + started_size + characters, 0
         else:
             started_size += characters
@@ -55,17 +56,18 @@ def _lines(content: Content, context: ReadContext, may_be_document: bool) -> Ite
             started += rest
     if started_size >= RECORD_BYTES:
         raise _too_large() if may_be_document and not rows else cut_short()
-    rows += _objects([b"".join(started)] if started else [], context)
+    rows += _objects([b"".join(started)] if started else [], numbers, context)
     if may_be_document and len(rows) == 1:
         yield from _blocks(*json_objects.rows_in(rows[0], context.text_field))
     elif rows:
-        yield of_objects(rows)
+        yield of_objects(rows)._replace(rows=numbers)
 
 
-def _objects(lines: list[bytes], context: ReadContext) -> list[dict[str, Any]]:
-    """Parse and count some lines. Blank ones give no row."""
+def _objects(lines: list[bytes], numbers: list[int], context: ReadContext) -> list[dict[str, Any]]:
+    """Parse and count some lines, and add the line of each row to `numbers`. Blank ones give no row."""
     try:
         rows = list(map(_STRICT_DECODER.decode, lines))
+        numbers += range(context.number, context.number + len(lines))
         context.number += len(lines)
     except (msgspec.DecodeError, RecursionError):
         # Python's own decoder is slower, but it takes NaN, bare tabs and half of a surrogate pair.
@@ -73,6 +75,7 @@ def _objects(lines: list[bytes], context: ReadContext) -> list[dict[str, Any]]:
         for line in map(bytes.decode, lines):
             if not line.isspace():
                 rows.append(_object(line))
+                numbers.append(context.number)
             context.number += 1
     return rows
 

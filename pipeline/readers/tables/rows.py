@@ -67,7 +67,8 @@ def _has(block: Block, name: str) -> bool:
 
 
 def _rows(block: Block, names: list[str], first: int, context: ReadContext) -> Rows:
-    texts = [_texts(column, name, first) for name in names if (column := lookup(block, name)) is not None]
+    rows = block.rows or range(first, first + block.size)
+    texts = [_texts(column, name, rows) for name in names if (column := lookup(block, name)) is not None]
     contents, is_html = row_markup.contents(texts or [[""] * block.size])
     urls, ids, dates = (_first_found(block, own) for own in _naming_fields(context))
     urls = ["" if url.isdigit() else url for url in urls] if any(urls) else urls
@@ -76,14 +77,14 @@ def _rows(block: Block, names: list[str], first: int, context: ReadContext) -> R
     own = {name: as_strings(column) for name in context.own_fields if (column := lookup(block, name)) is not None}
     numbers = np.arange(block.size)
     return Rows(
-        texts_of(urls), contents, is_html, texts_of(ids), texts_of(dates), numbers, first, own, block.decimal_commas
+        texts_of(urls), contents, is_html, texts_of(ids), texts_of(dates), numbers, rows, own, block.decimal_commas
     )
 
 
-def _texts(values: Column, name: str, first: int) -> Sequence[str]:
+def _texts(values: Column, name: str, rows: Sequence[int]) -> Sequence[str]:
     kinds = set(map(type, values))
     if {list, dict} & kinds:
-        for number, value in enumerate(values, first):
+        for number, value in zip(rows, values, strict=True):
             if _holds_object(value):
                 cure = f"{NAME_IT} --text-field, with a dot before a field inside it"
                 raise Damage(f"has an object, not text, as {name!r} in row {number:,}", cure)

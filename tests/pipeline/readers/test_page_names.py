@@ -34,7 +34,7 @@ def here(tmp_path, monkeypatch):
 
 def test_a_name_is_the_address_else_the_id_else_the_file_and_row(tmp_path):
     saved(tmp_path, "in/a.csv", "Export\nURL,Id,text\nhttps://a.org/1,T-1,One\n,T-2,Two\n,T-3,\n\n,,Four\n")
-    assert names("in/a.csv") == ["https://a.org/1", "T-2", "in/a.csv, row 4"]
+    assert names("in/a.csv") == ["https://a.org/1", "T-2", "in/a.csv, row 5"]
 
 
 @pytest.mark.parametrize(
@@ -126,3 +126,21 @@ def test_long_names_are_cut_and_stay_apart():
     first, second = (safe_name("https://a.org/?q=" + "x" * 5_000_000 + end) for end in "12")
     assert len(first) == len(second) == 2048
     assert first != second
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'stars,text\n1,"One\nmore"\n,\n\n5,Four\n'),
+        ("a.csv", "Title\n\ntext\r\nOne\r\n\r\ntext\r\nFour\r\n"),
+        ("a.tsv", "stars\ttext\n1\tOne\n\t\n\n5\tFour\n"),
+        ("a.jsonl", '{"text": "One"}\n\n{}\n{"text": "Four"}'),
+        ("a.json", '[{"text": "One"}, {}, {"text": null}, {"text": "Four"}]'),
+        ("a.parquet", parquet_of([{"text": text} for text in ("One", None, "", "Four")])),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "",
+)
+def test_a_row_keeps_its_number_after_empty_ones(tmp_path, monkeypatch, name, content):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path, name, content)
+    assert [row["name"] for row in listed(name)] == [f"{name}, row 1", f"{name}, row 4"]
