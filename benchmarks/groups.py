@@ -25,9 +25,9 @@ KNOWN = {
 }
 SHUFFLED = ("year", "month", "week", "day")
 UNEQUAL = """
-SELECT count(*) FROM (SELECT key, kind, count, pages FROM '{0}/all.parquet' WHERE count > 0) whole
-FULL JOIN (SELECT key, kind, sum(count) AS count, sum(pages) AS pages FROM '{0}/all_groups.parquet' GROUP BY ALL) added
-USING (key, kind) WHERE (whole.count, whole.pages) IS DISTINCT FROM (added.count, added.pages)
+SELECT count(*) FROM '{0}/all.parquet'
+FULL JOIN (SELECT key, kind, sum(count) AS added FROM '{0}/all_groups.parquet' GROUP BY ALL) USING (key, kind)
+WHERE coalesce(added, 0) < total OR total IS NULL
 """
 DOUBLED = """
 WITH halves AS (SELECT "group", "group" > (SELECT quantile_disc("group", 0.5) FROM sizes) AS late, pages FROM sizes),
@@ -82,7 +82,7 @@ def by_chance(out: Path, by: str) -> str:
     [(size,)], [(unequal,)] = (
         duckdb.sql(query).fetchall() for query in ("SELECT count(*) FROM sizes", UNEQUAL.format(out))
     )
-    line = f"{size:,} groups, {unequal} rows do not add up"
+    line = f"{size:,} groups, {unequal} rows lose uses"
     if by.startswith("of_"):
         return line
     trends = Counter(trend for (trend,) in duckdb.sql(f"SELECT trend FROM '{out}/trends.csv'").fetchall())

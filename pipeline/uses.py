@@ -68,6 +68,10 @@ class Occurrences:
         """The key of each whole phrase."""
         return self.kept.block.keys.take(as_array(_column(self.kept, "spelling").take(self.numbers)))
 
+    def count_in(self, other: KeptBlock) -> NDArray[np.bool_]:
+        """Say which of them count by another decision on the same block."""
+        return other.counts.take(self._sentence_numbers)
+
     def neighbours(self) -> "Occurrences":
         """Return the other occurrences in their sentences, apart from tentative ones."""
         is_shared = np.bincount(self._sentence_numbers, minlength=len(self.kept.counts)) > 0
@@ -191,6 +195,12 @@ class _LongerRows:
         shown = pc.replace_with_mask(keys, as_mask(rows >= 0), self._phrases.take(as_array(rows[rows >= 0])))
         phrases = Phrases(as_texts(keys), as_texts(shown), hashes)
         return phrases, subphrases_of(phrases)
+
+
+def keys_inside(rows: pa.RecordBatch) -> tuple[Subphrases, pa.LargeStringArray]:
+    """Return the subphrases of some ranked rows, and the key of each."""
+    inside = subphrases_of(phrases := Phrases(as_texts(rows["key"]), as_texts(rows["phrase"])))
+    return inside, _keys_of(phrases, inside)
 
 
 def _keys_of(phrases: Phrases, inside: Subphrases) -> pa.LargeStringArray:

@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
-from pipeline.jobs.base import Job, job_class
+from pipeline.jobs.base import MAIN_TASK, Job, job_class
 from pipeline.plan.sizes import usable_cores
 
-from . import frames, inputs
+from . import frames, inputs, work
 from .messages import naming_keywords, with_keywords
 from .result import Lines, Result
 
@@ -47,7 +47,8 @@ def _run(job_type: type[Job], name: str, given: dict[str, Any], scratch: str) ->
         values |= {"out": data}
     elif data is not None or texts is not None:
         values |= inputs.as_source(data, texts, values, scratch)
-    converters = [frames.converter(data), *(each.convert for each in values.values() if isinstance(each, Result))]
+    earlier = [each for each in values.values() if isinstance(each, Result)]
+    converters = [frames.converter(data), *(each.convert for each in earlier)]
     values |= {key: each.on_disk(f"{scratch}/{key}") for key, each in values.items() if isinstance(each, Result)}
     is_kept = "out" in values
     if "cache" not in job_type.inputs:
@@ -59,11 +60,15 @@ def _run(job_type: type[Job], name: str, given: dict[str, Any], scratch: str) ->
         settings = (f"{key}={value!r}" for key, value in job.given().items() if key not in job.inputs)
         values["call"] = f"phrasemill.{name}({', '.join(['...', *settings])})"
     job = job_type(**values, is_cache_temporary="cache" not in given)
+    for result in earlier:
+        work.restore(result.work, job.cache)
     plan = job.run_here()
     if not job.files():
         return Lines("\n".join(job.outcome(plan)).strip("\n"))
-    convert = next(filter(None, converters), None)
-    return Result(job.out, convert, in_memory=not is_kept)
+    result = Result(job.out, next(filter(None, converters), None), in_memory=not is_kept)
+    if job.name == MAIN_TASK and "cache" not in given:
+        result.work = work.read(job.cache)
+    return result
 
 
 def _signature(job: type[Job]) -> inspect.Signature:

@@ -40,6 +40,8 @@ class Result:
             raise UserError(f"{folder} holds no finished run. Name the folder that was a run's `out`.")
         self.run: dict[str, Any] = run
         self.folder, self.convert = None if in_memory else folder, convert
+        self.work: dict[str, bytes] = {}
+        """The files of its cache, if that was temporary."""
         self._contents: dict[str, bytes] = {}
         for name, file in run["files"].items():
             if in_memory or (file["bytes"] <= EAGER_BYTES and storage.exists(f"{folder}/{name}")):

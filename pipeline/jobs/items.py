@@ -182,8 +182,8 @@ class ItemJob(RunJob):
     """A name for the scheduler's UI, and the work."""
     evidence_keys: tuple[str, ...] = ("key",)
     """The columns of a ranked row that hold the keys of the merged rows that give its examples."""
-    groups_count_inside_longer = False
-    """Whether a row's groups add up to its `total`, and not to its `count`. Only a job on phrases can set it."""
+    has_total = False
+    """Whether its items are also used inside longer ones, as phrases are. Groups count those uses too."""
 
     def row_filter(self) -> RowFilter:
         return self[RowOptions].filter(self.keys_of)
@@ -213,7 +213,7 @@ class ItemJob(RunJob):
         merged = self.run(crawls=by.crawls(self.sources.segments) if by else ())
         ranking = self.ranking(merged)
         run = replace(merged.ranked_by(ranking), rows=rows)
-        inside, date_order = self.groups_count_inside_longer, self[PageOptions].date_order
+        inside, date_order = self.has_total, self[PageOptions].date_order
         groups, by_group = by.steps(run if inside else merged, date_order, inside) if by else (None, [])
         tops = _top_steps(merged.to_rank(), run, self.values["top"], self.evidence_keys)
         parts = [f"{RANKED}/part-{number:03}.parquet" for number in range(len(ranking))] if ranking[1:] else [RANKED]

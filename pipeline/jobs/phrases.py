@@ -84,6 +84,7 @@ class PhraseTables(PhraseJob, ItemJob):
 
     options: ClassVar[tuple[type, ...]] = (*ItemJob.options, *PhraseJob.page_options, PhraseOrder, TypeOptions)
     evidence_keys = "key", "within"
+    has_total = True
 
     def row_filter(self) -> RowFilter:
         return replace(super().row_filter(), types=self[TypeOptions].chosen(), always=tuple(self.terms))

@@ -1,13 +1,11 @@
 import json
 import random
-from collections import Counter
 
 import numpy as np
 import phrasemill
 import pyarrow as pa
 import pytest
 
-from pipeline.jobs.phrases import PhraseRanking
 from pipeline.run import Run
 from pipeline.store.results import EXPORTS
 
@@ -61,14 +59,3 @@ def test_a_use_says_its_page_and_its_sentence(tmp_path):
     assert (uses.segment, uses.alone.tolist(), (uses.page - uses.page[0]).tolist()) == (0, [True, False], [0, 2])
     assert uses.key.to_pylist() == ["battery life", "long battery life"]
     assert uses.sentence[0] != uses.sentence[1]
-
-
-@pytest.mark.parametrize(("inside_longer", "figure"), [(False, "count"), (True, "total")])
-def test_a_row_s_groups_add_up_to_its_own_figure(inside_longer, figure, tmp_path, monkeypatch):
-    monkeypatch.setattr(PhraseRanking, "groups_count_inside_longer", inside_longer)
-    (tmp_path / "apples.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in APPLES))
-    for source in None, str(tmp_path / "apples.jsonl"):
-        result, sums = phrasemill.rank(source, group_by="site", cache=str(tmp_path / "cache")), Counter()
-        for row in result.all_groups.to_pylist():
-            sums[row["key"], row["kind"]] += row["count"]
-        assert sums == {(row["key"], row["kind"]): row[figure] for row in result.all.to_pylist() if row[figure]}

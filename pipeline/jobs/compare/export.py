@@ -5,13 +5,14 @@ from typing import Any
 
 from pipeline.jobs.compare.pairing import COLUMNS, SENTENCES, SIDES, Comparison, compare
 from pipeline.jobs.compare.sentences import find_sentences
+from pipeline.jobs.compare.sides import Side
 from pipeline.report import MOST_ROWS, REPORT, Chart, Report, Tab
 from pipeline.report.heading import described, side_names
 from pipeline.report.rendering import write_report
 from pipeline.slices.filters import RowFilter
 from pipeline.store.csv_files import write_csv
 from pipeline.store.database import literal
-from pipeline.store.results import Export, ranked_in
+from pipeline.store.results import Export
 
 TABLE = "comparison.csv"
 BARS = 8
@@ -19,17 +20,19 @@ BARS = 8
 
 def export(export: Export, record: Mapping[str, Any], rows: RowFilter, caches: Sequence[str]) -> None:
     by, top = record["settings"]["by"], min(record["settings"]["top"], MOST_ROWS)
-    folders = [record[side]["folder"] for side in SIDES]
-    with compare(ranked_in(folders[0]), ranked_in(folders[1]), by, rows) as compared:
+    sides = [Side.open(name, record[name], cache) for name, cache in zip(SIDES, caches, strict=True)]
+    with compare(sides, by, rows) as compared:
         tested, notes = compared.size(), list(record["notes"])
         if not tested:
             notes.append(f"no phrase was found {rows.min_count:,} times and passes the filters. Lower --min-count.")
-        for side, folder, cache in zip(SIDES, folders, caches, strict=True):
-            wanted = compared.leading(side, top)
-            compared.add_sentences(side, found := find_sentences(compared.connection, side, folder, cache, wanted))
-            if len(found) < len(wanted):
+        for side in compared.sides:
+            wanted = compared.leading(side.name, top)
+            found = find_sentences(compared.connection, side, record[side.name]["folder"], wanted)
+            compared.add_sentences(side.name, found)
+            if not side.run:
                 notes.append(
-                    f"the cache lacks the work of the {side}, so only rows of its own tables have its sentences."
+                    f"the cache lacks the work of the {side.name}. So only rows of its own tables have its sentences, "
+                    "and where its pages and sites are in doubt, they are taken to be as like the other's as can be."
                 )
         columns = [*COLUMNS, *(f"{value} AS {name}" for name, value in SENTENCES.items())]
         write_csv(export.files[TABLE], compared.rows(columns=columns), (*COLUMNS, *SENTENCES))
@@ -78,7 +81,7 @@ def _report(compared: Comparison, record: Mapping[str, Any], top: int) -> Report
             "z": f"How far apart the two sides are, in standard errors. Above 0 is typical of {focus}, and below 0 of "
             f"{reference}. Beyond 3 either way, chance is an unlikely cause, unless it rests on one or two {by}.",
             "ratio": f"Its rate in {focus} over its rate in {reference}.",
-            **{f"{side}_count": f"How many times it occurs in {name}." for side, name in named},
+            **{f"{side}_count": f"How many times it is used in {name}, in longer phrases too." for side, name in named},
             **{f"{side}_{by}": f"How many {by} of {name} hold it." for side, name in named},
         },
         headings={f"{side}_{unit}": f"{unit.capitalize()} in {name}" for side, name in named for unit in ("count", by)},

@@ -1,16 +1,15 @@
 """A sentence from each side for the rows of a comparison: from the run's cached work, or else from its own tables."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import pyarrow as pa
 
-from pipeline.errors import UserError
-from pipeline.export.evidence import add_evidence
-from pipeline.run import Run
+from pipeline.export.evidence import sentences_at
+from pipeline.jobs.compare.sides import LOST_WORK, Side
 from pipeline.store import database, results, storage
-from pipeline.store.columns import firsts, whole
+from pipeline.store.columns import numbers_of
 from pipeline.store.results import GUARDED
 
 FROM_TABLES = r"""
@@ -35,16 +34,12 @@ FROM placed JOIN wanted USING (key) GROUP BY ALL
 """
 
 
-def find_sentences(connection: Any, side: str, folder: str, cache: str, wanted: pa.Table) -> pa.Table:
-    """Return `key`, `kind` and `sentence` for some rows. `cache` is empty if it has lost the work of that run."""
-    run = storage.read_json(f"{folder}/{results.RUN}")
-    if cache:
-        try:
-            found = add_evidence(wanted, Run.read(cache, f"{cache}/{results.EXPORTS}/{run['hash']}"))
-            return wanted.append_column("sentence", firsts(whole(found["examples"])))
-        except (OSError, ValueError, UserError):
-            pass  # Part of it has been cleaned away, or another version wrote it.
-    return _from_tables(connection, side, folder, run, wanted)
+def find_sentences(connection: Any, side: Side, folder: str, wanted: pa.Table) -> pa.Table:
+    """Return `key`, `kind` and `sentence` for some rows."""
+    if side.run:
+        with suppress(*LOST_WORK):
+            return wanted.append_column("sentence", sentences_at(numbers_of(wanted["occurrence"]), side.run))
+    return _from_tables(connection, side.name, folder, storage.read_json(f"{folder}/{results.RUN}"), wanted)
 
 
 def _from_tables(connection: Any, side: str, folder: str, run: Mapping[str, Any], wanted: pa.Table) -> pa.Table:

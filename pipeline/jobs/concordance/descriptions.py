@@ -17,13 +17,22 @@ LINK = (
     r"(?:\b|n['’]t)"
 )
 """The verbs that link a subject to an adjective are a closed class."""
-NEGATIONS, DEGREES = ("not", "n't", "n’t", "never"), ("a", "bit", "little")
+NEGATIONS = "not", "n't", "n’t", "no", "never", "neither", "nor", "hardly", "scarcely", "barely", "rarely", "seldom"
+DEGREES = "a", "bit", "little"
+UNASSERTED = (
+    rf"(?i)(?:n['’]t|\b(?:{'|'.join(NEGATIONS)}|cannot|none|nobody|nothing|without|lack\w*|if|unless|whether|wish\w*))\b"
+    r"[^;:]*$"
+)
+"""What stands left of a phrase, if that denies or only supposes what is said of it: "I do not think the"."""
 MOST_WORDS = 8
 
 
 def descriptions(lines: pa.Table, of_a_name: bool) -> tuple[pa.Array, pa.Array]:
     """Return each describing word, and the number of its line."""
-    found = [*_modifiers(whole(lines["modifiers"]), of_a_name), *_predicates(lines)]
+    clauses = pc.replace_substring_regex(whole(lines["left"]), r"(?i)^.*\b(?:but|however|although|though)\b", "")
+    is_asserted = pc.invert(pc.match_substring_regex(clauses, UNASSERTED)).to_pylist()
+    described = *_modifiers(whole(lines["modifiers"]), of_a_name), *_predicates(lines)
+    found = [(word, row) for word, row in described if is_asserted[row]]
     return strings(word for word, _ in found), as_array(np.array([row for _, row in found], np.int64))
 
 
@@ -57,8 +66,12 @@ def adjectives(words: Sequence[str], tags: Sequence[int]) -> Iterator[str]:
     if words[:1] == ["a"] and not set(words[1:2]).intersection(DEGREES):
         return
     for word, tag, following in zip(words, tags, [*tags[1:], penn.COMMA], strict=False):
-        if word in NEGATIONS:
+        if word in NEGATIONS or word in ("less", "least"):
             negation = "not "
+        elif negation and word in ("only", "just"):
+            negation = ""
+        elif negation and word in ("longer", "more"):
+            continue
         elif word in DEGREES or tag in (penn.RB, penn.RBR, penn.CC, penn.COMMA):
             negation *= word != "but"
         elif penn.JJ <= tag <= penn.JJS or (tag == penn.VBN and following in (penn.CC, penn.COMMA, penn.STOP)):

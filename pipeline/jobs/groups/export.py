@@ -13,7 +13,8 @@ from pipeline import tally
 from pipeline.export import record
 from pipeline.export.layout import Layout
 from pipeline.jobs.groups import ALL_GROUPS, GROUPS, PERIODS, SIZES, TRENDS, GroupBy, GroupCounts, totals
-from pipeline.jobs.groups.trends import FEWEST_PAGES, strongest
+from pipeline.jobs.groups.series import FEWEST_PAGES
+from pipeline.jobs.groups.trends import strongest
 from pipeline.report import MOST_ROWS, Slot
 from pipeline.run import Run
 from pipeline.store import database, storage, tables

@@ -30,12 +30,11 @@ def label_pages(fields: ConfiguredStage, segments: Sequence[Segment], by: GroupB
     def batches() -> Iterator[pa.RecordBatch]:
         for segment, own in zip(segments, paths, strict=True):
             found = PageFields(own, segment, date_order)
-            labels = _labels(by, found, segment, tally).cast(pa.large_string())
+            labels = _labels(by, found, segment, tally)
             tally.totals.update(pages=len(labels), pages_labelled=len(labels) - labels.null_count)
-            columns = [
-                *choose_pages.chosen_batch(segment.key, found.pages).columns,
-                pc.fill_null(labels, strings([""])[0]),
-            ]
+            groups = pc.floor_temporal(labels, unit=by.period) if by.period in PERIODS else labels
+            texts = (pc.fill_null(each.cast(pa.large_string()), strings([""])[0]) for each in (labels, groups))
+            columns = [*choose_pages.chosen_batch(segment.key, found.pages).columns, *texts]
             yield pa.record_batch(columns, LABELS)
         if by.period in PERIODS and tally.totals["pages"] and not tally.totals["pages_labelled"]:
             raise _no_dates(by, paths, tally)

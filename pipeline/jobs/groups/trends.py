@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pipeline.jobs.groups.series import LARGEST_SITE, PERIOD_SIZES, SERIES, TESTED
 from pipeline.store import database
 from pipeline.store.columns import as_array, as_batch, as_numbers, numbers_of, strings
 from pipeline.store.tables import required
@@ -15,7 +16,6 @@ from pipeline.store.tables import required
 Numbers = NDArray[np.float64]
 TRENDS = ("rising", "falling", "new", "spike")
 NONE = -1
-FEWEST_PAGES = 5
 LEAST_CHANGE, LEAST_SPIKE = 1.5, 3
 """How many times the lower share the higher one must be."""
 RAISED = 1.25
@@ -30,13 +30,6 @@ CELLS_AT_ONCE = 500_000
 FOUND = required(
     ("item", pa.int64()), ("trend", pa.large_string()), ("z", pa.float64()), ("peak", pa.int32()), ("first", pa.int32())
 )
-TESTED = f"FROM items WHERE pages >= {FEWEST_PAGES}"
-SERIES = f"""
-SELECT item, number, totals.pages::DOUBLE AS held,
-    pairs - totals.pages * (totals.pages - 1) * same_day AS same_day_excess
-FROM totals JOIN (SELECT item {TESTED} AND passes) USING (item) JOIN groups USING (number)
-WHERE NOT is_lacking ORDER BY item
-"""
 WORDED = """
 CREATE TABLE trends AS
 SELECT phrase, kind, trend, round(z, 3) AS z, peaks.name AS peak, firsts.name AS first_seen, items.count, key,
@@ -154,8 +147,8 @@ def strongest(connection: Any, top: int) -> tuple[pa.Table, int]:
 
 
 def _found_trends(connection: Any) -> Iterator[pa.RecordBatch]:
-    dated = connection.sql("SELECT pages::DOUBLE AS pages FROM groups WHERE NOT is_lacking ORDER BY number")
-    if len(pages := numbers_of(dated.to_arrow_table()["pages"])) < 2:
+    connection.execute(LARGEST_SITE)
+    if len(pages := numbers_of(connection.sql(PERIOD_SIZES).to_arrow_table()["pages"])) < 2:
         return
     # What it takes to be a trend does not depend on the filters, so that they only leave rows out.
     [(tested,)] = connection.sql(f"SELECT count(*) {TESTED}").fetchall()

@@ -143,7 +143,18 @@ def _repeated_lines(own: SegmentTables, chosen: NDArray[np.bool_], tally: Tally)
     return is_dropped
 
 
-def _line_copies(own: SegmentTables, chosen: NDArray[np.bool_]) -> Iterator[pa.RecordBatch]:
+def in_each_group(own: SegmentTables, kept: KeptPages, groups: NDArray[np.int64]) -> KeptPages:
+    """Let a repeated line count once in each group of pages, given the hash of each page's group."""
+    dropped = np.zeros_like(kept.dropped_lines)
+    if kept.dropped_lines.any():
+        for numbers in copies.dropped_numbers(lambda: _line_copies(own, kept.pages, groups), len(dropped)):
+            dropped[numbers] = True
+    return KeptPages(kept.pages, dropped)
+
+
+def _line_copies(
+    own: SegmentTables, chosen: NDArray[np.bool_], groups: NDArray[np.int64] | None = None
+) -> Iterator[pa.RecordBatch]:
     first_page = first_line = 0
     described = tables.read(own.pages, ["url", "id", "text_hash"])
     for pages, lines in zip(described, tables.read(own.lines, ["crawled", "hashes"]), strict=True):
@@ -151,8 +162,10 @@ def _line_copies(own: SegmentTables, chosen: NDArray[np.bool_]) -> Iterator[pa.R
         owners = as_numbers(pages["text_hash"]) + page_tables.fingerprints(pages) * as_flags(lines["crawled"])[1]
         page = np.repeat(np.arange(len(pages)), sizes)
         rows = np.flatnonzero((hashes != 0) & chosen.take(page + first_page))
-        page = page.take(rows)
-        yield as_batch(copies.COPIES, hashes.take(rows), owners.take(page), page + first_page, rows + first_line)
+        page, copied = page.take(rows), hashes.take(rows)
+        if groups is not None:
+            copied ^= groups.take(page + first_page)
+        yield as_batch(copies.COPIES, copied, owners.take(page), page + first_page, rows + first_line)
         first_page, first_line = first_page + len(pages), first_line + len(hashes)
 
 

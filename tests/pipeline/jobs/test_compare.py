@@ -8,20 +8,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.jobs.compare.pairing import compare
+from pipeline.jobs.compare.pairing import SIDES, compare
+from pipeline.jobs.compare.sides import Side
 from pipeline.slices.filters import RowFilter
 
 
 @pytest.fixture
 def compared(tmp_path):
-    """Compare two lists of (phrase, kind, count, sites), and return the rows in order."""
+    """Compare two lists of (phrase, kind, count, sites) as runs whose cache is gone, and return the rows in order."""
 
     def run(focus, reference, least=1):
         for name, rows in ("focus", focus), ("reference", reference):
             columns = dict(zip(("phrase", "kind", "count", "sites"), zip(*rows, strict=True), strict=True))
             keys = [phrase.lower() for phrase in columns["phrase"]]
-            pq.write_table(pa.table(columns | {"key": keys, "pages": columns["sites"]}), tmp_path / name)
-        with compare([str(tmp_path / "focus")], [str(tmp_path / "reference")], "sites", RowFilter(least)) as comparison:
+            further = {"key": keys, "pages": columns["sites"], "total": columns["count"], "type": [""] * len(keys)}
+            pq.write_table(pa.table(columns | further), tmp_path / name)
+        with compare(
+            [Side(name, [str(tmp_path / name)], 1000) for name in SIDES], "sites", RowFilter(least)
+        ) as comparison:
             return [row for batch in comparison.rows() for row in batch.to_pylist()]
 
     return run
@@ -71,10 +75,10 @@ def test_a_name_and_a_noun_stay_apart_where_no_run_joins_them(compared):
 
 
 def test_a_slice_has_no_more_than_its_whole_whichever_of_them_has_two_rows(compared):
-    part = [("Mint", "name", 6, 5), ("Bill", "name", 3, 3), *nouns(bill=2)]
+    part = [("Mint", "name", 6, 5), ("Bill", "name", 3, 3), *nouns(bill=2, barn=1)]
     whole = [("Mint", "name", 4, 4), *nouns(mint=3), ("Bill", "name", 9, 4)]
-    assert figures(compared(part, whole)) == {"Mint": (6, 7), "Bill": (5, 9)}
-    assert figures(compared(part, whole), "sites") == {"Mint": (5, 5), "Bill": (4, 4)}
+    assert figures(compared(part, whole)) == {"Mint": (6, 7), "Bill": (5, 9), "barn": (1, 0)}
+    assert figures(compared(part, whole), "sites") == {"Mint": (5, 5), "Bill": (4, 4), "barn": (1, 0)}
 
 
 def test_a_lone_phrase_and_too_rare_ones_do_no_harm(compared):

@@ -63,3 +63,24 @@ def test_a_name_and_a_noun_keep_their_own_lines():
 def test_a_phrase_that_is_not_there_gets_a_message(luigi, corpus):
     run = luigi("--source", corpus(REVIEWS), "--phrase", "zebra", task="Concordance", fails=True)
     assert '"zebra" is no phrase of these pages' in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("sentence", "said"),
+    [
+        ("The shower room was no longer clean.", {"not clean"}),
+        ("The shower room was hardly clean.", {"not clean"}),
+        ("The shower room was less clean.", {"not clean"}),
+        ("The shower room was neither clean nor warm.", {"not clean", "not warm"}),
+        ("The shower room was not only clean but warm.", {"clean", "warm"}),
+        ("It was not a clean shower room.", set()),
+        ("There is no clean shower room.", set()),
+        ("Neither shower room was clean.", set()),
+        ("I don’t think the shower room was clean.", set()),
+        ("I wish the shower room was clean.", set()),
+        ("We did not eat, but the shower room was clean.", {"clean"}),
+    ],
+)
+def test_what_is_denied_is_never_given_as_said(sentence, said):
+    rows = phrasemill.concordance(["We saw the shower room.", sentence], phrase="shower room").companions.to_pylist()
+    assert {row["phrase"] for row in rows if row["relation"] == "describes it"} == said

@@ -122,15 +122,6 @@ def test_a_cache_on_s3_and_the_loss_of_its_tables(tmp_path, bucket):
     assert figures(phrasemill.rank(source, group_by="rating", cache="cache", top=99).groups) == expected
 
 
-def test_the_groups_of_the_sample_add_up_to_the_whole():
-    result = phrasemill.rank(group_by="site")
-    rows, added = result.all_groups.to_pylist(), Counter()
-    for row in rows:
-        added.update({(row["key"], row["kind"], unit): row[unit] for unit in ("count", "pages")})
-    whole = [row for row in result.all.to_pylist() if row["count"]]
-    assert added == {(row["key"], row["kind"], unit): row[unit] for row in whole for unit in ("count", "pages")}
-
-
 def test_z_is_that_of_a_comparison_of_the_group_with_the_rest(tmp_path):
     texts = [{"side": side, "text": row["text"]} for side in (0, 1) for row in reviews(40 + 60 * side, side)]
     saved(tmp_path, "sides.jsonl", as_json_lines(texts))

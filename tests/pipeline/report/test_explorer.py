@@ -55,7 +55,7 @@ def runs(tmp_path_factory):
     pairs = pa.table({"acronym": ["ECB"], "long_form": ["European Central Bank"]})
     tabs.append(Tab("Acronyms", "a.csv", pairs.column_names, pairs, 1, "acronym", "", searched=["long_form"]))
     meanings = {"score": "How good it is.", "rarity": "How rare it is."}
-    write_report(f"{folder}/made/report.html", {}, Report("Things", tabs, meanings, marked=["rust"]))
+    write_report(f"{folder}/made/report.html", {"given": {}}, Report("Things", tabs, meanings, marked=["rust"]))
     for name, room in ("whole", 5000), ("leaders", 100):
         rows = pa.Table.from_pylist(LONG)
         tab = Tab("Rows", "rows.csv", rows.column_names, rows[:50], 5000, every_row=rows.to_batches(700))
