@@ -4,7 +4,6 @@ A job plans a `Run`, and its export reads it. It is also stored beside the resul
 traced later without the run's flags. Even a run with nothing to do imports this file, so heavy imports are in methods.
 """
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
@@ -176,13 +175,12 @@ class Run:
             "ranked_files": [path.removeprefix(self.cache) for path in self.ranked_files],
             "rows": asdict(self.rows),
         }
-        with storage.writing(f"{folder}/{STORED_RUN}") as draft:
-            draft.write_text(json.dumps(stored), "ascii")
+        storage.write_sealed_json(f"{folder}/{STORED_RUN}", stored)
 
     @classmethod
     def read(cls, cache: str, folder: str) -> "Run":
         """Return a stored run, which has only the segments whose text was kept."""
-        stored = storage.read_json(f"{folder}/{STORED_RUN}")
+        stored = storage.read_sealed_json(f"{folder}/{STORED_RUN}")
         if stored["reader"] != code_hash.of(__name__):
             raise ValueError(f"Another version wrote the tables of {folder}.")
         return cls(

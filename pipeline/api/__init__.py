@@ -4,10 +4,29 @@ Each task of the `luigi` command is a function here, and each of its flags is a 
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import UserError
 from pipeline.jobs import JOBS
+
+if TYPE_CHECKING:  # The functions are made on first use, which a type checker cannot follow.
+    from collections.abc import Callable
+
+    from .result import Lines, Result
+
+    open = Result.open
+    rank: Callable[..., Result]
+    compare: Callable[..., Result]
+    keywords: Callable[..., Result]
+    patterns: Callable[..., Result]
+    related: Callable[..., Result]
+    keyphrases: Callable[..., Result]
+    concordance: Callable[..., Result]
+    glossary: Callable[..., Result]
+    forecast: Callable[..., Result]
+    explain: Callable[..., Lines]
+    cache_size: Callable[..., Lines]
+    clean_cache: Callable[..., Lines]
 
 _TASKS = {function: task for task, (_, function) in JOBS.items()}
 __all__ = ["Result", "UserError", *_TASKS]  # A star import of `open` would hide Python's own.

@@ -41,6 +41,7 @@ def function_for(task: str, name: str) -> Callable[..., Any]:
 
 
 def _run(job_type: type[Job], name: str, given: dict[str, Any], scratch: str) -> Any:
+    inputs.check_given(given)
     data, texts = given.pop("data", None), given.pop("texts", None)
     values = {"workers": usable_cores()} | {key: value for key, value in given.items() if value is not None}
     if isinstance(data, Result):  # The run to explain.

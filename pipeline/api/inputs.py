@@ -17,6 +17,14 @@ from pipeline.readers.inputs import File
 from . import frames
 
 LONGEST_PATH = 4096
+NO_PAGES = "Check what was to load them. To read the bundled sample, give no argument for the pages at all."
+
+
+def check_given(arguments: Mapping[str, Any]) -> None:
+    """Refuse a call that names its pages but has none, as after a loader failed. It would read the sample."""
+    named = [arguments[name] for name in ("data", "texts", "crawl", "site") if name in arguments]
+    if named and all(each is None or (isinstance(each, str | bytes | list | tuple) and not each) for each in named):
+        raise UserError(f"The pages were given as {named[0]!r}. {NO_PAGES}")
 
 
 def as_source(data: Any, texts: Any, values: Mapping[str, Any], scratch: str) -> dict[str, Any]:
@@ -31,7 +39,9 @@ def as_source(data: Any, texts: Any, values: Mapping[str, Any], scratch: str) ->
     elif not isinstance(given, Iterable):
         raise TypeError(f"The pages must be a frame, a table, a dataset, texts or paths, not {type(given).__name__}.")
     entries = frames.as_list(given)
-    if data is not None and entries and not frames.is_column(given) and all(map(_is_path, entries)):
+    if not entries:
+        raise UserError(f"The pages were given as an empty {type(given).__name__}. {NO_PAGES}")
+    if data is not None and not frames.is_column(given) and all(map(_is_path, entries)):
         return {"source": list(map(os.fspath, entries))}
     if any(isinstance(entry, Mapping) for entry in entries):
         names = dict.fromkeys(chain.from_iterable(entry or () for entry in entries))

@@ -18,7 +18,7 @@ from pipeline.options import Flag, Options, as_flag, filled, flag, flags_of
 from pipeline.plan import steps
 from pipeline.plan.steps import Plan, Step, StoredFile, key_of
 from pipeline.report import REPORT
-from pipeline.store import results, storage
+from pipeline.store import results, seals, storage
 from pipeline.store.memory import held
 
 RESULTS, MAIN_TASK = "results", "PhraseRanking"
@@ -104,6 +104,7 @@ class Job(abc.ABC):
 
     def checked_plan(self) -> Plan:
         """Return the plan, if its files can be written."""
+        seals.forget()
         for name, path in ("--out", self.out), ("--cache", self.cache):
             storage.check_writable(path, name)
         plan = self.plan()

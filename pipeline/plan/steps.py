@@ -1,21 +1,27 @@
 """A plan, the steps that it is made of, and how they are run."""
 
+import json
+import re
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, NamedTuple
 
-import pyarrow.parquet as pq
-
 from pipeline import addresses, code_hash
 from pipeline.code_hash import digest
 from pipeline.errors import DamagedFile, Missing, Refused, UserError
-from pipeline.store import cache_entries, storage
+from pipeline.store import seals, storage
+from pipeline.store.results import RUNS
 
 PARTIAL = ".partial.parquet"
+CACHE_FORMAT = 2
+"""It is in every key. Raise it when files are stored in another way, since the code that stores them is in none."""
+UNREADABLE = OSError, Missing, seals.DamagedCache
 MOST_REPAIRS = 20
 """How often one step's lost inputs are made again. More tries would help only if something kept deleting them."""
+_STEM = re.compile(r"(?!downloads/)[\w-]+/[0-9a-f]{20}")
 
 
 class StoredFile(NamedTuple):
@@ -54,7 +60,7 @@ class Step:
     also_reads: Callable[[], Iterable["Step"]] = tuple
     """Lists the steps besides `needs` whose files it opens. It is called only after a failure, to find a lost file."""
     is_intact: Callable[[], bool] | None = None
-    """Checks the files that `is_readable` does not: side tables, and formats other than Parquet and JSON."""
+    """Checks what `is_readable` on its outputs does not: side tables, pieces and exported files."""
     is_needless: Callable[[], bool] | None = None
     """Says whether the step is done, where its `outputs` cannot be known until earlier steps have run."""
     summary: Callable[[], str] = str
@@ -76,7 +82,7 @@ class Step:
 
 def key_of(work: str, *key_arguments: object) -> str:
     """Return a hash of some work's code, and of the plain values that decide what it writes."""
-    return digest(code_hash.of(work.partition(":")[0]), work, *key_arguments)[:20]
+    return digest(CACHE_FORMAT, code_hash.of(work.partition(":")[0]), work, *key_arguments)[:20]
 
 
 def table_step(
@@ -123,10 +129,14 @@ class Plan:
                 yield step
 
     def note_needs(self) -> None:
-        """Tell `CleanCache` which of the cache's files this plan needs."""
-        if self.last is not None:
-            paths = (output.whole for step in self.steps() for output in step.outputs)
-            cache_entries.note_needs(self.cache, self.last.key, paths, self.segment_folders, self.segment_keys)
+        """Tell `CleanCache` which of the cache's files this plan needs. It reads them as `cache_entries.Needs`."""
+        if self.last is None:
+            return
+        names = (output.whole.removeprefix(f"{self.cache}/") for step in self.steps() for output in step.outputs)
+        stems = {stem[0] for stem in map(_STEM.match, names) if stem} | {note := f"{RUNS}/{self.last.key}"}
+        needs = {"folders": self.segment_folders, "segments": self.segment_keys, "stems": stems}
+        with storage.writing(f"{self.cache}/{note}.json") as draft:
+            draft.write_text(json.dumps(needs, default=sorted))
 
 
 def load_work(work: str) -> Any:
@@ -148,42 +158,51 @@ def run_step(step: Step) -> Any:
         if work.partition(":")[0] in sys.modules:
             load_work(work)()
     for _ in range(MOST_REPAIRS):
+        known = set(seals.suspects)
         try:
             return load_work(step.work)(**step.arguments)
         except (DamagedFile, Refused):
             raise
         except Exception as error:  # Arrow, DuckDB and the system each raise their own error for a lost file.
-            lost = _lost_inputs(step, thorough=False)
-            if not (lost or isinstance(error, UserError)):
-                lost = _lost_inputs(step, thorough=True)
-            if not lost:
+            thorough = bool(seals.suspects) or not isinstance(error, UserError)
+            lost = [need for need in (*step.also_reads(), *step.needs) if not is_sound(need, thorough)]
+            # Another worker may have met the same damage, and mended it by now.
+            if not (lost or any(map(is_readable, seals.suspects - known))):
                 raise
         for need in lost:
-            if not _is_sound(need, thorough=True):  # Remaking one may have remade another.
+            if not is_sound(need):  # Remaking one may have remade another.
                 run_step(need)
     raise UserError(f"What {step.name} reads keeps vanishing from the cache. Stop what is deleting it, and run again.")
 
 
-def _lost_inputs(step: Step, thorough: bool) -> list[Step]:
-    return [need for need in (*step.also_reads(), *step.needs) if not _is_sound(need, thorough)]
-
-
-def _is_sound(step: Step, thorough: bool) -> bool:
-    readable = all(is_readable(output.path, thorough) for output in step.outputs)
-    return readable and (step.is_intact is None or step.is_intact())
+def is_sound(step: Step, thorough: bool = True) -> bool:
+    """Say whether all of a step's files are there, and as they were written."""
+    try:
+        readable = all(is_readable(output.path, thorough) for output in step.outputs)
+        return readable and (step.is_intact is None or step.is_intact())
+    except UNREADABLE:
+        return False
 
 
 def is_readable(path: str, thorough: bool = True) -> bool:
-    """Say whether a cached file exists and can be parsed. `thorough` also reads every row group of a local table."""
-    if not storage.exists(path):
+    """Say whether a cached file exists, and its seal holds. Without `thorough`, a large file is taken on trust.
+
+    So is one on S3, unless a reader has found it damaged.
+    """
+    if (size := storage.size(path)) is None:
         return False
     try:
-        if path.endswith(".json"):
-            storage.read_json(path)
-        elif path.endswith(".parquet"):
-            with storage.seeking(path) as stored, pq.ParquetFile(stored, page_checksum_verification=True) as file:
-                for group in range(file.num_row_groups if thorough and not addresses.is_s3(path) else 0):
-                    file.read_row_group(group, use_threads=False).validate(full=True)
-    except (OSError, ValueError, Missing):
+        if seals.is_listing(path):
+            storage.read_sealed_json(path)
+        elif path not in seals.suspects and (not thorough or addresses.is_s3(path)):
+            if seals.is_table(path):
+                with storage.seeking(path):
+                    pass
+        elif path.endswith(".pieces"):
+            deque(storage.read_frames(path, 0, size), maxlen=0)
+        else:
+            with storage.open_local(path):
+                pass
+    except UNREADABLE:
         return False
     return True

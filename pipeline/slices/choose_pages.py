@@ -1,7 +1,6 @@
 """The table of the pages that --where holds for."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -11,14 +10,16 @@ from pipeline.errors import UserError
 from pipeline.plan import steps
 from pipeline.plan.stages import ConfiguredStage, download_path
 from pipeline.readers.inputs import Segment, short_key
-from pipeline.slices.condition import Condition, confined
+from pipeline.slices.comparisons import WRITTEN, Fitting
+from pipeline.slices.condition import TOO_DEEP, Condition, confined
 from pipeline.slices.field_types import Typed
 from pipeline.slices.page_fields import PageFields, check_known
 from pipeline.store import database, storage, tables
-from pipeline.store.columns import as_array, is_text
+from pipeline.store.columns import as_array
 from pipeline.tally import NO_DATE, Tally
 
 _QUOTING = "Write a date as '2020-04-03' and text as 'text', in single quotes."
+_NO_TRUTH = "--where must be true or false of a page. Compare the field with something, as in `a > 0`."
 CHOSEN = tables.required(("segment", pa.int64()), ("page", pa.int64()))
 """`segment` is the `short_key` of the page's segment."""
 
@@ -57,38 +58,22 @@ def holds(condition: Condition, found: PageFields, segment: Segment, tally: Tall
     typed = {name: found.typed(name) for name in condition.fields}
     for _, odd, unread in typed.values():
         tally.drop("dates", NO_DATE, unread, odd)
-    for name, bound in condition.compared_by_size:
-        values, odd, _ = typed[name]
-        if is_text(values) and not odd.isdigit():  # Codes such as 02134 do have the order of their digits.
-            raise UserError(
-                f"--where compares {name!r} with {bound!r}, but in {segment.label} it has text such as {odd[:40]!r}. "
-                "To take such values as missing, name a field of dates with --date-field and ask for `date`, "
-                "or use TRY_CAST(field AS DOUBLE)."
-            )
-    errors = []
-    # `zip LIKE '9%'` means the field as it was written, whatever its type.
-    for as_text in (some for size in (0, 1, 2) for some in combinations(typed, size)):
-        columns = [found.texts(name) if name in as_text else values for name, (values, *_) in typed.items()]
-        try:
-            return _evaluated(condition, columns, len(found.pages))
-        except duckdb.Error as error:
-            errors.append(error)
-            if "No function matches" not in str(errors[0]):
-                break
-    raise _explained(errors[0], typed, segment)
-
-
-def _evaluated(condition: Condition, columns: list[pa.Array], count: int) -> NDArray[np.bool_]:
-    if not condition.needs_time:
-        columns = [each.cast(pa.date32()) if pa.types.is_timestamp(each.type) else each for each in columns]
-    names = ["row", *(f"f{number}" for number in range(len(columns)))]
-    table, met = pa.table([as_array(np.arange(count)), *columns], names), np.zeros(count, np.bool_)
+    columns = {"row": as_array(np.arange(len(found.pages)))}
+    for number, (name, (values, *_)) in enumerate(typed.items()):
+        columns |= {f"f{number}": values, f"{WRITTEN}f{number}": found.texts(name)}
+    table, met = pa.table(columns), np.zeros(len(found.pages), np.bool_)
     with confined() as connection:
         database.register(connection, "pages", lambda: table.to_reader(1 << 16))
-        [(_, kind, *_)] = connection.execute(f"DESCRIBE SELECT {condition.sql} FROM pages").fetchall()
-        if kind not in ("BOOLEAN", '"NULL"') and not any(pa.types.is_null(each.type) for each in columns):
-            raise UserError("--where must be true or false of a page. Compare the field with something, as in `a > 0`.")
-        met[connection.execute(f'SELECT "row" FROM pages WHERE {condition.sql}').fetchnumpy()["row"]] = True
+        try:
+            sql = Fitting(connection, typed, found.date_order, segment.label).sql(condition.sql)
+            [(_, kind, *_)] = connection.execute(f"DESCRIBE SELECT {sql} FROM pages").fetchall()
+            if kind not in ("BOOLEAN", '"NULL"') and not any(map(pa.types.is_null, table.schema.types)):
+                raise UserError(_NO_TRUTH)
+            met[connection.execute(f'SELECT "row" FROM pages WHERE {sql}').fetchnumpy()["row"]] = True
+        except duckdb.Error as error:
+            raise _explained(error, typed, segment) from None
+        except RecursionError:
+            raise UserError(TOO_DEEP) from None
     return met
 
 

@@ -14,6 +14,7 @@ _TIME = re.compile(
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _PERIOD = re.compile(r"(\d{4})(?:[-/](\d\d?)|(\d\d)(\d\d))?")
+_MONTH = re.compile(r"\w+\.? \d{4}")
 _HAS_WORD = re.compile(r"[A-Za-z]{3}")
 _COUNT = re.compile(r"\d{5}(\.\d+)?|\d{9,10}(\.\d+)?|\d{12,13}")
 _DEFAULTS = datetime(2001, 1, 1), datetime(2002, 3, 2)
@@ -53,8 +54,17 @@ def any_readings(text: str) -> Readings:
     elif (found := readings(text)) != (None, None) or not text[:1].isalpha():
         return found
     else:
-        moment = _in_words(f"1 {text}") if re.fullmatch(r"\w+\.? \d{4}", text) else None
+        moment = _in_words(f"1 {text}") if _MONTH.fullmatch(text) else None
     return moment, moment
+
+
+def unit(text: str, moment: datetime) -> str:
+    """Say what a text that was read as a moment names: a `year`, a `month`, a `day` or a `time`."""
+    if period := _PERIOD.fullmatch(text):
+        return "day" if period[4] else "month" if period[2] else "year"
+    if ":" in text or moment.time() != datetime.min.time() or (_COUNT.fullmatch(text) and float(text) >= 1e5):
+        return "time"
+    return "month" if _MONTH.fullmatch(text) else "day"
 
 
 @lru_cache(maxsize=1 << 16)

@@ -98,7 +98,7 @@ class PageFields:
     """The fields of every page that a segment's files hold, even of those that a later stage drops."""
 
     def __init__(self, path: str, segment: Segment, date_order: str = "") -> None:
-        self._path, self._segment, self._date_order = path, segment, date_order
+        self._path, self._segment, self.date_order = path, segment, date_order
 
     @cached_property
     def pages(self) -> NDArray[np.int64]:
@@ -123,7 +123,7 @@ class PageFields:
     def _column(self, name: str) -> Column:
         table, labels = self._read(["file", "decimal_commas"]), self._segment.labels
         _, commas = as_flags(whole(table["decimal_commas"]))
-        return Column(name, self.texts(name), numbers_of(table["file"]), labels, commas, self._date_order)
+        return Column(name, self.texts(name), numbers_of(table["file"]), labels, commas, self.date_order)
 
     def texts(self, name: str) -> pa.LargeStringArray:
         """Return a field as it was written, or null where it is empty."""

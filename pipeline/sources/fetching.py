@@ -6,7 +6,7 @@ import time
 import zipfile
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +17,7 @@ from pipeline.errors import NOT_FETCHED, Missing, Refused, Unavailable, UserErro
 from pipeline.readers.inputs import File, Segment
 from pipeline.sources.download_slots import Gate
 from pipeline.sources.selection import Selection
-from pipeline.store import s3, storage
+from pipeline.store import s3, seals, storage
 
 UNFINISHED = ".unfinished"
 """Ends the path of the files or pages that a segment had when its download failed. The next goes on from them."""
@@ -35,7 +35,7 @@ def fetch(segment: Segment, path: str, skip_damaged: bool = False) -> int:
     with storage.writing(path) as draft:
         draft.touch()
         if resumed:
-            with storage.open_local(unfinished) as start:
+            with suppress(seals.DamagedCache), storage.open_local(unfinished) as start:
                 shutil.copyfile(start, draft)
         try:
             with nullcontext() if on_s3 else Gate(segment.limits).passage():
@@ -101,7 +101,7 @@ def remembered(url: str, parse: Callable[[Path], T], selection: Selection, pause
     """Parse a file that never changes. Once it has parsed, it is kept in the cache and never asked for again."""
     kept = f"{selection.cache}/lists/{digest(url)}"
     if selection.cache and storage.exists(kept):
-        with storage.open_local(kept) as copy:
+        with suppress(seals.DamagedCache), storage.open_local(kept) as copy:
             return parse(copy)
     time.sleep(pause)
     with local_copy(File(url), selection.retry_seconds, first_contact=True) as copy:

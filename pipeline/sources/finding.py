@@ -22,7 +22,7 @@ from pipeline.readers.content import Content
 from pipeline.readers.context import Damage
 from pipeline.readers.inputs import File, Segment
 from pipeline.sources.selection import DATA_URL, Selection
-from pipeline.store import cache_entries, results
+from pipeline.store import results
 
 EARLIER_RUN = "written by an earlier run"
 BUCKET = "s3://commoncrawl"
@@ -58,7 +58,7 @@ class Finder:
 
     def __post_init__(self) -> None:
         own = (folder if addresses.is_s3(folder) else os.path.realpath(folder) for folder in self.own_folders)
-        self._is_cache = cache(cache_entries.is_cache)
+        self._is_cache = cache(_is_cache)
         self._all_own = self._own = tuple(_as_folder(folder) for folder in own)
 
     def find(self, source: str, typed: str = "") -> list[Found]:
@@ -256,3 +256,9 @@ def _is_path(line: str, folder: str) -> bool:
         or CRAWL_KEY.fullmatch(line)
         or formats.suffix_of(line) in formats.MANY_PAGES | formats.DOCUMENTS
     )
+
+
+def _is_cache(folder: str) -> bool:
+    from pipeline.store.cache_entries import is_cache  # Few runs meet a file that is named as a cache's are.
+
+    return is_cache(folder)

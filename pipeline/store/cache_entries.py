@@ -10,23 +10,23 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import pyarrow.parquet as pq
+
 from pipeline import addresses
 from pipeline.errors import UserError
-from pipeline.store import results, storage
-
-RUNS = "runs"
+from pipeline.store import results, s3, storage, tables
+from pipeline.store.results import RUNS
 
 OLD_STORED_RUN = "trail.json"
 """What earlier versions left beside their exports. It is only ever removed."""
 DRAFT_SECONDS = 24 * 3600
 """An unfinished file this old was left by a process that was killed."""
 _KEY, _SEGMENT = "[0-9a-f]{20}", "[0-9a-f]{32}"
-_DOWNLOAD = re.compile(rf"(downloads)/({_SEGMENT})(?:\.unfinished)?")
+_DOWNLOAD = re.compile(rf"(downloads)/({_SEGMENT})(?:\.unfinished)?(?:\.seal)?")
 _OF_A_SEGMENT = re.compile(rf"([\w-]+/{_KEY})/({_SEGMENT})(?:\.[a-z0-9-]+)*\.parquet")
 _OF_A_RUN = re.compile(rf"([\w-]+/{_KEY})(?:\.[\w-]+)*\.(?:parquet|json|pieces|arrow|npz)")
 _EXPORTED = re.compile(rf"({results.EXPORTS}/{_KEY})/(.+)")
 _DRAFT = re.compile(r"[\w/-]+/\.[^/]+\.[0-9a-f]{32}\.tmp")
-_STEM = re.compile(rf"[\w-]+/{_KEY}")
 
 
 class Entry(NamedTuple):
@@ -46,25 +46,16 @@ class Needs(NamedTuple):
     stems: set[str]
 
 
-def note_needs(cache: str, key: str, paths: Iterable[str], folders: Iterable[str], segments: Iterable[str]) -> None:
-    """Note what the run with a key needs: the files at some paths, and those of some segments in some folders."""
-    names = (path.removeprefix(f"{cache}/") for path in paths)
-    stems = {stem[0] for stem in map(_STEM.match, names) if stem and not stem[0].startswith("downloads/")}
-    needs = Needs(set(folders), set(segments), stems | {f"{RUNS}/{key}"})
-    with storage.writing(f"{cache}/{RUNS}/{key}.json") as draft:
-        draft.write_text(json.dumps(needs._asdict(), default=sorted))
-
-
 def is_cache(folder: str) -> bool:
     """Say whether a folder holds a run's note or, if it was cut off before that, a table with a tally."""
-    from pipeline.store import tables
-
     if next(_notes(folder), None):
         return True
     for name, _ in storage.walk(folder):
         if _OF_A_SEGMENT.fullmatch(name):
+            path = f"{folder}/{name}"
             try:
-                return bool(tables.read_note(f"{folder}/{name}", tables.TALLY))
+                with s3.opened(path) if addresses.is_s3(path) else open(path, "rb") as file:  # It may have no seal.
+                    return bool(pq.read_metadata(file).metadata[tables.TALLY.encode()])
             except (KeyError, TypeError, UserError, OSError, ValueError):
                 continue
     return False
@@ -92,7 +83,7 @@ def entries(cache: str, notes: Iterable[str]) -> Iterator[Entry]:
             yield Entry(name, size, any(found[1] in need.folders and found[2] in need.segments for need in needs))
         elif found := _OF_A_RUN.fullmatch(name) or _listed_export(cache, name):
             yield Entry(name, size, found[1] in stems)
-        elif re.fullmatch(f"lists/{_SEGMENT}", name):
+        elif re.fullmatch(rf"lists/{_SEGMENT}(?:\.seal)?", name):
             yield Entry(name, size, True)
         elif _DRAFT.fullmatch(name) and not addresses.is_s3(cache):
             yield Entry(name, size, _is_recent(f"{cache}/{name}"))

@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.errors import UserError
-from pipeline.store import storage
+from pipeline.store import seals, storage
 
 MEMORY = 1500
 """The megabytes that a worker keeps within, unless users say otherwise."""
@@ -25,27 +25,33 @@ _idle: dict[tuple[int, int, int], tuple[Any, Path]] = {}
 """A DuckDB that is kept for the next task of the same process, which then finds its memory ready."""
 
 
-def _start(memory: int, threads: int) -> tuple[Any, Path]:
-    """Return a new DuckDB, and the place of the folder that it spills to."""
+def opened(settings: dict[str, Any]) -> Any:
+    """Return a new DuckDB that downloads nothing, and ignores the machine's time zone and calendar."""
     import duckdb
 
+    engine = duckdb.connect(
+        config=settings | {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    )
+    return engine.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+
+
+def _start(memory: int, threads: int) -> tuple[Any, Path]:
+    """Return a new DuckDB, and the place of the folder that it spills to."""
     spill = Path(tempfile.gettempdir(), f"phrasemill-{uuid.uuid4().hex}")
     settings: dict[str, Any] = {
         "threads": threads,
         "memory_limit": f"{int(memory * DUCKDB_SHARE)}MB",
         "temp_directory": str(spill),
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
         # DuckDB takes an Arrow stream to be tiny, and would build a join's hash table from it.
         "disabled_optimizers": "join_order,build_side_probe_side",
         "arrow_large_buffer_size": True,
     }
-    return duckdb.connect(config=settings), spill
+    return opened(settings), spill
 
 
 @contextmanager
 def connect(memory: int = MEMORY, threads: int = 1) -> Iterator[Any]:
-    """Give an empty database that spills to disk past its memory limit, and downloads nothing."""
+    """Give an empty database that spills to disk past its memory limit."""
     import duckdb
 
     settings = os.getpid(), memory, threads
@@ -76,6 +82,8 @@ def viewing(views: Mapping[str, Sequence[str]], memory: int = MEMORY, threads: i
         files = {name: [stack.enter_context(storage.open_local(path)) for path in views[name]] for name in views}
         connection = stack.enter_context(connect(memory, threads))
         for name, paths in files.items():
+            for local, path in zip(paths, views[name], strict=True):
+                seals.check_table(local, path)  # It may be a copy in a results folder.
             connection.execute(f"CREATE VIEW {name} AS {parquet(paths)}")
         yield connection
 

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from pipeline import addresses
 from pipeline.errors import UserError
-from pipeline.store import s3, storage
+from pipeline.store import s3, seals, storage
 
 RUN, RANKED = "run.json", "all.parquet"
 TOOL = "phrasemill"
-EXPORTS, STORED_RUN = "exports", "tables.json"
+EXPORTS, RUNS, STORED_RUN = "exports", "runs", "tables.json"
 UNRECORDED: dict[str, Any] = {"given": {}, "phrase_rules": 1}
 """What holds for a run whose version did not yet write these entries."""
 CHECKS = "crc32"
@@ -45,12 +45,15 @@ class Export(NamedTuple):
         files, checks = {}, {}
         for name, path in self.files.items():
             files[name], checks[name] = _hashes(path)
-        write_run(self.place, {"hash": self.key, **run, "files": files, CHECKS: checks})
+        entries = {"tool": TOOL, "hash": self.key, **run, "files": files, CHECKS: checks}
+        storage.write_sealed_json(f"{self.place}/{RUN}", entries)
 
     def is_intact(self) -> bool:
-        """Say whether the files are as they were written. Any that is not is removed, so that it is made again."""
-        run = read_run(self.place) or {}
-        files, checks = run.get("files", {}), run.get(CHECKS, {})
+        """Say whether the files are as they were written, and remove any that is not. A broken seal raises."""
+        run = storage.read_sealed_json(f"{self.place}/{RUN}")
+        files, checks = run["files"], run[CHECKS]
+        if storage.exists(stored := f"{self.place}/{STORED_RUN}"):
+            storage.read_sealed_json(stored)
         changed = [
             path
             for name, path in self.files.items()
@@ -134,13 +137,11 @@ def _hashes(path: str) -> tuple[dict[str, Any], int]:
 
 def _read_through(path: str, take: Callable[[bytes], object]) -> tuple[int, int]:
     """Hand each block of a file to `take`, and return the file's size and CRC-32."""
-    from isal import isal_zlib
-
     size = check = 0
     with storage.open_local(path) as local, local.open("rb") as file:
         while block := file.read(BLOCK_BYTES):
             take(block)
-            size, check = size + len(block), isal_zlib.crc32(block, check)
+            size, check = size + len(block), seals.crc32(block, check)
     return size, check
 
 
@@ -172,9 +173,8 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
 
     All are copied before any takes an old one's place, so a full disk loses nothing.
     """
-    if (run := read_run(export.place)) is None:
-        raise ValueError(f"{export.place} has lost its {RUN}.")
-    checks = run.pop(CHECKS, {})
+    run = storage.read_sealed_json(f"{export.place}/{RUN}")
+    checks = run.pop(CHECKS)
     with _alone_in(out), ExitStack() as last, ExitStack() as copies:
         check_room(out, run["task"], export.files)
         earlier = (read_run(out) or {"files": {}})["files"]

@@ -1,20 +1,23 @@
-"""Every read and write of a target. A path is a string, local or `s3://`, and a file appears whole or not at all."""
+"""Every read and write of a target. A path is a string, local or `s3://`, and a file appears whole or not at all.
+
+The cache's tables and downloads are sealed as they are written, and reading a damaged one raises `DamagedCache`.
+"""
 
 import errno
 import json
 import os
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from pipeline.addresses import is_s3
-from pipeline.errors import Refused, UserError
-from pipeline.store import s3
+from pipeline.errors import Missing, Refused, UserError
+from pipeline.store import s3, seals
 
 
 class _Workspace(NamedTuple):
@@ -103,31 +106,37 @@ def check_writable(path: str, flag: str) -> None:
 @contextmanager
 def open_local(path: str) -> Iterator[Path]:
     """Give a local file with the content of `path`, for as long as the block lasts."""
-    if not is_s3(path := _nearest(path)):
-        yield Path(path)
-        return
-    with _scratch_file() as copy:
-        s3.download(path, copy)
-        yield copy
+    with ExitStack() as stack:
+        if is_s3(nearest := _nearest(path)):
+            s3.download(nearest, local := stack.enter_context(_scratch_file()))
+        else:
+            local = Path(nearest)
+        if seals.is_table(path):
+            seals.check_table(local, path)
+        elif seals.is_download(path) and not seals.is_trusted(local):
+            # One that 0.2.0 fetched has no seal, and is still of use.
+            with suppress(FileNotFoundError, Missing), open_local(path + seals.BESIDE) as seal:
+                if seal.read_bytes() != seals.of_file(local):
+                    raise seals.damaged(path)
+        yield local
 
 
 @contextmanager
-def seeking(path: str) -> Iterator[str | BinaryIO]:
-    """Give something to open for reading a few parts of a file. From S3, only those parts are fetched."""
-    if not is_s3(path := _nearest(path)):
-        yield path
+def seeking(path: str) -> Iterator[Any]:
+    """Give something to open for reading a few parts of a table. Only those parts are fetched and checked."""
+    if not is_s3(nearest := _nearest(path)) and seals.is_trusted(Path(nearest)):
+        yield nearest
         return
-    with s3.opened(path) as file:
-        yield file
+    with s3.opened(nearest) if is_s3(nearest) else open(nearest, "rb") as file:
+        yield seals.CheckedTable(file, path) if seals.is_table(path) else file
 
 
-@contextmanager
-def reading_part(path: str, offset: int, size: int) -> Iterator[Any]:
-    """Give a file that stands at the first of some bytes. From S3, only those bytes are fetched."""
-    path = _nearest(path)
-    with pa.BufferReader(s3.read_range(path, offset, size)) if is_s3(path) else pa.OSFile(path) as file:
-        file.seek(0 if is_s3(path) else offset)
-        yield file
+def read_frames(path: str, offset: int, size: int) -> Iterator[bytes]:
+    """Yield the `seals.framed` parts in some bytes of a file. From S3, only those bytes are fetched."""
+    nearest = _nearest(path)
+    with pa.BufferReader(s3.read_range(nearest, offset, size)) if is_s3(nearest) else pa.OSFile(nearest) as file:
+        file.seek(0 if is_s3(nearest) else offset)
+        yield from seals.frames(file, size, path)
 
 
 def read_json(path: str) -> Any:
@@ -135,10 +144,21 @@ def read_json(path: str) -> Any:
         return json.loads(local.read_bytes())
 
 
+def read_sealed_json(path: str) -> dict[str, Any]:
+    with open_local(path) as local:
+        return json.loads(seals.unsealed_json(local.read_bytes(), path))
+
+
+def write_sealed_json(path: str, entries: Mapping[str, Any]) -> None:
+    with writing(path) as draft:
+        draft.write_bytes(seals.sealed_json(json.dumps(entries).encode()))
+
+
 @contextmanager
 def writing(path: str) -> Iterator[Path]:
     """Give a local file to write. It becomes `path` when the block ends, and is removed if the block fails."""
     space = _workspaces.get(_stem(path))
+    is_kept = not (space and space.to_delete(path))
     with ExitStack() as stack:
         if not is_s3(path):
             final = Path(path)
@@ -146,7 +166,14 @@ def writing(path: str) -> Iterator[Path]:
             final = Path(space.scratch, uuid.uuid4().hex) if space else stack.enter_context(_scratch_file())
         with _drafting(final, path) as draft:
             yield draft
-        if is_s3(path) and not (space and space.to_delete(path)):
+            if seals.is_table(path):
+                seals.seal_table(draft)
+            elif seals.is_download(path) and is_kept:
+                with writing(path + seals.BESIDE) as seal:
+                    seal.write_bytes(seals.of_file(draft))
+        with suppress(FileNotFoundError):  # CleanCache may have been quicker.
+            seals.trust(final)
+        if is_s3(path) and is_kept:
             s3.upload(final, path)
     if space:
         space.written[path] = str(final)
@@ -179,6 +206,8 @@ def remove(path: str) -> None:
         s3.delete(path)
     else:
         Path(path).unlink(missing_ok=True)
+    if seals.is_download(path):
+        remove(path + seals.BESIDE)
 
 
 def walk(root: str) -> Iterator[tuple[str, int]]:

@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pipeline.errors import UserError
 from pipeline.store import storage
 from pipeline.store.memory import held
 from pipeline.tally import Tally
@@ -63,7 +62,6 @@ def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **optio
         "use_dictionary": [name for name in leaves if name.rpartition(".")[2] in REPETITIVE],
         "column_encoding": encodings,
         "write_statistics": sorted(INDEXED.intersection(leaves)),
-        "write_page_checksum": True,
         "write_batch_size": PAGE_ROWS,
         "max_rows_per_page": PAGE_ROWS,
     }
@@ -119,15 +117,9 @@ def write(
 
 @contextmanager
 def _opened(path: str, reach: Callable[[str], AbstractContextManager[Any]]) -> Iterator[pq.ParquetFile]:
-    with reach(path) as local:
-        try:
-            file = pq.ParquetFile(local, page_checksum_verification=True)
-        except pa.ArrowInvalid:
-            raise UserError(
-                f"{path} was damaged after it was written. Delete it, and run again to remake it."
-            ) from None
-        with file:
-            yield file
+    # To read ahead, Arrow's own threads would call a Python file, which can crash as Python exits.
+    with reach(path) as local, pq.ParquetFile(local, pre_buffer=False) as file:
+        yield file
 
 
 def row_group(file: pq.ParquetFile, group: int, columns: list[str] | None = None) -> pa.RecordBatch:

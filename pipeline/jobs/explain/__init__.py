@@ -6,7 +6,7 @@ from functools import partial
 
 from pipeline.jobs.base import MAIN_TASK, Job, export_plan
 from pipeline.jobs.phrases import PhraseRanking, TypedPhrase
-from pipeline.plan.steps import Plan, Step
+from pipeline.plan.steps import Plan, Step, is_sound, run_step
 from pipeline.store import results, storage
 
 EXPLANATION = "explanation.txt"
@@ -54,9 +54,11 @@ class ExplainPhrase(Job):
         return replace(ranking, headline=plan.headline, last=last, files=plan.files)
 
     def is_finished(self, plan: Plan) -> bool:
-        return plan.last is not None and plan.last.is_done()
+        return plan.last is not None and is_sound(plan.last)
 
     def finish(self, plan: Plan) -> list[str]:
+        if plan.last and not is_sound(plan.last):
+            run_step(plan.last)
         return []
 
     def outcome(self, plan: Plan) -> Iterable[str]:

@@ -32,7 +32,7 @@ ADVICE = "The cache lacks the work of that run. Give the run's flags, or its --c
 
 def explain_export(export: results.Export, phrase: str, place: str, cache: str) -> None:
     """Explain a run whose export lies at a place in the cache."""
-    _write(export, explain(phrase, storage.read_json(f"{place}/{results.RUN}"), Run.read(cache, place)))
+    _write(export, explain(phrase, storage.read_sealed_json(f"{place}/{results.RUN}"), Run.read(cache, place)))
 
 
 def explain_results(export: results.Export, phrase: str, out: str, cache: str) -> None:

@@ -12,7 +12,7 @@ from pipeline.plan.sizes import ScaleOptions
 from pipeline.plan.stages import ConfiguredStage
 from pipeline.plan.steps import Step, StoredFile, key_of, load_work
 from pipeline.readers.inputs import Segment
-from pipeline.store import storage
+from pipeline.store import seals, storage
 
 if TYPE_CHECKING:
     from pipeline.plan.lithops import Lithops
@@ -161,7 +161,10 @@ def _stage_steps(last: ConfiguredStage, segment: Segment, choosing: Step | None)
 
 def _are_dropped(duplicates: str, **arguments: Any) -> bool:
     """Until the duplicates are found, the code that reads them need not be imported."""
-    return storage.exists(duplicates) and load_work(f"{DUPLICATES}:are_dropped")(duplicates=duplicates, **arguments)
+    try:
+        return storage.exists(duplicates) and load_work(f"{DUPLICATES}:are_dropped")(duplicates=duplicates, **arguments)
+    except seals.DamagedCache:
+        return False
 
 
 def _gathering(cache: str, batches: tuple[Step, ...]) -> Step:
@@ -170,4 +173,5 @@ def _gathering(cache: str, batches: tuple[Step, ...]) -> Step:
     key = key_of(work, [step.key for step in batches])
     path = f"{cache}/batches/{key}.json"
     arguments = {"listings": [step.path for step in batches], "path": path}
-    return Step("GatherBatches", key, work, arguments, (StoredFile(path),), batches)
+    is_intact = partial(load_work(f"{BATCHES}:is_gathered"), **arguments)
+    return Step("GatherBatches", key, work, arguments, (StoredFile(path),), batches, is_intact=is_intact)

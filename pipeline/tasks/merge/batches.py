@@ -1,6 +1,5 @@
 """The work of a large run. A batch runs every stage for its segments, and combines their counts for the merge."""
 
-import json
 import posixpath
 from collections.abc import Sequence
 from itertools import accumulate
@@ -9,17 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pipeline import status
 from pipeline.errors import Refused, UserError, combined
 from pipeline.plan.stages import ConfiguredStage
-from pipeline.plan.steps import Step, run_missing
+from pipeline.plan.steps import Step, is_readable, run_missing
 from pipeline.readers.inputs import Segment
 from pipeline.sources.fetching import UNFINISHED
-from pipeline.store import storage, tables
+from pipeline.store import seals, storage, tables
 from pipeline.store.memory import held
 from pipeline.tally import Tally
 
 if TYPE_CHECKING:
     from pipeline.plan.lithops import Lithops
 
-KEPT_WITHOUT_TEXT = ".pages.parquet", UNFINISHED
+KEPT_WITHOUT_TEXT = ".pages.parquet", UNFINISHED, UNFINISHED + seals.BESIDE
 """--lean keeps the table that names the pages, and the start of a download that was refused."""
 
 
@@ -46,7 +45,8 @@ class Batch(NamedTuple):
         return f"{self.stem}.json"
 
     def has_pieces(self) -> bool:
-        return not self.parts or storage.size(self.pieces) == sum(storage.read_json(self.listing)["sizes"])
+        size = sum(storage.read_sealed_json(self.listing)["sizes"])
+        return not self.parts or (storage.size(self.pieces) == size and is_readable(self.pieces))
 
     def finished_steps(self, recounts: Sequence[Step]) -> list[Step]:
         """Return those of its segments' steps that are done. It runs the others itself."""
@@ -97,8 +97,7 @@ def mine_batch(batch: Batch, lean: bool, keep_counts: bool, threads: int, lithop
     paths = [final_counts(batch.last.table(each).path, batch.duplicates, each) for each in batch.segments]
     sizes = combine(paths, batch.first, batch.parts, batch.pieces, batch.with_text > 0) if batch.parts else []
     tally = tables.read_tallies(paths)
-    with storage.writing(batch.listing) as draft:
-        draft.write_text(json.dumps({"sizes": sizes, "tally": tally.to_json()}))
+    storage.write_sealed_json(batch.listing, {"sizes": sizes, "tally": tally.to_json()})
     held.release()
     for segment in () if keep_counts else batch.segments[batch.with_text :]:
         _remove_counts(batch.last, segment)
@@ -129,11 +128,20 @@ def _mine_here(calls: Sequence[tuple[Any, ...]]) -> None:
 
 def gather(listings: Sequence[str], path: str) -> str:
     """Note where each batch's pieces lie in its file, which is in the same folder."""
+    offsets, tally = _gathered(listings)
+    storage.write_sealed_json(path, {"offsets": offsets, "tally": tally.to_json()})
+    return str(tally)
+
+
+def is_gathered(listings: Sequence[str], path: str) -> bool:
+    """The pieces of a batch that was made again hold the same counts, but may take other room."""
+    return storage.read_sealed_json(path)["offsets"] == _gathered(listings)[0]
+
+
+def _gathered(listings: Sequence[str]) -> tuple[dict[str, list[int]], Tally]:
     tally, offsets = Tally(), {}
     for listing in listings:
-        described = storage.read_json(listing)
+        described = storage.read_sealed_json(listing)
         tally.add(Tally.from_json(described["tally"]))
         offsets[posixpath.basename(listing).removesuffix(".json")] = list(accumulate(described["sizes"], initial=0))
-    with storage.writing(path) as draft:
-        draft.write_text(json.dumps({"offsets": offsets, "tally": tally.to_json()}))
-    return str(tally)
+    return offsets, tally

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.store import storage, tables
+from pipeline.store import seals, storage, tables
 from pipeline.store.columns import as_array, as_numbers
 from pipeline.store.spill import Spill, rebatch
 from pipeline.tasks import schemas
@@ -16,11 +16,10 @@ from pipeline.tasks.chunk.spellings import with_key_hashes
 from pipeline.tasks.count import counts
 
 BYTES_AT_ONCE = 24 << 20
-SIZE_BYTES = 8
 
 
 class Piece(NamedTuple):
-    """Some bytes of a file. They hold pairs of Parquet tables, of counts and of their sources, each after its size."""
+    """Some bytes of a file. They hold pairs of Parquet tables, of counts and of their sources, each in a frame."""
 
     path: str
     offset: int
@@ -56,7 +55,7 @@ def combine(paths: Sequence[str], first_segment: int, parts: int, path: str, has
             for batch in rebatch(spill.read(part), BYTES_AT_ONCE):
                 rows, sources = counts.apart(batch) if has_text else _tightened(batch)
                 for table in _packed(rows.drop_columns(["bucket", "key_hash"]), not has_text), _packed(sources):
-                    output.writelines([len(table).to_bytes(SIZE_BYTES), table])
+                    output.writelines(seals.framed(table))
             ends.append(output.tell())
         return np.diff(ends).tolist()
 
@@ -64,12 +63,10 @@ def combine(paths: Sequence[str], first_segment: int, parts: int, path: str, has
 def read_piece(piece: Piece) -> Iterator[pa.RecordBatch]:
     """Yield a piece's counts. On S3 it takes one request."""
     if piece.size:
-        with storage.reading_part(piece.path, piece.offset, piece.size) as stored:
-            end = stored.tell() + piece.size
-            while stored.tell() < end:
-                rows = with_key_hashes(_unpacked(stored))
-                buckets = as_array(counts.bucket_of(as_numbers(rows["key_hash"])))
-                yield counts.nested(rows.add_column(0, counts.STORED.field("bucket"), buckets), _unpacked(stored))
+        stored = map(_unpacked, storage.read_frames(*piece))
+        for rows in map(with_key_hashes, stored):
+            buckets = as_array(counts.bucket_of(as_numbers(rows["key_hash"])))
+            yield counts.nested(rows.add_column(0, counts.STORED.field("bucket"), buckets), next(stored))
 
 
 def _tightened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
@@ -85,6 +82,5 @@ def _packed(batch: pa.RecordBatch, in_order: bool = False) -> pa.Buffer:
     return sink.getvalue()
 
 
-def _unpacked(stored: Any) -> pa.RecordBatch:
-    content = pa.BufferReader(stored.read_buffer(int.from_bytes(stored.read(SIZE_BYTES))))
-    return tables.row_group(pq.ParquetFile(content, page_checksum_verification=True), 0)
+def _unpacked(content: bytes) -> pa.RecordBatch:
+    return tables.row_group(pq.ParquetFile(pa.BufferReader(content), pre_buffer=False), 0)

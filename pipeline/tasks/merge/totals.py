@@ -75,7 +75,7 @@ def merge_part(
 def _read_pieces(gathered: str, part: int) -> tuple[Iterator[pa.RecordBatch], Tally]:
     from pipeline.tasks.merge import partitions
 
-    described, folder = storage.read_json(gathered), posixpath.dirname(gathered)
+    described, folder = storage.read_sealed_json(gathered), posixpath.dirname(gathered)
     pieces = [
         partitions.Piece(f"{folder}/{key}.pieces", offsets[part], offsets[part + 1] - offsets[part])
         for key, offsets in described["offsets"].items()

@@ -157,3 +157,11 @@ def test_intervals_and_periods_are_fields_as_they_print():
     frame = frame.assign(band=pd.cut([1, 9], [0, 5, 10]), period=pd.period_range("2020", periods=2, freq="Q"))
     assert phrasemill.rank(frame, where="band = '(5, 10]'").phrases["phrase"].tolist() == ["steel beam"]
     assert phrasemill.rank(frame, where="period = '2020Q1'").phrases["phrase"].tolist() == ["harbour crane"]
+
+
+@pytest.mark.parametrize("nothing", [None, "", [], (), iter([])])
+@pytest.mark.parametrize("function", ["rank", "keyphrases", "glossary"])
+def test_pages_that_are_named_but_missing_are_an_error_and_never_the_sample(function, nothing):
+    for keyword in "data", "texts":
+        with pytest.raises(phrasemill.UserError, match="The pages were given as"):
+            getattr(phrasemill, function)(**{keyword: nothing})

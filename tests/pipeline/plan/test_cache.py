@@ -166,7 +166,7 @@ def test_a_download_that_was_cut_in_the_cache_is_fetched_again(server):
     server.add_crawl([SAMPLE[0].read_bytes()])
     flags = {"crawl": CRAWL, "data_url": server.url, "cache": "cache"}
     pages = phrasemill.rank(**flags).run["pages_read"]
-    (download,) = Path("cache/downloads").iterdir()
+    (download,) = Path("cache/downloads").glob("?" * 32)
     download.write_bytes(download.read_bytes()[:5000])
     assert phrasemill.keywords(**flags, keywords="coffee").run["pages_read"] == pages
 

@@ -8,7 +8,12 @@ import phrasemill
 import pytest
 
 from pipeline.errors import UserError
+from pipeline.jobs.base import job_class
+from pipeline.slices.choose_pages import fields_read, holds
 from pipeline.slices.condition import parse
+from pipeline.slices.page_fields import PageFields
+from pipeline.slices.steps import FieldSteps
+from pipeline.tally import Tally
 from tests.pipeline.readers.builders import as_json_lines, parquet_of, record, saved
 
 THINGS = ["battery life", "touch screen", "phone case", "charging cable", "volume knob", "carry strap"]
@@ -160,3 +165,89 @@ def test_a_date_in_a_condition_may_be_in_words_and_is_never_compared_with_text(t
     for where, cause in ("sent > '03/04/2020'", "ambiguous"), ("due > '2020-01-01'", "text such as 'pending'"):
         with pytest.raises(UserError, match=cause):
             counts(source, where=where)
+
+
+PLANS = """date,plan,version,stars,sent,paid,text
+2024-03-01 09:00,hourly,3.1,3,1 March 2024 08:00,yes,The wine list is short.
+2024-03-01 23:30,monthly,3.10,4,N/A,no,We bought a garden hose.
+2024-03-02 01:00,second class,3.9,N/A,1 March 2024 23:00,,We thanked the taxi driver.
+"""
+CHOSEN = {
+    "date = '2024-03-01' AND plan = 'hourly'": [1],
+    "date <= '2024-03-01' AND plan != 'second class'": [1, 2],
+    "date <= '2024-03-01' AND plan NOT LIKE '%member%' AND plan != '12:30'": [1, 2],
+    "date <= '2024-03-01' AND date > '2024-03-01 12:00'": [2],
+    "date = '2024-03-01' AND hour(date) = 23": [2],
+    "date = '2024-03-01' AND date::TIME < '10:00' AND strftime(date, '%H') = '09'": [1],
+    "date IN ('1 March 2024')": [1, 2],
+    "date IN ['1 March 2024']": [1, 2],
+    "date IN ('2 March 2024', '1 March 2024 9:00 am')": [1, 3],
+    "date NOT IN ('02.03.2024', '2024-03-01 09:00')": [2],
+    "date BETWEEN '2024-03-01 12:00' AND 'March 2, 2024'": [2, 3],
+    "date NOT BETWEEN '29/02/2024' AND '1 March 2024'": [3],
+    "'1 March 2024' >= date": [1, 2],
+    "date = DATE '1 March 2024'": [1, 2],
+    "date + 1 = '2 March 2024'": [1, 2],
+    "date = '2024' AND date <= 'March 2024' AND date = '2024-03' AND date > 2023": [1, 2, 3],
+    "date = '45352'": [1, 2],
+    "date > '1709337600'": [3],
+    "date = '2024-03-01T23:30:00-08:00'": [2],
+    "date >= to_timestamp(1709337600)": [3],
+    "date >= TIMESTAMPTZ '2024-03-02 02:00:00+02'": [3],
+    "date > DATE '2024-03-01' + INTERVAL 10 HOUR": [2, 3],
+    "date > DATE '2024-03-01' + INTERVAL '10 hours'": [2, 3],
+    "date > DATE '2024-02-29' + INTERVAL '1 day'": [3],
+    "date > strptime('1.3.2024 10', '%d.%m.%Y %H')": [2, 3],
+    "date > strptime('1.3.2024', '%d.%m.%Y')": [3],
+    "date_trunc('hour', date) = '2024-03-01 23:00'": [2],
+    "date_diff('hour', sent, date) = 2": [3],
+    "date_diff('day', '1 March 2024', date) = 1": [3],
+    "date = sent": [1],
+    "sent = '1 Mar 2024' AND sent != 'pending'": [1, 3],
+    "coalesce(sent, date) = '1 March 2024'": [1, 2, 3],
+    "sent LIKE '1 March%'": [1, 3],
+    "version = '3.10'": [2],
+    "version != '3.10'": [1, 3],
+    "version IN ('3.10')": [2],
+    "version IN ('3.10', 3.9)": [2, 3],
+    "version LIKE '%0' AND version < 3.5": [2],
+    "CAST(version AS VARCHAR) = '3.10'": [2],
+    "coalesce(version, '') = '3.10'": [2],
+    "CASE version WHEN '3.10' THEN true END": [2],
+    "version = 3.10": [1, 2],
+    "version > '3.10'": [3],
+    "stars > '3.5'": [2],
+    "stars + 1 = '4'": [1],
+    "stars = 'N/A' AND stars IS NULL": [3],
+    "left(plan, stars) = 'mont'": [2],
+    "paid = 'true' OR paid = 'maybe'": [1],
+    "NOT paid": [2],
+}
+
+
+@pytest.fixture(scope="module")
+def plans(tmp_path_factory):
+    """The fields of PLANS, as a run reads them."""
+    folder = tmp_path_factory.mktemp("plans")
+    job = job_class("PhraseRanking")(source=str(saved(folder, "a.csv", PLANS)), cache=str(folder / "cache"))
+    [segment] = job.sources.segments
+    names = ["plan", "version", "stars", "sent", "paid"]
+    step = FieldSteps([segment], job.cache, False, False).step("Read", "read", "pipeline.slices:read", names, {})
+    [path] = fields_read(step.arguments["fields"], [segment])
+    return PageFields(path, segment), segment
+
+
+@pytest.mark.parametrize("where", CHOSEN)
+def test_each_comparison_takes_a_field_in_the_form_that_suits_it(plans, where):
+    met = holds(parse(where), *plans, Tally())
+    assert [row for row, is_met in enumerate(met, 1) if is_met] == CHOSEN[where]
+
+
+def test_the_order_of_dates_also_settles_one_in_the_condition(tmp_path):
+    source = saved(tmp_path, "a.csv", PLANS)
+    assert counts(source, where="date = '02/03/2024'", date_order="dmy") == {"taxi driver": 1}
+
+
+def test_the_machines_time_zone_changes_nothing(luigi, tmp_path):
+    flags = "--source", saved(tmp_path, "a.csv", PLANS), "--where", "date >= to_timestamp(1709337600)"
+    assert list(luigi(*flags, env={"TZ": "America/Los_Angeles"}).counts("phrases.csv")) == ["taxi driver"]

@@ -86,7 +86,7 @@ def test_a_download_that_arrives_corrupt_is_fetched_afresh_by_the_next_run(crawl
     _, bad = server.add_crawl([crawl_file(0), crawl_file(1)])
     server.faults[bad] = [Refuse(200, FORBIDDEN)]
     assert f"{bad} is a web server's reply" in crawl(fails=True).said
-    assert len(cached(tmp_path, "downloads")) == 1
+    assert [name.partition(".")[2] for name in sorted(cached(tmp_path, "downloads"))] == ["", "seal"]
     assert sorted(name.partition(".")[2] for name in cached(tmp_path, "english")) == ["pages.parquet", "parquet"]
     assert crawl().counts("phrases.csv")["harbour crane"] == (2, 2, 2)
     assert len(server.asked_for(".wet.gz")) == 3
