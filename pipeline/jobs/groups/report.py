@@ -69,8 +69,12 @@ def in_report(report: Report, grouped: Grouped, run: Run) -> Report:
 
 
 def summed_up(grouped: Grouped) -> dict[str, Any]:
-    """Return the first rows of the latest or largest groups, and of each kind of trend."""
-    rows = grouped.leaders.select(["group", "group_pages", "phrase"]).to_pylist()
+    """Return the first rows of the latest or largest groups, and of each kind of trend.
+
+    A fragment, which is mostly used inside longer phrases as "Jeb" is, would only repeat those.
+    """
+    rows = grouped.leaders.select(["group", "group_pages", "phrase", "is_fragment"]).to_pylist()
+    rows = [row for row in rows if not row["is_fragment"]]
     groups = [
         {"group": name, "pages": pages, "typical": [row["phrase"] for row in islice(own, SUMMED_UP_ROWS)]}
         for (name, pages), own in groupby(rows, itemgetter("group", "group_pages"))
@@ -78,7 +82,8 @@ def summed_up(grouped: Grouped) -> dict[str, Any]:
     if len(groups) > SUMMED_UP_GROUPS and not grouped.by.period:
         groups.sort(key=itemgetter("pages"))
         groups = groups[: -SUMMED_UP_GROUPS - 1 : -1]
-    trends = grouped.trends.select(["trend", "phrase"]).to_pylist() if grouped.trends else []
+    trends = grouped.trends.select(["trend", "phrase", "is_fragment"]).to_pylist() if grouped.trends else []
+    trends.sort(key=itemgetter("is_fragment"))
     of_kind = {kind: [row["phrase"] for row in trends if row["trend"] == kind] for kind in KINDS_OF_TREND}
     return {
         "by": grouped.by.noun,

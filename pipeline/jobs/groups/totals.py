@@ -46,7 +46,7 @@ TRY_CAST(name AS DOUBLE), regexp_replace(regexp_replace(lower(name), '\d+', '000
 TOTALS = """
 CREATE TABLE ranked_items AS
 SELECT rank * 4 + list_position(['phrase', 'name', 'noun', 'item'], kind) % 4 AS item, phrase, kind, key,
-    {uses} AS count, {passes} AS passes
+    4 * ranked.count < {uses} AS is_fragment, {uses} AS count, {passes} AS passes
 FROM ranked;
 
 -- If a key has two rows, as Apple and apple do, its uses as a name go to one. Otherwise its only row gets all.
@@ -98,12 +98,13 @@ WITH sized AS (
     LEFT JOIN (SELECT number, sum(least(votes, pages_alone)) AS held FROM totals GROUP BY number) USING (number)
 ),
 paired AS (
-    SELECT number, name, group_pages, size, rest, item, phrase, kind, key, example, items.votes AS all_votes,
+    SELECT number, name, group_pages, size, rest, item, phrase, kind, key, is_fragment, example,
+        items.votes AS all_votes,
         coalesce(totals.count, 0) AS count, coalesce(totals.pages, 0) AS pages, coalesce(totals.votes, 0) AS votes
     FROM {pairs} WHERE passes
 )
 SELECT name AS "group", phrase, kind, {z} AS z, count, pages, round(pages / group_pages, 6) AS share, key,
-    number, group_pages, example
+    number, group_pages, example, is_fragment
 FROM paired ORDER BY number, z DESC, count DESC, item
 """
 FOUND = "totals JOIN items USING (item) JOIN sized USING (number)"

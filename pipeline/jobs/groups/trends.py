@@ -33,7 +33,7 @@ FOUND = required(
 WORDED = """
 CREATE TABLE trends AS
 SELECT phrase, kind, trend, round(z, 3) AS z, peaks.name AS peak, firsts.name AS first_seen, items.count, key,
-    example, found.item
+    example, found.item, is_fragment
 FROM totals JOIN found ON totals.item = found.item AND totals.number = found.peak JOIN items ON items.item = found.item
 JOIN groups peaks ON peaks.number = peak JOIN groups firsts ON firsts.number = first
 """

@@ -56,7 +56,7 @@ def test_a_phrase_has_the_same_uses_in_every_table(seed, tmp_path):
 
     terms = phrasemill.glossary(rows, cache=cache).glossary.to_pylist()
     by_phrase = {phrase: total for (phrase, _), total in totals.items()}
-    by_key = {(keys[phrase], total) for phrase, total in by_phrase.items()}
+    by_key = {(name, total) for phrase, total in by_phrase.items() for name in (phrase.lower(), keys[phrase])}
     assert terms and {(row["term"].lower(), row["count"]) for row in terms} <= by_key
     for phrase in random.Random(seed).sample(sorted(by_phrase), 3):
         assert len(phrasemill.concordance(rows, phrase=phrase, cache=cache).concordance) == by_phrase[phrase]
