@@ -11,7 +11,7 @@ from pipeline.plan import steps
 from pipeline.plan.stages import ConfiguredStage, download_path
 from pipeline.readers.inputs import Segment, short_key
 from pipeline.slices.comparisons import WRITTEN, Fitting
-from pipeline.slices.condition import TOO_DEEP, Condition, confined
+from pipeline.slices.condition import Condition, confined
 from pipeline.slices.field_types import Typed
 from pipeline.slices.page_fields import PageFields, check_known
 from pipeline.store import database, storage, tables
@@ -72,8 +72,6 @@ def holds(condition: Condition, found: PageFields, segment: Segment, tally: Tall
             met[connection.execute(f'SELECT "row" FROM pages WHERE {sql}').fetchnumpy()["row"]] = True
         except duckdb.Error as error:
             raise _explained(error, typed, segment) from None
-        except RecursionError:
-            raise UserError(TOO_DEEP) from None
     return met
 
 

@@ -26,7 +26,6 @@ _FUNCTIONS = """
 KINDS, FUNCTIONS = frozenset(_KINDS.split()), frozenset(_FUNCTIONS.split())
 """Only what is listed may be used, since DuckDB also has functions that read files, settings and the clock."""
 _EXAMPLE = "\"rating <= 2 AND date >= '2013-01-01'\""
-TOO_DEEP = "--where is nested too deeply. Use IN for a long list of values."
 
 Node = dict[str, Any]
 """An expression in DuckDB's syntax tree."""
@@ -42,10 +41,15 @@ class Condition:
 @contextmanager
 def confined() -> Iterator[Any]:
     """Give a DuckDB that can reach no file and load no extension."""
+    import duckdb
+
     limits = {"enable_external_access": False, "threads": 1, "memory_limit": "500MB", "temp_directory": ""}
     with opened(limits) as connection:
         connection.execute("SET lock_configuration = true")
-        yield connection
+        try:
+            yield connection
+        except (RecursionError, duckdb.SerializationException):
+            raise UserError("--where is nested too deeply. Use IN for a long list of values.") from None
 
 
 def parse(text: str) -> Condition:
@@ -53,10 +57,7 @@ def parse(text: str) -> Condition:
     if len(text) > LONGEST or "\0" in text:
         raise UserError(f"--where takes up to {LONGEST:,} characters of SQL.")
     with confined() as connection:
-        try:
-            tree = expression(connection, text)
-        except RecursionError:
-            raise UserError(TOO_DEEP) from None
+        tree = expression(connection, text)
         fields: dict[str, str] = {}
         for node in nodes(tree):
             _check(node)

@@ -147,6 +147,7 @@ def test_a_condition_that_does_not_fit_the_pages_is_explained(tmp_path, where, m
         "length(repeat(a, 1000000000)) > 1",
         "a = ?",
         "a = ",
+        pytest.param("NOT " * 300 + "a", id="too deep"),
     ],
 )
 def test_a_condition_can_read_nothing_but_the_fields(where):
