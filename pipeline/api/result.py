@@ -43,6 +43,7 @@ class Result:
         self.work: dict[str, bytes] = {}
         """The files of its cache, if that was temporary."""
         self._contents: dict[str, bytes] = {}
+        self._review = results.read_start(f"{folder}/{results.REVIEW}") if run["task"] == "Glossary" else None
         for name, file in run["files"].items():
             if in_memory or (file["bytes"] <= EAGER_BYTES and storage.exists(f"{folder}/{name}")):
                 self._contents[name] = results.read_start(f"{folder}/{name}")
@@ -65,10 +66,16 @@ class Result:
         return pa.concat_tables(pq.ParquetFile(_reader(self._content(file))).read() for file in files)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the files that the command would have written in `--out`."""
+        """Write the files that the command would have written in `--out`. A glossary's review is never replaced."""
         out = storage.folder(os.fspath(folder))
         with results.unpacked({name: self._content(name) for name in self.run["files"]}, self.run) as export:
-            results.publish(out, export, self.run.get("cache", ""))
+            results.publish(out, export, self.run.get("cache", ""), lambda _: self._save_review(out))
+
+    def _save_review(self, out: str) -> None:
+        if self._review is not None:
+            from pipeline.jobs.glossary.reviews import hand_over
+
+            hand_over(self._review, out)
 
     def on_disk(self, spare_folder: str) -> str:
         """Return a folder that holds the run."""

@@ -121,9 +121,13 @@ class Job(abc.ABC):
         held.release()
         cache = "" if self.values.get("is_cache_temporary") else self.cache
         arguments = {"out": self.out, "export": plan.last.arguments["export"], "cache": cache}
+        arguments["before_replacing"] = self.before_replacing
         kept = steps.run_step(Step(self.name, "", "pipeline.store.results:publish", arguments, (), (plan.last,)))
         plan.note_needs()  # The cache may have been cleaned since the run began.
         return [f"a file had been changed since its run. It is kept as {name}." for name in kept]
+
+    def before_replacing(self, export: results.Export) -> None:  # noqa: B027
+        """Keep whatever must outlive the files in `--out`, or raise `UserError` to leave them as they are."""
 
     def run_here(self) -> Plan:
         """Do the whole job in this process."""

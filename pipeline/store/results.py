@@ -16,6 +16,8 @@ from pipeline.errors import UserError
 from pipeline.store import s3, seals, storage
 
 RUN, RANKED = "run.json", "all.parquet"
+REVIEW = "review.json"
+"""The record of a glossary's review. It outlives every run, so no run.json lists it."""
 TOOL = "phrasemill"
 EXPORTS, RUNS, STORED_RUN = "exports", "runs", "tables.json"
 UNRECORDED: dict[str, Any] = {"given": {}, "phrase_rules": 1}
@@ -101,13 +103,14 @@ def written_in(folder: str) -> set[str]:
     """Return the names in a local folder that a run wrote, or kept because they were edited."""
     if (run := read_run(folder)) is None:
         return set()
-    return {RUN, *_with_folders(run.get("files", ())), *fnmatch.filter(os.listdir(folder), f"*.edited-{'?' * 8}.*")}
+    kept = fnmatch.filter(os.listdir(folder), f"*.edited-{'?' * 8}.*")
+    return {RUN, *_with_folders(run.get("files", ())), *kept, *[REVIEW] * (run.get("task") == "Glossary")}
 
 
 def read_finished(folder: str, task: str, required: bool) -> dict[str, Any] | None:
     """Return the run.json of a task's finished run. If there is none and one is `required`, tell the user."""
     run = read_run(folder)
-    if run is not None and run.get("task") == task:
+    if run is not None and run.get("task") == task and "unfinished" not in run:
         return UNRECORDED | run
     if required:
         raise UserError(f"{folder} holds no finished run of {task}. Name the folder that was that run's --out.")
@@ -168,7 +171,7 @@ def _with_folders(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(each for name in names for each in (name.partition("/")[0], name)))
 
 
-def publish(out: str, export: Export, cache: str) -> list[str]:
+def publish(out: str, export: Export, cache: str, before_replacing: Callable[[Export], None]) -> list[str]:
     """Replace the files of an earlier run with an export's. Return the names under which edited ones were kept.
 
     All are copied before any takes an old one's place, so a full disk loses nothing.
@@ -187,9 +190,10 @@ def publish(out: str, export: Export, cache: str) -> list[str]:
                 found = _read_through(source, copy.write)
             if found != (run["files"][name]["bytes"], checks.get(name)):
                 raise ValueError(f"{source} has changed since it was written.")
+        before_replacing(export)
         kept += _keep_edited(out, earlier, run["files"])
         # Claim the names first, so that a run killed between two files can be run again.
-        write_run(out, {"unfinished": True, "files": run["files"] | earlier})
+        write_run(out, {"task": run["task"], "unfinished": True, "files": run["files"] | earlier})
         for name in earlier.keys() - export.files.keys():
             if _lies_inside(name) and storage.exists(f"{out}/{name}"):
                 storage.remove(f"{out}/{name}")

@@ -1,14 +1,16 @@
 """`Glossary`: one list of terms with their acronyms and definitions, to be reviewed and handed over."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 from nlp.names.use_bits import TYPES
 from pipeline.export.layout import Layout
-from pipeline.jobs.glossary.columns import ACRONYMS, COLUMNS, CSV, REJECTED_CSV, TBX, WORKBOOK
+from pipeline.jobs.glossary.columns import ACRONYMS, COLUMNS, CSV, REJECTED_CSV, TBX, WORKBOOK, Review
 from pipeline.jobs.phrases import PhraseTables
 from pipeline.options import flag
 from pipeline.slices.filters import RowFilter
+from pipeline.store.results import REVIEW, Export
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,18 @@ class Glossary(PhraseTables):
 
     def not_pages(self) -> list[str]:
         """A reviewed glossary that was put among the documents is not one of them."""
-        return [*super().not_pages(), *filter(None, [self[GlossaryOptions].reviewed])]
+        return [*super().not_pages(), f"{self.out}/{REVIEW}", *filter(None, [self[GlossaryOptions].reviewed])]
 
-    def export_settings(self) -> dict[str, Any]:
+    @cached_property
+    def review(self) -> Review | None:
         from pipeline.jobs.glossary.reviews import gather
 
-        return {"review": gather(self[GlossaryOptions].reviewed, self.out, self.name)}
+        return gather(self[GlossaryOptions].reviewed, self.out).review()
+
+    def export_settings(self) -> dict[str, Any]:
+        return {"review": self.review}
+
+    def before_replacing(self, export: Export) -> None:
+        from pipeline.jobs.glossary.reviews import record
+
+        record(self[GlossaryOptions].reviewed, self.out, self.review, export)

@@ -30,6 +30,8 @@ class Entry:
     acronyms: list[str] = field(default_factory=list)
     status: str = CANDIDATE
     reviewed: Row | None = None
+    id: str = ""
+    """Its id in the review, if it has been reviewed."""
     count: int = 0
     pages: int = 0
     definition: str = ""

@@ -14,9 +14,8 @@ from nlp.english.lexicon import possible_keys
 from pipeline.export.evidence import add_evidence
 from pipeline.export.long_forms import believed, senses_of
 from pipeline.jobs.glossary import columns, rounds
-from pipeline.jobs.glossary.columns import ACRONYM_COLUMNS, COLUMNS, STATUSES, Row
+from pipeline.jobs.glossary.columns import ACRONYM_COLUMNS, COLUMNS, STAMP, STATUSES, Review, Row
 from pipeline.jobs.glossary.entries import Entry, RankedRows, key_of, ranked_entries
-from pipeline.jobs.glossary.reviews import OFFERED, Review
 from pipeline.jobs.glossary.tbx import write_tbx
 from pipeline.jobs.glossary.uses import add_uses
 from pipeline.jobs.glossary.workbook import write_workbook
@@ -52,8 +51,9 @@ class GlossaryExport(TableExport):
         add_uses(list(read), shown, ranked_rows, self.run)
         self._add_examples([entry for entry in listed if entry.rows])
 
-        names = [*COLUMNS, *(self.review.columns if self.review else ())]
-        rows, out = [list(map(rounds.row_of, entries)) for entries in (listed, rejected)]
+        names = [*COLUMNS, *(self.review.columns if self.review else ()), STAMP]
+        stamped = list(rounds.rows_of([*listed, *rejected], self.review))
+        rows, out = stamped[: len(listed)], stamped[len(listed) :]
         acronyms = _acronyms(senses, ranked)
         csv_files.write_csv(files[columns.CSV], [table := _table(rows, names)], names)
         csv_files.write_csv(files[columns.REJECTED_CSV], [_table(out, names)], names)
@@ -63,14 +63,12 @@ class GlossaryExport(TableExport):
 
         described = self._described(rows, out, len(acronyms))
         write_report(files[REPORT], described, _report(table.select(COLUMNS), acronyms))
-        ours = [entry.cells() for entry in (*listed, *rejected) if entry.reviewed is None]
-        offered = {*map(columns.fingerprint, ours), *(self.review.offered if self.review else ())}
-        self.export.finish(described | {OFFERED: " ".join(sorted(offered))})
+        self.export.finish(described)
 
     def _ranked_rows(self, senses: Sequence[Sense]) -> pa.Table:
         """Return the best rows that pass the filters, and those of every acronym, reviewed term and user's term."""
         named = [form for sense in senses for form in (sense.short, *sense.forms)]
-        for row in self.review.rows if self.review else ():
+        for row in self.review.rows.values() if self.review else ():
             named += [
                 row["term"],
                 *(each for name in ("variants", "acronym") for each in columns.parts(row.get(name, ""))),
@@ -109,7 +107,7 @@ class GlossaryExport(TableExport):
             statuses = Counter(row["status"] for row in (*rows, *rejected))
             described["review"] = {status: statuses.pop(status, 0) for status in STATUSES}
             counted = ", ".join(f"{count:,} {status}" for status, count in described["review"].items())
-            described["notes"].append(f"after the review in {' and '.join(self.review.files)}: {counted}.")
+            described["notes"].append(f"after the review: {counted}.")
             if statuses:
                 unknown = ", ".join(repr(status[:30]) for status in sorted(statuses)[:5])
                 described["notes"].append(f"terms with another status ({unknown}) were kept as they are.")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.jobs.glossary.columns import ACCEPTED, COLUMNS, REJECTED, STATUSES, Row
+from pipeline.jobs.glossary.columns import ACCEPTED, COLUMNS, REJECTED, STAMP, STATUSES, Row
 from pipeline.readers.content import Content
 from pipeline.readers.context import Damage
 from pipeline.readers.fields import plain
@@ -48,8 +48,23 @@ def read(path: str, shown: str) -> list[Sheet]:
     except Damage as fault:
         raise UserError(f"{shown} {fault.cause.replace('{place}', 'some row')}. {fault.cure}.") from None
     except OSError as error:
-        raise UserError(f"{shown} cannot be read ({error.strerror}). Close it, and run again.") from None
+        raise unreadable(shown, error) from None
     return sheets
+
+
+def unreadable(shown: str, error: OSError) -> UserError:
+    return UserError(f"{shown} cannot be read ({error.strerror}). Close it, and run again.")
+
+
+def written_rows(path: str) -> list[Row]:
+    """Return the rows of a CSV file that is as we wrote it, whatever its size."""
+    with storage.open_local(path) as local, local.open(encoding="utf-8-sig", newline="") as file:
+        names, *rows = map(_unguarded, csv.reader(file))
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _unguarded(cells: Iterable[str]) -> list[str]:
+    return [_GUARDED.sub(r"\1\2\3", cell) for cell in cells]
 
 
 def _is_term(cell: str) -> bool:
@@ -77,10 +92,10 @@ def _delimited(content: Content) -> Iterator[tuple[Header, Iterable[Sequence[str
         text = content.whole_text().rstrip("\x1a")
         reader = csv.reader(io.StringIO(text), delimiter=header.separator, skipinitialspace=True, strict=True)
         try:
-            rows = [[_GUARDED.sub(r"\1\2\3", cell) for cell in row] for row in reader]
+            rows = list(map(_unguarded, reader))
         except csv.Error as error:
             raise Damage(f"is not valid CSV at line {reader.line_num} ({error})", _SAVE) from None
-        yield header, rows[header.row + 1 :]
+        yield header._replace(names=_unguarded(header.names)), rows[header.row + 1 :]
 
 
 def _sheet(header: Header, below: Iterable[Sequence[str]]) -> Sheet:
@@ -89,13 +104,14 @@ def _sheet(header: Header, below: Iterable[Sequence[str]]) -> Sheet:
     headings += [""] * (max(map(len, lines), default=0) - len(headings))
     names: dict[str, int] = {}
     for number, heading in enumerate(headings):
-        name = plain(heading) if plain(heading) in COLUMNS else heading
+        name = plain(heading) if plain(heading) in (*COLUMNS, STAMP) else heading
         if name in ("term", "status") and name in names:
             raise Damage(f"has two columns headed {name!r}", "Rename one")
         if name or any(cells[number] for cells in lines if cells[number:]):
             names[name if name and name not in names else f"{name or 'column'} {number + 1}"] = number
     rows = [{name: cells[number] if cells[number:] else "" for name, number in names.items()} for cells in lines]
-    rows = [row for row in rows if any(row.values()) and (plain(row["term"]), plain(row.get("status", ""))) != _HEAD]
+    rows = [row for row in rows if any(cell for name, cell in row.items() if name != STAMP)]
+    rows = [row for row in rows if (plain(row["term"]), plain(row.get("status", ""))) != _HEAD]
     return Sheet(list(names), [row | {"status": _status(row.get("status", ""))} for row in rows])
 
 

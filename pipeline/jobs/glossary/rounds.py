@@ -1,10 +1,9 @@
 """Make a round's rows from the terms that were found and from what reviewers have done."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from pipeline.jobs.glossary.columns import CANDIDATE, COLUMNS, NEW, REJECTED, Row, parts
+from pipeline.jobs.glossary.columns import CANDIDATE, NEW, REJECTED, STAMP, Review, Row, new_id, parts, stamp_of
 from pipeline.jobs.glossary.entries import Entry, key_of
-from pipeline.jobs.glossary.reviews import Review
 
 
 def chosen(
@@ -12,17 +11,19 @@ def chosen(
 ) -> tuple[list[Entry], list[Entry]]:
     """Return the entries to list, and the rejected ones. Reviewed ones and the keys `always` need no rank."""
     by_key = {key: entry for entry in reversed(ranked) for key in entry.keys}
+    by_term = {entry.term: entry for entry in reversed(ranked)}  # "AIDS" and "aid" have one key.
+    by_id = {new_id(entry.term, ()): entry for entry in reversed(ranked)}
     added = []
-    for row in review.rows if review else ():
-        entry = by_key.get(key_of(row["term"]))
-        # A term that was put in other words, with the old ones among its variants, is still that entry.
-        entry = entry or next(
-            (by_key[key] for key in map(key_of, parts(row.get("variants", ""))) if key in by_key), None
-        )
+    # Where two rows name one entry, it goes to the one that was offered for it.
+    for term_id, row in sorted(review.rows.items() if review else (), key=lambda each: _is_renamed(*each)):
         spellings = [row["term"], *parts(row.get("variants", ""))]
-        if entry is None or entry.reviewed is not None:
+        # A term that was put in other words is still that entry.
+        found = by_term.get(row["term"]), *(by_key.get(key_of(each)) for each in spellings), by_id.get(term_id)
+        entry = next((each for each in found if each and each.reviewed is None), None)
+        if entry is None:
             added.append(entry := Entry(row["term"], "", [], acronyms=parts(row.get("acronym", ""))))
-        entry.reviewed, entry.spellings = row, [*entry.spellings, *spellings]
+        entry.id, entry.reviewed = term_id, row | {"status": row.get("status") or CANDIDATE}
+        entry.spellings = [*entry.spellings, *spellings]
     if review:
         seen = set(map(key_of, review.seen))
         for entry in ranked:
@@ -41,9 +42,14 @@ def chosen(
     return listed, rejected
 
 
-def row_of(entry: Entry) -> Row:
-    """Return an entry's cells. A reviewed row keeps all but its count, and one that a reviewer began is filled in."""
-    row, reviewed = entry.cells(), entry.reviewed or {}
-    was_ours = bool(reviewed.get("kind"))  # Then an empty cell was left so, or emptied, on purpose.
-    kept = {name: cell for name, cell in reviewed.items() if name != "count" and (cell or was_ours)}
-    return {name: row.get(name, "") for name in COLUMNS} | kept
+def _is_renamed(term_id: str, row: Row) -> bool:
+    return term_id != new_id(row["term"], ())
+
+
+def rows_of(entries: Sequence[Entry], review: Review | None) -> Iterator[Row]:
+    """Yield each entry's cells, with its stamp. A reviewed row keeps all but its count."""
+    taken, revisions = (set(review.rows), review.revisions) if review else (set(), {})
+    for entry in entries:
+        row = entry.cells() | (entry.reviewed or {})
+        taken.add(term_id := entry.id or new_id(entry.term, taken))
+        yield row | {STAMP: stamp_of(term_id, revisions.get(term_id, 0), row)}

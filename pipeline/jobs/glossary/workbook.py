@@ -5,7 +5,7 @@ from datetime import datetime
 
 import xlsxwriter
 
-from pipeline.jobs.glossary.columns import ACCEPTED, NEW, REJECTED, STATUSES, Row
+from pipeline.jobs.glossary.columns import ACCEPTED, NEW, REJECTED, STAMP, STATUSES, Row
 from pipeline.store import storage
 
 WIDTHS = {"term": 30, "kind": 9, "acronym": 12, "variants": 22, "definition": 60, "example": 60, "page": 26}
@@ -27,7 +27,8 @@ def write_workbook(path: str, sheets: Mapping[str, Sequence[Row]], columns: Sequ
         for title, rows in sheets.items():
             sheet = book.add_worksheet(title)
             for column, name in enumerate(columns):
-                sheet.set_column(column, column, WIDTHS.get(name, OWN_WIDTH), number if name == "count" else text)
+                style = number if name == "count" else text
+                sheet.set_column(column, column, WIDTHS.get(name, OWN_WIDTH), style, {"hidden": name == STAMP})
                 sheet.write_string(0, column, name, heading)
             for line, row in enumerate(rows, 1):
                 for column, name in enumerate(columns):

@@ -65,7 +65,7 @@ def test_an_acronym_and_its_long_form_are_one_entry():
     rows = run()
     assert (rows["write-ahead log"]["acronym"], rows["write-ahead log"]["count"]) == ("WAL", 5)
     assert "WAL" not in rows
-    assert list(read_csv("out/glossary.csv")[0]) == list(COLUMNS)
+    assert list(read_csv("out/glossary.csv")[0]) == [*COLUMNS, "review_stamp"]
 
 
 def test_an_acronym_keeps_both_meanings_each_with_its_own_uses():
@@ -123,7 +123,8 @@ def test_text_with_no_terms_gives_empty_files():
 def test_the_workbook_is_ready_to_review():
     rows = run()
     sheet = openpyxl.load_workbook("out/glossary.xlsx").active
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", f"A1:I{len(rows) + 1}")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", f"A1:J{len(rows) + 1}")
+    assert sheet.column_dimensions["J"].hidden
     assert sheet.column_dimensions["E"].width > 4 * sheet.column_dimensions["H"].width
     (statuses,) = sheet.data_validations.dataValidation
     assert statuses.formula1 == '"accepted,rejected,candidate,new"'
