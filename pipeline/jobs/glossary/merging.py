@@ -62,7 +62,7 @@ def merge(ledger: Ledger, rows: Sequence[Returned], file: str, may_be_older: boo
                 continue
             edit.applied = True
         if edit.applied:
-            if not term.has_work():
+            if not (term.has_work() or term.edits[revision_in(row.stamp) :]):
                 term.base = term.row = row.bases[0]
             term.row = term.row | {edit.column: edit.value}
         term.edits.append(edit)

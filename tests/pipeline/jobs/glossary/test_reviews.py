@@ -58,6 +58,13 @@ def test_nor_does_the_twin_that_was_only_saved(edited, twin):
     assert decided(run(reviewed=twin)) == {PUMP: "rejected"}
 
 
+def test_an_undone_decision_does_not_return_with_an_edit_of_another_cell():
+    edit(BOOK, {PUMP: ACCEPT})
+    run()
+    edit(BOOK, {PUMP: UNDO | {"note": "ask"}})
+    assert [(row["status"], row["note"]) for row in run(top=0).values()] == [("candidate", "ask")]
+
+
 def test_a_later_edit_in_the_same_file_wins():
     edit("mine.csv", {TANK: ACCEPT}, CSV)
     for number, status in enumerate(["accepted", "rejected", "accepted", "candidate"]):
