@@ -33,6 +33,12 @@ _SECRET_NAME = re.compile(
 )
 _RANDOM = re.compile(r"(?=[^0-9]*+[0-9])(?=[^a-zA-Z]*+[a-zA-Z]).*?[0-9a-zA-Z]{24}")
 """A run of letters and digits that is too long for a word. Whatever its name, it may be a key."""
+_LINK = re.compile(r"://|\w\.[a-z]{2,}+(:\d++)?\\?[/?#]|(\d|localhost)(:\d++)?/|\A\W*/", re.I)
+"""A scheme, a host or a path, which tells a link in a text from other words with signs in them."""
+_BEFORE_USER = re.compile(r"(?<=:)(?=//)|(?<=\A[(\[“‘'`])")
+_BETWEEN_LINKS = re.compile(r'([\s<>"]|\]\()')
+"""The last is in Markdown's `[link](link)`."""
+_AFTER_LINK = ".,;:!?)]}'`*”’…"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NEEDS_CARE = re.compile(r"[\x00-\x1f\x7f-\x9f@=]")
 
@@ -129,6 +135,19 @@ def safe_name(name: str) -> str:
         # The hash keeps two long names apart.
         return f"{safe[: LONGEST_NAME - 9]}…{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
     return safe
+
+
+def safe_links(text: str) -> str:
+    """Return a text whose links have lost what `safe_name` takes from an address."""
+    return "".join(map(_safe_link, _BETWEEN_LINKS.split(text))) if "=" in text or "@" in text else text
+
+
+def _safe_link(word: str) -> str:
+    link = word.rstrip(_AFTER_LINK)
+    if not _LINK.search(link):
+        return word
+    without_users = "".join(_USER.sub(r"\g<scheme>", part) for part in _BEFORE_USER.split(link))
+    return _without_secrets(without_users) + word[len(link) :]
 
 
 def _without_secrets(address: str) -> str:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nlp.arrays.texts import Texts
+from pipeline.addresses import safe_links
 from pipeline.store.columns import as_batch, as_column, as_mask, as_texts, joined, strings, whole
 
 BATCH_BYTES = 4 << 20
@@ -135,6 +136,20 @@ def edited(texts: Texts, chosen: NDArray[np.bool_], edit: Callable[[int, bytes],
     if not pieces:
         return texts
     return Texts.view(b"".join([*pieces, data[at : texts.offsets[-1]]]), np.append(0, sizes.cumsum()))
+
+
+def without_secrets(texts: Texts) -> tuple[Texts, int]:
+    """Apply `safe_links` to the links in some texts, and count those that it changed."""
+    from nlp.arrays.spans import links_with_values  # A run with nothing to do imports no kernel.
+
+    if not len(links := links_with_values(texts)):
+        return texts, 0
+    # Each link becomes a text of its own, between the stretches that stay as they are.
+    cuts = np.union1d(texts.offsets, links)
+    is_link = np.isin(cuts[:-1], links[:, 0])
+    pieces = edited(Texts(texts.data, cuts), is_link, lambda _, link: safe_links(link.decode()).encode())
+    changed = np.count_nonzero(np.diff(pieces.offsets) != np.diff(cuts))
+    return Texts(pieces.data, pieces.offsets[cuts.searchsorted(texts.offsets)]), int(changed)
 
 
 def files(table: pa.Table | pa.RecordBatch, labels: Sequence[str]) -> pa.LargeStringArray:

@@ -1,15 +1,16 @@
-"""Hash or copy many spans of bytes at once. A hash is the same on every machine."""
+"""Find, hash or copy many spans of bytes at once. A hash is the same on every machine."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import eight_bytes, helper, kernel, next_byte, vectors
+from nlp.arrays.compiled import HIGH_BITS, LOW_BITS, eight_bytes, first_marked, helper, kernel, next_byte, vectors
 from nlp.arrays.grouping import MIXER, firsts_of
 from nlp.arrays.texts import Texts, read_only
 
 EIGHT = np.uint64(8)
 FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 LINE_FEED, SPACE, BLOCK, AHEAD = 10, 32, 8, 12
+EQUALS, AT_SIGN, COLON, QUESTION, HASH, SEMICOLON, LESS, GREATER, QUOTE = b'=@:?#;<>"'
 SHORT = 4 * BLOCK
 """Most spans are no longer. So many bytes are copied whatever the length, which spares a mispredicted branch."""
 
@@ -126,3 +127,44 @@ def _copy(
 def _find_spaces(data: NDArray[np.uint8], offsets: NDArray[np.int64], found: NDArray[np.bool_]) -> None:
     for text in range(len(found)):
         found[text] = next_byte(data, offsets[text], offsets[text + 1], SPACE) < offsets[text + 1]
+
+
+def links_with_values(texts: Texts) -> NDArray[np.int64]:
+    """Return the start and end of each word that may be a link with a parameter (`?a=`) or a password (`:b@`)."""
+    spans = np.empty((len(texts.data) // 1024 + 16, 2), np.int64)
+    while (count := _find_links(texts.data, texts.offsets, spans)) > len(spans):
+        spans = np.empty((count, 2), np.int64)
+    return spans[:count]
+
+
+@helper
+def _is_in_link(byte: int) -> bool:
+    return byte > SPACE and byte not in (LESS, GREATER, QUOTE)
+
+
+@kernel
+def _find_links(data: NDArray[np.uint8], offsets: NDArray[np.int64], spans: NDArray[np.int64]) -> int:
+    """Return how many there are, also if `spans` has no room for all."""
+    count = 0
+    for text in range(len(offsets) - 1):
+        at, end = offsets[text], offsets[text + 1]
+        while at < end:
+            block = eight_bytes(data, at)
+            equals, at_signs = block ^ LOW_BITS * np.uint64(EQUALS), block ^ LOW_BITS * np.uint64(AT_SIGN)
+            marks = ((equals - LOW_BITS) & ~equals | (at_signs - LOW_BITS) & ~at_signs) & HIGH_BITS
+            if not marks:
+                at += 8
+                continue
+            at += first_marked(marks)
+            while offsets[text] < at < end and _is_in_link(data[at - 1]):
+                at -= 1
+            start, in_query, after_colon, has_value = at, False, False, False
+            while at < end and _is_in_link(data[at]):
+                in_query |= data[at] in (QUESTION, HASH, SEMICOLON)
+                after_colon |= data[at] == COLON
+                has_value |= (in_query and data[at] == EQUALS) or (after_colon and data[at] == AT_SIGN)
+                at += 1
+            if has_value and count < len(spans):
+                spans[count, 0], spans[count, 1] = start, at
+            count += has_value
+    return count

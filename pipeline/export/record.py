@@ -147,6 +147,8 @@ def _losses(tally: Tally) -> Iterator[str]:
     if (foreign := drops.get("paragraphs", Counter()).total()) > NOTICEABLE * totals["lines_read"]:
         yield f"{counted(foreign, 'foreign paragraph')} left out of mixed documents. --detector none keeps them."
     for reason, count in drops.get("pages", {}).items():
+        if reason.startswith("a hidden "):
+            yield f"{counted(count, reason.removeprefix('a '))} left out. --include-hidden reads what is hidden."
         if reason.startswith("over "):
             yield f"{counted(count, 'page')} left out as {reason}. Split such a page, or save it as a text file."
 

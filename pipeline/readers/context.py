@@ -18,6 +18,7 @@ OVERSIZE = f"over {PAGE_BYTES >> 20} MiB"
 
 NOT_TEXT = "not text"
 CODE = "code in a document"
+HIDDEN_TEXT = "hidden text"
 OTHER_MEDIA = "neither HTML nor plain text"
 FETCH_AGAIN = "Download or copy it again"
 NAME_IT = "Name the right one with"

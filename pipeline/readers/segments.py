@@ -23,13 +23,14 @@ from pipeline.readers.context import NAME_IT, OVERSIZE, PAGE_BYTES, Damage, Docu
 from pipeline.readers.formats import read_file
 from pipeline.readers.inputs import File, Segment
 from pipeline.store import storage
-from pipeline.store.columns import as_batch, as_mask
+from pipeline.store.columns import as_batch, as_column, as_mask, as_texts
 from pipeline.tally import UNREAD_PROSE, Tally
 
 Opener = Callable[[], IO[bytes]]
 CARRIAGE_RETURN, ESCAPE = b"\r\x1b"
 _COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*[mK]")
 """The ANSI colour codes that a pasted terminal log has."""
+SECRET = "the secret of a link"
 MANY_ROWS, MANY_BYTES = 100, 1 << 17
 """Fewer rows than this, with less text than this, are quicker to take one by one than by column."""
 
@@ -162,14 +163,28 @@ def read_pages(
     segment: Segment, fetched: str | None, tally: Tally, english_only: bool, **options: Any
 ) -> Iterator[pages.Page]:
     """Give the text of each page of a segment. The arguments are those of `read_segment`."""
-    return as_pages(read_documents(segment, fetched, tally, english_only, **options), tally)
+    return as_pages(read_documents(segment, fetched, tally, english_only, **options), tally, segment.include_hidden)
 
 
-def as_pages(documents: Iterable[Document], tally: Tally) -> Iterator[pages.Page]:
+def as_pages(documents: Iterable[Document], tally: Tally, include_hidden: bool = False) -> Iterator[pages.Page]:
     """Give the text of each document that has any."""
+    for page in _pages(documents, tally, include_hidden):
+        yield page if include_hidden else page._replace(text=safe_text(page.text, tally))
+
+
+def _pages(documents: Iterable[Document], tally: Tally, include_hidden: bool) -> Iterator[pages.Page]:
     for document in documents:
-        if text := _text(document.content, document.is_html, tally):
+        if text := _text(document.content, document.is_html, tally, include_hidden):
             yield as_page(document, text)
+
+
+def safe_text(text: bytes, tally: Tally) -> bytes:
+    """Return a text without the secrets of its links."""
+    if b"=" not in text and b"@" not in text:
+        return text
+    safe, count = pages.without_secrets(Texts.of_bytes([text]))
+    tally.drop("blocks", SECRET, count)
+    return safe.data.tobytes() if count else text
 
 
 def as_page(document: Document, text: bytes) -> pages.Page:
@@ -186,36 +201,47 @@ def batch_of_rows(rows: Rows) -> pa.RecordBatch:
     return as_batch(pages.PAGES, *columns, crawled)
 
 
-def as_batches(found: Iterable[Document | Rows], tally: Tally) -> Iterator[pa.RecordBatch]:
+def as_batches(
+    found: Iterable[Document | Rows], tally: Tally, include_hidden: bool = False
+) -> Iterator[pa.RecordBatch]:
     """Give the same pages as `as_pages`, in batches, with no object for each row or record."""
-    return pages.filled(_batches(found, tally))
+    batches = pages.filled(_batches(found, tally, include_hidden))
+    return batches if include_hidden else safe_batches(batches, tally)
 
 
-def _batches(found: Iterable[Document | Rows], tally: Tally) -> Iterator[pa.RecordBatch]:
+def safe_batches(batches: Iterable[pa.RecordBatch], tally: Tally) -> Iterator[pa.RecordBatch]:
+    """Give pages without the secrets of their links."""
+    for batch in batches:
+        texts, count = pages.without_secrets(as_texts(batch["text"]))
+        tally.drop("blocks", SECRET, count)
+        yield batch.set_column(batch.schema.get_field_index("text"), "text", as_column(texts)) if count else batch
+
+
+def _batches(found: Iterable[Document | Rows], tally: Tally, include_hidden: bool) -> Iterator[pa.RecordBatch]:
     for are_many, run in groupby(found, _are_many):
         if are_many:
-            yield from filter(len, (_batch(rows, tally) for rows in run if isinstance(rows, Rows)))
+            yield from filter(len, (_batch(rows, tally, include_hidden) for rows in run if isinstance(rows, Rows)))
         else:
-            yield from pages.batches(as_pages(one_by_one(run), tally))
+            yield from pages.batches(_pages(one_by_one(run), tally, include_hidden))
 
 
 def _are_many(found: Document | Rows) -> bool:
     return isinstance(found, Rows) and (len(found.numbers) >= MANY_ROWS or len(found.contents.data) >= MANY_BYTES)
 
 
-def _batch(rows: Rows, tally: Tally) -> pa.RecordBatch:
+def _batch(rows: Rows, tally: Tally, include_hidden: bool) -> pa.RecordBatch:
     """Apply `_text` to the rows that it could change or drop."""
     texts, sizes = rows.contents, np.diff(rows.contents.offsets)
     chosen = rows.is_html | (sizes == 0) | (sizes > PAGE_BYTES)
     chosen[sizes > 0] |= texts.data[texts.offsets[:-1][sizes > 0]] <= ord(" ")
     for byte in CARRIAGE_RETURN, ESCAPE:
         chosen |= pages.holding(texts, texts.data == byte)
-    texts = pages.edited(texts, chosen, lambda row, content: _text(content, rows.is_html[row], tally))
+    texts = pages.edited(texts, chosen, lambda row, content: _text(content, rows.is_html[row], tally, include_hidden))
     batch, has_text = batch_of_rows(rows._replace(contents=texts)), np.diff(texts.offsets) > 0
     return batch if has_text.all() else batch.filter(as_mask(has_text))
 
 
-def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
+def _text(content: bytes, is_html: bool, tally: Tally, include_hidden: bool) -> bytes:
     """Return a page's lines, or count why it has none."""
     if len(content) > PAGE_BYTES:
         tally.drop("pages", OVERSIZE)
@@ -223,7 +249,7 @@ def _text(content: bytes, is_html: bool, tally: Tally) -> bytes:
     if is_html:
         from pipeline.readers.prose import html
 
-        content = html.to_text(content)
+        content = html.to_text(content if include_hidden else html.visible(content, tally))
     if ESCAPE in content:
         content = _COLOUR_CODE.sub(b"", content)
     if not content or content.isspace():

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline import pages
-from pipeline.addresses import safe_name, site_of
+from pipeline.addresses import safe_links, safe_name, site_of
 from pipeline.errors import UserError
 from pipeline.pages import PAGES
 from pipeline.plan.stages import StageContext
@@ -75,7 +75,7 @@ def _with_own(
 def _safe(value: str) -> str:
     """A field may hold an address, whose secrets must stay out of the cache too."""
     value = value.strip()
-    return safe_name(value) if "://" in value[:12] and " " not in value else value
+    return safe_name(value) if "://" in value[:12] and " " not in value else safe_links(value)
 
 
 def known_fields(paths: Iterable[str]) -> list[str]:

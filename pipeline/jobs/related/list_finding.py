@@ -27,7 +27,9 @@ _BREAK_BEFORE_NO_BULLET = re.compile(f"\n(?!{BULLET})".encode())
 
 def read_lists(context: StageContext, detector: str) -> Batches:
     """Keep the English pages, with each list of their HTML as one more line."""
-    found = with_list_lines(one_by_one(context.contents(english_only=True)), context.tally)
+    found = with_list_lines(
+        one_by_one(context.contents(english_only=True)), context.tally, context.segment.include_hidden
+    )
     return store_pages(context, keep_english(pages.batches(found), detector, context.tally))
 
 
@@ -36,14 +38,14 @@ def search(context: StageContext) -> None:
     store_occurrences(context, find_lists(incoming_pages(context)))
 
 
-def with_list_lines(documents: Iterable[Document], tally: Tally) -> Iterator[Page]:
+def with_list_lines(documents: Iterable[Document], tally: Tally, include_hidden: bool = False) -> Iterator[Page]:
     """Yield each page's text and, after it, a line of bullets for each list in its HTML."""
     for document in documents:
-        for page in as_pages([document], tally):
+        for page in as_pages([document], tally, include_hidden):
             if document.is_html:
                 from pipeline.readers.prose.html_lists import lists_of
 
-                lists = (items for items in lists_of(document.content) if len(items) > 1)
+                lists = (items for items in lists_of(document.content, include_hidden) if len(items) > 1)
                 lines = (" ".join(f"{BULLET} {item}" for item in items).encode() for items in lists)
                 # The markup says where lists begin and end, so blank lines keep short lines from being read as one.
                 parted = _BREAK_BEFORE_NO_BULLET.sub(b"\n\n", page.text)

@@ -1,9 +1,10 @@
 """The prose of a LaTeX file, as one page. No macro is expanded, and `\\input` is not followed."""
 
+import io
 import logging
 import re
 from collections.abc import Iterator
-from functools import partial
+from typing import IO
 
 from pylatexenc import latexwalker
 from pylatexenc.latex2text import EnvironmentTextSpec, LatexNodes2Text, MacroTextSpec, SpecialsTextSpec
@@ -52,8 +53,7 @@ logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # It warns of every mac
 
 
 def read(content: Content, context: ReadContext) -> Iterator[Document]:
-    source = content.whole_text()
-    text, blocks = confined.run(partial(_prose, source), len(source))
+    text, blocks = confined.run(_prose, io.BytesIO(utf8(content.whole_text())))
     context.tally.drop("blocks", CODE, blocks)
     yield Document(None, utf8(text))
 
@@ -64,8 +64,8 @@ class _Converter(LatexNodes2Text):
         return "…"
 
 
-def _prose(source: str) -> tuple[str, int]:
-    source, blocks = _NO_PROSE.subn("\n\n", source)
+def _prose(stream: IO[bytes]) -> tuple[str, int]:
+    source, blocks = _NO_PROSE.subn("\n\n", stream.read().decode())
     body = _BODY.search(source)
     syntax, texts = latexwalker.get_default_latex_context_db(), default_texts()
     syntax.add_context_category(

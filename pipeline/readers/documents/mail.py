@@ -11,7 +11,7 @@ from functools import partial
 
 from pipeline.readers.content import Content, html_as_utf8, utf8
 from pipeline.readers.context import OVERSIZE, RECORD_BYTES, Damage, Document, ReadContext
-from pipeline.readers.documents import quoted_replies
+from pipeline.readers.documents import quoted_replies, signatures
 from pipeline.readers.formats import MBOX_OPENING, mailbox
 from pipeline.readers.prose.wrapping import unwrap
 
@@ -59,10 +59,13 @@ def _page(message: Message, context: ReadContext) -> Document:
 
 
 def _texts(part: Message, context: ReadContext) -> list[str]:
-    """The text of each part that is shown. Of alternatives, the first with any text is taken: plain before HTML."""
+    """The text of each part that is shown. Of alternatives, the first with any text is taken: most often plain."""
     kind = part.get_content_type()
     if part.get_content_maintype() == "multipart" and part.is_multipart():
-        texts = (_texts(child, context) for child in part.get_payload() if isinstance(child, Message))
+        children = [child for child in part.get_payload() if isinstance(child, Message)]
+        if kind == "multipart/alternative":
+            children.sort(key=_marks_signature, reverse=True)
+        texts = (_texts(child, context) for child in children)
         return next(filter(any, texts), []) if kind == "multipart/alternative" else [t for some in texts for t in some]
     if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
         context.tally.drop("blocks", "an attachment of an e-mail")
@@ -71,8 +74,14 @@ def _texts(part: Message, context: ReadContext) -> list[str]:
     assert isinstance(payload, bytes)
     data = html_as_utf8(payload, f"{kind}; charset={part.get_content_charset('')}")
     if kind == "text/html":
-        return [quoted_replies.text_of_html(data)]
+        return [quoted_replies.text_of_html(data, context)]
     text = data.decode().replace("\r\n", "\n")
     if str(part.get_param("format")).lower() == "flowed":
         text = _FLOWED.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
     return [text.strip()]
+
+
+def _marks_signature(part: Message) -> bool:
+    """Only HTML says where a signature starts, so it is then read in place of the plain text."""
+    pages = (each.get_payload(decode=True) for each in part.walk() if each.get_content_type() == "text/html")
+    return any(signatures.MARK.search(page) for page in pages if isinstance(page, bytes))

@@ -1,8 +1,8 @@
-"""A PowerPoint file: a page for each slide, with its tables, diagrams and speaker's notes."""
+"""A PowerPoint file: a page for each slide, with its tables and diagrams. Its speaker's notes are another."""
 
 import posixpath
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pipeline.readers import zips
 from pipeline.readers.content import Content
@@ -22,10 +22,33 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
         in_order = dict.fromkeys(slides[link] for slide in listed for link in slide.values() if link in slides)
         seen: set[str] = set()  # Or a small file could have one large part read for each of many slides.
         for number, slide in enumerate(in_order, 1):
-            linked = dict.fromkeys([slide, *_links(archive, slide, "/diagramData", "/notesSlide").values()])
-            texts = [_text(xml_parts.parsed(archive, name)) for name in linked if name not in seen]
-            seen.update(linked)
-            yield Document(None, "\n".join(filter(None, texts)).encode(), place=f", slide {number}")
+            root, place = xml_parts.parsed(archive, slide), f", slide {number}"
+            if root.get("show") in ("0", "false") and not context.include_hidden:
+                context.drop_page("a hidden slide")
+                continue
+            xml_parts.remove(root, "Fallback")
+            xml_parts.clear_hidden(_hidden_shapes(root), context)
+            shown = {link for diagram in root.iter("{*}relIds") for link in diagram.values()}
+            diagrams = [name for link, name in _links(archive, slide, "/diagramData").items() if link in shown]
+            text = "\n".join(filter(None, [_text(root), *_texts(archive, diagrams, seen)]))
+            yield Document(None, text.encode(), place=place)
+            for notes in _texts(archive, _links(archive, slide, "/notesSlide").values(), seen):
+                if context.include_hidden:
+                    yield Document(None, notes.encode(), place=f"{place}, speaker's notes")
+                else:
+                    context.tally.drop("blocks", "speaker's notes")
+
+
+def _hidden_shapes(root: Element) -> Iterator[Element]:
+    marks = (mark for mark in root.iter("{*}cNvPr") if mark.get("hidden") in ("1", "true"))
+    return (shape for mark in marks for shape in mark.iterfind("../.."))
+
+
+def _texts(archive: zipfile.ZipFile, names: Iterable[str], seen: set[str]) -> Iterator[str]:
+    for name in names:
+        if name not in seen:
+            seen.add(name)
+            yield from filter(None, [_text(xml_parts.parsed(archive, name))])
 
 
 def _links(archive: zipfile.ZipFile, origin: str, *kinds: str) -> dict[str, str]:

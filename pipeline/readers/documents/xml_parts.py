@@ -2,6 +2,7 @@
 
 import posixpath
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from pipeline.readers import zips
-from pipeline.readers.context import Damage
+from pipeline.readers.context import HIDDEN_TEXT, Damage, ReadContext
 from pipeline.readers.prose import superscripts
 
 MOST_TAGS = 3_000_000
@@ -44,6 +45,26 @@ def linked(origin: str, link: str) -> str:
 
 def remove(root: Element, *names: str) -> None:
     etree.strip_elements(root, *(f"{{*}}{name}" for name in names), with_tail=False)
+
+
+def clear_hidden(elements: Iterable[Element], context: ReadContext) -> None:
+    """Empty some elements and count those with text, unless hidden text is asked for."""
+    for element in [] if context.include_hidden else list(elements):
+        context.tally.drop("blocks", HIDDEN_TEXT, any(map(str.strip, element.itertext())))
+        for inner in list(element.iter()):  # One of these may be listed too, and must not count again.
+            inner.clear(keep_tail=inner is element)
+
+
+def inherited(own: Mapping[str, bool], parents: Mapping[str, str]) -> set[str]:
+    """Return the styles that have a property, given the value of those that set it and the parent of each."""
+    children = defaultdict(list)
+    for style, parent in parents.items():
+        if style not in own:
+            children[parent].append(style)
+    found = [style for style, value in own.items() if value]
+    for style in found:
+        found += children.pop(style, ())
+    return set(found)
 
 
 def mark_raised(elements: Iterable[Element]) -> None:

@@ -1,19 +1,22 @@
 """From HTML to lines, by the rules that Common Crawl makes its WET files with, but with a tab between cells."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
 from html import unescape
 from itertools import islice
 
 from pipeline.readers.content import Content, html_as_utf8
-from pipeline.readers.context import OVERSIZE, PAGE_BYTES, Document, ReadContext
+from pipeline.readers.context import HIDDEN_TEXT, OVERSIZE, PAGE_BYTES, Document, ReadContext
 from pipeline.readers.prose import html_tags, superscripts
 from pipeline.readers.streams import BUFFER_BYTES
+from pipeline.tally import Tally
 
 _ENTITY = re.compile(rb"&#?\w{1,32};?")
 _BOILERPLATE = re.compile(rb"<(?:nav|header|footer|aside|script|form)[\s>]", re.IGNORECASE)
 _LINK = re.compile(rb"<a\s[^<>]{0,200}href=(?![\"']?#)", re.IGNORECASE)
+_START_TAG = re.compile(rb"(<[a-zA-Z][\w:-]*+)(\s[^<>]*+)")
+_CLASS_OR_ID = re.compile(rb"""\s(?:class|id)=("[^"]*"|'[^']*'|\S+)""", re.IGNORECASE)
 MENU_LINKS = 2
 
 
@@ -32,6 +35,23 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
 def _shows_site(html: bytes) -> bool:
     """Whether a page has the tags of a site's boilerplate. One that a word processor saved has none."""
     return bool(_BOILERPLATE.search(html)) or len(list(islice(_LINK.finditer(html), MENU_LINKS))) == MENU_LINKS
+
+
+def visible(html: bytes, tally: Tally) -> bytes:
+    """Return a page without its hidden elements."""
+    shown, count = html_tags.without_hidden(html)
+    tally.drop("blocks", HIDDEN_TEXT, count)
+    return shown
+
+
+def hiding(html: bytes, names: Set[bytes]) -> bytes:
+    """Mark as hidden the elements that have one of some classes or ids."""
+
+    def marked(tag: re.Match[bytes]) -> bytes:
+        own = b" ".join(_CLASS_OR_ID.findall(tag[2])).translate(None, b"\"'").split()
+        return tag[0] if names.isdisjoint(own) else b"%b hidden%b" % tag.groups()
+
+    return _START_TAG.sub(marked, html) if names else html
 
 
 def to_text(html: bytes) -> bytes:

@@ -6,7 +6,7 @@ Lines need no tree. Building one takes a parser longer than all of this, and qua
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.compiled import helper, kernel, signed
+from nlp.arrays.compiled import helper, kernel, next_byte, signed
 from pipeline.readers.prose import superscripts
 
 _BREAKING = """
@@ -41,6 +41,39 @@ _ROLES = (
 _TAGS = np.array(sorted((_number(name), role) for name, role in _ROLES.items()), np.int64)
 SCRIPT = _number("script")
 
+INLINE, BLOCK, CELL, ROW, ROW_GROUP, TABLE, TEMPLATE, RANK = range(8)
+"""An element's rank. As in libxml2, an end tag closes no element of a higher rank than its own."""
+VOID, UNREAD, ENDS_PARAGRAPH, ENDS_OWN_KIND, LIST, ITEM, ROOT = (8 << bit for bit in range(7))
+_BLOCKS = """
+    address article aside blockquote center details dialog div fieldset figcaption figure footer form h1 header hgroup
+    main nav p pre section summary
+"""
+_NESTING = {
+    "area base br col embed img input link meta param source track wbr": VOID,
+    " ".join([*UNSEEN, "textarea", "title"]): UNREAD,
+    "html head body": ROOT,
+    "a button option optgroup rt": ENDS_OWN_KIND,
+    "hr": VOID | ENDS_PARAGRAPH,
+    _BLOCKS: BLOCK | ENDS_PARAGRAPH,
+    "ul ol dl menu": BLOCK | ENDS_PARAGRAPH | LIST,
+    "li dd": BLOCK | ENDS_PARAGRAPH | ENDS_OWN_KIND | ITEM,
+    "td caption colgroup": CELL,
+    "tr": ROW,
+    "tbody": ROW_GROUP,
+    "table": TABLE | ENDS_PARAGRAPH,
+    "template": TEMPLATE,
+}
+_KINDS = np.array(sorted((_number(name), kind) for names, kind in _NESTING.items() for name in names.split()), np.int64)
+_ALIKE = dict.fromkeys(["h2", "h3", "h4", "h5", "h6"], "h1") | {"dt": "dd", "th": "td", "rp": "rt"}
+_ALIKE |= {"thead": "tbody", "tfoot": "tbody"}
+_FAMILIES = np.array(sorted((_number(name), _number(other)) for name, other in _ALIKE.items()), np.int64)
+"""Elements that close one another."""
+DEEPEST = 512
+"""Browsers nest no deeper."""
+PARAGRAPH, HIDDEN, STYLE, DISPLAY, NONE = map(_number, ["p", "hidden", "style", "display", "none"])
+VISIBILITY, COLLAPSE, UNTIL = map(_number, ["visibility", "collapse", "until"])
+COLON, SEMICOLON = b":;"
+
 Bytes = NDArray[np.uint8]
 
 
@@ -49,6 +82,13 @@ def stripped(html: bytes) -> tuple[bytes, bool]:
     text = np.empty(len(html), np.uint8)
     size, has_raised = _strip(np.frombuffer(html, np.uint8), _TAGS, text)
     return text[:size].tobytes(), has_raised
+
+
+def without_hidden(html: bytes) -> tuple[bytes, int]:
+    """Cut out the elements that are templates, or that their attributes hide, and count those that hold text."""
+    shown, stack = np.empty(len(html), np.uint8), np.empty((DEEPEST, 2), np.int64)
+    size, count = _cut_hidden(np.frombuffer(html, np.uint8), _KINDS, _FAMILIES, stack, shown)
+    return shown[:size].tobytes() if size < len(html) else html, count
 
 
 def tidied(text: bytes) -> bytes:
@@ -201,3 +241,127 @@ def _tidy(text: Bytes, tidy: Bytes) -> int:
         elif pending != LINE_FEED and (byte != SPACE or not pending):
             pending = byte
     return size
+
+
+@helper
+def _word(html: Bytes, at: int) -> tuple[int, int]:
+    """Return the number of the letters that follow any spaces and quotes here, and their end."""
+    while 0 < _byte(html, at) <= SPACE or _byte(html, at) in (QUOTE, APOSTROPHE):
+        at += 1
+    number, place = 0, 0
+    while place < LONGEST_NAME and 97 <= _byte(html, at + place) | 32 <= 122:
+        number |= ((_byte(html, at + place) | 32) - 64) << 6 * place
+        place += 1
+    return number, at + place
+
+
+@helper
+def _style_hides(html: Bytes, at: int, end: int) -> bool:
+    """Of two values for one property, the last counts."""
+    is_undisplayed, is_invisible = False, False
+    while at < end:
+        name, at = _word(html, at)
+        while at < end and _byte(html, at) <= SPACE:
+            at += 1
+        if _byte(html, at) == COLON:
+            value = _word(html, at + 1)[0]
+            is_undisplayed = value == NONE if name == DISPLAY else is_undisplayed
+            is_invisible = value in (HIDDEN, COLLAPSE) if name == VISIBILITY else is_invisible
+        while at < end and _byte(html, at) != SEMICOLON:
+            at += 1
+        at += 1
+    return is_undisplayed or is_invisible
+
+
+@helper
+def _attributes_hide(html: Bytes, at: int, end: int) -> bool:
+    """`hidden="until-found"` only folds text away."""
+    while at < end:
+        start = at
+        while at < end and _byte(html, at) > SPACE and _byte(html, at) not in (EQUALS, SLASH):
+            at += 1
+        name, name_end = _word(html, start) if at > start else (0, at)
+        name = name if name_end == at else 0
+        while at < end and _byte(html, at) <= SPACE:
+            at += 1
+        value = at + 1
+        at = _end_of_value(html, value) if _byte(html, at) == EQUALS else max(at, start + 1)
+        if name == HIDDEN and not (at > value and _word(html, value)[0] == UNTIL):
+            return True
+        if name == STYLE and _style_hides(html, value, at):
+            return True
+    return False
+
+
+@helper
+def _closed(stack: NDArray[np.int64], depth: int, number: int, rank: int, barrier: int) -> int:
+    """Return the depth after the nearest element of a name is closed, unless a higher rank or a `barrier` is nearer."""
+    for level in range(depth - 1, -1, -1):
+        if stack[level, 0] == number:
+            return level
+        if stack[level, 1] & RANK > rank or stack[level, 1] & barrier:
+            break
+    return depth
+
+
+@helper
+def _depth_of_start(stack: NDArray[np.int64], depth: int, number: int, kind: int) -> int:
+    """Close the elements whose end tags may be left out before this one. It is -1 for a table's part in no table."""
+    if CELL <= kind & RANK < TABLE:
+        while depth and stack[depth - 1, 1] & RANK <= kind & RANK:
+            depth -= 1
+        return depth if depth else -1
+    if kind & ENDS_OWN_KIND:
+        depth = _closed(stack, depth, number, kind & RANK, LIST)
+    return _closed(stack, depth, PARAGRAPH, INLINE, 0) if kind & ENDS_PARAGRAPH else depth
+
+
+@kernel
+def _cut_hidden(
+    html: Bytes, kinds: NDArray[np.int64], families: NDArray[np.int64], stack: NDArray[np.int64], shown: Bytes
+) -> tuple[int, int]:
+    """Fill `shown`. `stack` holds the number and kind of each open element, and `hidden` is a level of it, or -1."""
+    at, copied, size, count, depth, hidden, has_text = 0, 0, 0, 0, signed(0), -1, False
+    while at < len(html):
+        start = next_byte(html, at, len(html), LESS)
+        while hidden >= 0 and not has_text and at < start:
+            has_text, at = _byte(html, at) > SPACE, at + 1
+            count += has_text
+        following = _byte(html, start + 1)
+        closes = following == SLASH
+        if not 97 <= _byte(html, start + 1 + closes) | 32 <= 122:
+            is_markup = closes or following in (BANG, QUESTION)
+            at = _end_of_comment(html, start) if _opens_comment(html, start) else start
+            at = (_find(html, at, GREATER) if is_markup else at) + 1
+            continue
+        number, name_end = _name(html, start + 1 + closes)
+        number = _role(families, number) or number
+        kind, at = _role(kinds, number), _end_of_tag(html, name_end) + 1
+        tag_end, opens = at - 1, not closes and _byte(html, at - 2) != SLASH
+        if kind & UNREAD and opens:
+            at = _end_of_raw(html, tag_end, number)
+        if kind & ROOT:  # A page that hides its whole body shows it once it has loaded.
+            continue
+        if closes:
+            ends_hidden = hidden >= 0 and stack[hidden, 0] == number  # As in <b hidden><p>a</b>.
+            level = _closed(stack, depth, number, max(kind & RANK, ends_hidden), LIST if kind & ITEM else 0)
+        else:
+            level = _depth_of_start(stack, depth, number, kind)
+        if level < 0:
+            continue
+        if hidden >= level:  # An end tag stays, so that the words around a hidden block do not run together.
+            copied, hidden = start, -1
+        depth = level
+        if opens and not kind & VOID and depth < DEEPEST:
+            if hidden < 0 and (kind == TEMPLATE or _attributes_hide(html, name_end, tag_end)):
+                size, hidden, has_text = _copied(html, copied, start, shown, size), depth, False
+            stack[depth, 0], stack[depth, 1] = number, kind
+            depth += 1
+    return _copied(html, copied, len(html), shown, size) if hidden < 0 else size, count
+
+
+@helper
+def _copied(html: Bytes, start: int, end: int, shown: Bytes, size: int) -> int:
+    for at in range(start, end):
+        shown[np.uint64(size + at - start)] = html[np.uint64(at)]
+    return size + max(end - start, 0)

@@ -23,7 +23,7 @@ REASONS = {Verdict.OTHER: "not English", Verdict.UNDETERMINED: "language undeter
 
 
 def filter_english(context: StageContext, detector: str) -> Batches:
-    found = as_batches(context.contents(english_only=detector != "none"), context.tally)
+    found = as_batches(context.contents(english_only=detector != "none"), context.tally, context.segment.include_hidden)
     return store_pages(context, keep_english(parallel.ahead(found, context.threads), detector, context.tally))
 
 

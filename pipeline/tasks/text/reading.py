@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from pipeline import pages
 from pipeline.errors import without_html
 from pipeline.plan.stages import Batches, StageContext
-from pipeline.readers.segments import as_batches, as_page, one_by_one
+from pipeline.readers.segments import as_batches, as_page, one_by_one, safe_batches
 from pipeline.tasks.text.page_tables import store_pages
 
 NOT_HTML = "not HTML"
 
 
 def read_text(context: StageContext) -> Batches:
-    return store_pages(context, as_batches(context.contents(), context.tally))
+    return store_pages(context, as_batches(context.contents(), context.tally, context.segment.include_hidden))
 
 
 def read_html(context: StageContext) -> Batches:
-    return store_pages(context, pages.batches(_html_pages(context)))
+    """The source is searched whole, with its scripts and its hidden elements."""
+    batches = pages.batches(_html_pages(context))
+    return store_pages(context, batches if context.segment.include_hidden else safe_batches(batches, context.tally))
 
 
 def _html_pages(context: StageContext) -> Iterator[pages.Page]:

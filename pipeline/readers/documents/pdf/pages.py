@@ -2,12 +2,12 @@
 
 import io
 from collections.abc import Iterator
-from functools import partial
 from typing import IO, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from pipeline.addresses import safe_links
 from pipeline.readers.content import Content, utf8
 from pipeline.readers.context import Damage, Document, ReadContext, Unreadable, locked
 from pipeline.readers.documents import confined
@@ -32,10 +32,10 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
         stream.seek(max(size - TAIL_BYTES, 0))
         if b"%%EOF" not in stream.read():  # PDFium would give the pages that it can still find.
             raise Damage("lacks the mark that a PDF ends with, so it is cut")
-        texts, scans, running = confined.run(partial(_extract, stream), size)
+        texts, scans, running = confined.run(_extract, stream)
     if not any(texts):
         raise Unreadable("is a scan, or has no text for another reason", "Run OCR on it, as `ocrmypdf` does", SCAN)
-    context.tally.drop("blocks", "a running header or footer", len(running), "".join(running[:1]))
+    context.tally.drop("blocks", "a running header or footer", len(running), safe_links("".join(running[:1])))
     for number, text in enumerate(mended(_PAGE_BREAK.join(texts)).split(_PAGE_BREAK), 1):
         if number in scans:
             context.drop_page(SCAN)

@@ -12,19 +12,19 @@ from pipeline.tally import Tally
 from tests.pipeline.readers.builders import saved
 
 
-def pages_of(folder, name, content, tally=None):
+def pages_of(folder, name, content, tally=None, **flags):
     """Save a file, and return its pages."""
-    segments = resolve(Selection(str(saved(folder, name, content)))).segments
+    segments = resolve(Selection(str(saved(folder, name, content)), **flags)).segments
     return [page for segment in segments for page in read_pages(segment, None, tally or Tally(), False)]
 
 
-def text_of(folder, name, content, tally=None) -> str:
-    [page] = pages_of(folder, name, content, tally)
+def text_of(folder, name, content, tally=None, **flags) -> str:
+    [page] = pages_of(folder, name, content, tally, **flags)
     return page.text.decode()
 
 
-def placed(folder, name, content, tally=None) -> list[tuple[str, str]]:
-    return [(page.place, page.text.decode()) for page in pages_of(folder, name, content, tally)]
+def placed(folder, name, content, tally=None, **flags) -> list[tuple[str, str]]:
+    return [(page.place, page.text.decode()) for page in pages_of(folder, name, content, tally, **flags)]
 
 
 def zipped(files: dict, method=zipfile.ZIP_DEFLATED) -> bytes:

@@ -3,6 +3,7 @@ from email.message import EmailMessage
 import pytest
 
 from pipeline.errors import DamagedFile
+from pipeline.tally import Tally
 from tests.pipeline.readers.documents.builders import pages_of, text_of
 
 HEADER = "From: kim@a.example\nTo: lee@b.example\nDate: Tue, 5 Mar 2024 10:00:00 +0100\nSubject: Roof\n"
@@ -66,3 +67,49 @@ def test_a_memo_is_no_mail(tmp_path):
 def test_endless_nesting_is_refused(tmp_path):
     with pytest.raises(DamagedFile, match="nested too deeply in message 1"):
         text_of(tmp_path, "a.eml", HEADER + "Content-Type: message/rfc822\n\n" * 3000)
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "Best regards,\nA. Name\nSales Manager, mobile 555 0100\n12 Mill Lane, Leeds",
+        "\nThanks and kind regards\n\nKim van Dam | Head of Roofing\n\nRoofs and Gutters Ltd.",
+        "Cheers, Kim",
+        "\nKim Lee\nRoofs Ltd\n+44 20 7946 0000",
+        "\nSent from my iPhone",
+        "-- \nKim, who is the head of all our roofing.",
+    ],
+)
+def test_a_signature_is_counted_and_read_only_on_request(tmp_path, signature):
+    content = f"{HEADER}\n{OWN}\n{signature}\n\nOn 4 March 2024, Lee wrote:\n> Any news?\n"
+    assert text_of(tmp_path, "a.eml", content, tally := Tally()) == OWN
+    assert tally.drops["blocks"] == {"a signature": 1, "a quoted reply": 1}
+    assert text_of(tmp_path, "a.eml", content, include_hidden=True).split() == f"{OWN} {signature}".split()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Hi Lee,\n\nThanks!\n\nThe heat pump is still broken.",
+        "Hi Lee,\nThanks, Kim.\nRoof tiles\nGutter brackets\n\nWe need all of those.",
+        "Hi Lee,\nThanks for the tiles, which came today.\nRoof Tiles",
+        "Hi Lee,\nThanks, that works\nBest Buy has them.",
+        "Send it here:\n\nRoofs Ltd\n555 0100",
+    ],
+)
+def test_thanks_and_lists_in_a_message_are_no_signature(tmp_path, body):
+    assert text_of(tmp_path, "a.eml", f"{HEADER}\n{body}") == body
+
+
+def test_a_postscript_stays(tmp_path):
+    assert text_of(tmp_path, "a.eml", f"{HEADER}\nYes.\nRegards,\nKim\n\nP.S. Bring tea") == "Yes.\nP.S. Bring tea"
+
+
+@pytest.mark.parametrize("mark", ['class="gmail_signature"', 'id="Signature"', 'class="a moz-signature"'])
+def test_a_signature_that_html_marks_is_left_out_of_both_alternatives(tmp_path, mark):
+    message = EmailMessage()
+    message["From"] = "kim@a.example"
+    message.set_content(f"{OWN}\nroofing, Leeds")
+    message.add_alternative(f"<p>{OWN}</p><div {mark}><div>roofing,</div>Leeds</div>", subtype="html")
+    assert text_of(tmp_path, "a.eml", bytes(message)) == OWN
+    assert text_of(tmp_path, "a.eml", f"{HEADER}Content-Type: text/html\n\n<div {mark}>{OWN}</div>") == OWN

@@ -2,6 +2,7 @@ import pytest
 
 from pipeline.errors import DamagedFile
 from pipeline.readers.documents import xml_parts
+from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
 from tests.pipeline.readers.documents.builders import docx, epub, odt, placed, run, text_of, zipped
 
@@ -32,10 +33,11 @@ def test_an_open_document_reads_as_it_looks_with_its_changes_accepted(tmp_path):
     assert text_of(tmp_path, "a.odt", odt(body, styles)) == "Cranes\nThe harbour crane lifts beams\tdaily\nA note."
 
 
-def test_slides_come_in_the_order_that_they_are_shown_with_notes_and_without_footers(tmp_path):
-    def links(*found):
-        return "<r>" + "".join(f'<l Id="{i}" Type="x/{kind}" Target="{to}"/>' for i, kind, to in found) + "</r>"
+def links(*found):
+    return "<r>" + "".join(f'<l Id="{i}" Type="x/{kind}" Target="{to}"/>' for i, kind, to in found) + "</r>"
 
+
+def test_slides_come_in_the_order_that_they_are_shown_without_footers_and_with_notes_on_request(tmp_path):
     footer = f'<sp><ph type="ftr"/><p>{run("Confidential")}</p></sp>'
     content = zipped(
         {
@@ -49,10 +51,65 @@ def test_slides_come_in_the_order_that_they_are_shown_with_notes_and_without_foo
             "ppt/notes/1.xml": f"<n><p>{run('Speak slowly.')}<fld><t>2</t></fld></p></n>",
         }
     )
-    assert placed(tmp_path, "a.pptx", content) == [
-        (", slide 1", "Cranes\nShips\nSpeak slowly."),
-        (", slide 2", "Beams"),
-    ]
+    shown = [(", slide 1", "Cranes\nShips"), (", slide 2", "Beams")]
+    assert placed(tmp_path, "a.pptx", content, tally := Tally()) == shown
+    assert tally.drops["blocks"] == {"speaker's notes": 1}
+    notes = (", slide 1, speaker's notes", "Speak slowly.")
+    assert placed(tmp_path, "a.pptx", content, include_hidden=True) == [shown[0], notes, shown[1]]
+
+
+def test_hidden_slides_shapes_and_groups_are_counted_and_read_only_on_request(tmp_path):
+    def shape(text, hidden=0):
+        return f'<sp><nv><cNvPr hidden="{hidden}"/></nv><p>{run(text)}</p></sp>'
+
+    group = f'<grpSp><nv><cNvPr hidden="true"/></nv>{shape("Pay")}{shape("Cuts", 1)}</grpSp>'
+    content = zipped(
+        {
+            "ppt/presentation.xml": '<p><sldIdLst><sldId id="a"/><sldId id="b"/></sldIdLst></p>',
+            "ppt/_rels/presentation.xml.rels": links(("a", "slide", "1.xml"), ("b", "slide", "2.xml")),
+            "ppt/1.xml": f'<s show="0">{shape("Layoffs")}</s>',
+            "ppt/2.xml": f'<s>{shape("Names", 1)}{group}{shape("Cranes")}<relIds dm="d"/></s>',
+            "ppt/_rels/2.xml.rels": links(("d", "diagramData", "d.xml")),
+            "ppt/d.xml": f"<d><p>{run('Ships')}</p></d>",
+        }
+    )
+    assert placed(tmp_path, "a.pptx", content, tally := Tally()) == [(", slide 2", "Cranes\nShips")]
+    assert (tally.drops["pages"], tally.drops["blocks"]) == ({"a hidden slide": 1}, {"hidden text": 2})
+    everything = [(", slide 1", "Layoffs"), (", slide 2", "Names\nPay\nCuts\nCranes\nShips")]
+    assert placed(tmp_path, "a.pptx", content, include_hidden=True) == everything
+
+
+WORD_STYLES = '<style styleId="A"><rPr><vanish/></rPr></style><style styleId="B"><basedOn val="A"/></style>'
+BY_STYLE, UNHIDDEN = '<rStyle val="B"/>', '<vanish val="0"/>'
+HIDDEN_PARAGRAPH = '<pPr><pStyle val="A"/></pPr>'
+OPEN_STYLES = """<style name="A"><text-properties display="none"/></style><style name="B" parent-style-name="A"/>
+    <style name="C"><drawing-page-properties visibility="hidden"/></style>"""
+SHEET = "/* a */ p.key, .x { display: none } .old { display:none } @media print { .old { display: block } }"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.docx", docx(f"<p><pPr><rPr><vanish/></rPr></pPr>{run('Open')}{run(' secret', '<vanish/>')}</p>")),
+        ("a.docx", docx(f"<p>{run('Open')}{run(' secret', BY_STYLE)}</p>", styles=WORD_STYLES)),
+        (
+            "a.docx",
+            docx(f"<p>{HIDDEN_PARAGRAPH}{run('Open', UNHIDDEN)}{run(' secret')}</p>", styles=WORD_STYLES),
+        ),
+        ("a.odt", odt('<p>Open<span style-name="B"> secret</span></p>', OPEN_STYLES)),
+        ("a.odt", odt('<p>Open</p><section display="none"><p>secret</p></section>')),
+        ("a.odp", odt('<page><p>Open</p></page><page style-name="C"><p>secret</p></page>', OPEN_STYLES)),
+        ("a.odp", odt("<page><p>Open</p><notes><text-box><p>secret</p></text-box></notes></page>")),
+        ("a.epub", epub({"a.xhtml": '<p class="old">Open</p><p class="a key">secret</p>'}, {"book/a.css": SHEET})),
+        ("a.md", "Open <span hidden>secret</span>"),
+        ("a.csv", "text\n<p>Open</p><p hidden>secret</p>\n"),
+    ],
+    ids=lambda value: value[:6] if isinstance(value, str) else "",
+)
+def test_hidden_text_is_counted_and_read_only_on_request(tmp_path, name, content):
+    assert text_of(tmp_path, name, content, tally := Tally()) == "Open"
+    assert (tally.drops["blocks"], tally.examples) == ({"hidden text": 1}, {})
+    assert text_of(tmp_path, name, content, include_hidden=True).split() == ["Open", "secret"]
 
 
 def test_a_book_gives_its_chapters_in_reading_order(tmp_path):

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from pipeline.readers.prose.html import to_text
+from pipeline.readers.prose.html import to_text, visible
+from pipeline.tally import Tally
 from tests.pipeline.readers.builders import read, saved
 
 
@@ -65,3 +66,37 @@ def test_nesting_has_no_limit():
 def test_a_saved_page_is_known_by_its_content_in_any_encoding(tmp_path, name, encoding):
     html = "<!-- saved from url=(0014)about:internet -->\r\n<!DOCTYPE html><p>The baker’s crème brûlée"
     assert read(saved(tmp_path, name, html.encode(encoding))) == [(None, "The baker’s crème brûlée")]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>a<p hidden>x<p>b",
+        "<p>a<p HIDDEN=hidden>x<div>b</div>",
+        "<div>a<p hidden>x</div>b",
+        "a <div style='color: red; DISPLAY : none !important'>x<div>x</div></span></p>x<ul><li>x</div>b",
+        'a <span style="visibility:hidden">x<br>x<img src=x></span> b',
+        "<ul><li>a<li hidden>x<ul><li>x</ul>x<li>b</ul>",
+        "<dl><dt>a<dd hidden>x<dt>b",
+        "<table><tr><td>a<td hidden>x<table><tr><td>x</table></div>x<tr hidden><td>x<td>x<tr><th>b</table>",
+        "<select><option>a<option hidden>x<option>b",
+        "a <template><tr><td>x</div><template>x</template>x</template> b",
+        "a <div hidden><script>'</div>'</script><!-- </div> -->x</div> b",
+        "<h2 hidden>x</h3>a <b hidden><p>x</b> b",
+        "<input hidden>a <img style='display:none'><svg><path hidden/></svg>b",
+        "<body style='display:none'><p class=hidden aria-hidden=true title='is hidden'>a<p hidden=until-found>b",
+        "<p style='overflow:hidden;backface-visibility:hidden'>a<p style='display:none;display:block' hidden-xs>b",
+        "a b<div hidden>x",
+    ],
+)
+def test_a_hidden_element_ends_where_a_browser_ends_it(html):
+    assert to_text(visible(html.encode(), Tally())).split() == [b"a", b"b"]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES.split(), " hidden", " style=", "display:none", "<td>", " "])).map("".join))
+def test_hiding_only_cuts_and_a_page_that_hides_nothing_stays_whole(soup):
+    shown = visible(html := soup.encode(), Tally())
+    rest = iter(html)
+    assert all(byte in rest for byte in shown)
+    assert shown == html or "hidden" in soup or "display:none" in soup
