@@ -280,7 +280,7 @@ def _attributes_hide(html: Bytes, at: int, end: int) -> bool:
         start = at
         while at < end and _byte(html, at) > SPACE and _byte(html, at) not in (EQUALS, SLASH):
             at += 1
-        name, name_end = _word(html, start) if at > start else (0, at)
+        name, name_end = _word(html, start) if _byte(html, start) > APOSTROPHE else (0, at)
         name = name if name_end == at else 0
         while at < end and _byte(html, at) <= SPACE:
             at += 1
