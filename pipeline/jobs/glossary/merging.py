@@ -53,7 +53,8 @@ def merge(ledger: Ledger, rows: Sequence[Returned], file: str, may_be_older: boo
         term = ledger.terms.setdefault(row.id, Term())
         since = reversed(term.edits[revision_in(row.stamp) :])
         rival = next((each for each in since if each.applied and each.column == edit.column), None)
-        if rival is None:
+        # Of two files without stamps, the one that was read first may have only a spreadsheet's form of the cell.
+        if rival is None or (not row.stamp and rival.value != edit.value and is_form_of(rival.value, edit.value)):
             edit.applied = True
         elif not (is_form_of(edit.value, rival.value) or (is_known and row.stamp and not is_second)):
             is_unsure = (may_be_older or not goes_on) if is_known else (may_be_older and not row.stamp)

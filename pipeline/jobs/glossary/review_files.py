@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import UserError
@@ -32,8 +32,12 @@ class Sheet(NamedTuple):
     rows: list[Row]
 
 
-def read(path: str, shown: str) -> list[Sheet]:
-    """Return each table in a file that has the columns `term` and `status`. `shown` names it in errors."""
+def read(path: str, shown: str, own_columns: Sequence[str] = ()) -> list[Sheet]:
+    """Return each table in a file that has the columns `term` and `status`. `shown` names it in errors.
+
+    A heading that is one of ours or of `own_columns`, in any case, is spelled as that is.
+    """
+    known = {_folded(name): name for name in (*own_columns, *COLUMNS, STAMP)} | {name: name for name in own_columns}
     if (size := storage.size(path)) is None:
         raise UserError(f"{shown} is no file. Name the glossary.xlsx or glossary.csv that was reviewed.")
     try:
@@ -42,7 +46,7 @@ def read(path: str, shown: str) -> list[Sheet]:
         with storage.open_local(path) as local, local.open("rb") as file:
             content = Content(file, path)
             tables = list(_workbook(content) if "xl/workbook.xml" in content.members else _delimited(content))
-        sheets = [_sheet(header, rows) for header, rows in tables if "status" in map(plain, header.names)]
+        sheets = [_sheet(header, rows, known) for header, rows in tables if "status" in map(plain, header.names)]
         if not sheets:
             raise Damage(f"has no column headed {'status' if tables else 'term'!r}", _SAVE)
     except Damage as fault:
@@ -65,6 +69,10 @@ def written_rows(path: str) -> list[Row]:
 
 def _unguarded(cells: Iterable[str]) -> list[str]:
     return [_GUARDED.sub(r"\1\2\3", cell) for cell in cells]
+
+
+def _folded(heading: str) -> str:
+    return plain(heading).replace("_", " ")
 
 
 def _is_term(cell: str) -> bool:
@@ -98,13 +106,13 @@ def _delimited(content: Content) -> Iterator[tuple[Header, Iterable[Sequence[str
         yield header._replace(names=_unguarded(header.names)), rows[header.row + 1 :]
 
 
-def _sheet(header: Header, below: Iterable[Sequence[str]]) -> Sheet:
+def _sheet(header: Header, below: Iterable[Sequence[str]], known: Mapping[str, str]) -> Sheet:
     lines = [[cell.strip() for cell in cells] for cells in below]
     headings = [name.strip() for name in header.names]
     headings += [""] * (max(map(len, lines), default=0) - len(headings))
     names: dict[str, int] = {}
     for number, heading in enumerate(headings):
-        name = plain(heading) if plain(heading) in (*COLUMNS, STAMP) else heading
+        name = known.get(heading) or known.get(_folded(heading), heading)
         if name in ("term", "status") and name in names:
             raise Damage(f"has two columns headed {name!r}", "Rename one")
         if name or any(cells[number] for cells in lines if cells[number:]):

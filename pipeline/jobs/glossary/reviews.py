@@ -138,7 +138,7 @@ class _Reading:
 
     def _rows(self, path: str) -> list[Row]:
         """Read a file, and take its columns. One that is deleted in the workbook in `--out` is gone, if it is empty."""
-        sheets = review_files.read(path, self.given_as if path == self.given else path)
+        sheets = review_files.read(path, self.given_as if path == self.given else path, self.ledger.columns)
         own = [name for sheet in sheets for name in sheet.columns if name not in (*COLUMNS, STAMP)]
         used = {name for term in self.ledger.terms.values() for name, cell in term.row.items() if cell}
         kept = [name for name in self.ledger.columns if name in used or name in own or path != self.ours[-1]]

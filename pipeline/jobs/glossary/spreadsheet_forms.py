@@ -1,6 +1,7 @@
 """Tell a reviewer's edit from what a spreadsheet does to a cell by itself, such as SEPT2 to 02-Sep, or 007 to 7."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from dateutil.parser import parserinfo
@@ -32,8 +33,10 @@ def is_form_of(cell: str, written: str) -> bool:
 
 
 def _tidied(cell: str) -> str:
-    """Our CSV files spell control characters out, and our workbooks hold them."""
-    return re.sub(rf"{CONTROL}|\\x[0189][0-9a-f]|\\x7f", "", re.sub(r"\r\n?", "\n", cell)).replace("\xa0", " ").strip()
+    cell = re.sub(r"(?<=\d)[\xa0\u202f](?=\d{3})", "", unicodedata.normalize("NFC", cell))  # It groups thousands.
+    # Our CSV files spell control characters out, and our workbooks hold them.
+    cell = re.sub(rf"{CONTROL}|\\x[0189][0-9a-f]|\\x7f", "", cell)
+    return re.sub(r"\r\n?", "\n", cell).replace("\xa0", " ").strip()
 
 
 def _is_misencoded(cell: str, written: str) -> bool:

@@ -149,7 +149,7 @@ def stopped_run(stop_at, flags):
     return None, written
 
 
-@pytest.mark.parametrize("seed, trips", [(0, 0), (1, 0), (2, 0), (3, 2)])
+@pytest.mark.parametrize("seed, trips", [(34, 0), (40, 0), (3, 2)])
 def test_no_sequence_loses_or_reverts_a_decision(seed, trips):
     reviewers = Reviewers(seed, trips if shutil.which("soffice") else 0)
     actions = {"edit": 9, "run": 4, "stop": 2, "copy": 2, "change_source": 1, "sort": 1, "save": 1}

@@ -221,6 +221,19 @@ def test_a_deleted_row_or_file_loses_no_decision():
         assert (decided(rows), rows[VALVE]["definition"]) == ({PUMP: "accepted", TANK: "rejected"}, "Mine.")
 
 
+def test_headings_in_another_case_are_the_same_columns():
+    edit(BOOK, {PUMP: {"note": "ask"}})
+    before = run()
+    write(CSV, [{name.replace("_", " ").upper(): cell for name, cell in row.items()} for row in read(CSV)])
+    assert run() == before
+
+
+def test_without_stamps_a_cell_is_kept_over_a_spreadsheet_s_form_of_it():
+    edit(CSV, {PUMP: {"code": "42"}}, without=[STAMP])
+    edit(BOOK, {PUMP: {"code": "0042"}}, without=[STAMP])
+    assert run()[PUMP]["code"] == "0042"
+
+
 def test_a_damaged_ledger_stops_the_run():
     Path("out/review.json").write_text('{"terms": ')
     with pytest.raises(UserError, match=r"review\.json is damaged"):
