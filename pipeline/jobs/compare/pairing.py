@@ -11,7 +11,7 @@ import pyarrow as pa
 from nlp.english.written_forms import written_forms
 from nlp.keywords import Matcher
 from pipeline.jobs import log_odds
-from pipeline.jobs.compare.sides import LOST_WORK, Side
+from pipeline.jobs.compare.sides import IS_USED, LOST_WORK, Side
 from pipeline.run import Run
 from pipeline.slices.filters import RowFilter
 from pipeline.store import database
@@ -33,6 +33,8 @@ SENTENCES = {
     for ending, field in (("", "text"), ("_page", "page"))
 }
 """The CSV's last columns, each with its SQL."""
+LATER_COLUMNS = "SELECT NULL::BIGINT AS total, NULL::TEXT AS type LIMIT 0"
+"""The first release wrote all.parquet without these."""
 PAIR = """
 -- Whether a word is a name, a noun or both is each run's own decision. So Apple and apple are two rows only if every
 -- run that uses the word gave it two.
@@ -134,8 +136,10 @@ class Comparison:
 @contextmanager
 def compare(sides: Sequence[Side], unit: str, wanted: RowFilter) -> Iterator[Comparison]:
     """Compare the focus and the reference over `unit`, sites or pages. The filter tests both sides together."""
-    with database.viewing({f"{side.name}_rows": side.ranked_files for side in sides}) as connection:
-        rows = (f"SELECT *, {side == 'focus'} AS in_focus FROM {side}_rows WHERE total > 0" for side in SIDES)
+    with database.viewing({f"{side.name}_file": side.ranked_files for side in sides}) as connection:
+        for side in SIDES:
+            connection.execute(f"CREATE VIEW {side}_rows AS FROM {side}_file UNION ALL BY NAME ({LATER_COLUMNS})")
+        rows = (f"SELECT *, {side == 'focus'} AS in_focus FROM {side}_rows WHERE {IS_USED}" for side in SIDES)
         connection.execute(f"CREATE VIEW both_sides AS {' UNION ALL BY NAME '.join(rows)}")
         sides = [side.count_uses(connection) for side in sides]
         figures = [f"coalesce({side}.{name}, 0)::BIGINT AS {side}_{name}" for side in SIDES for name in FIGURES]

@@ -23,13 +23,13 @@ SELECT key, name = 1 AND apart AS as_name, sum(count) AS count, {EXAMPLE} AS exa
     count(DISTINCT cell) AS least_sites, least_sites AS most_sites
 FROM {{side}}_uses JOIN keys USING (key) GROUP BY key, as_name
 """
-OWN_ROWS = """
-SELECT key, kind = 'name' AS name, total AS count, if(count > 0, pages, 0) AS pages, if(count > 0, sites, 0) AS sites,
-    true AS is_own
-FROM {side}_rows WHERE total > 0
+IS_USED = "coalesce(total, count) > 0"
+OWN_ROWS = f"""
+SELECT key, kind = 'name' AS name, count, total, if(count > 0, pages, 0) AS pages, if(count > 0, sites, 0) AS sites
+FROM {{side}}_rows WHERE {IS_USED}
 """
 BOUNDS = """
-SELECT key, name AND apart AS as_name, coalesce(sum(count) FILTER (is_own), sum(count)) AS uses,
+SELECT key, name AND apart AS as_name, coalesce(sum(total), sum(count)) AS uses,
     NULL::BIGINT AS example, max(pages) AS least_pages, least(sum(pages), uses, {pages}) AS most_pages,
     max(sites) AS least_sites, least(sum(sites), most_pages) AS most_sites
 FROM {side}_uses JOIN keys USING (key) GROUP BY key, as_name
@@ -87,9 +87,9 @@ class Side:
 
     def _in_longer_rows(self, connection: Any) -> Iterator[pa.RecordBatch]:
         """Yield the figures of each ranked row, once for each key inside it."""
-        query = f"SELECT key, phrase, count, pages, sites, false AS is_own FROM work.{self.name}_rows WHERE count > 0"
+        query = f"SELECT key, phrase, count, NULL::BIGINT AS total, pages, sites FROM work.{self.name}_rows"
         with connection.cursor() as reading:  # A connection drops its open result when it runs the next query.
-            for rows in reading.sql(query).to_arrow_reader(ROWS_AT_ONCE):
+            for rows in reading.sql(f"{query} WHERE count > 0").to_arrow_reader(ROWS_AT_ONCE):
                 inside, keys = keys_inside(rows)
                 figures = rows.drop_columns(["key", "phrase"]).take(as_array(inside.owners))
                 yield figures.append_column("key", keys).append_column("name", as_mask(inside.for_name))
