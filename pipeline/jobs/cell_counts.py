@@ -25,7 +25,7 @@ If the key has two ranked rows, as Apple and apple do, `pages` adds up to each r
 does, since it counts a page with both kinds of use once. `pages_alone` leaves out uses inside longer phrases, and
 `pages_in_run` the copies of a line that the whole run counts on another page.
 
-`example` is a use in the sentence with the lowest hash, which is `sentence`.
+`example` is the use with the lowest `sentence`: its sentence's hash, with a high bit if it is inside a longer phrase.
 """
 EXAMPLE = "(min(sentence::HUGEINT << 64 | example) & ((1::HUGEINT << 63) - 1))::BIGINT"
 """The SQL that chooses the example of several such rows."""
@@ -48,7 +48,8 @@ def count_by_cell(
     keys: Keys, uses: Uses, cells: NDArray[np.int64], is_copy: NDArray[np.bool_] | None = None
 ) -> pa.RecordBatch:
     """Return the COUNTS of a block's uses, given the cell of each. They are added up later."""
-    listed, name, page, sentence = uses.row >> 1, uses.row & 1, uses.page, uses.sentence
+    listed, name, page = uses.row >> 1, uses.row & 1, uses.page
+    sentence = uses.sentence >> 1 | ~uses.alone * (1 << 62)
     key = keys.hashes.take(listed)
     row, firsts = numbered(paired(2 * cells + name, key))
 
