@@ -1,17 +1,20 @@
-"""The share of a textbook's glossary terms whose definition is right, by a model that did not learn from that book.
+"""How many of a textbook's glossary terms get a right definition, by a model and threshold that never saw that book.
 
 python -m benchmarks.definitions DATA
 """
 
 import argparse
 import re
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from models.training.definitions import BOOKS, examples, fit, glossary_of, is_right, ordinary_phrases, pages_of
+from models.training.definitions import BOOKS, Book, fit, glossary_of, is_right, ordinary_phrases, pages_of
 from nlp.arrays.texts import Texts
-from nlp.definitions.choosing import Definitions
+from nlp.definitions.choosing import Definitions, Model
 from nlp.definitions.mentions import Terms
 from nlp.definitions.symbols import tokens_of
 
@@ -19,7 +22,7 @@ BEFORE = re.compile(rb"(?:called|known as) (?:an? |the )?$")
 AFTER = re.compile(rb" (?:(?:is|are) (?:an?|the)|refers? to|means) ")
 
 
-def ours(texts: Texts, terms: list[str], model: dict[str, float] | None) -> list[str]:
+def ours(texts: Texts, terms: list[str], model: Model | None) -> list[str]:
     finder, found = Terms([[term] for term in terms]), Definitions(model)
     mentions = finder.find(texts)
     found.read(texts, mentions, str)
@@ -30,45 +33,57 @@ def ours(texts: Texts, terms: list[str], model: dict[str, float] | None) -> list
     return [definition.sentence if definition else "" for definition in chosen]
 
 
-def sentences_with(texts: Texts, terms: list[str]) -> list[list[tuple[str, bool]]]:
-    """Return each term's sentences, and whether each reads "X is a", "X refers to", "X means" or "called X"."""
+class Use(NamedTuple):
+    sentence: str
+    with_next: str
+    fits: bool
+    """Whether it reads "X is a", "X refers to", "X means" or "called X"."""
+
+
+def uses_of(texts: Texts, terms: list[str]) -> list[list[Use]]:
     mentions, tokens, data = Terms([[term] for term in terms]).find(texts), tokens_of(texts), texts.data.tobytes()
     starts, ends = tokens.starts[tokens.bounds[:-1]], tokens.ends[tokens.bounds[1:] - 1]
     found = [[] for _ in terms]
     for term, _, start, end, at in zip(*mentions, starts.searchsorted(mentions.start, "right") - 1, strict=True):
         fits = AFTER.match(data, end) or BEFORE.search(data, max(0, start - 16), start)
-        found[term].append((data[starts[at] : ends[at]].decode(), bool(fits)))
+        one, two = (data[starts[at] : ends[min(last, len(ends) - 1)]].decode() for last in (at, at + 1))
+        found[term].append(Use(one, two, bool(fits)))
     return found
+
+
+def answers(chosen: str, uses: list[Use]) -> dict[str, str]:
+    """Return each method's definition. Two sentences hold more of an entry's words than one, whatever they say."""
+    fitting = next((use for use in uses if use.fits), Use("", "", False))
+    shortened = next((use.sentence for use in uses if use.with_next == chosen), chosen)
+    return {
+        "phrasemill": chosen,
+        "less its sequel": shortened,
+        "patterns": fitting.sentence,
+        "and next": fitting.with_next,
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    taught, right = examples(data), {}
-    for book in BOOKS:
-        pages = pages_of(data, f"terms/openstax-{book}")
+    books, marks = {name: Book(data, name) for name in BOOKS}, defaultdict(lambda: defaultdict(list))
+    for name in BOOKS:
+        pages = pages_of(data, f"terms/openstax-{name}")
         glossary, texts = glossary_of(pages), Texts.of(page["text"] for page in pages)
-        model = fit([choice for name, part in taught.items() if name != book for choice in part])
-        rows = zip(glossary.values(), ours(texts, [*glossary], model), sentences_with(texts, [*glossary]), strict=True)
-        right[book] = [
-            (
-                is_right(chosen, entries),
-                is_right(next((sentence for sentence, fits in uses if fits), ""), entries),
-                is_right(next((sentence for sentence, fits in uses if fits), uses[0][0]), entries),
-                any(is_right(sentence, entries) for sentence, _ in uses),
-                bool(chosen),
-            )
-            for entries, chosen, uses in rows
-            if len(uses) >= 3
-        ]
-    right["business and economics"] = right["business"] + right["economics"]
-    print(f"{'':23} terms  phrasemill  patterns  else first use  best sentence  we give one")
-    for book, rows in right.items():
-        print(f"{book:23} {len(rows):5}", *(f"{share:12.3f}" for share in np.mean(rows, axis=0)))
-    reviews = [page["text"] for page in pages_of(data, "reviews/skytrax-lounge")[1::2]]
+        model = fit(tuple(book for other, book in books.items() if other != name))
+        rows = zip(glossary.values(), ours(texts, [*glossary], model), uses_of(texts, [*glossary]), strict=True)
+        for entries, chosen, uses in (row for row in rows if len(row[2]) >= 3):
+            for (method, text), part in product(answers(chosen, uses).items(), (name, "all")):
+                marks[part][method].append((is_right(text, entries), bool(text), len(text)))
+    print(f"{'':28}terms  given  right  right of given  characters")
+    for part in *BOOKS, "all":
+        for method, rows in marks[part].items():
+            right, given, size = np.sum(rows, axis=0)
+            print(f"{part:12}{method:16}{len(rows):5}{given:7}{right:7}{right / given:16.3f}{size / given:12.0f}")
+    reviews = [page["text"] for page in pages_of(data, "reviews/skytrax-lounge")]
     given = ours(Texts.of(reviews), ordinary_phrases(reviews, set()), None)
-    print(f"Reviews left out of training: a definition for {sum(map(bool, given))} of {len(given)} phrases")
+    print(f"Reviews: a definition for {sum(map(bool, given))} of {len(given)} phrases")
 
 
 if __name__ == "__main__":

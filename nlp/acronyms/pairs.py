@@ -1,6 +1,7 @@
 """Find the acronyms that texts spell out, by aligning the letters of each candidate with the words beside it."""
 
 import re
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,12 @@ _NOT_SHORT = re.compile(r"\w\W+|(?:[a-z]\.)+|\d{2,}[A-Za-z]+|\d[kKMGT]i?B|I{2,3}
 _CODE = re.compile(r"[_*|=<>{}]|\.\.|\(\w+ | '\d| [A-Z]{6,}$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _POSSESSIVE = re.compile(r"(?<=[A-Z]{2})['’]s$")
-_EDGES = re.compile(r"^[“‘']+|['’]s$|(?<=[a-z]{5})\.$| \([a-z-]+\)$")
+_EDGES = re.compile(r"^[“‘']+|^the |['’]s$|(?<=[a-z]{5})\.$|,$| \([a-z-]+\)$")
+_PARTY = re.compile(r"[DRI] ?[-–/,] ?(?:[A-Z]{2}\d*|[A-Z][a-z.].*|\d.*)")
+"""A politician's party and state, such as "R-MN" or "D-Kan"."""
+_PARTS = re.compile(r"[^\W_]+")
+AROUND = 80
+"""The bytes on each side of a short form that tell one passage from another."""
 # An alignment has a cost, and the cheapest wins. A letter that starts a word costs nothing.
 INNER, FOLLOWING = 10, 5
 """The cost of a letter from inside a word, and the lower cost if the short form's next letter follows it there."""
@@ -32,10 +38,13 @@ LIMITS = 16, 14, 24, 44, 56
 PER_OTHER, STRICTLY = 7, 14
 """What each other character of a short form with capitals adds to its limit, and the limit for a STRICT candidate."""
 NEVER = 1 << 20
-LINE_FEED, SPACE, COMMA, DOT, SLASH, QUOTE, SMALL_C, SMALL_R, SMALL_S, SMALL_X = b'\n ,./"crsx'
+LINE_FEED, SPACE, COMMA, DOT, HYPHEN, SLASH, QUOTE, SMALL_C, SMALL_R, SMALL_S, SMALL_X = b'\n ,.-/"crsx'
+EN_DASH, EM_DASH, APOSTROPHE, ELLIPSIS = 0x93, 0x94, 0x99, 0xA6
+"""The last of their three bytes, which follows 0x80 as in all typographic punctuation."""
 STOPS = tuple(b".;:!?|=\t")
-SMALL_WORDS = "a an and as at by de for from in is of on or the to with s"
-_SMALL = np.array([int.from_bytes(word.encode(), "little") for word in SMALL_WORDS.split()])
+_SMALL_WORDS = "a an and as at by de for from in is of on or the to with s"
+SKIPPED = frozenset(_SMALL_WORDS.split())
+_SMALL = np.array([int.from_bytes(word.encode(), "little") for word in _SMALL_WORDS.split()])
 
 
 class Pair(NamedTuple):
@@ -43,17 +52,22 @@ class Pair(NamedTuple):
     """The number of the text that gives it."""
     short: str
     long: str
+    passage: int
+    """A hash of the words around it on its line, which the copies of a text share."""
 
 
 def pairs(texts: Texts) -> list[Pair]:
     """Return an acronym and its long form, as written, for each time that a text gives one."""
-    rows, data, found = aligned(texts), texts.data.data, []
+    rows, data, edges, found = aligned(texts), texts.data.data, texts.offsets, []
     owners = np.searchsorted(texts.offsets, rows[:, 0], "right") - 1
     for text, (start, end, first, last, cost) in zip(owners.tolist(), rows.tolist(), strict=True):
         short, long = str(data[start:end], "utf-8", "ignore"), str(data[first:last], "utf-8", "ignore")
-        short = _POSSESSIVE.sub("", short)
+        short = _POSSESSIVE.sub("", short).removeprefix("the ")
         if _shortens(short, long, by_initials=cost < INNER):
-            found.append(Pair(text, short if "." in short[:-1] else short.removesuffix("."), _EDGES.sub("", long)))
+            before = bytes(data[max(edges[text], start - AROUND) : start]).rpartition(b"\n")[2]
+            after = bytes(data[start : min(edges[text + 1], end + AROUND)]).partition(b"\n")[0]
+            short = short if "." in short[:-1] else short.removesuffix(".")
+            found.append(Pair(text, short, _EDGES.sub("", long), zlib.crc32(before + after)))
     return found
 
 
@@ -63,12 +77,25 @@ def _shortens(short: str, long: str, by_initials: bool) -> bool:
         return False
     if len(short) == 1:  # A symbol, as in "price (P)". After a name it is more often a party.
         return long.isalpha() and long.islower() and len(long) > 4
-    if by_initials and " " in long:
-        return short not in long
+    if _PARTY.fullmatch(short) and " " in long and long.rpartition(" ")[2][:1].isupper():
+        return False
+    if " " in long and (by_initials or _has_other_words(short, long)):
+        return by_initials and short not in long
     folded = short.lower()
     if long.isupper() or TRAITS.get(folded, 0) & traits.FUNCTION_WORD:
         return False
     return folded not in long.lower() or not (short in long[1:] or folded in map(str.lower, _WORD.findall(long)))
+
+
+def _has_other_words(short: str, long: str) -> bool:
+    """Say whether a loose match of several words is only what happens to stand before the short form."""
+    words = _PARTS.findall(long) or [long]
+    if words[0].islower() and words[-1].istitle() and words[-1][1:].isalpha() and long.startswith(f"{words[0]} "):
+        return len(words[0]) > 2  # "jihadists in Syria (ISIS)" runs from a clause into a name. "al Qaeda" is one.
+    initials = "".join(word[0] for word in words if word not in SKIPPED).upper()
+    # As in "grade point means (GPA)": a word for each letter, but the last word is another one.
+    is_swapped = len(short) > 2 and short.isalpha() and initials[:-1] == short[:-1] and initials != short
+    return is_swapped and initials[-1].isalpha() and short[-1].lower() not in words[-2][1:5]
 
 
 def aligned(texts: Texts) -> Rows:
@@ -103,6 +130,30 @@ def _is_small(data: Bytes, start: int, end: int, small: NDArray[np.int64]) -> bo
     for word in small:
         found |= word == packed
     return found
+
+
+@helper
+def _parts_clauses(data: Bytes, floor: int, at: int) -> bool:
+    """Say whether a long dash, or a full stop with no space after it, ends just before `at`."""
+    if at - floor < 3:
+        return False
+    byte, before = data[at - 1], data[at - 2]
+    ends_word = _in_word(data, at - 3) and not _is_capital(before) and not _is_capital(data[at - 3])
+    is_stop = byte in STOPS and ends_word and _is_capital(data[at]) and not _is_digit(data[at + 1])
+    return is_stop or (byte == EM_DASH and before == 0x80) or (byte == HYPHEN and before == HYPHEN)
+
+
+@helper
+def _is_inside_word(data: Bytes, floor: int, at: int) -> bool:
+    """Say whether `at` is inside a word such as "non-profit", "2,3-diol" or "U.S."."""
+    byte, has_two = data[at - 1], at - floor > 1
+    if byte <= QUOTE or byte in OPENERS or byte == SLASH or _parts_clauses(data, floor, at):
+        return False
+    if byte == COMMA or byte in STOPS:
+        after_letter = has_two and _in_word(data, at - 2) and not (at - floor > 2 and _in_word(data, at - 3))
+        return after_letter or _is_digit(data[at])
+    is_typographic = at - floor > 2 and data[at - 3] == 0xE2 and data[at - 2] == 0x80
+    return not (is_typographic and EN_DASH <= byte <= ELLIPSIS and byte != APOSTROPHE)
 
 
 @helper
@@ -144,7 +195,8 @@ def _best_start(data: Bytes, floor: int, end: int, size: int, limit: int, small:
         if start == at:
             depth += (byte in CLOSERS) - (byte in OPENERS)
             after_initial = byte == DOT and at - floor > 2 and data[at - 3] <= DOT and data[at - 2] != SPACE
-            if depth < 0 or byte == LINE_FEED or (pauses and byte in STOPS and not after_initial):
+            is_stop = pauses and byte in STOPS and not after_initial
+            if depth < 0 or byte == LINE_FEED or is_stop or (at < end and _parts_clauses(data, floor, at)):
                 break
             for left in range(size + 1):
                 before[left] += PAUSE * (pauses and byte == COMMA)
@@ -177,7 +229,7 @@ def _align(data: Bytes, found: Rows, small: Rows, scratch: Rows) -> None:
         limit = LIMITS[min(capitals, len(LIMITS) - 1)] + PER_OTHER * (size - capitals) * (capitals > 0)
         limit = STRICTLY if flags & STRICT else limit
         start, found[row, 4] = _best_start(data, floor, found[row, 3], size, limit, small, scratch)
-        while start > floor and data[start - 1] > QUOTE and data[start - 1] not in OPENERS and data[start - 1] != SLASH:
-            start -= 1  # To the start of a hyphenated word.
+        while start > floor and _is_inside_word(data, floor, start):
+            start -= 1
         whole = start == floor or (start > floor and _is_small(data, floor, start - 1, small))
         found[row, 2] = start if whole or not flags & WHOLE else -1

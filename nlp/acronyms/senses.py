@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from nlp.acronyms.pairs import SMALL_WORDS
+from nlp.acronyms.pairs import SKIPPED
 from nlp.english import traits
 from nlp.english.lexicon import fold, hash_words, lexicon, possible_keys
 from nlp.ranking.words import words
@@ -16,7 +16,6 @@ MOST_SENSES = 20
 """Of one acronym. It bounds the comparisons among the long forms of a large crawl."""
 SHORT_WORD = 7
 _PLURAL = re.compile(r"(?<=[A-Z0-9][A-Z])s$|(?<=[A-Z][a-z][A-Z])s$")
-_SKIPPED = frozenset(SMALL_WORDS.split())
 TAKEN_FOR_GRANTED = 20
 """An acronym is common knowledge if this many pages use it for each one that spells it out."""
 EVERYDAY = 100
@@ -62,7 +61,7 @@ def senses(given: Mapping[tuple[str, str], int]) -> list[Sense]:
             ((sum(forms[form][0] for form in group), group) for _, group in groups), key=lambda each: -each[0]
         )
         for number, (pages, group) in enumerate(counted):
-            found.append(Sense(short, _shown(group, forms), group, pages, number == 0))
+            found.append(Sense(short, _shown(short, group, forms), group, pages, number == 0))
     return found
 
 
@@ -74,11 +73,18 @@ def _is_symbol(short: str, long: str) -> bool:
     return len(short) == 1 or is_numbered or len(long) <= SHORT_WORD
 
 
-def _shown(group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:
-    """Take the commonest singular, and its lower case if that is written too: headings and lists add capitals."""
-    best = max(
-        group, key=lambda form: (forms[form][1], sum(forms[each][0] for each in group if _words(each) == _words(form)))
-    )
+def _shown(short: str, group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:
+    """Take the commonest singular, and its lower case if that is written too: headings and lists add capitals.
+
+    One that has a word for each letter goes first: "Islamic State" is only the start of what ISIS stands for.
+    """
+
+    def merit(form: str) -> tuple[bool, bool, int]:
+        initials = (word[0] for word in _words(form))
+        pages = sum(forms[each][0] for each in group if _words(each) == _words(form))
+        return all(letter in initials for letter in "".join(_words(short))), forms[form][1], pages
+
+    best = max(group, key=merit)
     best = next((form for form in group if form[0].islower() and _words(form) == _words(best)), best)
     if forms[best][1] or not (last := re.search(r"[A-Za-z][a-z]+s$", best)):
         return best
@@ -88,20 +94,25 @@ def _shown(group: list[str], forms: Mapping[str, tuple[int, bool]]) -> str:
 
 @lru_cache(maxsize=64)
 def _words(form: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W_]+", form.lower().replace("z", "s")) if word not in _SKIPPED]
+    return [word for word in re.findall(r"[^\W_]+", form.lower().replace("z", "s")) if word not in SKIPPED]
 
 
 def _are_alike(some: list[str], others: list[str]) -> bool:
-    """Say whether two long forms differ only in spacing, in their words' endings, or in a further last word."""
+    """Say whether two long forms differ only in spacing, in their words' spellings, or in words that one leaves out."""
     if "".join(some).rstrip("s") == "".join(others).rstrip("s"):
         return True
-    return abs(len(some) - len(others)) <= (min(len(some), len(others)) > 1) and all(map(_share_stem, some, others))
+    fewer, more = sorted((some, others), key=len)
+    if len(fewer) == 1 < len(more):
+        return fewer == more[1:]
+    rest = iter(more)
+    return all(any(_share_stem(word, other) for other in rest) for word in fewer)
 
 
 def _share_stem(one: str, other: str) -> bool:
+    """Words that differ in one letter also do, such as "Qaeda" and "Qaida"."""
     shorter = min(len(one), len(other))
     stem = max(shorter - 2, min(shorter, 4))
-    return one[:stem] == other[:stem]
+    return one[:stem] == other[:stem] or (len(one) == len(other) > 4 and sum(map(str.__ne__, one, other)) == 1)
 
 
 def without_chance_meanings(senses: Sequence[Sense], used_on: Mapping[str, int]) -> list[Sense]:

@@ -13,21 +13,24 @@ _ENTRY = re.compile(
     r"""^[ \t]*+(?:[-*•][ ]|\(?\w{1,2}[.)][ ])?["“]?
     (?P<head>\w[^\s:,"”–—]{0,40}+(?:[ ][^\s:,"”(–—-][^\s:,"”–—]{0,40}+){0,5}?)
     (?<![.;?!])["”]?(?:[ ]\((?P<aside>[^)\n]{1,40})\))?
-    (?:[ ]*+:?[ ]*+\n{1,3}+|:[ ]|[ ]-{1,2}[ ]|[ ]?[–—][ ]?|\t)[ \t]*+
+    (?:[ ]*+:?[ ]*+\n{1,3}+(?::[ ])?|[ ]:[ ]|:[ ]|[ ]-{1,2}[ ]|[ ]?[–—][ ]?|\t)[ \t]*+
     (?=(?P<body>[^\s:]++(?:[ ]++[^\s:]++){3}.*))""",
     re.MULTILINE | re.VERBOSE,
 )
 _HEADING = re.compile(r"^.{0,24}\b(?:glossary|definitions|terminology|key terms|defined terms)\b.{0,24}$", re.I | re.M)
-_DEFINING = re.compile(
-    r"(?:an?|any) (?:(?!is |are |was |were )[\w-]+,? ){1,5}(?:that|which|who|whose|used)\b(?![^.]*\b(?:is|was) )",
-    re.I,
-)
+_INDEFINITE = re.compile(r"(?:an?|any) ", re.I)
 _NOUN_PHRASE = re.compile(r"(?:an?|the|any) (?!(?:\S+ ){1,4}(?:is|are|was|were) )", re.I)
 _SMALL_WORDS = re.compile(r" [a-z]+ [a-z]")
 """A title has none."""
 _SENTENCE = re.compile(r".{20,}?(?<!\be\.g)(?<!\bi\.e)[.!?](?= [A-Z(])|.*")
 _REFERENCE = re.compile(r"(?i:see|for more)\b|.*, [A-Z][^.]*$|\d+(\.\d+)+\.? [A-Z]|.*\. ?\. ?\. ?\.")
 """A cross-reference, or a line of an index or of the contents."""
+_PAGES = r"(?:pp?\. ?)?(?:\d{1,4}|[ivx]{2,6})(?:[-–]\d{1,4})?[a-z]{0,2}"
+PAGE_NUMBERS = re.compile(
+    rf"(?:, |[a-z],|\t|  ){_PAGES}(?:[;.,]? \(?[Ss]ee .*)?\s*$|[a-z)], \d{{1,3}}(?:(?:[-–]|, )\d{{1,3}})*\.$"
+)
+"""The end of a line of an index."""
+_ENDS_IN_NUMBER = re.compile(rf" {_PAGES}\s*$")
 
 
 class Entry(NamedTuple):
@@ -37,10 +40,12 @@ class Entry(NamedTuple):
     definition: str
     in_glossary: bool
     """Whether a heading says that the list is one of definitions."""
+    in_order: bool
+    """Whether it is among others in the order of the alphabet."""
 
 
 def entries(page: str) -> Iterator[Entry]:
-    """Yield the entries that are under such a heading, are among others in alphabetical order, or read "a … that"."""
+    """Yield the entries that are under such a heading, are among others in alphabetical order, or open with "a"."""
     found = [match for match in _ENTRY.finditer(page) if not _HEADING.fullmatch(match["head"])]
     if not found:
         return
@@ -56,7 +61,10 @@ def entries(page: str) -> Iterator[Entry]:
         # A sentence that uses its heading's words is the start of a section, and is left to the frames.
         if head.casefold() in definition.casefold()[: len(head) + 12] or _REFERENCE.match(body[:200]):
             continue
+        if PAGE_NUMBERS.search(body[-200:]) or (not headed and _ENDS_IN_NUMBER.search(body[-20:])):
+            continue
         # In a table of options or events, what follows a plain word says what it does there, and not what it means.
         means = head.isupper() or (" " in head and _SMALL_WORDS.search(definition)) or _NOUN_PHRASE.match(definition)
-        if headed or (number in ordered and means and "\t" not in body) or _DEFINING.match(definition):
-            yield Entry(head, match["aside"] or "", definition, headed)
+        in_order = bool(number in ordered and means and "\t" not in body)
+        if headed or in_order or _INDEFINITE.match(definition):
+            yield Entry(head, match["aside"] or "", definition, headed, in_order)

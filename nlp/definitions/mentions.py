@@ -30,6 +30,7 @@ class Terms:
 
     def __init__(self, spellings: Sequence[Sequence[str]]) -> None:
         self.in_capitals = [any(spelling.isupper() for spelling in own[:1]) for own in spellings]
+        self.is_name = [any(spelling.istitle() for spelling in own[:1]) for own in spellings]
         self._matchers = []
         for match_case in False, True:
             forms = [

@@ -73,8 +73,15 @@ class Tokens(NamedTuple):
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     tags: NDArray[np.uint8]
+    codes: NDArray[np.uint8]
+    """Each symbol's place in NAMES."""
+    hashes: NDArray[np.uint64]
     bounds: NDArray[np.int64]
     """Each sentence's first token, and then the number of tokens."""
+
+    def are(self, names: str, at: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Say which of some tokens have one of the named symbols."""
+        return np.isin(self.codes.take(at, mode="clip"), [NAMES.index(name) for name in names.split()])
 
     def by_text(self, texts: Texts) -> list[str]:
         return [self.symbols[first:end] for first, end in pairwise(self.starts.searchsorted(texts.offsets).tolist())]
@@ -93,9 +100,10 @@ def tokens_of(texts: Texts) -> Tokens | None:
         return None
     starts, ends, tags, openings = map(np.concatenate, zip(*pieces, strict=True))
     lookup, numbers = _words()
-    rows = lookup.find(hash_spans(texts.data, starts, ends))
-    symbols = (np.where(rows, numbers[rows], tags) + FIRST).astype(np.uint8).tobytes().decode("latin-1")
-    return Tokens(symbols, starts, ends, tags, np.append(np.flatnonzero(openings), len(starts)))
+    rows = lookup.find(hashes := hash_spans(texts.data, starts, ends))
+    codes = np.where(rows, numbers[rows], tags).astype(np.uint8)
+    symbols = (codes + FIRST).tobytes().decode("latin-1")
+    return Tokens(symbols, starts, ends, tags, codes, hashes, np.append(np.flatnonzero(openings), len(starts)))
 
 
 @cache

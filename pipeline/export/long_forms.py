@@ -16,15 +16,18 @@ MOST_SHOWN, LEAST_SHARE = 3, 0.1
 
 
 def senses_of(run: Run, among: pa.Array | None = None) -> list[Sense]:
-    """Return the meanings that the pages which count give, for all acronyms or for those `among` some strings."""
-    given: Counter[tuple[str, str]] = Counter()
+    """Return the meanings that the pages which count give, for all acronyms or for those `among` some strings.
+
+    A passage has one vote, however many pages repeat it.
+    """
+    given: set[tuple[str, str, int]] = set()
     for segment in run.with_text:
         pairs = tables.read_whole(tables.side_table(run.tables(segment).occurrences, "acronyms"))
         pairs = pairs.filter(as_mask(run.pages(segment).pages[as_numbers(whole(pairs["row"]))]))
         if among is not None:
             pairs = pairs.filter(pc.is_in(pc.ascii_rtrim(pairs["short"], "s"), pc.ascii_rtrim(among, "s")))
-        given.update(zip(pairs["short"].to_pylist(), pairs["long"].to_pylist(), strict=True))
-    return senses(given)
+        given.update(zip(*(pairs[name].to_pylist() for name in ("short", "long", "passage")), strict=True))
+    return senses(Counter((short, long) for short, long, _ in given))
 
 
 def believed(found: Sequence[Sense], rows: pa.Table) -> list[Sense]:

@@ -121,9 +121,13 @@ def _table(rows: Sequence[Row], names: Iterable[str]) -> pa.Table:
 
 def _acronyms(senses: Sequence[Sense], ranked: Sequence[Entry]) -> pa.Table:
     entries = {(acronym, key): entry for entry in ranked for acronym in entry.acronyms for key in entry.keys}
-    found = [(sense, entries[sense.short, key_of(sense.forms[0])]) for sense in senses]
-    found.sort(key=lambda each: (-each[1].count, each[0].short, each[0].long))
-    texts = strings(sense.short for sense, _ in found), strings(entry.term for _, entry in found)
+    spellings: dict[Entry, dict[str, str]] = {}
+    for sense in sorted(senses, key=lambda sense: (-sense.pages, sense.short)):
+        own = spellings.setdefault(entries[sense.short, key_of(sense.forms[0])], {})
+        own.setdefault(key_of(sense.short), sense.short)
+    found = [(columns.BETWEEN.join(own.values()), entry) for entry, own in spellings.items()]
+    found.sort(key=lambda each: (-each[1].count, each[0], each[1].term))
+    texts = strings(short for short, _ in found), strings(entry.term for _, entry in found)
     numbers = (
         as_array(np.array([getattr(entry, name) for _, entry in found], np.int64)) for name in ("count", "pages")
     )

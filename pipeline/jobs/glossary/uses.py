@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nlp.arrays.grouping import firsts_of, members, numbered, paired
 from nlp.definitions.choosing import Definitions
 from nlp.definitions.mentions import Mentions, Terms
+from nlp.english.lexicon import fold
 from pipeline.export.sentences import readable
 from pipeline.jobs.glossary.entries import Entry, Ranked, RankedRows
 from pipeline.run import CountedText, Run
@@ -59,16 +60,21 @@ class _TextSearch:
     """
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        owners = defaultdict(list)
+        owners, spellings = defaultdict(list), defaultdict(list)
         for number, entry in enumerate(entries):
             for acronym in entry.acronyms:
-                owners[acronym].append(number)
-        self.shared = {acronym: own for acronym, own in owners.items() if own[1:]}
+                owners[fold(acronym)].append(number)
+                spellings[fold(acronym)].append(acronym)
+        self.shared = {acronym: own for acronym, own in owners.items() if own[0] != own[-1]}
+        """By the acronym's key, since "PDF" and "pdf" are one ranked row."""
         self.terms = Terms(
-            [[*_as_written(entry), *(each for each in entry.acronyms if each not in self.shared)] for entry in entries]
+            [
+                [*_as_written(entry), *(each for each in entry.acronyms if fold(each) not in self.shared)]
+                for entry in entries
+            ]
         )
         self.counts = _Counts(len(entries))
-        self._acronyms = Terms([[acronym] for acronym in self.shared])
+        self._acronyms = Terms([spellings[acronym] for acronym in self.shared])
         self._meanings: dict[tuple[str, int, int], int] = {}
         """By acronym, segment and page, where the entry that is meant is not the first."""
 
@@ -100,10 +106,12 @@ def _count_uses(entries: Sequence[Entry], ranked: RankedRows, search: _TextSearc
     for number, entry in enumerate(entries):
         for row, acronym in ranked.counted_for(entry):
             rows[id(row)] = row
-            claims[id(row)].append((number, acronym))
+            claims[id(row)].append((number, fold(acronym)))
     claimants = np.array([number for own in claims.values() for number, _ in own], np.int64)
     acronyms = [acronym for own in claims.values() for _, acronym in own]
-    is_shared = np.array([acronym in search.shared for acronym in acronyms], np.bool_)
+    is_shared = np.array(
+        [len(own) > 1 and each in search.shared for own in claims.values() for _, each in own], np.bool_
+    )
     firsts, counts = firsts_of(np.array(list(map(len, claims.values())), np.int64)), _Counts(len(entries))
     for uses in run.uses(_as_table(rows.values())):
         use, claim = members(firsts, uses.row)

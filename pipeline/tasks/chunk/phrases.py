@@ -17,7 +17,9 @@ from pipeline.tally import Tally
 from pipeline.tasks.chunk.occurrences import as_occurrences, store_occurrences
 from pipeline.tasks.text.page_tables import incoming_pages
 
-ACRONYMS = tables.required(("row", pa.int64()), ("short", pa.large_string()), ("long", pa.large_string()))
+ACRONYMS = tables.required(
+    ("row", pa.int64()), ("short", pa.large_string()), ("long", pa.large_string()), ("passage", pa.int64())
+)
 """Each pair once for each page. `row` is of the segment's table of pages."""
 
 
@@ -60,8 +62,8 @@ def storing_acronyms(batches: Iterable[pa.RecordBatch], occurrences: str) -> Ite
     with tables.writing(tables.side_table(occurrences, "acronyms"), ACRONYMS, hold=ACRONYMS.names) as store:
         first = 0
         for batch in batches:
-            if found := dict.fromkeys(pairs(as_texts(batch["text"]))):
-                rows, shorts, longs = zip(*found, strict=True)
-                store(as_batch(ACRONYMS, first + np.array(rows), Texts.of(shorts), Texts.of(longs)))
+            if found := {pair[:3]: pair for pair in pairs(as_texts(batch["text"]))}:
+                rows, shorts, longs, passages = zip(*found.values(), strict=True)
+                store(as_batch(ACRONYMS, first + np.array(rows), Texts.of(shorts), Texts.of(longs), np.array(passages)))
             first += len(batch)
             yield batch

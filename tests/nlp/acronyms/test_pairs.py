@@ -31,6 +31,16 @@ def found(text):
         ("The National Security Agency’s (NSA) files", ("NSA", "National Security Agency")),
         ("Levels of 5-hydroxytryptamine (5-HT) rose.", ("5-HT", "5-hydroxytryptamine")),
         ("It stops cross-site scripting (XSS).", ("XSS", "cross-site scripting")),
+        (
+            "It was reported.Immigration and Customs Enforcement (ICE) said no.",
+            ("ICE", "Immigration and Customs Enforcement"),
+        ),
+        *((f"Or worse{glue}write-ahead log (WAL) loss.", WAL) for glue in ("—", "–", "--", "…", ",", ":", ".”", "?")),
+        ("It opened in 2014.World Health Organization (WHO) staff came.", ("WHO", "World Health Organization")),
+        ("Ask the U.S. Department of Agriculture (USDA).", ("USDA", "U.S. Department of Agriculture")),
+        ("It binds 2,3-bisphosphoglycerate (BPG).", ("BPG", "2,3-bisphosphoglycerate")),
+        ("It crosses the blood–brain barrier (BBB).", ("BBB", "blood–brain barrier")),
+        ("Give granulocyte colony-stimulating factor (G-CSF).", ("G-CSF", "granulocyte colony-stimulating factor")),
         ("Ask the World Health Organization (WHO).", ("WHO", "World Health Organization")),
     ],
 )
@@ -43,6 +53,11 @@ def test_an_acronym_is_found_with_its_long_form(text, pair):
     [
         "KABUL, Afghanistan (AP) — Talks went on.",
         "Senator Ted Cruz (R-TX) and Mr Durbin (D.) spoke.",
+        "Representative Mark Benson (R-MN) agreed. Dan Glickman (D-Kan) left. Dana Nye (D-N.Y.) stayed.",
+        "The jihadists in Syria (ISIS) fled.",
+        "Shares of banks and even Apple (AAPL) fell.",
+        "Assume that grade point means (GPA) are normal.",
+        "We had to write—ahead lay a log (WAL).",
         "It is set by Regulation (EU) No 1024/2013.",
         "We had to write. Ahead lay a log (WAL).",
         "CHECK (check_expression)",
@@ -69,5 +84,5 @@ PIECES = st.sampled_from(["write-ahead log", "WAL", " (", ")", "[", ", or ", ", 
 @given(st.lists(st.lists(PIECES, max_size=9).map("".join), max_size=4))
 def test_what_a_text_gives_does_not_depend_on_its_neighbours(texts):
     together = pairs(Texts.of(texts))
-    assert together == [(number, *pair) for number, text in enumerate(texts) for pair in found(text)]
-    assert all(short in texts[number] and long in texts[number] for number, short, long in together)
+    assert together == [(number, *pair[1:]) for number, text in enumerate(texts) for pair in pairs(Texts.of([text]))]
+    assert all(short in texts[number] and long in texts[number] for number, short, long, _ in together)

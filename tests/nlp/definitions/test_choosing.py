@@ -3,14 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlp.arrays.texts import Texts
-from nlp.definitions.choosing import Definitions
+from nlp.definitions.choosing import Definitions, shipped
 from nlp.definitions.mentions import Terms
+from nlp.definitions.shortlist import KEPT, Sentences
+from nlp.definitions.symbols import tokens_of
 
 FILLER = "The server starts at boot and listens on a port."
 
 
-def read(pages, spellings):
-    texts, terms, found = Texts.of(pages), Terms(spellings), Definitions()
+def read(pages, spellings, found=None):
+    texts, terms, found = Texts.of(pages), Terms(spellings), found or Definitions()
     found.read(texts, terms.find(texts), pages.__getitem__)
     found.read_lists(texts, terms, pages.__getitem__)
     return found
@@ -100,9 +102,74 @@ def test_a_text_that_defines_nothing_gives_nothing(page):
 
 def test_a_sentence_that_only_says_what_a_term_does_is_believed_in_a_textbook():
     sentence = "Fiscal policy uses taxes and public spending to steer the level of activity in an economy."
-    lesson = " ".join(f"A tariff is a tax on {goods}." for goods in range(9))
     assert defined("fiscal policy", f"Fiscal policy\n{sentence}") is None
-    assert defined("fiscal policy", f"Fiscal policy\n{sentence}", lesson) == sentence
+    assert defined("fiscal policy", f"Fiscal policy\n{sentence}", LESSON) == sentence
+
+
+LESSON = " ".join(f"A tariff is a tax on {goods}." for goods in range(9))
+"""It makes a text a textbook."""
+
+
+def test_in_a_textbook_a_sentence_that_goes_on_about_the_term_is_part_of_its_definition():
+    both = (
+        "The spleen is a small organ. It filters pathogens from the blood and removes damaged cells from circulation."
+    )
+    assert defined("spleen", f"The Spleen\n{both} Surgeons work long hours.", LESSON) == both
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["is where O = observed values and E = expected values.", "is defined as , where n is the size of the sample."],
+)
+def test_a_sentence_that_has_lost_its_formula_defines_nothing(formula):
+    assert defined("test statistic", f"Test statistic\nThe test statistic {formula}", LESSON) is None
+
+
+TERMS = ["air filter", "buffer tank", "check valve", "drain pan", "expansion valve", "fan coil", "heat pump"]
+
+
+@pytest.mark.parametrize("joint", [": ", "\n    ", " – "])
+@pytest.mark.parametrize(
+    "pages", [", 12, 45", ", 12", " 12–14", ", 12, 45.", ", xii, 45n", ", 12; see also pipes", "\t7"]
+)
+def test_a_line_of_an_index_is_no_definition(joint, pages):
+    index = "Index\n" + "".join(f"{term}{joint}cleaning of the mesh{pages}\n" for term in TERMS)
+    assert defined("drain pan", index) is defined("drain pan", index, LESSON) is None
+
+
+@pytest.mark.parametrize(
+    "entry", ["A tray that holds up to 1,000", "A tray in use since May 4, 1990.", "A tray of size 12"]
+)
+def test_a_glossary_s_entry_may_end_in_a_number(entry):
+    assert defined("drain pan", f"Glossary\nDrain pan: {entry}") == entry
+
+
+@pytest.mark.parametrize("joint", ["\n", "\n: ", " : ", ": ", " – "])
+def test_an_entry_that_names_a_kind_of_thing_needs_no_heading(joint):
+    entry = "A shallow tray under the coil for catching drips."
+    assert defined("drain pan", f"{FILLER}\nDrain pan{joint}{entry}").endswith(entry)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Paris (AFP) – A strike that closed the schools ended on Monday.",
+        "Paris\nA strike closed the schools of the city on Monday.",
+    ],
+)
+def test_a_dateline_is_no_entry(page):
+    assert defined("Paris", page) is defined("AFP", page) is None
+
+
+def test_a_term_keeps_only_a_few_sentences_however_they_are_split():
+    pages = [f"The heat pump is a device that warmed house {number}." for number in range(300)]
+    texts, apart = Texts.of(pages), Definitions()
+    sentences = Sentences(texts, tokens_of(texts), Terms([["heat pump"]]).find(texts))
+    assert len(sentences.shortlists(shipped()["linear"], str, {})[0]) == KEPT
+    for part in range(7):
+        read(pages[part::7], [["heat pump"]], apart)
+    assert apart.of(0, 3) == read(pages, [["heat pump"]]).of(0, 3)
+    assert apart.of(0, 3).sentence in pages
 
 
 WORDS = ["A gap", "gap", " is a hole that lets water through", ".", "\n", "Glossary", " “gap” means", ": ", "é", " ("]
@@ -113,5 +180,5 @@ WORDS = ["A gap", "gap", " is a hole that lets water through", ".", "\n", "Gloss
 def test_the_choice_does_not_depend_on_batches_or_their_order(pages):
     apart = Definitions()
     for page in reversed(pages):
-        apart.add(read([page], [["gap"]]))
+        read([page], [["gap"]], apart)
     assert apart.of(0, 3) == read(pages, [["gap"]]).of(0, 3)
