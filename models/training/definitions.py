@@ -40,7 +40,7 @@ TREES = {
     "force_col_wise": True,
     "verbose": -1,
 }
-KEPT_RIGHT = 0.8
+KEPT_RIGHT = 0.75
 """The threshold is the highest that keeps this share of the right answers, on books that the trees did not see."""
 
 
