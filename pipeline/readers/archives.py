@@ -1,9 +1,13 @@
 """Zip and tar files, read as folders."""
 
+import re
 import shutil
+import stat
 import tarfile
 import tempfile
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
@@ -13,9 +17,12 @@ from pipeline.readers.content import Content
 from pipeline.readers.context import PAGE_BYTES, Damage, Document, NotPages, ReadContext, Rows
 from pipeline.readers.formats import read_content
 from pipeline.readers.streams import BUFFER_BYTES
+from pipeline.readers.tables import saved_datasets
 
 DEEPEST = 3
 """How many archives a file may lie in."""
+LINK = "a link or a device in an archive"
+_DATASET = re.compile(rb"\.arrow\0|dataset_(info|dict)\.json\0")
 
 Opener = Callable[[], Any]
 
@@ -23,15 +30,39 @@ Opener = Callable[[], Any]
 def read_zip(content: Content, context: ReadContext) -> Iterator[Document | Rows]:
     with zips.opened(content) as archive:
         entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
-        files = ((entry.filename, partial(zips.member, archive, entry)) for entry in entries)
-        yield from _read_files((file for file in files if not file[0].endswith("/")), content, context)
+        files: dict[str, Opener] = {}
+        for entry in entries:
+            if stat.S_ISLNK(entry.external_attr >> 16):
+                context.tally.drop("files", LINK, example=entry.filename)
+            elif not entry.filename.endswith(("/", "\\")):
+                files[entry.filename] = partial(zips.member, archive, entry)
+        unread = saved_datasets.leftovers(files, lambda path: zips.part(archive, path))
+        yield from _read_files((file for file in files.items() if file[0] not in unread), content, context)
 
 
 def read_tar(content: Content, context: ReadContext) -> Iterator[Document | Rows]:
+    # A dataset may list its shards after them, so a tar file that starts like one is gone through twice.
+    unread = _leftovers(content) if _DATASET.search(content.head) else set()
+    with _opened_tar(content) as archive:
+        files = _tar_files(archive, content, context)
+        yield from _read_files((file for file in files if file[0] not in unread), content, context)
+
+
+def _leftovers(content: Content) -> set[str]:
+    states = {}
+    with _opened_tar(content) as archive:
+        for entry in archive:
+            state = entry.isfile() and entry.name.endswith("state.json") and archive.extractfile(entry)
+            states[entry.name] = state.read(PAGE_BYTES) if state else b""
+    return saved_datasets.leftovers(states, states.__getitem__)
+
+
+@contextmanager
+def _opened_tar(content: Content) -> Iterator[tarfile.TarFile]:
     stream = content.stream()
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_CheckedHeader, errors="replace") as archive:
-            yield from _read_files(_tar_files(archive, content, context), content, context)
+            yield archive
     except (tarfile.TarError, RecursionError) as error:
         raise Damage(f"is cut or corrupt ({error})") from None
     while stream.read(BUFFER_BYTES):  # The checksum of a compression comes last.
@@ -58,7 +89,7 @@ def _tar_files(archive: tarfile.TarFile, content: Content, context: ReadContext)
         if entry.isfile():
             yield entry.name, partial(archive.extractfile, entry)
         elif not entry.isdir():
-            context.tally.drop("files", "a link or a device in an archive", example=entry.name)
+            context.tally.drop("files", LINK, example=entry.name)
 
 
 def _read_files(
@@ -69,7 +100,7 @@ def _read_files(
     any_read, first_refusal = False, None
     for path, opener in files:
         parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".", "..")]
-        name = "".join(filter(str.isprintable, "/".join(parts)))
+        name = "".join(filter(str.isprintable, unicodedata.normalize("NFC", "/".join(parts))))
         if reason := formats.why_hidden(parts) or formats.why_unread(name):
             context.tally.drop("files", reason, example=name)
             continue

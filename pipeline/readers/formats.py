@@ -83,6 +83,13 @@ def refused(name: str, suffixes: str, sniffer: Sniffer | None, advice: str = "Co
     return Format(name, "", suffixes, sniffer, advice=advice)
 
 
+def _is_pdf(content: Content) -> bool:
+    """Viewers pass over what a server put before the mark. Under another name, that is a text which quotes it."""
+    if suffix_of(content.name) == ".pdf" and not content.magic.startswith(b"PK"):
+        return b"%PDF-" in content.head
+    return bool(re.match(rb"(\xef\xbb\xbf)?\s*%PDF-\d", content.magic))
+
+
 def _has_header(content: Content) -> bool:
     from pipeline.readers.tables.headers import looks_like_table
 
@@ -99,7 +106,7 @@ CSV = Format("CSV", "pipeline.readers.tables.delimited:read", ".csv .tsv", _has_
 ZIP = Format("zip", "pipeline.readers.archives:read_zip", ".zip", magic(rb"PK(\x03\x04|\x05\x06)"),
              many_pages=True, signed=True)
 TAR = Format("tar", "pipeline.readers.archives:read_tar", ".tar .tgz .tbz2 .txz",
-             magic(rb".{257}ustar(\x00|  \x00)"), many_pages=True, signed=True)
+             magic(rb".{257}ustar(\0|  \0)|.{99}\0([ 0-7]{6}[ 0-7\0]{2}){3}[ 0-7\0]{32}"), many_pages=True, signed=True)
 XLSX = Format("XLSX", "pipeline.readers.tables.workbook:read", ".xlsx .xlsm", holding(r"xl/workbook\.xml"),
               many_pages=True, signed=True)
 XML = refused("XML", ".xml .sgml .docbook .dita .tmx .tbx .xlf .xliff .ttml .fb2 .rss", None)
@@ -115,8 +122,7 @@ FORMATS = (
     Format("Arrow", "pipeline.readers.tables.arrow:read", ".arrow .arrows .feather",
            magic(rb"ARROW1\0\0|\xff{4}...\0.\0\0\0"), many_pages=True, signed=True),
     TAR,
-    Format("PDF", "pipeline.readers.documents.pdf.pages:read", ".pdf",
-           magic(rb"(\xef\xbb\xbf)?\s*%PDF-\d"), signed=True),
+    Format("PDF", "pipeline.readers.documents.pdf.pages:read", ".pdf", _is_pdf, signed=True),
 
     Format("DOCX", "pipeline.readers.documents.docx:read", ".docx .docm .dotx",
            holding(r"word/document\d*\.xml"), signed=True),

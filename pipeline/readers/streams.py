@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 from zlib_ng import zlib_ng
@@ -28,6 +29,10 @@ _ZSTD_DICTIONARY = b"\x5d" + _ZSTD_SKIPPABLE
 """The frame of metadata in which a .warc.zst file keeps the dictionary of all the others."""
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _XZ = b"\xfd7zXZ\0"
+_PADDING = b"\0\r\n"
+"""May follow a stream: tar and xz fill a block with zeros, and some servers add a line end."""
+_PADDED = SimpleNamespace(eof=True, unused_data=b"")
+"""Stands for a decompressor whose unused bytes were all padding."""
 
 
 class Packing(NamedTuple):
@@ -159,6 +164,9 @@ def _pieces(stored: IO[bytes], packing: Packing, allowance: Allowance | None) ->
             packed = stored.read(CHUNK_BYTES)
             credit = min(credit + len(packed) * BOMB_RATIO, 2 * CHUNK_BYTES * BOMB_RATIO)
         if member.eof and packed:
+            if not (packed := packed.lstrip(_PADDING)):
+                member = _PADDED
+                continue
             member = packing.decompressor()
         try:
             # Only zlib hands back the input that it has not used yet. The others keep it.

@@ -22,7 +22,7 @@ from pipeline.readers.content import Content
 from pipeline.readers.context import Damage
 from pipeline.readers.inputs import File, Segment
 from pipeline.sources.selection import DATA_URL, Selection
-from pipeline.store import results
+from pipeline.store import results, storage
 
 EARLIER_RUN = "written by an earlier run"
 BUCKET = "s3://commoncrawl"
@@ -35,9 +35,6 @@ LINE_CHARACTERS = 8192
 _WILDCARD = re.compile(r"[*?\[]")
 _CACHED = re.compile(r"(.*?)/[\w-]+/(?:[0-9a-f]{20}/)?[0-9a-f]{20,32}[.\w]*")
 """A path that may be that of a target in some other run's cache, whose pages would be counted twice."""
-_DATASET_FILES = {"dataset_info.json", "dataset_dict.json"}
-_NO_ROWS = re.compile(r"(dataset_info|dataset_dict|state)\.json|cache-[0-9a-f]+\w*\.arrow")
-"""What to skip in a saved Hugging Face dataset: its metadata, and the copies that `map` and `filter` leave."""
 
 
 class Found(NamedTuple):
@@ -70,6 +67,8 @@ class Finder:
         if "://" in source and not addresses.is_s3(source):
             raise UserError(f"{source.partition('://')[0]}:// is not supported. Give a path, https:// or s3://.")
         found = list(self._on_s3(source) if addresses.is_s3(source) else self._here(source, typed or source))
+        unread = _leftovers([one.file.location for one in found if not one.file.named])
+        found = [one for one in found if one.file.location not in unread]
         if not found:
             seen = (formats.BY_SUFFIX.get(formats.suffix_of(path)) for path in sorted(self.passed_over))
             causes = (f"One is {formats.not_read(known)}. {known.advice}" for known in seen if known and known.advice)
@@ -142,11 +141,13 @@ class Finder:
             self.passed_over[path] = "a broken link, a pipe or a device"
         else:
             written = results.written_in(path)
-            for entry in sorted(entries(path), key=lambda entry: (entry.is_symlink(), entry.name)):
+            entries = sorted(os.scandir(path), key=lambda entry: (entry.is_symlink(), entry.name))
+            unread = _leftovers([entry.path for entry in entries])
+            for entry in entries:
                 if entry.name in written:
                     if not _as_folder(entry.path).startswith(self._own):
                         self.passed_over[entry.path] = EARLIER_RUN
-                elif self._wanted(entry.path, [entry.name], by_suffix=False):
+                elif entry.path not in unread and self._wanted(entry.path, [entry.name], by_suffix=False):
                     real = os.path.realpath(entry) if entry.is_symlink() else entry.path
                     yield from self._walk(real, os.path.join(label, entry.name), seen)
 
@@ -191,12 +192,18 @@ def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
     return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
 
 
-def entries(folder: str) -> list[os.DirEntry[str]]:
-    """What is in a folder, less the library's own records if it is a saved dataset."""
-    found = list(os.scandir(folder))
-    if _DATASET_FILES.isdisjoint(entry.name for entry in found):
-        return found
-    return [entry for entry in found if not _NO_ROWS.fullmatch(entry.name)]
+def _leftovers(paths: list[str]) -> set[str]:
+    """The files of saved Hugging Face datasets that hold none of their rows."""
+    if not any(path.endswith(("dataset_info.json", "dataset_dict.json")) for path in paths):
+        return set()
+
+    from pipeline.readers.tables.saved_datasets import leftovers
+
+    def read(path: str) -> bytes:
+        with storage.open_local(path) as local:
+            return local.read_bytes()
+
+    return leftovers(paths, read)
 
 
 def _crawl_file(address: str, selection: Selection) -> File | None:

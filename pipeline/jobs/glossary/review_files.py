@@ -80,16 +80,16 @@ def _is_term(cell: str) -> bool:
 
 
 def _workbook(content: Content) -> Iterator[tuple[Header, Iterable[Sequence[str]]]]:
-    from pipeline.readers.tables import workbook
+    from pipeline.readers.tables import sheets
 
-    with workbook.opened(content) as book:
-        for sheet in book.worksheets:
-            top = workbook.rows_of(sheet, 0, HEADER_ROWS, workbook.LAST_COLUMN, content)
+    with sheets.opened(content) as book:
+        for sheet in book.sheets:
+            top = (row.cells for row in book.rows(sheet, 0, HEADER_ROWS, sheets.LAST_COLUMN))
             if header := header_among(top, _is_term):
                 width = max(number for number, name in enumerate(header.names, 1) if name) + UNHEADED
                 yield (
                     header._replace(names=header.names[:width]),
-                    list(workbook.rows_of(sheet, header.row + 1, workbook.LAST_ROW, width, content)),
+                    [row.cells for row in book.rows(sheet, header.row + 1, sheets.LAST_ROW, width)],
                 )
 
 

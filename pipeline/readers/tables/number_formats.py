@@ -1,9 +1,13 @@
 """A cell's value as a spreadsheet shows it, given its number format."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, time
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
+
+from openpyxl.styles.numbers import is_date_format, is_timedelta_format
+from openpyxl.utils.datetime import from_excel
 
 _LITERAL = r'"[^"]*"|\[[^\]]*\]|[\\_*].'
 """Quoted text, a colour or a currency, an escaped character, or padding."""
@@ -16,12 +20,26 @@ _EXACT = Context(MAX_PREC, ROUND_HALF_UP)
 LONGEST_FORMAT = 255
 
 
+def typed(stored: str, number_format: str, epoch: datetime) -> object:
+    """Only its format tells a date or a duration from a number."""
+    number = int(stored) if stored.isdecimal() else float(stored)
+    is_date, is_duration = _kind(number_format[:LONGEST_FORMAT])
+    if is_date:
+        with suppress(OverflowError, ValueError):
+            return from_excel(number, epoch, is_duration)
+    return number
+
+
+@lru_cache(maxsize=256)
+def _kind(number_format: str) -> tuple[bool, bool]:
+    return is_date_format(number_format), is_timedelta_format(number_format)
+
+
 def as_shown(value: object, number_format: str) -> str:
-    """Give "25%", "0042", "$1,200.50" or "TRUE". A date is written as in ISO 8601, whatever its format."""
-    if isinstance(value, bool):
-        return str(value).upper()
+    """Give "25%", "0042" or "$1,200.50". A date is written as in ISO 8601, whatever its format."""
     if isinstance(value, int | float):
-        return _number(Decimal(f"{value:.15g}"), _sections(number_format)) or _general(value)
+        sections = _sections(number_format)
+        return (sections and _number(Decimal(f"{value:.15g}"), sections)) or _general(value)
     if isinstance(value, datetime) and value.time() == time() and "h" not in number_format.lower():
         return str(value.date())
     return "" if value is None else str(value)
@@ -40,7 +58,7 @@ def _sections(number_format: str) -> list[list[str]]:
 
 def _number(value: Decimal, sections: list[list[str]]) -> str:
     """It is empty if the format shows no digit, as accountants' formats do for zero."""
-    if not sections or not value.is_finite():
+    if not value.is_finite():
         return ""
     section = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
     tokens = sections[section]

@@ -1,13 +1,15 @@
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 
 import pytest
+from backports import zstd
 
 from pipeline.errors import DamagedFile
 from pipeline.tally import Tally
-from tests.pipeline.readers.builders import read, saved
+from tests.pipeline.readers.builders import arrow_of, read, saved
 from tests.pipeline.readers.documents.builders import at, docx, pdf, placed, run, tarred, zipped
 
 FILES = {
@@ -98,3 +100,40 @@ def with_password(content):
 def test_an_error_names_the_member_and_the_cause(tmp_path, content, message):
     with pytest.raises(DamagedFile, match=f"a.zip .*{message}"):
         read(saved(tmp_path, "a.zip", content))
+
+
+@pytest.mark.parametrize("zeros", [4, 40_000])
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma, zstd])
+def test_padding_may_follow_any_stream_but_nothing_else_may(tmp_path, packer, zeros):
+    content = packer.compress(b"Some ") + bytes(zeros) + packer.compress(b"notes.") + bytes(zeros)
+    assert read(saved(tmp_path, "a.txt", content)) == [(None, "Some notes.")]
+    with pytest.raises(DamagedFile):
+        read(saved(tmp_path, "b.txt", content + b"the rest of another file"))
+
+
+def test_the_oldest_tar_has_no_mark(tmp_path):
+    content = bytearray(tarred({"a.txt": b"Some notes."}))
+    content[257:265], content[148:156] = bytes(8), b" " * 8
+    content[148:155] = b"%06o\0" % sum(content[:512])
+    assert placed(tmp_path, "notes", bytes(content)) == [("/a.txt", "Some notes.")]
+
+
+def test_a_zip_from_a_mac_has_links_and_unmarked_utf8(tmp_path):
+    link = zipfile.ZipInfo("latest.pdf")
+    link.external_attr = 0o120777 << 16
+    with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
+        archive.writestr("cafe??.txt", "Some notes.")
+        archive.writestr(link, "old.pdf")
+    content = stored.getvalue().replace(b"e??", "e\u0301".encode())
+    assert placed(tmp_path, "a.zip", content) == [("/café.txt", "Some notes.")]
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tgz", ""])
+def test_only_the_shards_that_a_saved_dataset_lists_are_read(tmp_path, name):
+    shards = {"cache-12ab": "Copy.", "data-00000-of-00001": "New.", "data-00000-of-00002": "Old."}
+    files = {f"d/{shard}.arrow": arrow_of([{"text": text}]) for shard, text in shards.items()}
+    files["d/dataset_info.json"] = b"{}"
+    files["d/state.json"] = b'{"_data_files": [{"filename": "data-00000-of-00001.arrow"}]}'
+    for path, content in ({name: PACKINGS[name](files)} if name else files).items():
+        saved(tmp_path, path, content)
+    assert read(tmp_path) == [(None, "New.")]

@@ -3,16 +3,19 @@
 import ctypes
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from pipeline.readers.documents.pdf import accents
 from pipeline.readers.prose.superscripts import CLOSE, OPEN
 
 WIDE_GAP, WIDE_SPACE, WIDEST_SPACE = 0.75, 1.75, 3.5
 """Gaps, in line heights. A justified line's spaces can exceed the first, and after a full stop the second."""
+SLANT = 0.3
+"""In quarters of a turn. PDFium counts the lean of italics as an angle too."""
 
 _WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?")
 """Those two are PDFium's marks for a hyphen at a line's end. No line break follows them."""
@@ -44,6 +47,8 @@ class Page(NamedTuple):
     """In the order that they are drawn."""
     top: float
     bottom: float
+    sideways: list[list[Line]]
+    """The lines that run another way than most do, for each of those ways."""
 
 
 def of(page: Any) -> Page:
@@ -52,13 +57,27 @@ def of(page: Any) -> Page:
     text = letters.get_text_range()
     if len(text) != count:  # It left some out, or joined surrogates, so places in it are not PDFium's.
         text = "".join(chr(min(raw.FPDFText_GetUnicode(letters, at), 0x10FFFF) or 32) for at in range(count))
-    angles = sorted(raw.FPDFText_GetCharAngle(letters, count * part // 8) for part in range(8))
-    turns = round(angles[4] / (math.pi / 2)) % 4 if count else 0
-    rows = list(_rows(_words(text, _measurer(letters, turns))))
-    lines = [line for at, row in enumerate(rows) for line in _cut_at_gaps(row, rows[max(at - 1, 0) : at + 2])]
+    text, places = accents.composed(text, _measurer(letters, range(count), 0))
+    by_turns: dict[int, list[re.Match[str]]] = {}
+    for word in _WORD.finditer(text):
+        if (turns := _turns(letters.raw, places[word.start()])) is not None:
+            by_turns.setdefault(turns, []).append(word)
+    main, *others = sorted(by_turns, key=lambda turns: -len(by_turns[turns])) or [0]
+    lines = [_lines(_words(by_turns.get(turns, []), _measurer(letters, places, turns))) for turns in (main, *others)]
     left, bottom, right, top = page.get_bbox()
-    _, top, _, bottom = _upright(left, bottom, right, top, turns)
-    return Page(lines, top, bottom)
+    _, top, _, bottom = _upright(left, bottom, right, top, main)
+    return Page(lines[0], top, bottom, lines[1:])
+
+
+def _turns(letters: Any, at: int) -> int | None:
+    """By how many quarters a letter is turned, or None if it lies aslant, as a watermark does."""
+    quarters = raw.FPDFText_GetCharAngle(letters, at) / (math.pi / 2)
+    return round(quarters) % 4 if math.isfinite(quarters) and abs(quarters - round(quarters)) < SLANT else None
+
+
+def _lines(words: Iterator[Line]) -> list[Line]:
+    rows = list(_rows(words))
+    return [line for at, row in enumerate(rows) for line in _cut_at_gaps(row, rows[max(at - 1, 0) : at + 2])]
 
 
 def _upright(left: float, bottom: float, right: float, top: float, turns: int) -> Box:
@@ -68,13 +87,13 @@ def _upright(left: float, bottom: float, right: float, top: float, turns: int) -
     return left, -top, right, -bottom
 
 
-def _measurer(letters: Any, turns: int) -> Callable[[int], Box]:
+def _measurer(letters: Any, places: Sequence[int], turns: int) -> Callable[[int], Box]:
     """A letter's loose box is as high as its font, whatever its shape."""
     box = raw.FS_RECTF()
     handle, pointer, fill = letters.raw, ctypes.pointer(box), raw.FPDFText_GetLooseCharBox
 
     def measure(at: int) -> Box:
-        fill(handle, at, pointer)
+        fill(handle, places[at], pointer)
         if turns:
             return _upright(box.left, box.bottom, box.right, box.top, turns)
         return box.left, -box.top, box.right, -box.bottom
@@ -82,8 +101,8 @@ def _measurer(letters: Any, turns: int) -> Callable[[int], Box]:
     return measure
 
 
-def _words(text: str, measure: Callable[[int], Box]) -> Iterator[Line]:
-    for found in _WORD.finditer(text):
+def _words(words: list[re.Match[str]], measure: Callable[[int], Box]) -> Iterator[Line]:
+    for found in words:
         start, end = found.span()
         left, top, right, bottom = measure(start)
         _, last_top, right, last_bottom = measure(end - 1) if end - start > 1 else (left, top, right, bottom)

@@ -14,6 +14,7 @@ from tests.pipeline.readers.documents.builders import at, docx, epub, odt, pdf, 
 from tests.pipeline.readers.documents.test_mail import HEADER
 from tests.pipeline.readers.documents.test_markup import GUIDE, LATEX, SPHINX
 from tests.pipeline.readers.documents.test_subtitles import SRT, VTT
+from tests.pipeline.readers.tables.test_workbook import workbook
 
 MIME = "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html; charset=utf-8\n\n<p>Hi\n--b--\n"
 TEXTS = {"md": GUIDE, "tex": LATEX, "rst": SPHINX, "srt": SRT, "vtt": VTT}
@@ -21,6 +22,7 @@ SAMPLES = {
     "a.docx": docx(f"<p>{run('Cranes')}{run('2', '<vanish/>')}<txbxContent><p/></txbxContent></p>"),
     "a.odt": odt("<p>Cranes<note><note-body><p>Old</p></note-body></note></p>"),
     "a.epub": epub({"a.xhtml": "Cranes"}),
+    "a.xlsx": workbook(One=[["text", "n"], ["Cranes", 0.5], [True, 2]]),
     "a.zip": zipped({"a.txt": "Cranes", "é.csv": "text\nBeams\n"}),
     "a.tar": tarred({"é" * 60 + ".txt": b"Cranes"})[:3072],
     "a.pdf": pdf([(at(72, 72, "Harbour cra-") + at(72, 84, "nes lift 2 beams.", 9)).encode()] * 2, filters=""),

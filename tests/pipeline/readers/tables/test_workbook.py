@@ -60,6 +60,15 @@ def test_a_wrong_column_is_named_and_a_sheet_of_figures_in_a_folder_is_passed_ov
     assert read(tmp_path) == [(None, "Words.")]
 
 
+def test_a_strict_workbook_gives_the_same_cells(tmp_path):
+    content = workbook(One=[["text"], ["Words."], [True], [datetime.date(2020, 5, 4)], [0.5]])
+    for kind in b"spreadsheetml", b"officeDocument":
+        content = edited(content, b"schemas.openxmlformats.org/%s/2006" % kind, b"purl.oclc.org/ooxml/" + kind)
+    content = edited(content, b't="n"><v>0.5', b't="d"><v>2021-06-07T08:09:00')
+    texts = [text for _, text in read(saved(tmp_path, "a.xlsx", content))]
+    assert texts == ["Words.", "TRUE", "2020-05-04", "2021-06-07 08:09:00"]
+
+
 def test_broken_parts_are_damage(tmp_path):
     content = workbook(One=[["text"], ["Words."]])
     for broken in content[:-40], edited(content, b"</sheetData>", b""), edited(content, b'r="A2"', b'r="2"'):
@@ -92,7 +101,6 @@ def test_a_long_string_that_every_row_shares_is_refused(tmp_path):
         (2_500_000, '0.0,,"M"', "2.5M"),
         (0.1 + 0.2, "General", "0.3"),
         (7.0, "0.00E+00", "7"),
-        (True, "General", "TRUE"),
         (datetime.datetime(2024, 3, 4), "d-mmm", "2024-03-04"),
         (datetime.datetime(2024, 3, 4, 9, 30), "m/d/yy h:mm", "2024-03-04 09:30:00"),
     ],
