@@ -54,6 +54,8 @@ FILES: dict[str, Callable[[], bytes | str]] = {
     "deep.eml": lambda: MAIL + "Content-Type: message/rfc822\n\n" * 100_000,
     "deep.ipynb": lambda: '{"nbformat":' + "[" * MIB,
     "deep.tex": lambda: "{" * 100_000,
+    "endless-macros.tex": lambda: r"\def\a{\b\b}\def\b{\a\a}\a",
+    "open-groups.tex": lambda: r"\emph{\iffalse \verb|" * 5000,
     "deep.md": lambda: "> [*" * 250_000,
     "open-roles.rst": lambda: ":a:`b <" * 150_000,
     "endless-cue.srt": lambda: "1\n00:00:01,000 --> 00:00:02,000\n" + "word [ <a\n" * 200_000,

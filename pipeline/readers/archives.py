@@ -30,14 +30,14 @@ Opener = Callable[[], Any]
 def read_zip(content: Content, context: ReadContext) -> Iterator[Document | Rows]:
     with zips.opened(content) as archive:
         entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
-        files: dict[str, Opener] = {}
+        files: list[tuple[str, Opener]] = []
         for entry in entries:
             if stat.S_ISLNK(entry.external_attr >> 16):
                 context.tally.drop("files", LINK, example=entry.filename)
             elif not entry.filename.endswith(("/", "\\")):
-                files[entry.filename] = partial(zips.member, archive, entry)
-        unread = saved_datasets.leftovers(files, lambda path: zips.part(archive, path))
-        yield from _read_files((file for file in files.items() if file[0] not in unread), content, context)
+                files.append((entry.filename, partial(zips.member, archive, entry)))
+        unread = saved_datasets.leftovers(archive.namelist(), partial(zips.part, archive))
+        yield from _read_files((file for file in files if file[0] not in unread), content, context)
 
 
 def read_tar(content: Content, context: ReadContext) -> Iterator[Document | Rows]:

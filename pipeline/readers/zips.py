@@ -17,11 +17,19 @@ def opened(content: Content) -> Iterator[zipfile.ZipFile]:
     """Refuse a bomb by the sizes that it states, since no more than those is ever read."""
     with content.seekable() as stream:
         try:
-            with zipfile.ZipFile(stream) as archive:
+            with _listed(stream) as archive:
                 content.allowance.spend(sum(member.file_size for member in archive.infolist()))
                 yield archive
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError) as error:
             raise Damage(f"is cut or corrupt ({error})") from None
+
+
+def _listed(stream: IO[bytes]) -> zipfile.ZipFile:
+    """macOS and Linux write names in UTF-8 without the flag that says so."""
+    try:
+        return zipfile.ZipFile(stream, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(stream)
 
 
 def member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

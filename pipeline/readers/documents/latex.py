@@ -34,7 +34,9 @@ _DEFINES = re.compile(
 )
 _REFERS = re.compile(r".*(refs?|refrange)|.*[cC]ite.*")
 _SETS_UP = re.compile(r"\\([sS]et|use|[nN]ew|[dD]efine|Declare).*|.*(set|[sS]etup|keys|style|input.*)")
-_SETTING = re.compile(r"[-\w\s,/.]{0,60}=.*|(?=\S*+$).*([_/|@]|\w[:.]\w).*|[^a-zA-Z]*(pt|em|ex|cm|mm|in|\\\w+)?\s*", re.DOTALL)
+_SETTING = re.compile(
+    r"[-\w\s,/.]{0,60}=.*|(?=\S*+$).*([_/|@]|\w[:.]\w).*|[^a-zA-Z]*(pt|em|ex|cm|mm|in|\\\w+)?\s*", re.DOTALL
+)
 """A key and its value, a label, a path or a length."""
 _KEYWORDS = re.compile(r"[^A-Z\s]\S*(, \S+)*|.{0,2}")
 _LENGTH = r"-?[\d.]+ ?(pt|em|ex|cm|mm|in|bp|fil+)\b"

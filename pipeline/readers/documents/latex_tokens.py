@@ -115,7 +115,8 @@ class Tokens:
 
     def _group(self) -> list[str] | None:
         """Return None for a group that is never closed, and take only its bracket."""
-        closer, group, depth = _CLOSERS[self.next()], [], 0
+        closer, depth = _CLOSERS[self.next()], 0
+        group: list[str] = []
         while token := self.next():
             if token == closer and not depth:
                 return group

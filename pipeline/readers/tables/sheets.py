@@ -3,11 +3,12 @@
 calamine gives no number formats and no hidden rows, and openpyxl gives the latter only for a workbook held in memory.
 """
 
+import posixpath
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml import etree
 from openpyxl.styles.numbers import BUILTIN_FORMATS
@@ -18,13 +19,13 @@ from openpyxl.utils.escape import unescape
 from pipeline.readers import zips
 from pipeline.readers.content import Content
 from pipeline.readers.context import Damage
-from pipeline.readers.documents.xml_parts import Element, attribute, linked, parsed
 from pipeline.readers.tables.number_formats import as_shown, typed
 
 LAST_ROW, LAST_COLUMN = 1 << 20, 1 << 10
 """Excel's own limit on rows, and ours on columns."""
-_BOOK = "xl/workbook.xml"
 _TRUE = ("1", "true")
+
+Element = Any
 
 
 class Sheet(NamedTuple):
@@ -52,16 +53,19 @@ def opened(content: Content) -> Iterator["Workbook"]:
 class Workbook:
     def __init__(self, archive: zipfile.ZipFile, content: Content) -> None:
         self._archive, self._allowance = archive, content.allowance
-        book, links = parsed(archive, _BOOK), parsed(archive, "xl/_rels/workbook.xml.rels")
-        parts = {link.get("Id"): linked(_BOOK, link.get("Target", "")) for link in links}
-        self._part_of_kind = {link.get("Type", "").rpartition("/")[2]: parts[link.get("Id")] for link in links}
-        is_from_1904 = any(found.get("date1904") in _TRUE for found in book.iter("{*}workbookPr"))
-        self._epoch = MAC_EPOCH if is_from_1904 else WINDOWS_EPOCH
-        self.sheets = [
-            Sheet(sheet.get("name", ""), sheet.get("state", "visible") != "visible", parts[attribute(sheet, "id")])
-            for sheet in book.iter("{*}sheet")
-            if attribute(sheet, "id")
-        ]
+        parts: dict[str, str] = {}
+        self._part_of_kind: dict[str, str] = {}
+        for link in self._elements("xl/_rels/workbook.xml.rels", "{*}Relationship"):
+            part = posixpath.normpath(posixpath.join("xl", link.attrib["Target"])).lstrip("/")
+            parts[link.get("Id")] = self._part_of_kind[posixpath.basename(link.attrib["Type"])] = part
+        self._epoch = WINDOWS_EPOCH
+        self.sheets: list[Sheet] = []
+        for element in self._elements("xl/workbook.xml", "{*}workbookPr", "{*}sheet"):
+            if element.get("date1904") in _TRUE:
+                self._epoch = MAC_EPOCH
+            if link := next((value for name, value in element.items() if name.endswith("}id")), None):
+                is_hidden = element.get("state", "visible") != "visible"
+                self.sheets.append(Sheet(element.get("name", ""), is_hidden, parts[link]))
 
     @cached_property
     def _strings(self) -> list[str]:
@@ -72,15 +76,20 @@ class Workbook:
         """The number format of each style. Some programs write no styles."""
         if self._part_of_kind.get("styles") not in self._archive.namelist():
             return {}
-        styles = parsed(self._archive, self._part_of_kind["styles"])
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
-        codes |= {own.get("numFmtId"): own.get("formatCode", "") for own in styles.iterfind("{*}numFmts/*")}
-        return {str(at): codes.get(style.get("numFmtId"), "") for at, style in enumerate(styles.iterfind("{*}cellXfs/*"))}
+        styles = []
+        for element in self._elements(self._part_of_kind["styles"], "{*}numFmt", "{*}xf"):
+            if element.getparent().tag.endswith("numFmts"):
+                codes[element.get("numFmtId")] = element.get("formatCode", "")
+            elif element.getparent().tag.endswith("cellXfs"):
+                styles.append(element.get("numFmtId"))
+        return {str(style): codes.get(number, "") for style, number in enumerate(styles)}
 
     def _elements(self, part: str, *tags: str) -> Iterator[Element]:
         """Each is freed once it has been used."""
         with zips.member(self._archive, self._archive.getinfo(part)) as stream:
-            for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, remove_comments=True):
+            parser = etree.iterparse(stream, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True)
+            for _, element in parser:
                 yield element
                 element.clear()
                 while element.getprevious() is not None:

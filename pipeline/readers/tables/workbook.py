@@ -8,8 +8,8 @@ from pipeline.readers.context import NoText, ReadContext, Rows, Unreadable
 from pipeline.readers.fields import plain, text_fields
 from pipeline.readers.tables import cells
 from pipeline.readers.tables.headers import HEADER_ROWS, Header, header_among, names_text
-from pipeline.readers.tables.sheets import LAST_COLUMN, LAST_ROW, Row, Sheet, Workbook, opened
 from pipeline.readers.tables.rows import as_rows
+from pipeline.readers.tables.sheets import LAST_COLUMN, LAST_ROW, Row, Sheet, Workbook, opened
 
 HIDDEN_COLUMN = "a hidden column"
 

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-_COMBINING = dict(
-    zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
-)
-_ACCENT = re.compile(f"[{''.join(_COMBINING)}]")
+_SPACING = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
+_COMBINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_ACCENT = re.compile(f"[{_SPACING}]")
+_STEPS = sorted(range(-40, 41), key=abs)[1:]
+"""How far its letter may be. PDFium can put an accent after all the text that was drawn with its letter."""
 
 
 def composed(text: str, measure: Callable[[int], Sequence[float]]) -> tuple[str, Sequence[int]]:
@@ -15,12 +16,11 @@ def composed(text: str, measure: Callable[[int], Sequence[float]]) -> tuple[str,
     changes: dict[int, str] = {}
     for found in _ACCENT.finditer(text):
         at = found.start()
-        near = [place for place in (at + 1, at - 1, at + 2, at - 2) if 0 <= place < len(text)]
-        for place in near:
-            letter = unicodedata.normalize("NFC", text[place].replace("ı", "i") + _COMBINING[found[0]])
+        for place in (at + step for step in _STEPS if 0 <= at + step < len(text)):
+            letter = unicodedata.normalize("NFC", text[place].replace("ı", "i") + _COMBINING[_SPACING.index(found[0])])
             if letter.isalpha() and _overlap(measure(at), measure(place)):
-                between = (at + place) // 2
-                changes |= {between: ""} if text[between] == " " else {}
+                if abs(at - place) == 2 and text[(at + place) // 2] == " ":
+                    changes[(at + place) // 2] = ""
                 changes |= {at: "", place: letter}
                 break
     if not changes:

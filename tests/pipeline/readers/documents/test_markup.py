@@ -175,7 +175,8 @@ def test_a_notebook_gives_its_text_cells(tmp_path):
 
 
 def test_a_notebook_leaves_a_mark_for_each_kind_of_formula(tmp_path):
-    source = "Flow $$q$$ rate \\begin{align*}a\\\\\nb\\end{align*} is $ v_1 $ or \\\\(w\\\\), at 5 $ or 6 $.\n```\n$$\n```\nA $$z$$"
+    source = "Flow $$q$$ rate \\begin{align*}a\\\\\nb\\end{align*} is $ v_1 $ or \\\\(w\\\\), at 5 $ or 6 $."
+    source += "\n```\n$$\n```\nA $$z$$"
     text = text_of(tmp_path, "a.ipynb", json.dumps({"cells": [{"cell_type": "markdown", "source": source}]}))
     assert text == "Flow … rate … is … or …, at 5 $ or 6 $.\nA …"
 

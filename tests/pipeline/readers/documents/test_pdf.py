@@ -127,18 +127,24 @@ def test_a_pdf_that_needs_endless_time_is_refused(tmp_path, monkeypatch):
 @pytest.mark.parametrize("turn", ["0 1 -1 0 40 200", "0 -1 1 0 580 600", "-1 0 0 -1 400 300"])
 def test_a_line_that_runs_another_way_is_read_whole_and_a_watermark_is_not(tmp_path, turn):
     body = column(72, 100, textwrap.wrap(STORY, 60))
-    label, watermark = f"BT /F 10 Tf {turn} Tm (Cargo per year) Tj ET\n", "BT /F 40 Tf 1 1 -1 1 99 99 Tm (DRAFT) Tj ET\n"
+    label, watermark = (
+        f"BT /F 10 Tf {turn} Tm (Cargo per year) Tj ET\n",
+        "BT /F 40 Tf 1 1 -1 1 99 99 Tm (DRAFT) Tj ET\n",
+    )
     assert text_of(tmp_path, "a.pdf", pdf([[*body, label, watermark]])) == f"{STORY}\nCargo per year"
     pages = [[at(72, 300, text), label] for text in ("Cranes lift heavy steel beams.", "Ships carry them far away.")]
     assert "Cargo" not in str(placed(tmp_path, "b.pdf", pdf(pages)))
 
 
 def test_an_accent_that_is_drawn_over_a_letter_joins_it(tmp_path):
-    drawn = "BT /F 10 Tf 72 500 Td [(A caf´) 600 (e in Zu) 600 (¨rich, x^a, it´s ) ] TJ 2 Ts (´) Tj 0 Ts [600 (Emile)] TJ ET"
+    drawn = "BT /F 10 Tf 72 500 Td [(A caf´) 600 (e in Zu) 600 (¨rich, x^a, it´s ) ] TJ "
+    drawn += "2 Ts (´) Tj 0 Ts [600 (Emile)] TJ ET"
     assert text_of(tmp_path, "a.pdf", pdf([[drawn]])) == "A café in Zürich, x^a, it´s Émile"
 
 
-@pytest.mark.parametrize(("before", "after"), [(b"X-Note: a\r\n" * 200, b""), (b"", bytes(9000)), (b"\n", b"<p>" * 3000)])
+@pytest.mark.parametrize(
+    ("before", "after"), [(b"X-Note: a\r\n" * 200, b""), (b"", bytes(9000)), (b"\n", b"<p>" * 3000)]
+)
 def test_what_stands_around_a_pdf_is_passed_over(tmp_path, before, after):
     content = before + pdf([[at(72, 72, "A leaflet.")]])
     assert text_of(tmp_path, "a.pdf", content + after) == "A leaflet."
