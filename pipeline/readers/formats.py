@@ -51,8 +51,14 @@ def holding(*patterns: str) -> Sniffer:
 
 def mail_header(content: Content) -> bool:
     """A memo may open with "From:" and "Date:" too, but has no address there."""
-    header = _HEADER.match(_mail_start(content))
+    header = _HEADER.match(_mail_start(content), len(apple_mail_opening(content)))
     return bool(header and (_MIME.search(header[0]) or (_OF_MAIL.search(header[0]) and _SENDER.search(header[0]))))
+
+
+def apple_mail_opening(content: Content) -> str:
+    """The line with a message's size that Apple Mail puts before it, if there is one."""
+    opening = re.match(r"\d{1,10} *\r?\n", _mail_start(content))
+    return opening[0] if opening else ""
 
 
 def mailbox(content: Content) -> bool:
@@ -159,8 +165,10 @@ FORMATS = (
            opening(r'\s*<doc id="'), many_pages=True),
     Format("subtitles", "pipeline.readers.documents.subtitles:read", ".srt .vtt",
            opening(r"WEBVTT\s|\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->")),
+    Format("RIS or MEDLINE", "pipeline.readers.tables.citations:read", ".ris .nbib",
+           opening(r"\s*+([^\r\n]{0,200}+[\r\n]++){0,8}?(TY  - \w+|PMID- \d+)\s+[A-Z][A-Z\d ]{3}- "), many_pages=True),
     MBOX,
-    Format("e-mail", "pipeline.readers.documents.mail:read", ".eml .mht .mhtml", mail_header),
+    Format("e-mail", "pipeline.readers.documents.mail:read", ".eml .emlx .mht .mhtml", mail_header),
     Format("LaTeX", "pipeline.readers.documents.latex:read", ".tex .ltx",
            opening(r"(\s*+%[^\n]*+)*+\s*\\documentclass\b")),
     refused("RTF", ".rtf", opening(r"\s*\{\\rtf"), _RESAVE),

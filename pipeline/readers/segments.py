@@ -250,6 +250,10 @@ def _text(content: bytes, is_html: bool, tally: Tally, include_hidden: bool) -> 
         from pipeline.readers.prose import html
 
         content = html.to_text(content if include_hidden else html.visible(content, tally))
+        if b"PROJECT GUTENBERG" in content:
+            from pipeline.readers.prose import gutenberg
+
+            content = gutenberg.book(content.decode(), tally).encode()
     if ESCAPE in content:
         content = _COLOUR_CODE.sub(b"", content)
     if not content or content.isspace():

@@ -9,6 +9,7 @@ from pipeline.readers.content import Content
 from pipeline.readers.context import Document, ReadContext
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import Element, attribute
+from pipeline.readers.prose.transcripts import spoken
 
 _PARTS = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 """Headers, footers and comments are parts of their own."""
@@ -23,7 +24,7 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
         parts = sorted(set(filter(_PARTS.fullmatch, archive.namelist())))
         styles = _hidden_styles(archive) if _STYLES in content.members else set()
         texts = [_text(xml_parts.parsed(archive, name), styles, context) for name in parts]
-    yield Document(None, "\n".join(filter(None, texts)).encode())
+    yield Document(None, spoken("\n".join(filter(None, texts)), context.tally).encode())
 
 
 def _text(root: Element, hidden_styles: set[str], context: ReadContext) -> str:

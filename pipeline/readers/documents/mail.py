@@ -11,13 +11,16 @@ from functools import partial
 
 from pipeline.readers.content import Content, html_as_utf8, utf8
 from pipeline.readers.context import OVERSIZE, RECORD_BYTES, Damage, Document, ReadContext
-from pipeline.readers.documents import quoted_replies, signatures
-from pipeline.readers.formats import MBOX_OPENING, mailbox
+from pipeline.readers.formats import MBOX_OPENING, apple_mail_opening, mailbox
+from pipeline.readers.prose import quoted_replies, signatures
 from pipeline.readers.prose.wrapping import unwrap
 
 _OPENING = re.compile(rb"(\xef\xbb\xbf)?" + MBOX_OPENING.encode())
 _ESCAPED = re.compile(rb">+From ")
-_FLOWED = re.compile(r"(?<!^--) \n(?=[^>\n]) ?", re.MULTILINE)
+_FLOWED = re.compile(r"(?<!^--) \n(?=[^>\n])(?!-- \n) ?", re.MULTILINE)
+_STUFFED = re.compile(r"^ (?=>)", re.MULTILINE)
+"""In flowed text, this space says that the line is no quotation."""
+_WORD = re.compile(r"[\w-]+")
 
 
 def read(content: Content, context: ReadContext) -> Iterator[Document]:
@@ -30,6 +33,8 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
         if len(message) > RECORD_BYTES:
             context.drop_page(OVERSIZE)
             continue
+        if apple_mail_opening(content):
+            message = _less_apple_wrapping(message)
         try:
             page = _page(email.message_from_bytes(message.removeprefix(b"\xef\xbb\xbf")), context)
         except RecursionError:
@@ -48,6 +53,12 @@ def _messages(lines: Iterator[bytes], is_mbox: bool) -> Iterator[bytearray]:
         elif len(message) <= RECORD_BYTES:
             message += line[1:] if is_mbox and _ESCAPED.match(line) else line
     yield message
+
+
+def _less_apple_wrapping(file: bytearray) -> bytearray:
+    """A list of properties follows the message. The size on the first line is wrong once line ends have changed."""
+    end = file.rfind(b"<?xml")
+    return file[file.find(b"\n") + 1 : end if end > 0 and b"<plist" in file[end:] else None]
 
 
 def _page(message: Message, context: ReadContext) -> Document:
@@ -70,6 +81,8 @@ def _texts(part: Message, context: ReadContext) -> list[str]:
     if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
         context.tally.drop("blocks", "an attachment of an e-mail")
         return []
+    if encoding := _WORD.search(str(part.get("Content-Transfer-Encoding", ""))):
+        part.replace_header("Content-Transfer-Encoding", encoding[0])  # `email` knows it only with nothing around it.
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)
     data = html_as_utf8(payload, f"{kind}; charset={part.get_content_charset('')}")
@@ -78,7 +91,8 @@ def _texts(part: Message, context: ReadContext) -> list[str]:
     text = data.decode().replace("\r\n", "\n")
     if str(part.get_param("format")).lower() == "flowed":
         text = _FLOWED.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
-    return [text.strip()]
+        text = _STUFFED.sub("\t", text)
+    return [text.rstrip().lstrip("\n")]
 
 
 def _marks_signature(part: Message) -> bool:

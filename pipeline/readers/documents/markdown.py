@@ -10,7 +10,7 @@ from nlp.boilerplate import main_text
 from pipeline.readers.content import Content
 from pipeline.readers.context import CODE, Document, ReadContext
 from pipeline.readers.documents import plain_text
-from pipeline.readers.prose import html
+from pipeline.readers.prose import html, transcripts
 from pipeline.readers.prose.wrapping import WIDTHS, goes_on, joint, mend, unwrap
 
 _FRONT_MATTER = re.compile(main_text.FRONT_MATTER, main_text.FLAGS)
@@ -27,7 +27,8 @@ _BREAK = "<br />\n"
 
 def read(content: Content, context: ReadContext) -> Iterator[Document]:
     for text in plain_text.parts(content, context):
-        yield Document(None, prose(_FRONT_MATTER.sub("", text), context))
+        lines = prose(_FRONT_MATTER.sub("", text), context).decode()
+        yield Document(None, transcripts.spoken(lines, context.tally).encode())
 
 
 def prose(text: str, context: ReadContext) -> bytes:

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from pipeline.readers.content import Content, utf8
 from pipeline.readers.context import PAGE_BYTES, Document, ReadContext
+from pipeline.readers.prose import gutenberg, transcripts
 from pipeline.readers.prose.wrapping import unwrap, with_tabs
 
 
 def read(content: Content, context: ReadContext) -> Iterator[Document]:
     for text in parts(content, context):
-        yield Document(None, unwrap(with_tabs(text)).encode())
+        own = gutenberg.book(text, context.tally)
+        said = transcripts.spoken(own, context.tally)
+        yield Document(None, (unwrap(with_tabs(own)) if said is own else said).encode())
 
 
 def parts(content: Content, context: ReadContext) -> Iterator[str]:

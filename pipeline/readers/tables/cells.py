@@ -1,11 +1,14 @@
 """What CSV files and workbooks share: rows of cells, under a header that names the column of text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from operator import itemgetter
 
 from pipeline.readers.context import Damage
 from pipeline.readers.fields import BLOCK_BYTES, BLOCK_ROWS, TEXT_FIELD, Block, no_such_field, plain
-from pipeline.readers.tables.headers import PROSE, Header, names_text
+from pipeline.readers.tables.headers import PROSE, Header, continues_header, names_text
+
+Numbered = tuple[int, Sequence[str]]
 
 
 def no_header(text_field: str, rows: Iterable[Sequence[str]], start: str) -> Damage:
@@ -16,7 +19,7 @@ def no_header(text_field: str, rows: Iterable[Sequence[str]], start: str) -> Dam
     return fault
 
 
-def blocks(rows: Iterable[tuple[int, Sequence[str]]], header: Header, text_field: str) -> Iterator[Block]:
+def blocks(rows: Iterable[Numbered], header: Header, text_field: str) -> Iterator[Block]:
     """Gather the numbered rows below a header, less empty ones and repeats of the header. Each is as wide as it."""
     columns = [number for number, name in enumerate(header.names) if names_text(text_field)(name)]
     names = [plain(header.names[column]) for column in columns]
@@ -26,7 +29,7 @@ def blocks(rows: Iterable[tuple[int, Sequence[str]]], header: Header, text_field
     gathered: list[Sequence[str]] = []
     numbers: list[int] = []
     size = 0
-    for number, cells in rows:
+    for number, cells in _answers(iter(rows), header):
         text = cells[column]
         if (not text.strip() and not "".join(cells).strip()) or (text == heading and _repeats(header, cells)):
             continue
@@ -38,6 +41,13 @@ def blocks(rows: Iterable[tuple[int, Sequence[str]]], header: Header, text_field
             gathered, numbers, size = [], [], 0
     if gathered:
         yield _block(gathered, numbers, header)
+
+
+def _answers(rows: Iterator[Numbered], header: Header) -> Iterator[Numbered]:
+    """Pass over the second and third header rows of a survey."""
+    top = list(islice((row for row in rows if "".join(row[1]).strip()), 2))
+    last = max((number for number, cells in top if continues_header(header, cells)), default=0)
+    return chain((row for row in top if row[0] > last), rows)
 
 
 def _repeats(header: Header, cells: Sequence[str]) -> bool:

@@ -17,6 +17,12 @@ PROSE = re.compile(r"(?: [^\s,;|]{1,40}){5}")
 """Six words in a row."""
 NUMBER = re.compile(r"[-+(<>~$€£ ]*\d[\d.,'  \xa0]*[%kKM$€£) ]*")
 _COLUMN_NAME = re.compile(r"[\w.:-]*( [\w.:-]+)?")
+_SURVEY_HEADINGS = {
+    *((name, name) for name in ("startdate", "enddate", "recordeddate", "responseid", "duration(inseconds)")),
+    *(("v1", "responseid"), ("status", "responsetype")),
+}
+"""A heading and what stands below it in a second header row, in lower case and without spaces."""
+_IMPORT_ID = re.compile(r"""\{["']importid["']:""")
 
 Names = Callable[[str], object]
 """Says whether a cell names the column that is wanted."""
@@ -55,6 +61,19 @@ def header_among(rows: Iterable[Sequence[str]], is_wanted: Names) -> Header | No
             return None if is_data else Header(cells, row)
         above = max(above, len(filled)) if filled else 0
     return None
+
+
+def continues_header(header: Header, cells: Sequence[str]) -> bool:
+    """Whether a row is one of those that Qualtrics or SurveyMonkey puts between the header and the answers."""
+    names, below = (["".join(cell.split()).casefold() for cell in row] for row in (header.names, cells))
+    pairs = set(zip(names, below, strict=True))
+    is_monkey = {("respondentid", ""), ("collectorid", "")} <= pairs or (not below[0] and "response" in below)
+    return (
+        is_monkey
+        or bool(pairs & _SURVEY_HEADINGS)
+        or "open-endedresponse" in below
+        or any(map(_IMPORT_ID.match, below))
+    )
 
 
 def names_text(text_field: str) -> Names:

@@ -1,15 +1,7 @@
 """HTML in a field of text: tell tags and entities from prose that has "x < 3" in it, or that speaks of `<b>`."""
 
 import re
-from collections.abc import Sequence
 from html import escape, unescape
-
-import numpy as np
-from numpy.typing import NDArray
-
-from nlp.arrays.texts import Texts
-from pipeline.pages import texts_of
-from pipeline.readers.prose.wrapping import WIDTHS, mend, unwrap
 
 _BLOCKS = "p|div|ul|ol|li|table|tr|td|h[1-6]|blockquote|pre|section|article|header|nav|main|figure|dl"
 _PAGE = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype\s+html|(html|head|body)(\s[^<>]*)?>\s*<)", re.I)
@@ -27,45 +19,14 @@ _RAW_TEXT = {"script", "style", "title", "textarea", "iframe"}
 _END_TAG = re.compile(r"</([a-z][\w:-]*+)\s*>", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 _MAY_BE_TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>")
-_RUNS_ON = re.compile(r"\n(?<=[a-z,\xad\r -]\n)(?<=[^\n]{24}\n) *+[a-z]")
-START = 4000
-"""Wrapped text breaks a sentence within so many characters. Searching a whole page costs as much as parsing it."""
 _TO_BREAK = re.compile(r"\r\n?|\n")
 
 
-def contents(columns: list[Sequence[str]]) -> tuple[Texts, NDArray[np.bool_]]:
-    """Join each row's fields of text into a page, and say which pages are HTML."""
-    joined = columns[0] if len(columns) == 1 else ("\n".join(filter(None, row)) for row in zip(*columns, strict=True))
-    texts = list(joined)
-    is_html = np.zeros(len(texts), np.bool_)
-    for row in [row for row, text in enumerate(texts) if "\n" in text or "<" in text or "&" in text]:
-        texts[row] = _unwrapped(texts[row])
-        if not _has_signs(texts[row]):
-            continue
-        parts = [_read(column[row]) for column in columns if column[row]]
-        if any(has_tags for _, has_tags in parts):
-            is_html[row] = True
-            texts[row] = "<br>".join(part if has_tags else _as_html(part) for part, has_tags in parts)
-        else:
-            texts[row] = _unwrapped("\n".join(part for part, _ in parts))
-    return texts_of(texts), is_html
-
-
-def _has_signs(text: str) -> bool:
+def has_signs(text: str) -> bool:
     return bool(("<" in text and _MAY_BE_TAG.search(text)) or ("&" in text and _ENTITY.search(text)))
 
 
-def _unwrapped(text: str) -> str:
-    """Join the lines of a mail or a PDF that was pasted in. Any long line shows that no margin broke them."""
-    if not _RUNS_ON.search(text, 0, START):
-        return text
-    lines = text.replace("\r\n", "\n") if "\r" in text else text
-    is_narrow = lines.count("\n") > 1 and max(map(len, lines.split("\n"))) <= WIDTHS[-1]
-    mended = unwrap(lines) if is_narrow else mend(lines)
-    return text if mended is lines else mended
-
-
-def _read(text: str) -> tuple[str, bool]:
+def read(text: str) -> tuple[str, bool]:
     """Return a field as HTML if it has tags, or else as plain text, and which of the two it is."""
     if (markup := _marked_up(text)) is not None:
         return markup, True
@@ -81,7 +42,7 @@ def _character(entity: re.Match[str]) -> str:
     return entity[0] if len(character) > 2 else character.replace("\xa0", " ")  # "R&D;" is no entity.
 
 
-def _as_html(text: str) -> str:
+def as_html(text: str) -> str:
     return _TO_BREAK.sub("<br>", escape(text, quote=False))
 
 

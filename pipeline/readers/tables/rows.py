@@ -17,7 +17,7 @@ from pipeline.readers.fields import (
     no_such_field,
     text_fields,
 )
-from pipeline.readers.tables import row_markup
+from pipeline.readers.tables import row_text
 
 URL_FIELDS = ("url", "metadata.warc_url", "metadata.url", "meta.url", "warc_headers.warc-target-uri")
 """Where C4 and FineWeb, Dolma, RedPajama and OSCAR keep the address."""
@@ -69,7 +69,7 @@ def _has(block: Block, name: str) -> bool:
 def _rows(block: Block, names: list[str], first: int, context: ReadContext) -> Rows:
     rows = block.rows or range(first, first + block.size)
     texts = [_texts(column, name, rows) for name in names if (column := lookup(block, name)) is not None]
-    contents, is_html = row_markup.contents(texts or [[""] * block.size])
+    contents, is_html = row_text.contents(texts or [[""] * block.size], context)
     urls, ids, dates = (_first_found(block, own) for own in _naming_fields(context))
     urls = ["" if url.isdigit() else url for url in urls] if any(urls) else urls
     if any(dates) and max(map(len, dates)) > LONGEST_DATE:

@@ -113,3 +113,21 @@ def test_a_signature_that_html_marks_is_left_out_of_both_alternatives(tmp_path, 
     message.add_alternative(f"<p>{OWN}</p><div {mark}><div>roofing,</div>Leeds</div>", subtype="html")
     assert text_of(tmp_path, "a.eml", bytes(message)) == OWN
     assert text_of(tmp_path, "a.eml", f"{HEADER}Content-Type: text/html\n\n<div {mark}>{OWN}</div>") == OWN
+
+
+@pytest.mark.parametrize("name", ["1.emlx", "1.txt"])
+def test_apple_mail_gives_only_its_message(tmp_path, name):
+    assert text_of(tmp_path, name, f'140   \n{HEADER}\n{OWN}\n<?xml version="1.0"?>\n<plist></plist>\n') == OWN
+
+
+@pytest.mark.parametrize(
+    ("rest", "text"),
+    [
+        ("Content-Transfer-Encoding: Base64 \n\nUm9vZg==", "Roof"),
+        ("Content-Type: text/plain; format=flowed\n\n >5 tiles fell.\n> Any news?", ">5 tiles fell."),
+        ("\nHello.\n\n>From here on, no.\n\n> Any news?\n>From Lee", "Hello.\n\nFrom here on, no."),
+        ("\nHello.\n\nCONFIDENTIALITY NOTICE: If this came in error, notify the sender.", "Hello."),
+    ],
+)
+def test_what_mail_programs_add_is_undone(tmp_path, rest, text):
+    assert text_of(tmp_path, "a.eml", HEADER + rest) == text

@@ -14,10 +14,11 @@ from tests.pipeline.readers.documents.builders import at, docx, epub, odt, pdf, 
 from tests.pipeline.readers.documents.test_mail import HEADER
 from tests.pipeline.readers.documents.test_markup import GUIDE, LATEX, SPHINX
 from tests.pipeline.readers.documents.test_subtitles import SRT, VTT
+from tests.pipeline.readers.tables.test_citations import MEDLINE, RIS
 from tests.pipeline.readers.tables.test_workbook import workbook
 
 MIME = "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html; charset=utf-8\n\n<p>Hi\n--b--\n"
-TEXTS = {"md": GUIDE, "tex": LATEX, "rst": SPHINX, "srt": SRT, "vtt": VTT}
+TEXTS = {"md": GUIDE, "tex": LATEX, "rst": SPHINX, "srt": SRT, "vtt": VTT, "ris": RIS, "nbib": MEDLINE}
 SAMPLES = {
     "a.docx": docx(f"<p>{run('Cranes')}{run('2', '<vanish/>')}<txbxContent><p/></txbxContent></p>"),
     "a.odt": odt("<p>Cranes<note><note-body><p>Old</p></note-body></note></p>"),

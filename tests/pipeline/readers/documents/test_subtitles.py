@@ -48,3 +48,19 @@ def test_cues_are_joined_until_a_pause_or_another_speaker(tmp_path, name, line_e
 
 def test_rolling_captions_give_each_word_once(tmp_path):
     assert text_of(tmp_path, "a.vtt", VTT) == "we fixed the stone bridge & the gate\ngood news"
+
+
+@pytest.mark.parametrize("layout", ["{}: {}", "<v {}>{}</v>", "{}\n{}"])
+def test_a_speaker_is_left_out_and_a_sentence_stays_whole_over_a_pause(tmp_path, layout):
+    said = [
+        ("Kim Lee", "We need the roof"),
+        ("Kim Lee", "tiles. (laughs)"),
+        ("Ana", "and gutters."),
+        ("Kim Lee", "Yes."),
+    ]
+    cues = (f"00:{n}0.000\t-->\t00:{n}1.000\n{layout.format(*turn)}\n\n" for n, turn in enumerate(said))
+    assert text_of(tmp_path, "a.vtt", "WEBVTT\n\n" + "".join(cues)) == "We need the roof tiles.\nand gutters.\nYes."
+
+
+def test_a_colon_in_a_cue_makes_no_speaker(tmp_path):
+    assert "Roof Tiles: a guide" in text_of(tmp_path, "a.srt", SRT.replace("Nice work", "Roof Tiles: a guide"))
