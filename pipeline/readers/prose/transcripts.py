@@ -73,9 +73,11 @@ def is_name(label: str) -> bool:
 
 def spoken(text: str, tally: Tally) -> str:
     """Return what is said, if the text's own repeated labels show it to be a conversation. Any other stays as it is."""
-    fewest = max(FEWEST_TURNS, (text.count("\n") - text.count("\n\n")) // LINES_PER_TURN)
     openings = _MAY_BE_LABEL.findall(f"\n{text}")
-    if len(openings) < fewest or len({each.translate(_DIGITS) for each in openings}) == len(openings):
+    if len(openings) < FEWEST_TURNS or len({each.translate(_DIGITS) for each in openings}) == len(openings):
+        return text
+    fewest = max(FEWEST_TURNS, (text.count("\n") - text.count("\n\n")) // LINES_PER_TURN)
+    if len(openings) < fewest:
         return text
     has_times = sum(each[-2].isdigit() or each.endswith("> ") for each in openings) >= fewest
     padded = "\n" + text.replace("\r\n", "\n").replace("\u200e", "") + "\n"
