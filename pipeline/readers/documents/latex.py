@@ -33,9 +33,14 @@ _DEFINES = re.compile(
     r"|(New|Renew|Provide|Declare)Document(Command|Environment))"
 )
 _REFERS = re.compile(r".*(refs?|refrange)|.*[cC]ite.*")
-_SETS_UP = re.compile(r"\\([sS]et|use|[nN]ew|[dD]efine|Declare).*|.*(set|[sS]etup|keys|style|input.*)")
+_SETS_UP = re.compile(r"\\([sS]et|use|Declare).*|.*((?<!data)set|[sS]etup|keys|style|input.*)")
 _SETTING = re.compile(
-    r"[-\w\s,/.]{0,60}=.*|(?=\S*+$).*([_/|@]|\w[:.]\w).*|[^a-zA-Z]*(pt|em|ex|cm|mm|in|\\\w+)?\s*", re.DOTALL
+    r"""
+    [-\w\s,/.]{0,60}=.*
+    | (?=\S*+$) .* ([_|@] | \w:[\w/] | /\w*[./] | \.(pdf|png|jpe?g|eps|tex|csv)$) .*
+    | [^a-zA-Z]*+ (pt|em|ex|cm|mm|in|\\\w+)?
+    """,
+    re.DOTALL | re.VERBOSE,
 )
 """A key and its value, a label, a path or a length."""
 _KEYWORDS = re.compile(r"[^A-Z\s]\S*(, \S+)*|.{0,2}")
@@ -71,7 +76,7 @@ def _symbol(command: str) -> str:
     if command[1:] in "%$&#_{}":
         return command[1:]
     text = getattr(_SYMBOLS.get_macro_spec(command[1:]), "simplify_repl", "")
-    return text.replace("ı", "i") if isinstance(text, str) and "%" not in text else ""
+    return text.replace("ı", "i") if isinstance(text, str) and not re.search("%|<.", text) else ""  # No template.
 
 
 class _Typesetter:
@@ -146,13 +151,20 @@ class _Typesetter:
         opens_line = self.printed[-1] == "\n"
         groups = [group for bracket, group in self.tokens.attached() if bracket == "{" and group]
         stands_alone = opens_line and self.tokens.at_line_end()
+        sets_up = bool(_SETS_UP.fullmatch(command))
         if not groups:
-            self._print(" " if self.tokens.drop(_ASSIGNED) or opens_line else MARK)
+            self._print(" " if self.tokens.drop(_ASSIGNED) or opens_line or "@" in command else MARK)
         elif _REFERS.fullmatch(command):
             self._print(MARK * (not stands_alone))
-        elif not _SETS_UP.fullmatch(command) or not (opens_line or self.tokens.at_line_end()):
-            texts = [token for group in groups if _is_text(group, stands_alone) for token in ("&", *group)]
-            self.tokens.push([*texts, "\\newline"] if stands_alone else texts[1:] or [MARK])
+        elif not (sets_up and stands_alone):
+            texts = [token for group in groups if _is_text(group, stands_alone or sets_up) for token in ("&", *group)]
+            texts = texts[1:] or [" " if opens_line or sets_up else MARK]
+            after = self.tokens.peek()
+            if stands_alone:
+                texts.append("\\newline")
+            elif after.startswith("\\") and after not in self.macros and not _symbol(after):
+                texts.append(" ")
+            self.tokens.push(texts)
 
     def _begin(self, environment: str) -> None:
         name = environment.rstrip("*")
@@ -222,7 +234,7 @@ class _Typesetter:
 
     def _is_standard(self, name: str) -> bool:
         is_built_in = name in _BUILT_IN and self.macros[name] is _BUILT_IN[name]
-        return is_built_in or name in ("\\par", "\\footnote", "\\begin", "\\end", "\\ref", *_FORMULA_ENDS)
+        return is_built_in or name in ("\\par", "\\footnote", "\\begin", "\\end", *_FORMULA_ENDS)
 
     def _branch(self, command: str) -> bool:
         """Run a command if it is part of a conditional. A condition that is not known counts as true."""

@@ -36,6 +36,8 @@ CASES = [
     ("It costs $5.\n\nA weir.", "It costs …\nA weir."),
     ("\\setlist{nosep}\n\\frob{wide}\n\\tune{gap=2, big one}\n\\heading{Weirs}\nDams", "Weirs\nDams"),
     (r"A \jargon{weir} in \Figref{one} or \see{fig:a} by \unknown dams.", "A weir in … or … by … dams."),
+    (r"\citet{ng} has Fig.~\ref{a}, \cref{b,c} and \autoref{d}~\citep[see][]{e}", "… has Fig. …, … and …"),
+    (r"A \setlist{nosep} \newterm{weir} in \kw{Node.js}\kw{I/O} \bibliographystyle{plain}", "A weir in Node.js I/O"),
     (r"\parindent=0pt \vskip 2mm plus 1fil A {\small\bf weir}---``dam''", "A weir—“dam”"),
 ]
 
