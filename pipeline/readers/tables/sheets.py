@@ -65,7 +65,8 @@ class Workbook:
                 self._epoch = MAC_EPOCH
             if link := next((value for name, value in element.items() if name.endswith("}id")), None):
                 is_hidden = element.get("state", "visible") != "visible"
-                self.sheets.append(Sheet(element.get("name", ""), is_hidden, parts[link]))
+                if "chartsheets/" not in parts[link]:
+                    self.sheets.append(Sheet(element.get("name", ""), is_hidden, parts[link]))
 
     @cached_property
     def _strings(self) -> list[str]:
