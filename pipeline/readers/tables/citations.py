@@ -24,7 +24,7 @@ TAGS = {
     "id": ("PMID", "DO", "AN", "ID"),
 }
 """Where each field may be, best first."""
-_TAG = re.compile(r"([A-Z][A-Z\d]{1,3}) {0,2}-(?<=[A-Z\d ]{4}-)(?: |$)")
+_TAG = re.compile(r"([A-Z][A-Z\d]{1,3})\s{0,2}[-–—](?<=[A-Z\d\s]{4}.)(?:\s|$)")
 _YEAR = re.compile(r"\d{4}")
 _NOT_PROSE = re.compile(r"(?:^|(?<=[.?!]) )[A-Z][A-Z ,/&]{2,50}: |(?:Copyright )?(?:©|\([cC]\)) ?\d{4}.{0,200}$", re.M)
 """The headings of a structured abstract, such as "METHODS:", and the publisher's notice."""
@@ -47,6 +47,8 @@ def _records(lines: Iterable[str], context: ReadContext) -> Iterator[Record]:
         if tag and tag[1] in ("TY", "PMID", "ER") and not (tag[1] == "PMID" and "TY" in record):
             if record:
                 yield record
+            elif tag[1] == "ER":
+                raise Damage(f"has no TY at the start of record {context.number + 1:,}", "Export it again")
             record, size = {} if tag[1] == "ER" else {tag[1]: []}, 0
             context.number += bool(record)
         if not record:
