@@ -21,7 +21,9 @@ _ATTRIBUTION = re.compile(
 _QUOTED = re.compile(r"(?:^ {0,3}>.*\n?)++", re.MULTILINE)
 _ESCAPED_FROM = re.compile(r"(wrote:\s{1,9}>|^>.*\n(?:>.*\n?)++)|^>(?=From )", re.MULTILINE)
 """A mailbox puts ">" before the writer's own "From". The group passes over true quotations."""
-_DATED = re.compile(r"\w@\w|\d:\d\d.*\b\d{4}\b|(\b\d{4}\b|\d/\d).*\d:\d\d|\d(,| [A-Z][a-z]+) \d{4}\b.*:\s*>", re.DOTALL)
+_DATED = re.compile(
+    r"\w@\w|\d:\d\d.*\b\d{4}\b|(\b\d{4}\b|\d/\d).*\d:\d\d|\b\d{4},? ([A-Z]\w+ ){1,3}wrote:\s*>", re.DOTALL
+)
 """What a mail program writes into an attribution, and an author who quotes someone does not."""
 _OWN_HEADER = re.compile(r"\s*+(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+){2,}+")
 _BLOCKQUOTE = re.compile(rb"<(/?)blockquote\b", re.IGNORECASE)
@@ -67,6 +69,7 @@ def removed_from_html_row(markup: str, context: ReadContext) -> str | None:
 
 
 def _is_reply(text: str) -> bool:
+    text = text.replace("\n> On ", "\nOn ")  # Apple Mail quotes its attribution too.
     attributions = _ATTRIBUTION.finditer(text) if "wrote:" in text else ()
     if any(_DATED.search(text, each.start(), each.end() + 3) for each in attributions):
         return True

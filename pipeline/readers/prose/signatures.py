@@ -33,6 +33,7 @@ _LEGAL = re.compile(
 )
 """A paragraph that opens as a disclaimer is one if it has two of these, and one is of the first group."""
 _SIGN_OFF = re.compile(r"(?i:.*(regards|sincerely|wishes|faithfully).?|(\w+ )?(thanks|thank you|cheers).*|.*,)")
+_ADDRESS = re.compile(r"\w@[\w-]+\.")
 TAIL = 2000
 """How many characters from its end a row's signature may start."""
 _NAME = re.compile(r"[-–—~*_ ]*(?P<words>[^\W\d][\w.'’-]*( [^\W\d][\w.'’-]*){0,4})[*_]*( *[,|(–—].*| - .*)?")
@@ -68,7 +69,8 @@ def is_signed(text: str) -> bool:
             name = closing["name"] or following
             if name[:1].isupper() and _is_name(name):
                 return True
-    return _DISCLAIMER.sub(_less_disclaimer, tail) != tail
+    has_address = len(text) <= TAIL and _ADDRESS.search("\n".join(lines[-5:]))
+    return (removed(tail) if has_address else _DISCLAIMER.sub(_less_disclaimer, tail)) != tail
 
 
 def _less_disclaimer(found: re.Match[str]) -> str:

@@ -40,6 +40,10 @@ _MAY_BE_LABEL = re.compile(r"\n(?:[^\n:]{1,80}+:|<[^\s<>]{1,30}> )")
 _DIGITS = str.maketrans("", "", "0123456789")
 _NAME_PART = r"(?:[^\W_a-z][\w.'’#-]*+|van|von|de[rnl]?|d[ai]|l[ae]|bin|al|[-|/@]|\([^()]*+\))"
 _NAME = re.compile(rf"{_NAME_PART}(?:,? {_NAME_PART}){{0,5}}")
+_PERSON = re.compile(r"\D{2,} \D{2,}|(?i:interview(er|ee)|respondent|moderator|agent|customer|(speaker|participant).*)")
+"""A full name, or a part in a conversation."""
+_OF_CHAT = re.compile(r"\n(\[?\d+[/.]\d+[/.]|.*>$)")
+"""A label with a day, or a nickname in angle brackets."""
 _SPEECH = re.compile(
     r"\?|\bI\b|\b(?i:i'm|we|my|me|our|let['’]s|let us|yes|yeah|ok|okay|hi|hello|thanks?|please|sorry)\b"
 )
@@ -50,7 +54,7 @@ _UNSPOKEN = re.compile(
     rf"{STAGE_NOTE}|\({_TIME}\)|<(?:Media omitted|attached: [^<>\n]{{1,200}}|This message was edited)>|\(edited\)"
 )
 _NOTICE = re.compile(
-    rf"{_STAMP}(?:\s?(?:\*\*\*|-!-|===|-->|<--)\s.*)?|(?=\d+[-/.]\d+[-/.]){_STAMP} - .*|(?:\*\*\*|-!-|---) .*"
+    rf"{_STAMP}(?:\s*+(?:\*+|-!-|===|-->|<--)\s.*)?|(?=\d+[-/.]\d+[-/.]){_STAMP} - .*|(?:\*\*\*|-!-|---) .*"
     r"|.{0,70} (?:(?:started|stopped) transcription|(?:joined|left) the (?:meeting|channel|conversation))\.?"
     r"|(?:Transcription|Meeting) ended after.*|This editable transcript was.*|Transcribed by http.*"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted|\S+ \(file attached\)"
@@ -116,10 +120,15 @@ def _is_conversation(turns: list[_Turn], is_timed: bool) -> bool:
     counts = Counter(speakers if is_timed else (speaker for speaker, _ in groupby(speakers)))
     recurring = sum(count for count in counts.values() if count > 1) / counts.total()
     speech = sum(_SPEECH.search(turn.said.lstrip().partition("\n")[0]) is not None for turn in turns) / len(turns)
-    if not is_timed:
-        is_exchange = len(turns) == FEWEST_TURNS or sorted(counts.values())[-2:][0] > 1
-        return is_exchange and recurring > 0.5 and speech >= (0.25 if _is_punctuated(turns) else 0.5)
-    return (recurring > 0.5 and (speech >= 0.2 or _is_punctuated(turns))) or (recurring > 0 and speech >= 0.5)
+    are_people = all(map(_PERSON.fullmatch, counts))
+    if is_timed:
+        is_talk = speech >= 0.2 or _is_punctuated(turns) or _OF_CHAT.match(turns[0].label) is not None
+        has_speakers = recurring > 0 or (are_people and turns[0].label.endswith(":"))
+        return (recurring > 0.5 and is_talk) or (has_speakers and speech >= 0.5)
+    is_exchange = recurring > 0.5 and (len(turns) == FEWEST_TURNS or sorted(counts.values())[-2:][0] > 1)
+    if not _is_punctuated(turns):
+        return is_exchange and speech >= 0.5
+    return (is_exchange and (speech >= 0.25 or are_people)) or (recurring > 0 and speech > 0.6)
 
 
 def _is_punctuated(turns: list[_Turn]) -> bool:

@@ -18,9 +18,12 @@ START = 4000
 _RUNS_ON = re.compile(r"\n(?<=[a-z,\xad\r -]\n)(?<=[^\n]{24}\n) *+[a-z]")
 _MOJIBAKE = re.compile(r"[Â-ßâïð][\x80-\xbfŒ-ƒˆ˜–-›€™]|Ã |‚Ä|[√¬][^\0-\x7f]")
 """How UTF-8 looks when it is read as Windows-1252, Latin-1 or Mac Roman."""
+_CUT_QUOTE = re.compile(r"â€(?![^\0-\x7f])")
+"""Windows-1252 has no character for the last byte of a closing quote, so that is often lost."""
 TAIL = 1500
 _OF_MESSAGE = re.compile(
-    r"\n(?=[^\n]{2,50}+\n|[^\n]{2,50}+\Z)(?:--|[\w *]{2,30}+,|.*?(?i:regards|sincerely|wishes|faithfully|thank|cheers))"
+    r"\n(?=[^\n]{2,50}+\n|[^\n]{2,50}+\Z)"
+    r"(?:--|[\w *]{2,30}+,|.*?(?i:regards|sincerely|wishes|faithfully|thank|cheers|\w@))"
     r"|\n[ *]{0,3}+(?:Sent (?:from|with|via) |Get Outlook|CONFIDENTIAL|Confidential|DISCLAIMER|Disclaimer"
     r"|Please consider|This (?:[Ee]-?mail|message|comm|transm)|The (?:information|contents?) )"
 )
@@ -61,8 +64,7 @@ def _mended(text: str) -> str:
 
     import ftfy
 
-    # Windows-1252 has no character for the last byte of a closing quote, so that is often lost.
-    return ftfy.fix_encoding(text).replace("â€", "”")
+    return ftfy.fix_encoding(_CUT_QUOTE.sub("â€\x9d", text))
 
 
 def _page(fields: list[str], context: ReadContext) -> tuple[str, bool]:

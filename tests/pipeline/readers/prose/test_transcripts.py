@@ -63,6 +63,7 @@ def test_a_transcript_in_word_loses_its_labels(tmp_path):
         ("Otter", "SPEAKERS\nKim Lee, Ana van Dam"),
         ("WhatsApp on Android", "04/03/2024, 10:00 - Kim Lee changed the group name"),
         ("WhatsApp on Android", "04/03/2024, 10:00 - Kim Lee: <Media omitted>"),
+        ("IRC", "[10:00]  * kim sighs"),
         ("IRC", "[10:00] *** Joins: kim (kim@a.example)"),
     ],
 )
@@ -95,3 +96,19 @@ def test_a_wrapped_turn_is_joined(tmp_path):
 )
 def test_glossaries_recipes_records_and_timetables_stay_whole(tmp_path, text):
     assert text_of(tmp_path, "a.txt", text) == text
+
+
+def test_full_names_that_take_turns_are_speakers_whatever_they_say(tmp_path):
+    turns = [("Kim Lee", "The roof leaks."), ("Ana Dam", "Tiles are due.")] * 2
+    assert text_of(tmp_path, "a.txt", written("{who}: {said}", turns)).split("\n") == [said for _, said in turns]
+
+
+@pytest.mark.parametrize(
+    ("layout", "turns"),
+    [
+        ("WhatsApp on Android", [("+44 7700 900", "roof leaks"), ("Mum", "spare tile"), ("+44 7700 900", "done")]),
+        ("an interview", [("Kim Lee", "Can we start?"), ("Ana Dam", "I can."), ("Jo Roe", "So can I.")]),
+    ],
+)
+def test_a_short_exchange_loses_its_labels(tmp_path, layout, turns):
+    assert text_of(tmp_path, "a.txt", written(LAYOUTS[layout], turns)).split("\n") == [said for _, said in turns]

@@ -59,7 +59,10 @@ def test_a_record_is_a_row_of_its_title_and_abstract(name, line_end, encoding):
     }
 
 
-@pytest.mark.parametrize(("content", "cause"), [(RIS[:-10], "record 2"), (RIS.replace("TY  - B", "B"), "no TY .* record 2"), ("Some notes.", "has no record")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(RIS[:-10], "record 2"), (RIS.replace("TY  - B", "B"), "no TY .* record 2"), ("Some notes.", "has no record")],
+)
 def test_a_cut_or_misnamed_export_is_refused(tmp_path, content, cause):
     with pytest.raises(DamagedFile, match=cause):
         pages_of(tmp_path, "a.ris", content)

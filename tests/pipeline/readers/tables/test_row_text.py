@@ -22,6 +22,7 @@ def row(folder, text, **flags):
         "________________________________\nFrom: Lee\nSent: Monday\nTo: Kim\nSubject: Roof\n\nAny news?",
         "-- \nKim Lee\nHead of Roofing",
         "Sent from my iPhone",
+        "> On 4 Mar 2024, at 10:00, Lee <lee@b.example> wrote:\n>\n> Any news?",
         "Thanks,\nKim",
         "Best,\nKim Lee\nRoofs Ltd",
         f"Kind regards\nKim Lee\n{DISCLAIMER}",
@@ -47,6 +48,7 @@ def test_a_signature_is_read_on_request(tmp_path):
         "The maker wrote:\n> It never leaks.\n\nIt does.",
         "On 4 March 2024, the mayor wrote:\nThe roof is safe.",
         "Good tiles.\n--\nThe gutters were another matter, and we sent them back.",
+        "On March 4, 2024, the mayor wrote:\n> The roof is safe.",
         "Good tiles.\nLove, love, love them",
         "Good tiles.\nBest\nRoof Tiles",
         "Good tiles.\n\nRoofs Ltd\n020 7946 0000",
@@ -93,3 +95,15 @@ def test_a_survey_has_no_answers_in_its_header_rows(tmp_path, header, first):
 def test_a_warning_above_a_message_takes_none_of_it(tmp_path):
     warning = "CAUTION: This email originated from outside. Do not click links."
     assert row(tmp_path, f"{warning}\n{OWN}\nThanks,\nKim") == OWN
+
+
+def test_a_mention_in_slack_is_no_word(tmp_path):
+    assert row(tmp_path, "Ask<@U012AB3CD>today").split() == ["Ask", "today"]
+
+
+def test_a_name_above_an_address_is_a_signature(tmp_path):
+    assert row(tmp_path, f"{OWN}\n\nKim Lee\nHead of Roofing\nkim@a.example") == OWN
+
+
+def test_a_closing_quote_that_lost_a_byte_is_mended(tmp_path):
+    assert row(tmp_path, "The â€œnew roofâ€ leaks.") == "The “new roof” leaks."
