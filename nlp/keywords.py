@@ -1,7 +1,8 @@
 """Find many keywords at once, as whole words.
 
-Texts and keywords are rewritten alike: case is folded, spaces and apostrophes are made plain, and a byte that UTF-8
-never uses marks both edges of each word. So the matcher reports no "Java" in "JavaScript" for us to throw away.
+Texts and keywords are rewritten alike: case is folded, invisible characters go, and spaces, apostrophes, hyphens and
+ligatures are made plain. A byte that UTF-8 never uses marks both edges of each word. So the matcher reports no "Java"
+in "JavaScript" for us to throw away.
 """
 
 import unicodedata
@@ -15,9 +16,12 @@ from numpy.typing import NDArray
 
 from nlp.arrays.compiled import kernel, signed
 from nlp.arrays.texts import Texts
+from nlp.english import spelling
 from nlp.english.characters import BREAKS, TABLE_SIZE
 
-EDGE, TEXT_END, SPACE = 0xFF, 0xFE, 0x20
+EDGE, TEXT_END, SPACE, NO_BREAK_SPACE = 0xFF, 0xFE, 0x20, 0xA0
+NOWHERE = bytes([TEXT_END, EDGE, TEXT_END])
+"""Stands for a keyword of only invisible characters."""
 LAST_IDEOGRAPH = 0x3FFFF
 GROWTH = 4
 """The most bytes that one byte can become."""
@@ -44,7 +48,7 @@ class Matcher:
             at_start, at_end = self._unspaced[number].tolist()
             patterns[number] = patterns[number].removeprefix(bytes([EDGE]) * at_start)
             patterns[number] = patterns[number].removesuffix(bytes([EDGE]) * at_end)
-        self._automaton = BytesAhoCorasick(patterns)
+        self._automaton = BytesAhoCorasick([pattern or NOWHERE for pattern in patterns])
 
     def find(self, texts: Texts) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
         """Return each match's keyword, start and end, in the order of `texts.data`.
@@ -84,12 +88,20 @@ def _characters(match_case: bool) -> tuple[NDArray[np.bool_], NDArray[np.uint8],
     in_word = np.strings.isalnum(characters) | (characters == "_")
     others = np.flatnonzero(~in_word)
     in_word[others] = [unicodedata.category(other) in ("Mn", "Mc") for other in characters[others].tolist()]
-    in_word[0xFE00:0xFE10] = False  # These marks follow emoji.
     characters[np.strings.isspace(characters) & ~np.isin(characters, list(BREAKS[1:]))] = " "
-    characters[ord("’")] = "'"
-    forms = "\0".join(codes.tobytes().decode("utf-32-le")) + "\0"
+    forms = "\0".join(_plain(codes.tobytes().decode("utf-32-le"))) + "\0"
     data = np.frombuffer((forms if match_case else forms.replace("İ", "i").casefold()).encode(), np.uint8)
     return in_word, data[data != 0], np.append(0, np.flatnonzero(data == 0) - np.arange(TABLE_SIZE))
+
+
+def _plain(characters: str) -> list[str]:
+    """Return each character as a phrase's key has it, where that is nothing, or ASCII of the same sort."""
+    forms = list(characters)
+    others = spelling.plain(spelling.shown("\n".join(characters[NO_BREAK_SPACE:]))).split("\n")
+    for code, form in enumerate(others, NO_BREAK_SPACE):
+        if form.isascii() and len(form) <= 3 and form.isprintable():
+            forms[code] = form if all(part.isalnum() == characters[code].isalnum() for part in form) else forms[code]
+    return forms
 
 
 def _rewrite(texts: Texts, match_case: bool) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
@@ -124,6 +136,9 @@ def _write(
                 code &= 0x7F >> width
                 for following in range(at + 1, at + width):
                     code = code << 6 | data[following] & 0x3F
+                if code < TABLE_SIZE and form_offsets[code] == form_offsets[code + 1]:
+                    at += width
+                    continue
             word = in_word[np.uint64(code)] if code < TABLE_SIZE else code <= LAST_IDEOGRAPH
             written[np.uint64(size)], origins[np.uint64(size)] = EDGE, at  # Written over, if there is no edge here.
             size += word != inside

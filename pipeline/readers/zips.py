@@ -46,10 +46,9 @@ def member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
 
 def part(archive: zipfile.ZipFile, name: str) -> bytes:
     """A member that a document cannot do without."""
-    try:
-        entry = archive.getinfo(name)
-    except KeyError:
-        raise Damage(f"lacks its part {name!r}") from None
+    unflagged = name.encode().decode("cp437")  # How zipfile reads UTF-8 that is not flagged as such.
+    if not (entry := archive.NameToInfo.get(name) or archive.NameToInfo.get(unflagged)):
+        raise Damage(f"lacks its part {name!r}")
     if entry.file_size > RECORD_BYTES:
         raise Damage(f"has a part, {name!r}, of over {RECORD_BYTES >> 20} MiB", "Split the document")
     with member(archive, entry) as stream:

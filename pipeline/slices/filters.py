@@ -1,22 +1,24 @@
 """The options and filters that choose which pages are counted, and which rows are listed. None tags text again."""
 
-import re
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from nlp.arrays.texts import Texts
 from nlp.names.use_bits import TYPES
 from pipeline.addresses import host_of, site_of
 from pipeline.errors import UserError
 from pipeline.options import choice, flag, listed
 from pipeline.store import database
+from pipeline.store.columns import as_texts
 
 SPELLINGS = {name: name for name in TYPES} | {"organization": "organisation", "people": "person"}
-NOT_IN_A_WORD = r"[^\pL\pN\pM_]"
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,20 @@ class PageSlice:
         if self.url_pattern:
             chosen &= _matching(pages["url"], self.url_pattern)
         if self.words:
-            words = "|".join(r"\s+".join(map(_escaped, word.split())) for word in self.words)
-            chosen &= _matching(pages["text"], f"(?i)(?:^|{NOT_IN_A_WORD})(?:{words})(?:$|{NOT_IN_A_WORD})")
+            chosen &= _mentions(as_texts(pages["text"]), self.words)
         return chosen
+
+
+def _mentions(texts: Texts, words: tuple[str, ...]) -> NDArray[np.bool_]:
+    starts = _matcher(words).find(texts)[1]
+    return np.diff(starts.searchsorted(texts.offsets)) > 0
+
+
+@lru_cache(maxsize=1)
+def _matcher(words: tuple[str, ...]) -> Any:
+    from nlp.keywords import Matcher
+
+    return Matcher(words, match_case=False)
 
 
 def domains(flag: str, typed: Iterable[str]) -> tuple[str, ...]:
@@ -142,10 +155,6 @@ def _key_in(keys: Iterable[str]) -> str:
 
 def _padded(key: str) -> str:
     return database.literal(f" {key} ")
-
-
-def _escaped(word: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word).replace("\\'", "['’]")
 
 
 def _matching(column: pa.Array, pattern: str) -> NDArray[np.bool_]:

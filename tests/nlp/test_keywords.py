@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from nlp.arrays.texts import Texts
 from nlp.keywords import Matcher, keys
 
-LETTERS = "abAéÉжЖ𝐚1_+#. -"
+LETTERS = "abAéÉжЖ𐌰1_+#. -"
 
 
 def found(keywords, *pages, match_case=False):
@@ -32,6 +32,10 @@ def found(keywords, *pages, match_case=False):
         ("McDonald's", "McDonald’s", ["McDonald’s"]),
         ("東京", "大東京都", ["東京"]),
         ("Amazon", "❤️Amazon\0Amazon Amazonで 𠀀Amazon", ["Amazon", "Amazon"]),
+        ("beam", "be\u00adam b\u200beam sun\u00adbeam ｂｅａｍ", ["be\u00adam", "b\u200beam", "ｂｅａｍ"]),
+        ("off-peak", "oﬀ\u2011peak", ["oﬀ\u2011peak"]),
+        ("ﬁ\u00adre", "fire™", ["fire"]),
+        ("\u00ad", "a\u00adb", []),
         ("ha ha", "ha ha ha", ["ha ha"]),
         ("ΐ", "ΐ ΐ ΐ", ["ΐ"] * 3),
     ],

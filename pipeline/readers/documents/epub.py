@@ -3,25 +3,18 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from functools import partial
 
 from pipeline.readers import zips
 from pipeline.readers.content import Content, html_as_utf8
 from pipeline.readers.context import Damage, Document, ReadContext, locked
 from pipeline.readers.documents import xml_parts
-from pipeline.readers.prose.html import hiding
+from pipeline.readers.prose import html_styles
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_TITLE = re.compile(rb"<title>[^<]*</title>")
+_TITLE = re.compile(rb"<title(?: [^<>/]*)?>[^<]*</title>")
 """A chapter's title element is not its text. It repeats the heading, or the book's title."""
-_RAISES = re.compile(rb"vertical-align:\s*super|(?<![\w-])top:\s*-0?\.\d+em")
-_CLASS = re.compile(rb"\.([\w-]++)(?=\s*+(?:,|$))")
-_HIDES = re.compile(rb"display\s*:\s*none|visibility\s*:\s*hidden")
-_SHOWS = re.compile(rb"display\s*:\s*+(?!none)|visibility\s*:\s*visible")
-_WHOLE = re.compile(rb"(?:^|[,;])\s*+\w*+[.#]([\w-]++)(?=\s*+(?:,|$))")
-"""A class or an id that is all of a selector, so that its rule holds wherever it stands."""
-_COMMENT = re.compile(rb"/\*.*?(\*/|\Z)", re.DOTALL)
-_SPAN = re.compile(rb'<(?:span|a) [^<>]{0,200}?class="([^"<>]{1,200})"[^<>]{0,200}>([^<]{1,20})</(?:span|a)>')
+_CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+"""Text in XHTML, though HTML takes it for a comment."""
 
 
 def read(content: Content, context: ReadContext) -> Iterator[Document]:
@@ -31,25 +24,12 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
             listed = xml_parts.parsed(archive, _ENCRYPTION).iter("{*}CipherReference")
             if any(xml_parts.linked("", part.get("URI", "")) in chapters for part in listed):
                 raise locked()
-        rules = _rules(archive)
-        raised = {name for selector, style in rules if _RAISES.search(style) for name in _CLASS.findall(selector)}
-        hidden = {name for selector, style in rules if _HIDES.search(style) for name in _WHOLE.findall(selector)}
-        hidden -= {name for selector, style in rules if _SHOWS.search(style) for name in _CLASS.findall(selector)}
+        sheets = (zips.part(archive, name) for name in archive.namelist() if name.lower().endswith(".css"))
+        styles = html_styles.styles_of(sheets)
         for name, number in chapters.items():
             html = _TITLE.sub(b"", html_as_utf8(zips.part(archive, name)), count=1)
-            html = _SPAN.sub(partial(_as_raised, raised), html) if raised else html
-            yield Document(None, hiding(html, hidden), is_html=True, place=f", section {number}")
-
-
-def _rules(archive: zipfile.ZipFile) -> list[tuple[bytes, bytes]]:
-    """The selector and the style of each rule. Books more often raise or hide text by a style than by a tag."""
-    sheets = (zips.part(archive, name) for name in archive.namelist() if name.lower().endswith(".css"))
-    rules = (rule for sheet in sheets for rule in _COMMENT.sub(b"", sheet).split(b"}"))
-    return [rule.rpartition(b"{")[::2] for rule in rules]
-
-
-def _as_raised(classes: set[bytes], span: re.Match[bytes]) -> bytes:
-    return span[0] if classes.isdisjoint(span[1].split()) else b"<sup>%b</sup>" % span[2]
+            html = _CDATA.sub(lambda text: text[1].replace(b"&", b"&amp;").replace(b"<", b"&lt;"), html)
+            yield Document(None, html_styles.applied(html, styles), is_html=True, place=f", section {number}")
 
 
 def _chapters(archive: zipfile.ZipFile) -> dict[str, int]:

@@ -41,5 +41,4 @@ def prose(text: str, context: ReadContext) -> bytes:
         # Markdown is also wrapped at no margin: by hand, or after each clause.
         wrapped = len(line.rpartition("\n")[2]) >= WIDTHS.start and goes_on(line, after)
         lines[number] += joint(line, after).replace("\n", _BREAK) if wrapped else _BREAK
-    page = "".join(lines).encode()
-    return mend(html.to_text(page if context.include_hidden else html.visible(page, context.tally)).decode()).encode()
+    return mend(html.shown_text("".join(lines).encode(), context).decode()).encode()

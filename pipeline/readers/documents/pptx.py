@@ -1,6 +1,5 @@
 """A PowerPoint file: a page for each slide, with its tables and diagrams. Its speaker's notes are another."""
 
-import posixpath
 import zipfile
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +8,8 @@ from pipeline.readers.content import Content
 from pipeline.readers.context import Document, ReadContext
 from pipeline.readers.documents import xml_parts
 from pipeline.readers.documents.xml_parts import Element, attribute
+from pipeline.readers.prose import FORMULA
+from pipeline.readers.prose.symbol_fonts import SYMBOL_FONT, as_drawn
 
 _PRESENTATION = "ppt/presentation.xml"
 _RUNNING = ("hdr", "ftr", "dt", "sldNum")
@@ -17,7 +18,7 @@ _RUNNING = ("hdr", "ftr", "dt", "sldNum")
 
 def read(content: Content, context: ReadContext) -> Iterator[Document]:
     with zips.opened(content) as archive:
-        slides = _links(archive, _PRESENTATION, "/slide")
+        slides = xml_parts.links(archive, _PRESENTATION, "/slide", required=True)
         listed = xml_parts.parsed(archive, _PRESENTATION).iterfind("{*}sldIdLst/{*}sldId")
         in_order = dict.fromkeys(slides[link] for slide in listed for link in slide.values() if link in slides)
         seen: set[str] = set()  # Or a small file could have one large part read for each of many slides.
@@ -28,11 +29,10 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
                 continue
             xml_parts.remove(root, "Fallback")
             xml_parts.clear_hidden(_hidden_shapes(root), context)
-            shown = {link for diagram in root.iter("{*}relIds") for link in diagram.values()}
-            diagrams = [name for link, name in _links(archive, slide, "/diagramData").items() if link in shown]
+            diagrams = xml_parts.diagrams(archive, slide, root)
             text = "\n".join(filter(None, [_text(root), *_texts(archive, diagrams, seen)]))
             yield Document(None, text.encode(), place=place)
-            for notes in _texts(archive, _links(archive, slide, "/notesSlide").values(), seen):
+            for notes in _texts(archive, xml_parts.links(archive, slide, "/notesSlide").values(), seen):
                 if context.include_hidden:
                     yield Document(None, notes.encode(), place=f"{place}, speaker's notes")
                 else:
@@ -41,7 +41,7 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
 
 def _hidden_shapes(root: Element) -> Iterator[Element]:
     marks = (mark for mark in root.iter("{*}cNvPr") if mark.get("hidden") in ("1", "true"))
-    return (shape for mark in marks for shape in mark.iterfind("../.."))
+    return iter(xml_parts.owners(marks))
 
 
 def _texts(archive: zipfile.ZipFile, names: Iterable[str], seen: set[str]) -> Iterator[str]:
@@ -51,24 +51,19 @@ def _texts(archive: zipfile.ZipFile, names: Iterable[str], seen: set[str]) -> It
             yield from filter(None, [_text(xml_parts.parsed(archive, name))])
 
 
-def _links(archive: zipfile.ZipFile, origin: str, *kinds: str) -> dict[str, str]:
-    """The parts of some kinds that a part links to, by the links' ids."""
-    name = "{}/_rels/{}.rels".format(*posixpath.split(origin))
-    if origin != _PRESENTATION and name not in archive.NameToInfo:
-        return {}
-    return {
-        link.get("Id"): xml_parts.linked(origin, link.get("Target", ""))
-        for link in xml_parts.parsed(archive, name)
-        if link.get("Type", "").endswith(kinds) and link.get("TargetMode") != "External"
-    }
-
-
 def _text(root: Element) -> str:
-    xml_parts.remove(root, "Fallback", "fld", "pPr", "lstStyle", "oMath")
+    xml_parts.remove(root, "Fallback", "fld", "pPr", "lstStyle")
     for shape in list(root.iter("{*}sp")):
         if any(placeholder.get("type") in _RUNNING for placeholder in shape.iter("{*}ph")):
             shape.clear()
     xml_parts.keep_text_of(root, "t")
+    xml_parts.replace(root.iter("{*}oMath"), FORMULA)
+    fonts = (font for font in root.iter("{*}latin", "{*}sym") if SYMBOL_FONT.fullmatch(font.get("typeface", "")))
+    for run, font in xml_parts.owners(fonts).items():
+        # `sym` names the font of only the private characters, unless it is the `latin` one too.
+        only_private = not any(SYMBOL_FONT.fullmatch(own.get("typeface", "")) for own in run.iterfind("*/{*}latin"))
+        for text in run.iterchildren("{*}t"):
+            text.text = as_drawn(text.text or "", font.get("typeface"), only_private)
     raised = (style for style in root.iterfind(".//{*}r/{*}rPr") if attribute(style, "baseline")[:1] > "0")
     xml_parts.mark_raised([style.getparent() for style in raised])
     return xml_parts.text_of(root, {"p": "\n", "br": "\n"})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pipeline.readers.content import Content
 from pipeline.readers.context import CODE, Document, ReadContext
 from pipeline.readers.documents import plain_text
+from pipeline.readers.prose import FORMULA
 from pipeline.readers.prose.wrapping import ITEM, joint, mend, with_tabs
 
 _NO_PROSE = """
@@ -46,7 +47,7 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
 def _shown(found: re.Match[str]) -> str:
     role, quotes, text = found.groups()
     if role in ("math", "sup", "superscript"):
-        return ""
+        return FORMULA if role == "math" else ""
     return text if quotes == "``" else _TARGET.sub("", text)
 
 

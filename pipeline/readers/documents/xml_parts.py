@@ -11,7 +11,7 @@ from lxml import etree
 
 from pipeline.readers import zips
 from pipeline.readers.context import HIDDEN_TEXT, Damage, ReadContext
-from pipeline.readers.prose import superscripts
+from pipeline.readers.prose import FORMULA, superscripts
 
 MOST_TAGS = 3_000_000
 """The most tags in one part, whose tree is held in memory. A Word file has about a thousand to a page."""
@@ -41,6 +41,35 @@ def attribute(element: Element, name: str) -> str:
 def linked(origin: str, link: str) -> str:
     """The name of the part that a link in another part leads to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(origin), unquote(link))).lstrip("/")
+
+
+def links(archive: zipfile.ZipFile, origin: str, kind: str, required: bool = False) -> dict[str, str]:
+    """The parts of one kind that a part links to, by the links' ids."""
+    name = "{}/_rels/{}.rels".format(*posixpath.split(origin))
+    if not required and name not in archive.NameToInfo:
+        return {}
+    return {
+        link.get("Id"): linked(origin, link.get("Target", ""))
+        for link in parsed(archive, name)
+        if link.get("Type", "").endswith(kind) and link.get("TargetMode") != "External"
+    }
+
+
+def diagrams(archive: zipfile.ZipFile, origin: str, root: Element) -> list[str]:
+    """The parts that hold the text of the SmartArt in a tree."""
+    shown = {link for diagram in root.iter("{*}relIds") for link in diagram.values()}
+    return [name for link, name in links(archive, origin, "/diagramData").items() if link in shown] if shown else []
+
+
+def owners(properties: Iterable[Element]) -> dict[Element, Element]:
+    """The runs, paragraphs or shapes that some properties belong to, each with the last of its own."""
+    return {owner: found for found in properties for owner in found.iterfind("../..")}
+
+
+def replace(elements: Iterable[Element], text: str) -> None:
+    for element in list(elements):
+        element.clear(keep_tail=True)
+        element.text = text
 
 
 def remove(root: Element, *names: str) -> None:
@@ -79,7 +108,7 @@ def text_of(root: Element, endings: Mapping[str, str]) -> str:
         for element in root.iter(f"{{*}}{name}"):
             element.tail = ending + (element.tail or "")
     lines = superscripts.resolved(etree.tostring(root, method="text", encoding=str, with_tail=False)).split("\n")
-    return "\n".join(filter(None, map(str.strip, lines)))
+    return "\n".join(line for line in map(str.strip, lines) if line not in ("", FORMULA))
 
 
 def keep_text_of(root: Element, name: str) -> None:

@@ -1,22 +1,24 @@
 """From HTML to lines, by the rules that Common Crawl makes its WET files with, but with a tab between cells."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from functools import lru_cache
 from html import unescape
 from itertools import islice
 
 from pipeline.readers.content import Content, html_as_utf8
 from pipeline.readers.context import HIDDEN_TEXT, OVERSIZE, PAGE_BYTES, Document, ReadContext
-from pipeline.readers.prose import html_tags, superscripts
+from pipeline.readers.prose import html_styles, html_tags, superscripts
 from pipeline.readers.streams import BUFFER_BYTES
 from pipeline.tally import Tally
 
 _ENTITY = re.compile(rb"&#?\w{1,32};?")
 _BOILERPLATE = re.compile(rb"<(?:nav|header|footer|aside|script|form)[\s>]", re.IGNORECASE)
 _LINK = re.compile(rb"<a\s[^<>]{0,200}href=(?![\"']?#)", re.IGNORECASE)
-_START_TAG = re.compile(rb"(<[a-zA-Z][\w:-]*+)(\s[^<>]*+)")
-_CLASS_OR_ID = re.compile(rb"""\s(?:class|id)=("[^"]*"|'[^']*'|\S+)""", re.IGNORECASE)
+_FORMULA_AS_DRAWN = re.compile(rb'class="(?:katex-html|mjx-math)"|aria-hidden(?<=<nobr aria-hidden)="true"')
+"""KaTeX and MathJax write each formula twice: as MathML, and as it is drawn."""
+_AROUND_FORMULA = re.compile(rb"<span [^<>]{0,200}>(?=\s*<math)")
+"""Wikipedia hides the MathML, and shows a picture."""
 MENU_LINKS = 2
 
 
@@ -39,19 +41,17 @@ def _shows_site(html: bytes) -> bool:
 
 def visible(html: bytes, tally: Tally) -> bytes:
     """Return a page without its hidden elements."""
+    if b"<script" not in html and (b"</head>" in html or b"<style" in html):  # A script may undo any style.
+        html = html_styles.applied(html, html_styles.styles_of(html_styles.sheets_in(html)))
+    if b"</math>" in html:
+        html = _AROUND_FORMULA.sub(b"<span>", _FORMULA_AS_DRAWN.sub(b"hidden", html))
     shown, count = html_tags.without_hidden(html)
     tally.drop("blocks", HIDDEN_TEXT, count)
     return shown
 
 
-def hiding(html: bytes, names: Set[bytes]) -> bytes:
-    """Mark as hidden the elements that have one of some classes or ids."""
-
-    def marked(tag: re.Match[bytes]) -> bytes:
-        own = b" ".join(_CLASS_OR_ID.findall(tag[2])).translate(None, b"\"'").split()
-        return tag[0] if names.isdisjoint(own) else b"%b hidden%b" % tag.groups()
-
-    return _START_TAG.sub(marked, html) if names else html
+def shown_text(html: bytes, context: ReadContext) -> bytes:
+    return to_text(html if context.include_hidden else visible(html, context.tally))
 
 
 def to_text(html: bytes) -> bytes:

@@ -7,23 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, next_byte, signed
-from pipeline.readers.prose import superscripts
+from pipeline.readers.prose import FORMULA, superscripts
 
 _BREAKING = """
     address article aside blockquote body br button canvas caption center col colgroup dd dialog div dl dt embed
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main map nav noscript object ol output
-    p progress section table tbody textarea tfoot th thead title tr ul video
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main map menu nav noscript object ol
+    output p progress section table tbody text textarea tfoot th thead title tr ul video
 """
-_SPACING = "cite details datalist img input label legend optgroup q select summary time"
+_SPACING = "cite details datalist desc img input label legend optgroup q rt select summary svg time tspan"
 UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
 """What these hold is raw source, tags and all."""
 
 TAB, LINE_FEED, SPACE = b"\t\n "
 LESS, GREATER, SLASH, BANG, QUESTION, DASH, EQUALS, QUOTE, APOSTROPHE = b"<>/!?-=\"'"
-RAW, PREFORMATTED, RAISED = 1, 2, 3
+RAW, PREFORMATTED, RAISED, MATH = 1, 2, 3, 4
 """What an element does, if it is more than to stand for a tab, a line feed or a space."""
 RAISED_0, RAISED_1, RAISED_OPEN = superscripts.OPEN.encode()
 RAISED_CLOSE = superscripts.CLOSE.encode()[-1]
+FORMULA_0, FORMULA_1, FORMULA_2 = FORMULA.encode()
 LONGEST_NAME = 10
 
 
@@ -36,6 +37,7 @@ _ROLES = (
     dict.fromkeys(_BREAKING.split(), LINE_FEED)
     | dict.fromkeys(_SPACING.split(), SPACE)
     | dict.fromkeys(UNSEEN, RAW)
+    | dict.fromkeys(["math", "m:math", "mml:math"], MATH)
     | {"td": TAB, "option": TAB, "pre": PREFORMATTED, "sup": RAISED}
 )
 _TAGS = np.array(sorted((_number(name), role) for name, role in _ROLES.items()), np.int64)
@@ -43,16 +45,21 @@ SCRIPT = _number("script")
 
 INLINE, BLOCK, CELL, ROW, ROW_GROUP, TABLE, TEMPLATE, RANK = range(8)
 """An element's rank. As in libxml2, an end tag closes no element of a higher rank than its own."""
-VOID, UNREAD, ENDS_PARAGRAPH, ENDS_OWN_KIND, LIST, ITEM, ROOT = (8 << bit for bit in range(7))
+VOID, UNREAD, ENDS_PARAGRAPH, ENDS_OWN_KIND, LIST, ITEM, ROOT, UNSHOWN, TOOLTIP = (8 << bit for bit in range(9))
+"""A `TOOLTIP` is unshown inside SVG, and leaves no gap in its line."""
 _BLOCKS = """
     address article aside blockquote center details dialog div fieldset figcaption figure footer form h1 header hgroup
     main nav p pre section summary
 """
 _NESTING = {
     "area base br col embed img input link meta param source track wbr": VOID,
-    " ".join([*UNSEEN, "textarea", "title"]): UNREAD,
+    " ".join([*UNSEEN, "textarea"]): UNREAD,
+    "title": UNREAD | TOOLTIP,
+    "desc metadata": TOOLTIP,
+    "audio canvas datalist video": UNSHOWN,
+    "rt": UNSHOWN | TOOLTIP | ENDS_OWN_KIND,
     "html head body": ROOT,
-    "a button option optgroup rt": ENDS_OWN_KIND,
+    "a button option optgroup": ENDS_OWN_KIND,
     "hr": VOID | ENDS_PARAGRAPH,
     _BLOCKS: BLOCK | ENDS_PARAGRAPH,
     "ul ol dl menu": BLOCK | ENDS_PARAGRAPH | LIST,
@@ -71,7 +78,10 @@ _FAMILIES = np.array(sorted((_number(name), _number(other)) for name, other in _
 DEEPEST = 512
 """Browsers nest no deeper."""
 PARAGRAPH, HIDDEN, STYLE, DISPLAY, NONE = map(_number, ["p", "hidden", "style", "display", "none"])
-VISIBILITY, COLLAPSE, UNTIL = map(_number, ["visibility", "collapse", "until"])
+VISIBILITY, COLLAPSE, UNTIL, OPEN = map(_number, ["visibility", "collapse", "until", "open"])
+DIALOG, SVG, NOSCRIPT = map(_number, ["dialog", "svg", "noscript"])
+NOTICE_BYTES = 1000
+"""A shorter `<noscript>` asks for JavaScript. A longer one may be all of a page's text, as in some forums."""
 COLON, SEMICOLON = b":;"
 
 Bytes = NDArray[np.uint8]
@@ -85,7 +95,7 @@ def stripped(html: bytes) -> tuple[bytes, bool]:
 
 
 def without_hidden(html: bytes) -> tuple[bytes, int]:
-    """Cut out the elements that are templates, or that their attributes hide, and count those that hold text."""
+    """Cut out the elements that a browser does not show, and ruby, and count those that hold text."""
     shown, stack = np.empty(len(html), np.uint8), np.empty((DEEPEST, 2), np.int64)
     size, count = _cut_hidden(np.frombuffer(html, np.uint8), _KINDS, _FAMILIES, stack, shown)
     return shown[:size].tobytes() if size < len(html) else html, count
@@ -196,7 +206,7 @@ def _end_of_raw(html: Bytes, start: int, number: int) -> int:
 @kernel
 def _strip(html: Bytes, tags: NDArray[np.int64], text: Bytes) -> tuple[int, bool]:
     """Fill `text`, and return its size. No tag is shorter than what stands for it."""
-    at, size, preformatted, has_raised = 0, 0, 0, False
+    at, size, preformatted, has_raised, math_ends = 0, 0, 0, False, True
     while at < len(html):
         byte = _byte(html, at)
         following = _byte(html, at + 1) if byte == LESS else 0
@@ -208,6 +218,12 @@ def _strip(html: Bytes, tags: NDArray[np.int64], text: Bytes) -> tuple[int, bool
             if role == RAISED:
                 text[size], text[size + 1], text[size + 2] = RAISED_0, RAISED_1, RAISED_OPEN if opens else RAISED_CLOSE
                 size, has_raised = size + 3, True
+            elif role == MATH:
+                end = _end_of_raw(html, at, number) if opens and math_ends else at
+                math_ends &= end < len(html)
+                if opens and math_ends:
+                    text[size], text[size + 1], text[size + 2] = FORMULA_0, FORMULA_1, FORMULA_2
+                    size, at = size + 3, end - 1
             elif role == RAW:
                 at = _end_of_raw(html, at, number) - 1 if opens else at
             elif role:
@@ -274,7 +290,7 @@ def _style_hides(html: Bytes, at: int, end: int) -> bool:
 
 
 @helper
-def _attributes_hide(html: Bytes, at: int, end: int) -> bool:
+def _attributes_hide(html: Bytes, at: int, end: int, must_be_open: bool) -> bool:
     """`hidden="until-found"` only folds text away."""
     while at < end:
         start = at
@@ -290,7 +306,14 @@ def _attributes_hide(html: Bytes, at: int, end: int) -> bool:
             return True
         if name == STYLE and _style_hides(html, value, at):
             return True
-    return False
+        must_be_open &= name != OPEN
+    return must_be_open
+
+
+@helper
+def _is_notice(html: Bytes, at: int) -> bool:
+    start = html[at : at + NOTICE_BYTES]
+    return _end_of_raw(start, 0, NOSCRIPT) < len(start)
 
 
 @helper
@@ -322,6 +345,7 @@ def _cut_hidden(
 ) -> tuple[int, int]:
     """Fill `shown`. `stack` holds the number and kind of each open element, and `hidden` is a level of it, or -1."""
     at, copied, size, count, depth, hidden, has_text = 0, 0, 0, 0, signed(0), -1, False
+    svg = DEEPEST
     while at < len(html):
         start = next_byte(html, at, len(html), LESS)
         while hidden >= 0 and not has_text and at < start:
@@ -350,10 +374,14 @@ def _cut_hidden(
         if level < 0:
             continue
         if hidden >= level:  # An end tag stays, so that the words around a hidden block do not run together.
-            copied, hidden = start, -1
+            copied, hidden = at if closes and stack[level, 1] & TOOLTIP else start, -1
         depth = level
+        if svg >= depth:
+            svg = depth if number == SVG else DEEPEST
         if opens and not kind & VOID and depth < DEEPEST:
-            if hidden < 0 and (kind == TEMPLATE or _attributes_hide(html, name_end, tag_end)):
+            is_unshown = kind == TEMPLATE or kind & UNSHOWN != 0 or (kind & TOOLTIP != 0 and svg < depth)
+            is_unshown |= number == NOSCRIPT and _is_notice(html, at)
+            if hidden < 0 and (is_unshown or _attributes_hide(html, name_end, tag_end, number == DIALOG)):
                 size, hidden, has_text = _copied(html, copied, start, shown, size), depth, False
             stack[depth, 0], stack[depth, 1] = number, kind
             depth += 1

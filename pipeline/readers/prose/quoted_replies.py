@@ -85,7 +85,7 @@ def _unsigned(text: str, context: ReadContext) -> str:
 
 def text_of_html(markup: bytes, context: ReadContext) -> str:
     """The lines of a message in HTML, with `>` for each quotation as plain text would have it."""
-    from pipeline.readers.prose import html, html_tags
+    from pipeline.readers.prose import html, html_styles, html_tags
 
     kept, depth = [], 0
     first, *rest = _BLOCKQUOTE.split(markup)
@@ -97,7 +97,7 @@ def text_of_html(markup: bytes, context: ReadContext) -> str:
     if context.include_hidden:
         return html.to_text(own).decode()
     own = html.visible(own, context.tally)
-    unsigned, count = html_tags.without_hidden(html.hiding(own, signatures.MARKED))
+    unsigned, count = html_tags.without_hidden(html_styles.hiding(own, signatures.MARKED))
     if not (text := html.to_text(unsigned)).strip(b">\n"):  # Some people type the whole message into its place.
         return html.to_text(own).decode()
     context.tally.drop("blocks", SIGNATURE, count)

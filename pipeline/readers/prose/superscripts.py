@@ -19,7 +19,8 @@ def resolved(text: str) -> str:
     """Return text with each raised stretch joined to its word, set apart or left out."""
     if OPEN not in text and CLOSE not in text:
         return text
-    return _RAISED.sub(_lowered, text.replace(CLOSE + OPEN, "")).replace(OPEN, "").replace(CLOSE, "")
+    text = text.replace(CLOSE + OPEN, "").replace(OPEN * 2, OPEN)
+    return _RAISED.sub(_lowered, text).replace(OPEN, "").replace(CLOSE, "")
 
 
 def _lowered(found: re.Match[str]) -> str:

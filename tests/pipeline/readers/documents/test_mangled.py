@@ -13,6 +13,7 @@ from pipeline.tally import Tally
 from tests.pipeline.readers.documents.builders import at, docx, epub, odt, pdf, run, tarred, zipped
 from tests.pipeline.readers.documents.test_mail import HEADER
 from tests.pipeline.readers.documents.test_markup import GUIDE, LATEX, SPHINX
+from tests.pipeline.readers.documents.test_office import PROMPT, SHEET, SYMBOL, field
 from tests.pipeline.readers.documents.test_subtitles import SRT, VTT
 from tests.pipeline.readers.tables.test_citations import MEDLINE, RIS
 from tests.pipeline.readers.tables.test_workbook import workbook
@@ -24,6 +25,8 @@ SAMPLES = {
     "a.odt": odt("<p>Cranes<note><note-body><p>Old</p></note-body></note></p>"),
     "a.epub": epub({"a.xhtml": "Cranes"}),
     "a.xlsx": workbook(One=[["text", "n"], ["Cranes", 0.5], [True, 2]]),
+    "b.docx": docx(f"<p>{PROMPT}{field(field('', 'F'), 'M')}{run('b', SYMBOL)}<sym char='F061'/><oMath/></p>"),
+    "b.epub": epub({"a.xhtml": '<a href="#n">é</a><![CDATA[a]]><math>x</math><svg><desc>'}, {"a.css": SHEET}),
     "a.zip": zipped({"a.txt": "Cranes", "é.csv": "text\nBeams\n"}),
     "a.tar": tarred({"é" * 60 + ".txt": b"Cranes"})[:3072],
     "a.pdf": pdf([(at(72, 72, "Harbour cra-") + at(72, 84, "nes lift 2 beams.", 9)).encode()] * 2, filters=""),

@@ -160,3 +160,94 @@ def test_a_mark_that_an_epub_s_style_raises_does_not_stick_to_its_word(tmp_path)
     style = "p { margin-top: -0.5em } .bold { font-weight: bold } a.ref, .note { vertical-align: super }"
     book = saved(tmp_path, "a.epub", epub({"one.xhtml": chapter}, {"book/a.css": style}))
     assert [text.strip() for _, text in read(book)] == ["Heart disease and COVID19"]
+
+
+def field(code: str, result: str) -> str:
+    begin, separate, end = (f'<r><fldChar fldCharType="{kind}"/></r>' for kind in ("begin", "separate", "end"))
+    return f"{begin}<r><instrText>IF</instrText></r>{code}{separate}{run(result)}{end}"
+
+
+def paragraph(text: str, layout: str = "") -> str:
+    return f"<p><pPr>{layout}</pPr>{run(text)}</p>"
+
+
+NOTE_STYLES = f'<style styleId="A"><rPr>{RAISED}</rPr></style><style styleId="B"><basedOn val="A"/></style>'
+SYMBOL, WINGDINGS, LEVEL = '<rFonts ascii="Symbol"/>', '<rFonts ascii="Wingdings"/>', '<vertAlign val="baseline"/>'
+PROMPT = f"<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent>{run('Choose an item.')}</sdtContent></sdt>"
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (paragraph("Steel ", "<rPr><del/></rPr>") + paragraph("beams") + paragraph("rust"), "Steel beams\nrust"),
+        (paragraph("Steel ", "<rPr><moveFrom/></rPr>") + paragraph("beams"), "Steel beams"),
+        (f"<tc>{paragraph('Steel', '<rPr><del/></rPr>')}</tc><tc>{paragraph('beams')}</tc>", "Steel\nbeams"),
+        (paragraph("S", '<framePr dropCap="margin"/>') + paragraph("teel"), "Steel"),
+        (paragraph("Steel", '<framePr dropCap="none"/>') + paragraph("beams"), "Steel\nbeams"),
+        (f"<p>{run('load ')}<oMath>{run('w')}</oMath>{run(' beams')}</p><p><oMath/></p>", "load … beams"),
+        (f"<p>{run('load ')}<r><object/></r>{run(' beams')}</p>", "load … beams"),
+        (f"<p>{run('Crane')}{PROMPT}{run('model')}</p>", "Crane\tmodel"),
+        (paragraph("Cranes 3", '<pStyle val="TOC1"/>') + paragraph("Cranes"), "Cranes"),
+        (f"<p>{run('Dear ')}{field(field('', 'F'), 'Madam')}</p>", "Dear Madam"),
+        (f"<p>{run('crane')}{run('12', BY_STYLE)}{run(' B')}{run('12', BY_STYLE + LEVEL)}</p>", "crane B12"),
+        (f'<p>{run("IFN")}<r><sym font="Symbol" char="F067"/></r>{run(" W", SYMBOL)}</p>', "IFNγ Ω"),
+        (f'<p>{run("on")}{run("J", WINGDINGS)}<r><sym font="Other" char="F0E0"/><sym char="D800"/></r></p>', "on••"),
+    ],
+    ids=range(13),
+)
+def test_word_s_layout_neither_glues_words_nor_parts_them(tmp_path, body, text):
+    assert text_of(tmp_path, "a.docx", docx(body, styles=NOTE_STYLES)) == text
+
+
+ARCHIVED = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n{}\n--b--"
+
+
+@pytest.mark.parametrize(
+    ("name", "inserted", "lines"),
+    [
+        ("a.html", "<p>Beams<p hidden>secret", ["Beams"]),
+        ("a.txt", "Beams\r\n".encode("utf-16"), ["Beams"]),
+        ("a.mht", ARCHIVED.format("<p>Beams"), ["Beams"]),
+        ("a.docx", docx(paragraph("Beams")), ["Beams"]),
+        ("a.rtf", r"{\rtf1 Beams}", []),
+    ],
+    ids=range(5),
+)
+def test_a_file_or_a_diagram_inside_a_word_file_is_read_once(tmp_path, name, inserted, lines):
+    body = f'{paragraph("Cranes")}<altChunk id="c"/><altChunk id="c"/>{paragraph("Ships")}<relIds dm="d"/>'
+    parts = {
+        "word/document.xml": f"<d>{body}</d>",
+        "word/_rels/document.xml.rels": links(("c", "aFChunk", f"/word/{name}"), ("d", "diagramData", "d.xml")),
+        "word/d.xml": f"<d>{paragraph('Docks')}</d>",
+        f"word/{name}": inserted,
+    }
+    assert text_of(tmp_path, "a.docx", zipped(parts), tally := Tally()).split() == ["Cranes", *lines, "Ships", "Docks"]
+    assert tally.drops["blocks"]["a file inside a Word file"] == (not lines)
+
+
+def test_a_slide_s_symbols_and_formulas(tmp_path):
+    latin, sym = (f'<{font} typeface="Symbol"/>' for font in ("latin", "sym"))
+    runs = run("b", latin + sym) + run(" and &#xF067; rays ", sym) + f"<oMath>{run('x')}</oMath>"
+    parts = {
+        "ppt/presentation.xml": '<p><sldIdLst><sldId id="a"/></sldIdLst></p>',
+        "ppt/_rels/presentation.xml.rels": links(("a", "slide", "1.xml")),
+        "ppt/1.xml": f"<s><p>{runs}</p></s>",
+    }
+    assert text_of(tmp_path, "a.pptx", zipped(parts)) == "β and γ rays …"
+
+
+def test_an_open_document_s_shapes_formulas_and_symbols_leave_its_sentences_whole(tmp_path):
+    styles = """<automatic-styles><text>/</text><style name="S"><text-properties font-name="Symbol"/></style>
+        <style name="A"><text-properties text-position="33% 58%"/></style><style name="B" parent-style-name="A"/>
+        </automatic-styles>"""
+    body = """<table-of-content><p>Cranes 1</p></table-of-content><p>Steel<rect><p>Label</p></rect> beams<span
+        style-name="B">4</span> <frame><object/></frame> <span style-name="S">g</span>-<ruby><ruby-base>rays</ruby-base
+        ><ruby-text>gloss</ruby-text></ruby><placeholder>Name</placeholder></p>"""
+    assert text_of(tmp_path, "a.odt", odt(body, styles)) == "Steel beams … γ-rays\nLabel"
+
+
+def test_a_book_s_cdata_is_text_and_its_names_are_utf_8(tmp_path):
+    book = epub({"é.xhtml": "<p><![CDATA[Cranes <b> &amp;]]> beams</p>"})
+    unflagged = epub({"é.xhtml": ""}, {"book/__.xhtml": "Open"}).replace("book/é".encode(), b"book/zz")
+    assert text_of(tmp_path, "a.epub", book) == "Cranes <b> &amp; beams"
+    assert text_of(tmp_path, "b.epub", unflagged.replace(b"book/__", "book/é".encode())) == "Open"

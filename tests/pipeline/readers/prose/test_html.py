@@ -100,3 +100,49 @@ def test_hiding_only_cuts_and_a_page_that_hides_nothing_stays_whole(soup):
     rest = iter(html)
     assert all(byte in rest for byte in shown)
     assert shown == html or "hidden" in soup or "display:none" in soup
+
+
+MATH = "<math><semantics><mi>x</mi><annotation>\\chi</annotation></semantics></math>"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("a <svg><title>x</title><desc>x</desc><metadata><b>x</b></metadata></svg>b <desc>c", "a b c"),
+        ("<svg><text>a</text><text>b</text></svg><title>c</title>", "a\nb\nc"),
+        ("<ruby>a<rp>(</rp><rt>x</rt><rp>)</rp>b<rt>x</ruby>c", "abc"),
+        ("<dialog><p>x</dialog><dialog open>a</dialog><details><summary>b</summary>c", "a\nb c"),
+        ("a<video><p>x</p></video>b<noscript>x</noscript>c", "a\nb\nc"),
+        (f"<noscript>{'a' * 2000}</noscript>", "a" * 2000),
+        (f"a {MATH} b <m:math>x</m:math> c <math> d", "a … b … c d"),
+        (f'a <span>{MATH}</span><span class="katex-html"><span>x</span></span> b', "a … b"),
+        (f'a <span style="display: none;">{MATH}</span><img alt="x"> b', "a … b"),
+        ("<style>.x, p#y { display: none }</style>a<p class='b x'>x<p id=y>x", "a"),
+        ("<style>@media print { .m {color: red} .x, .y { display: none } }</style><p class=y>a", "a"),
+        ("<style>.tab { display: none }</style><script></script><p class=tab>a", "a"),
+        ("<style>.s {font-family: 'Symbol'}</style><span class=s>&#xf061;</span> <font face=Symbol>b</font>", "α β"),
+    ],
+    ids=range(13),
+)
+def test_only_what_a_browser_shows_in_the_line_is_read(html, text):
+    assert to_text(visible(html.encode(), Tally())).decode() == text
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        'Steel be<span epub:type="pagebreak" id="a">xiv</span>ams',
+        'Steel <span role="doc-pagebreak"/><b>beams</b>',
+        'Steel <span class="pagenum"><a id="a"></a>[Pg 12]</span>beams',
+        '<p class="pagebreak">Steel beams</p>',
+        'Steel<a epub:type="noteref" href="#a">2</a> beams',
+        'Steel<a href="b.html#a">2</a> beams',
+        'Steel<span class="up">12</span> beams<span style="vertical-align: super">a</span>',
+        '<span class="cap">S</span>teel beams',
+        '<div><img src="s.png" alt="S"/></div>\n<p>teel beams',
+        '<div class="dropcap">S</div><p class="a">teel beams',
+    ],
+)
+def test_a_book_s_page_marks_note_marks_and_drop_caps_leave_its_words_whole(html):
+    head = "<style>.up { vertical-align: super } .cap { float: left; top: -0.1em }</style>"
+    assert to_text(visible((head + html).encode(), Tally())) == b"Steel beams"
