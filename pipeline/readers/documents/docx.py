@@ -128,7 +128,8 @@ def _runs_with(root: Element, name: str, styles: set[str]) -> list[Element]:
 
 
 def _styles(archive: zipfile.ZipFile) -> Styles:
-    if _STYLES not in archive.NameToInfo or not re.search(b"vanish|superscript", zips.part(archive, _STYLES)):
+    source = zips.part(archive, _STYLES).replace(b"\0", b"") if _STYLES in archive.NameToInfo else b""  # Or UTF-16.
+    if b"vanish" not in source and b"superscript" not in source:
         return Styles(set(), set())  # The part is often larger than the text.
     styles = {attribute(style, "styleId"): style for style in xml_parts.parsed(archive, _STYLES).iter("{*}style")}
     parents = {name: attribute(base, "val") for name, style in styles.items() for base in style.iter("{*}basedOn")}
