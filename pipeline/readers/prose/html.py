@@ -36,13 +36,15 @@ def read(content: Content, context: ReadContext) -> Iterator[Document]:
 
 def _shows_site(html: bytes) -> bool:
     """Whether a page has the tags of a site's boilerplate. One that a word processor saved has none."""
-    return bool(_BOILERPLATE.search(html)) or len(list(islice(_LINK.finditer(html), MENU_LINKS))) == MENU_LINKS
+    return len(list(islice(_LINK.finditer(html), MENU_LINKS))) == MENU_LINKS or bool(_BOILERPLATE.search(html))
 
 
 def visible(html: bytes, tally: Tally) -> bytes:
     """Return a page without its hidden elements."""
     if b"<script" not in html and (b"</head>" in html or b"<style" in html):  # A script may undo any style.
-        html = html_styles.applied(html, html_styles.styles_of(html_styles.sheets_in(html)))
+        styles = html_styles.styles_of(html_styles.sheets_in(html))
+        if any(styles) or b"pagenum" in html or not _shows_site(html):  # This is slow, and few sites need it.
+            html = html_styles.applied(html, styles)
     if b"</math>" in html:
         html = _AROUND_FORMULA.sub(b"<span>", _FORMULA_AS_DRAWN.sub(b"hidden", html))
     shown, count = html_tags.without_hidden(html)

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import unicodedata
 from collections import Counter, defaultdict
 
 import pytest
@@ -16,6 +17,8 @@ from tests.pipeline.readers.builders import members, record, response, wet
 from tests.servers import CRAWL
 
 pytest_plugins = ["tests.servers"]
+INVISIBLE, LIGATURES = "\xad\u200b-\u206f\ufe00-\ufe0f\ufeff", "\ufb00-\ufb06"
+FANCY = "\uff21-\uff5a\U0001d400-\U0001d7ff"
 THEMES = "wp-content/themes/([^/]+)/"
 SITES = ("a.com", "b.com", "c.org", "d.co.uk")
 ARTICLE = "The bakers of the town order their flour from Amazon, and they say that it always arrives on time."
@@ -144,6 +147,13 @@ def test_the_finder_in_the_docs_runs_and_an_edit_to_it_counts(tmp_path, corpus):
     assert len(count(code.replace(".casefold()", "")).rows("hashtags.csv")) == 3
 
 
+def as_read(found):
+    """Nothing for an invisible character, and plain letters for a ligature or a fancy letter."""
+    if unicodedata.category(found[0]) == "Cf" or "\ufe00" <= found[0] <= "\ufe0f":
+        return ""
+    return unicodedata.normalize("NFKC", found[0]) if found[0].isalpha() else found[0]
+
+
 def test_counts_on_real_files_equal_a_plain_warcio_loop(mine, outside):
     texts = [*outside("wet/cc-201[56]*"), *outside("wet/cc-2024*"), *outside("bench/pages-00000.*")]
     archives = [*outside("archives/cc-*"), *outside("archives/heritrix-2008.arc.gz")]
@@ -154,5 +164,7 @@ def test_counts_on_real_files_equal_a_plain_warcio_loop(mine, outside):
         ("PatternCount", archives, ["--pattern", links, "--html"], "match", plain_loops.captures([links])),
     ]:
         run = mine("--source", ",".join(map(str, files)), *flags, task=task, out=task)
-        expected = plain_loops.count(find, plain_loops.pages(files))
+        odd = re.compile(f"[{INVISIBLE}{LIGATURES}{FANCY * (table == 'keyword')}]")
+        read = (text if "--html" in flags else odd.sub(as_read, text) for text in plain_loops.pages(files))
+        expected = plain_loops.count(find, read)
         assert len(expected) > 40 and counts(run, next(iter(run.record["tables"])), table) == expected
