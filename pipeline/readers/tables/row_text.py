@@ -21,6 +21,7 @@ _MOJIBAKE = re.compile(r"[Â-ßâïð][\x80-\xbfŒ-ƒˆ˜–-›€™]|Ã |‚�
 _CUT_QUOTE = re.compile(r"â€(?![^\0-\x7f])")
 """Windows-1252 has no character for the last byte of a closing quote, so that is often lost."""
 TAIL = 1500
+_OF_REPLY = re.compile(r":(?:(?<=wrote:)|(?<=From:))")
 _OF_MESSAGE = re.compile(
     r"\n(?=[^\n]{2,50}+\n|[^\n]{2,50}+\Z)"
     r"(?:--|[\w *]{2,30}+,|.*?(?i:regards|sincerely|wishes|faithfully|thank|cheers|\w@))"
@@ -28,6 +29,7 @@ _OF_MESSAGE = re.compile(
     r"|Please consider|This (?:[Ee]-?mail|message|comm|transm)|The (?:information|contents?) )"
 )
 """A line that may open a signature or a disclaimer, which is looked for in a row's last `TAIL` characters."""
+_TWO_LABELS = re.compile(r"(?>(?:\n[^\n]*+)*?\n[^\n:]{1,80}+:[^\n]*+){2}")
 _TAGS = re.compile(r"(?:<[^<>]*+>)++")
 _SLACK_MENTION = re.compile(r"<[@#!][A-Z\dhce][\w|^-]{3,80}>(?: has (?:joined|left) the channel)?")
 
@@ -87,7 +89,7 @@ def _field(text: str, context: ReadContext) -> tuple[str, bool]:
 
 def _own_words(text: str, context: ReadContext) -> str:
     """Treat a ticket as a mail, a chat as a transcript, and a book as its file."""
-    if "PROJECT GUTENBERG" in text:
+    if "PROJECT GUTENBERG" in text[:START]:
         from pipeline.readers.prose import gutenberg
 
         text = gutenberg.book(text, context.tally)
@@ -95,7 +97,7 @@ def _own_words(text: str, context: ReadContext) -> str:
         from pipeline.readers.prose import quoted_replies
 
         text = quoted_replies.removed_from_row(text, context)
-    if text.count(":", 0, START) > 1 or text.startswith("<"):
+    if _TWO_LABELS.match(f"\n{text[:START]}") or text.startswith("<"):
         from pipeline.readers.prose import transcripts
 
         text = transcripts.spoken(text, context.tally)
@@ -103,7 +105,7 @@ def _own_words(text: str, context: ReadContext) -> str:
 
 
 def _may_be_message(text: str, last_lines: str) -> bool:
-    return "wrote:" in text or "From:" in text or _OF_MESSAGE.search(last_lines) is not None
+    return bool(_OF_REPLY.search(text) or _OF_MESSAGE.search(last_lines))
 
 
 def _own_html(markup: str, context: ReadContext) -> tuple[str, bool]:
