@@ -5,40 +5,55 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nlp.arrays.grouping import members, numbered, paired
+from nlp.arrays.grouping import firsts_of, members, numbered, paired
 from nlp.arrays.spans import hash_texts, picked
 from nlp.arrays.texts import Texts
-from nlp.names import use_bits
-from nlp.ranking.subphrases import HAS_LOWER, Phrases
+from nlp.names.use_bits import NAME, TENTATIVE, TYPE_BITS, TYPE_SHIFT, TYPES
+from nlp.ranking.subphrases import Phrases
 from nlp.ranking.termhood import termhood
 from nlp.ranking.words import TRAIT_UNITS, words
 
 WEIGHTS = {
-    "repeats": 0.6,
-    "repeats_on_a_long_page": 0.3,
-    "once": -0.7,
-    "tentative": -2.0,
-    "lateness": -0.2,
-    "termhood": 0.7,
-    "rarity": 1.8,
-    "shared_words": 0.2,
-    "name": -0.6,
-    "person": -0.9,
-    "uses_of_the_surname": 0.9,
-    "name_of_several_words": 0.4,
-    "name_on_a_long_page": -0.3,
-    "words_beyond_four": -0.6,
-    "one_word": -0.6,
-    "repeats_of_one_word": -0.3,
-    "one_word_on_a_long_page": 0.8,
-    "long_on_a_long_page": -0.3,
+    "base": 0.34,
+    "long_page": -0.83,
+    "repeats": 0.30,
+    "repeats_on_a_long_page": 0.23,
+    "once": -1.05,
+    "tentative": -1.84,
+    "lateness": -0.48,
+    "termhood": 0.99,
+    "rarity": 1.51,
+    "shared_words": 0.30,
+    "shared_words_on_a_long_page": 0.39,
+    "name": -0.64,
+    "person": -0.70,
+    "uses_of_the_surname": 1.64,
+    "surname": -0.96,
+    "one_word": -0.89,
+    "repeats_of_one_word": -0.25,
+    "one_word_on_a_long_page": -0.31,
+    "long_on_a_long_page": -0.42,
+    "words_beyond_four": -0.82,
 }
-BIAS = -1.0
-PERSON = 1 + use_bits.TYPES.index("person") << use_bits.TYPE_SHIFT
+"""As `models.training.keyphrases` prints them."""
+SAID_ALREADY = 0.7
+"""What a single word loses in log odds if a better phrase of its page has it."""
+PERSON = 1 + TYPES.index("person") << TYPE_SHIFT
 USUAL_PAGE, LONG_PAGE = 40, 200
 """In phrases. An abstract has about USUAL_PAGE, and a page longer than LONG_PAGE counts as that long."""
 COMMON, RARE = 1.3, 0.3
 """The range of a word's commonness that matters: from 8,000 uses in a million words to 8."""
+
+
+class PageWords(NamedTuple):
+    """The words of all candidates, one candidate after the other."""
+
+    rows: NDArray[np.int64]
+    """The candidate that each is in."""
+    numbers: NDArray[np.int32]
+    """The same word on the same page has the same number."""
+    lasts: NDArray[np.int32]
+    """The number of each candidate's last word."""
 
 
 class Candidates(NamedTuple):
@@ -49,11 +64,17 @@ class Candidates(NamedTuple):
     """The commonest on the page."""
     is_name: NDArray[np.bool_]
     uses: NDArray[np.int64]
+    words: PageWords
     features: dict[str, NDArray[Any]]
 
     def scores(self) -> NDArray[np.float64]:
         """Return a score from 0 to 1 for each."""
-        log_odds = sum((weight * self.features[name] for name, weight in WEIGHTS.items()), np.float64(BIAS))
+        log_odds = np.zeros(len(self.page))
+        for name, weight in WEIGHTS.items():
+            log_odds += weight * self.features[name]
+        best_with_word = np.full(len(self.words.numbers), -np.inf)
+        np.maximum.at(best_with_word, self.words.numbers, log_odds.take(self.words.rows))
+        log_odds -= SAID_ALREADY * (self.features["one_word"] & (best_with_word.take(self.words.lasts) > log_odds))
         return np.round(1 / (1 + np.exp(-log_odds)), 4)
 
 
@@ -62,8 +83,12 @@ def candidates(
 ) -> Candidates:
     """Describe some whole pages' occurrences, which are in order. `spelling` numbers the `keys` and `spellings`."""
     row, firsts = numbered(paired(page, hash_texts(keys).take(spelling)))
-    uses, names = np.bincount(row), np.bincount(row, flags & use_bits.NAME)
-    firm = np.bincount(row, flags & use_bits.TENTATIVE == 0)
+    uses = np.bincount(row)
+    names, tentative, persons = (
+        np.bincount(row.compress(flags & bits == wanted), minlength=len(uses))
+        for bits, wanted in ((NAME, NAME), (TENTATIVE, TENTATIVE), (TYPE_BITS, PERSON))
+    )
+    firm = uses - tentative
     is_name, shown = 2 * names > uses, _commonest(row, spelling)
     opens = np.flatnonzero(np.diff(page, prepend=-1))
     own_page = opens.searchsorted(firsts, "right") - 1
@@ -74,31 +99,40 @@ def candidates(
     parts, sizes = own.words, own.sizes
     commonness = words().traits[own.word_rows, 0] / TRAIT_UNITS
     rarity = np.add.reduceat(COMMON - commonness.clip(RARE, COMMON), parts.firsts[:-1]) / sizes
-    is_acronym, size = (own.byte_classes & HAS_LOWER == 0).take(phrase), sizes.take(phrase)
-    is_person = is_name & (2 * np.bincount(row, flags & use_bits.TYPE_BITS == PERSON) > uses)
-    last_word = numbered(paired(own_page, parts.hashes.take(parts.firsts.take(phrase + 1) - 1)))[0]
-    by_surname = np.bincount(last_word, uses * (is_name & (size == 1))).take(last_word)
+    size, repeats = sizes.take(phrase), np.log(uses)
+    one_word = size == 1
+
+    owners, places = members(parts.firsts, phrase)
+    numbers = numbered(paired(own_page.take(owners), parts.hashes.take(places)))[0]
+    said = PageWords(owners, numbers, numbers.take(firsts_of(size)[1:] - 1))
+    word_uses = np.log(np.bincount(numbers, firm.take(owners)).clip(1))
+    shared_words = np.bincount(owners, word_uses.take(numbers)) / size
+
+    is_person = is_name & (2 * persons > uses)
+    surname, uses_of_the_surname = _surnames(said.lasts, uses, is_name & one_word, is_person & ~one_word)
     features = {
-        "repeats": np.log(uses),
-        "repeats_on_a_long_page": np.log(uses) * length.clip(0),
+        "base": np.ones(len(uses), np.bool_),
+        "long_page": length,
+        "repeats": repeats,
+        "repeats_on_a_long_page": repeats * length.clip(0),
+        "once": uses == 1,
+        "tentative": firm == 0,
         "lateness": np.log1p(firsts - opens.take(own_page)),
         "termhood": np.log(termhood(own, is_name.take(distinct))).take(phrase),
         "rarity": rarity.take(phrase),
-        "shared_words": np.log(_word_uses(parts.hashes, parts.firsts, phrase, own_page, uses)),
-        "name": is_name & ~is_acronym,
-        "one_word": size == 1,
-        "one_word_on_a_long_page": (size == 1) * length,
-        "long_on_a_long_page": (size > 2) * length,
-        "name_on_a_long_page": is_name * length,
-        "name_of_several_words": is_name & (size > 1),
-        "repeats_of_one_word": (size == 1) * np.log(uses),
-        "once": uses == 1,
-        "words_beyond_four": (size - 4).clip(0),
+        "shared_words": shared_words,
+        "shared_words_on_a_long_page": shared_words * length,
+        "name": is_name,
         "person": is_person,
-        "uses_of_the_surname": np.log1p(by_surname * (is_person & (size > 1))),
-        "tentative": firm == 0,
+        "uses_of_the_surname": uses_of_the_surname,
+        "surname": surname * (1 + repeats),
+        "one_word": one_word,
+        "repeats_of_one_word": one_word * repeats,
+        "one_word_on_a_long_page": one_word * length,
+        "long_on_a_long_page": (size > 2) * length,
+        "words_beyond_four": (size - 4).clip(0),
     }
-    return Candidates(page.take(firsts), shown, is_name, uses, features)
+    return Candidates(page.take(firsts), shown, is_name, uses, said, features)
 
 
 def best(page: NDArray[Any], scores: NDArray[np.float64], most: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -116,10 +150,12 @@ def _commonest(row: NDArray[np.int32], spelling: NDArray[Any]) -> NDArray[Any]:
     return spelling.take(len(row) - 1 - top % len(row))
 
 
-def _word_uses(
-    hashes: NDArray[np.uint64], firsts: NDArray[Any], phrase: NDArray[Any], page: NDArray[Any], uses: NDArray[Any]
-) -> NDArray[np.float64]:
-    """Return how often each row's page uses the row's words in any phrase, on average."""
-    row, places = members(firsts, phrase)
-    word = numbered(paired(page.take(row), hashes.take(places)))[0]
-    return np.bincount(row, np.bincount(word, uses.take(row)).take(word)) / np.bincount(row)
+def _surnames(
+    last_words: NDArray[np.int32], uses: NDArray[Any], is_short_name: NDArray[np.bool_], is_full_name: NDArray[np.bool_]
+) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Return which short names end a full name of their page, and for each full name the log of its surname's uses."""
+    short, full = np.flatnonzero(is_short_name), np.flatnonzero(is_full_name)
+    is_surname, lifted = np.zeros(len(uses), np.bool_), np.zeros(len(uses))
+    is_surname[short] = np.isin(last_words[short], last_words[full])
+    lifted[full] = np.log1p(np.bincount(last_words[short], uses[short], last_words.max() + 1)[last_words[full]])
+    return is_surname, lifted

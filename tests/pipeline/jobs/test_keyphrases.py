@@ -66,3 +66,20 @@ def test_the_command_tags_no_cached_text_again(luigi, mine, corpus, tmp_path):
 
 def test_pages_without_phrases_give_an_empty_table():
     assert phrasemill.keyphrases(texts=["", "It is so."]).keyphrases.num_rows == 0
+
+
+def test_a_person_takes_one_place_under_the_full_name():
+    text = (
+        "Mayor Helen Carter opened the ferry terminal. Carter said that the ferry terminal needs a sea wall. "
+        "Critics told Carter that the sea wall would harm the salt marsh, but Carter defended it."
+    )
+    [best] = by_page(phrasemill.keyphrases(texts=[text], per_page=4)).values()
+    assert set(best) == {"Helen Carter", "ferry terminal", "sea wall", "salt marsh"}
+
+
+def test_a_long_page_leads_with_its_subject_and_not_with_its_commonest_nouns():
+    things = "people", "officials", "town", "week", "residents", "area"
+    filler = " ".join(f"They spoke of the {each}." for each in things * 8)
+    text = f"An oil spill closed the harbour. {filler} The oil spill came from a tanker. {filler} The oil is gone."
+    [best] = by_page(phrasemill.keyphrases(texts=[text], per_page=1)).values()
+    assert best == ["oil spill"]
