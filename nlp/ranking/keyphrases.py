@@ -14,33 +14,33 @@ from nlp.ranking.termhood import termhood
 from nlp.ranking.words import TRAIT_UNITS, words
 
 WEIGHTS = {
-    "base": 0.34,
-    "long_page": -0.83,
-    "repeats": 0.30,
-    "repeats_on_a_long_page": 0.23,
-    "once": -1.05,
-    "tentative": -1.84,
-    "lateness": -0.48,
-    "termhood": 0.99,
-    "rarity": 1.51,
-    "shared_words": 0.30,
-    "shared_words_on_a_long_page": 0.39,
-    "name": -0.64,
-    "person": -0.70,
-    "uses_of_the_surname": 1.64,
+    "base": 0.51,
+    "long_page": -0.98,
+    "repeats": 0.32,
+    "repeats_on_a_long_page": 0.22,
+    "once": -1.04,
+    "tentative": -1.82,
+    "lateness": -0.49,
+    "termhood": 0.97,
+    "rarity": 1.47,
+    "shared_words": 0.19,
+    "shared_words_on_a_long_page": 0.52,
+    "name": -0.61,
+    "person": -0.68,
+    "uses_of_the_surname": 1.63,
     "surname": -0.96,
-    "one_word": -0.89,
-    "repeats_of_one_word": -0.25,
-    "one_word_on_a_long_page": -0.31,
-    "long_on_a_long_page": -0.42,
-    "words_beyond_four": -0.82,
+    "one_word": -0.86,
+    "repeats_of_one_word": -0.29,
+    "one_word_on_a_long_page": -0.33,
+    "long_on_a_long_page": -0.55,
+    "words_beyond_four": -0.83,
 }
 """As `models.training.keyphrases` prints them."""
 SAID_ALREADY = 0.7
 """What a single word loses in log odds if a better phrase of its page has it."""
 PERSON = 1 + TYPES.index("person") << TYPE_SHIFT
-USUAL_PAGE, LONG_PAGE = 40, 200
-"""In phrases. An abstract has about USUAL_PAGE, and a page longer than LONG_PAGE counts as that long."""
+SHORT_PAGE, USUAL_PAGE, LONG_PAGE = 20, 40, 200
+"""In phrases. An abstract has about USUAL_PAGE, and a page beyond the other two counts as that short or long."""
 COMMON, RARE = 1.3, 0.3
 """The range of a word's commonness that matters: from 8,000 uses in a million words to 8."""
 
@@ -92,7 +92,7 @@ def candidates(
     is_name, shown = 2 * names > uses, _commonest(row, spelling)
     opens = np.flatnonzero(np.diff(page, prepend=-1))
     own_page = opens.searchsorted(firsts, "right") - 1
-    length = np.log(np.diff(opens, append=len(page)).clip(max=LONG_PAGE) / USUAL_PAGE).take(own_page)
+    length = np.log(np.diff(opens, append=len(page)).clip(SHORT_PAGE, LONG_PAGE) / USUAL_PAGE).take(own_page)
 
     phrase, distinct = numbered(paired(2 * shown.astype(np.int64) + is_name, np.zeros(len(shown), np.uint64)))
     own = Phrases(picked(keys, shown.take(distinct)), picked(spellings, shown.take(distinct)))
