@@ -19,7 +19,7 @@ import phrasemill
 
 from models.training import ranker
 from models.training.corpora import records
-from models.training.ranker_examples import term_list
+from models.training.ranker_examples import own_labels, term_list
 from models.training.ranker_network import fit, word_inputs
 from nlp.ranking.words import words
 
@@ -74,6 +74,11 @@ def main() -> None:
         print(f"{name:22}", *(f"{share:6.1f}" for share in table[-1]), flush=True)
     print(f"{'mean':22}", *(f"{share:6.1f}" for share in np.mean(table, axis=0)))
     print(f"worst top 100 against counting: {min(row[0] - row[len(TOPS)] for row in table):+.0f}")
+    words().model = shipped | fit([each for each in examples if each.text != "news"], of_word)
+    subjects = {phrase.lower() for phrase, is_subject in own_labels()["news"]["phrase"].items() if is_subject}
+    for order in "score", "count":
+        share = shares(ours(options.data / "news", rank_by=order), lambda phrase: phrase.lower() in subjects)[0]
+        print(f"news, model-labelled subjects in the top 100 by {order}: {share:.0f}")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ from nlp.tagging.vocabulary import BLOCK, FOLDED, SHOWN, SINGULAR, Vocabulary
 
 READABLE_WORDS = 6, 32
 """The fewest and the most words of a sentence that makes a good example."""
+FEWEST_IN_FRAME, FEWEST_IN_LOWER_CASE = 6, 4
+"""So many words tell one sentence from another."""
 SPACE, DOT = b" ."
 AHEAD = 6
 """A chunk's first and last words are prefetched this many chunks before they are needed."""
@@ -43,13 +45,15 @@ def positions(
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Return five rows, of each chunk's text, start, end, sentence start and sentence end, and its sentence's hash.
 
-    Positions are bytes from the start of the chunk's own text. The hash leaves out numbers, case and inner punctuation,
-    so sentences that differ only in those count as copies. It is lower for a whole sentence of a readable length, since
-    the lowest is shown as the example.
+    Positions are bytes from the start of the chunk's own text. The hash is lower for a whole sentence of a readable
+    length, since the lowest is shown as the example.
+
+    Sentences that fill in one template share a hash, since it covers only their frame. That is their function words
+    or, if those are too few, all their words outside phrases. Case, numbers and punctuation never count.
     """
     found, hashes = np.empty((5, len(chunks)), np.int32), np.empty(len(chunks), np.int64)
     tokens = tagged.starts, tagged.ends, tagged.openings, tagged.traits, tagged.words
-    _find_positions(texts.offsets, *tokens, known.stems, chunks, found, hashes)
+    _find_positions(texts.offsets, *tokens, known.stems, chunks, np.zeros(len(tagged.words), np.int32), found, hashes)
     return found, hashes
 
 
@@ -114,6 +118,28 @@ def _write_chunks(
     return True
 
 
+@helper
+def _mixed(hashed: np.uint64, stem: np.uint64, counts: bool) -> np.uint64:
+    """Add a word to a hash if it `counts`. A branch here would often be mispredicted."""
+    longer = (hashed ^ hashed >> np.uint64(29) ^ stem) * MIXER
+    return hashed ^ (hashed ^ longer) & np.uint64(-signed(counts))
+
+
+@helper
+def _short_hash(
+    token_traits: NDArray[np.int64], words: NDArray[np.int32], word_stems: NDArray[np.uint64], first: int, end: int
+) -> np.uint64:
+    """Hash a sentence whose frame is too short: its lower-case words or, as in a heading, its everyday words."""
+    of_lower, of_everyday, lower = MIXER, MIXER, 0
+    for token in range(first, end):
+        own, stem = token_traits[np.uint64(token)], word_stems[np.uint64(words[np.uint64(token)])]
+        is_word = own & (traits.LETTER | traits.DIGIT) == traits.LETTER
+        is_lower = is_word & (own & traits.CAPITALISED == 0)
+        of_lower, lower = _mixed(of_lower, stem, is_lower), lower + is_lower
+        of_everyday = _mixed(of_everyday, stem, is_lower | is_word & (own & traits.USUALLY_LOWER != 0))
+    return of_lower if lower >= FEWEST_IN_LOWER_CASE else of_everyday
+
+
 @kernel
 def _find_positions(
     offsets: NDArray[np.int64],
@@ -124,27 +150,40 @@ def _find_positions(
     words: NDArray[np.int32],
     word_stems: NDArray[np.uint64],
     chunks: NDArray[np.int32],
+    reach: NDArray[np.int32],
     found: NDArray[np.int32],
     hashes: NDArray[np.int64],
 ) -> None:
-    text, chunk, first, length, hashed = 0, 0, 0, 0, MIXER
+    """Fill the last two arrays. `reach` starts as zeros, and gets the end of the longest chunk from each token."""
+    for chunk in range(len(chunks)):
+        reach[np.uint64(chunks[chunk, 0])] = max(reach[np.uint64(chunks[chunk, 0])], chunks[chunk, 1])
+    text, chunk, first, length, covered = 0, 0, 0, 0, 0
+    of_function, of_outer, function_words, outer_words = MIXER, MIXER, 0, 0
     for token in range(len(words)):
         vectors.prefetch(word_stems, signed(words[np.uint64(min(token + STEMS_AHEAD, len(words) - 1))]) * 8)
-        counts = token_traits[token] & (traits.LETTER | traits.DIGIT) == traits.LETTER
-        longer = (hashed ^ hashed >> np.uint64(29) ^ word_stems[np.uint64(words[token])]) * MIXER
-        hashed ^= (hashed ^ longer) & np.uint64(-signed(counts))  # A branch here would often be mispredicted.
-        length += counts
+        own, stem, covered = token_traits[token], word_stems[np.uint64(words[token])], max(covered, reach[token])
+        is_word = own & (traits.LETTER | traits.DIGIT) == traits.LETTER
+        is_plain = is_word & ((own & traits.CAPITALISED == 0) | (token == first))
+        is_function, is_outer = is_plain & (own & traits.FUNCTION_WORD != 0), is_plain & (token >= covered)
+        of_function, of_outer = _mixed(of_function, stem, is_function), _mixed(of_outer, stem, is_outer)
+        length, function_words, outer_words = length + is_word, function_words + is_function, outer_words + is_outer
         if token + 1 == len(words) or openings[token + 1]:
+            hashed = of_function if function_words >= FEWEST_IN_FRAME else of_outer
+            is_short = max(function_words, outer_words) < FEWEST_IN_FRAME
+            if is_short:
+                hashed = _short_hash(token_traits, words, word_stems, first, token + 1)
             whole = token_traits[first] & traits.CAPITALISED != 0 and token_traits[token] & traits.SENTENCE_END != 0
             flaws = 2 * (not READABLE_WORDS[0] <= length <= READABLE_WORDS[1]) + (not whole)
+            flaws = 2 * flaws + is_short  # A page is known by its lowest hash: make it a frame's.
             while offsets[text + 1] <= starts[first]:
                 text += 1
             origin, start, end = offsets[text], starts[first], ends[token]
             while chunk < len(chunks) and chunks[np.uint64(chunk), 0] <= token:
                 row = np.uint64(chunk)
-                found[0, row], hashes[row] = text, flaws << 61 | signed(hashed >> np.uint64(3))
+                found[0, row], hashes[row] = text, flaws << 60 | signed(hashed >> np.uint64(4))
                 found[1, row] = starts[np.uint64(chunks[row, 0])] - origin
                 found[2, row] = ends[np.uint64(chunks[row, 1] - 1)] - origin
                 found[3, row], found[4, row] = start - origin, end - origin
                 chunk += 1
-            first, length, hashed = token + 1, 0, MIXER
+            first, length = token + 1, 0
+            of_function, of_outer, function_words, outer_words = MIXER, MIXER, 0, 0

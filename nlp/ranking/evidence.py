@@ -18,7 +18,16 @@ PER_REPEAT = 4
 INSIDE, LEAST, MANY, PER_MANY = 0.4, 0.001, 30, 4
 PER_NAME_ALONE = 3
 """A name of one word gets at most this many mentions from longer phrases for each of its own."""
-SHORT_PAGE, MOST_COPIES = 40, 50
+SHORT_PAGE, MOST_COPIES, MOST_COPIES_ON_SITES = 40, 50, 4
+"""Rows such as tickets often share a wording. Pages with addresses that do so come from a template."""
+PRIOR_ODDS = 0.15
+"""The product of focus and specificity that a phrase is granted before any use of it is seen."""
+DOUBT, DOUBT_IF_BROAD = 1, 8
+"""The mentions at which half of any higher log odds count, and how many more a corpus on all subjects asks for."""
+NEVER_ALONE = 0.5
+"""The confidence in a phrase that never stands alone is lower by this factor."""
+HALF_SCORE = 0.02
+"""A phrase scores 50 if its strength is this share of the evidence that the commonest word would have."""
 
 
 class Corpus(NamedTuple):
@@ -26,6 +35,7 @@ class Corpus(NamedTuple):
     occurrences: int
     by_site: bool
     """Whether a source is a site. Otherwise it is a page."""
+    has_addresses: bool = False
 
     @property
     def first_mention(self) -> float:
@@ -65,6 +75,24 @@ class Nesting(NamedTuple):
     """The mentions of those that end in it."""
     phrases: Numbers
     """How many have more than one mention."""
+    in_people: Numbers
+    """The occurrences of people's names that end in it."""
+    in_organisations: Numbers
+    """The occurrences of organisations' names whose first word it is."""
+
+
+def as_counted(usage: Usage, corpus: Corpus) -> Usage:
+    """Return merged columns as a corpus counts them.
+
+    Among many copies of a template, an odd name often splits or retags one sentence. So there one use fewer counts.
+    """
+    usage = usage if corpus.by_site else usage._replace(top_site_excess=np.zeros_like(usage.uses))
+    if not corpus.has_addresses:
+        return usage
+    is_copied = (usage.sites if corpus.by_site else usage.pages) > MOST_COPIES_ON_SITES * usage.uses
+    spare = is_copied & (usage.uses > 1)
+    repeated = spare & (usage.repeats > 1)
+    return usage._replace(uses=usage.uses - spare, repeats=usage.repeats - repeated, depth=usage.depth - repeated)
 
 
 def mentions(usage: Usage, corpus: Corpus) -> Numbers:
@@ -87,7 +115,7 @@ def mentions_inside(usage: Usage, nesting: Nesting, corpus: Corpus) -> Numbers:
 
 def bounded_for_names(usage: Usage, nesting: Nesting, corpus: Corpus, is_bounded: NDArray[np.bool_]) -> Nesting:
     """Cap the nested mentions of one-word names: "United States" should not lift a "United" that is rare alone."""
-    share = PER_NAME_ALONE * mentions(usage, corpus) / np.maximum(nesting.shared + nesting.lone, LEAST)
+    share = PER_NAME_ALONE * mentions(usage, corpus).clip(1) / np.maximum(nesting.shared + nesting.lone, LEAST)
     share = np.where(is_bounded, np.minimum(share, 1), 1)
     return nesting._replace(shared=share * nesting.shared, lone=share * nesting.lone, as_head=share * nesting.as_head)
 
@@ -113,7 +141,31 @@ def weight_of(mentioned: NDArray[np.number], many: float = MANY) -> Numbers:
     return np.sqrt(mentioned * (1 + mentioned / many))
 
 
+def confidence(odds: Numbers, seen: Numbers, corpus: Corpus, breadth: float) -> Numbers:
+    """Return the factor that shrinks high odds towards PRIOR_ODDS, for phrases that have `seen` mentions.
+
+    Among pages on all subjects, a few mentions of a good term are likely to be chance.
+    """
+    doubt = (DOUBT + DOUBT_IF_BROAD * breadth * (1 - corpus.first_mention)) ** 2
+    factors, high = np.where(seen > 0, 1, NEVER_ALONE), np.flatnonzero(odds > PRIOR_ODDS)
+    factors[high] *= (PRIOR_ODDS / odds[high]) ** (doubt / (doubt + seen[high] ** 2))
+    return factors
+
+
+def score_of(strength: Numbers, commonest: float, corpus: Corpus) -> Numbers:
+    """Put strengths on a scale from 0 to 100, given the mentions of the corpus's commonest word."""
+    half = HALF_SCORE * weight_of(np.array(max(commonest, 1)), corpus.many)
+    scores = 100 / (1 + np.sqrt(half / strength))
+    return np.where(scores < 1, scores.round(8), scores.round(4))
+
+
+def strength_of(score: float) -> float:
+    """Undo `score_of`, up to a factor that a run's rows share. Strengths can be added, and scores cannot."""
+    return (score / (100 - score)) ** 2
+
+
 def in_most_rows(usage: Usage, corpus: Corpus) -> NDArray[np.bool_]:
     """Say which phrases most of a set of short pages use, and not only in copies of a sentence."""
     has_rows = corpus.occurrences <= SHORT_PAGE * corpus.pages
-    return has_rows & (2 * usage.pages > corpus.pages) & (usage.uses > 1) & (usage.pages <= MOST_COPIES * usage.uses)
+    copies = MOST_COPIES_ON_SITES if corpus.has_addresses else MOST_COPIES
+    return has_rows & (2 * usage.pages > corpus.pages) & (usage.uses > 1) & (usage.pages <= copies * usage.uses)

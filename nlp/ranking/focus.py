@@ -78,6 +78,7 @@ class Subject:
     def __init__(self, counts: Numbers) -> None:
         self._counts, self.mentions = counts, counts[:, MENTIONS].copy()
         """How often the word in each slot is mentioned, in any phrase."""
+        self.commonest = float(self.mentions.max())
         self._total = max(self.mentions.sum(), 1 / UNITS)
         rows = np.flatnonzero(self.mentions[: len(words().vectors)])
         uses = self.mentions[rows]

@@ -16,13 +16,14 @@ from pipeline.tasks.rank.scoring import LARGEST_ODDS, is_plain_word
 HIGH, LOW = 0.9, 0.35
 """A focus or a specificity between these is ordinary."""
 DOUBTED = 0.6
-"""Evidence under this share of what the counts alone would give calls for a reason."""
+"""Evidence under this share of what the counts alone would give calls for a reason, as does such a confidence."""
 
 
 def reasons(row: Mapping[str, Any], pages: int) -> Iterator[str]:
     """Yield the lines that explain the score of a row of all.parquet, in a run that mined so many pages."""
     parts = {"evidence": _evidence(row), "focus": _focus(row, pages), "specificity": _specificity(row)}
-    yield f"Score {as_score(row['score'])} = 10 x {' x '.join(parts)}"
+    parts["confidence"] = [_confidence(row)]
+    yield f"Score {as_score(row['score'])} of 100, from {' x '.join(parts)}"
     for part, (first, *others) in parts.items():
         yield f"  {part:<12}{row[part]:7,.2f}  {first}"
         yield from (f"{'':23}{line}" for line in others)
@@ -37,7 +38,7 @@ def _evidence(row: Mapping[str, Any]) -> list[str]:
     if row["evidence"] < DOUBTED * weight_of(np.array(row["count"] + INSIDE * inside)):
         if row["sites"] == 1:
             return [*lines, "That counts for little, since one page or site can say anything."]
-        lines.append("That counts for less, since it comes from few sources, or from copies of a sentence.")
+        lines.append("That counts for less, since it comes from few sources, or from copies of one template.")
     return lines
 
 
@@ -47,6 +48,14 @@ def _focus(row: Mapping[str, Any], pages: int) -> list[str]:
     if row["focus"] >= HIGH:
         return ["The pages treat it as a subject: they dwell on it, or on words like its own."]
     return ["The pages use it in passing." if row["focus"] < LOW else "The pages use it as they do most phrases."]
+
+
+def _confidence(row: Mapping[str, Any]) -> str:
+    if not row["count"]:
+        return "It may be only a part of the longer phrases."
+    if row["confidence"] < DOUBTED:
+        return "So few independent uses cannot bear out that focus and specificity."
+    return "Its uses bear out that focus and specificity."
 
 
 def _specificity(row: Mapping[str, Any]) -> list[str]:

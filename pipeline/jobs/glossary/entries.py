@@ -8,6 +8,7 @@ from typing import Any
 
 from nlp.acronyms.senses import Sense, in_singular
 from nlp.english.lexicon import fold, possible_keys
+from nlp.ranking.evidence import strength_of
 from pipeline.jobs.glossary.columns import BETWEEN, CANDIDATE, Row
 
 MOST_VARIANTS, AS_ACRONYM = 5, 0.25
@@ -71,6 +72,10 @@ class RankedRows:
         for row in sorted(rows, key=lambda row: (-row[measure], row["kind"])):
             self.by_key.setdefault(row["key"], []).append(row)
 
+    def weight(self, row: Ranked) -> float:
+        """Return a row's measure, in a form that can be added up."""
+        return strength_of(row["score"]) if self.measure == "score" else row[self.measure]
+
     def with_keys(self, keys: Iterable[str]) -> list[Ranked]:
         return [row for key in sorted(keys) for row in self.by_key.get(key, ())]
 
@@ -97,7 +102,7 @@ def ranked_entries(rows: RankedRows, senses: Sequence[Sense]) -> list[Entry]:
             best = next((row for row in own if row["wanted"]), own[0])
             term = _base_form(best)
             entries.append(
-                Entry(term, best["kind"], [key_of(term)], [best], best[rows.measure], best["wanted"], _spellings(best))
+                Entry(term, best["kind"], [key_of(term)], [best], rows.weight(best), best["wanted"], _spellings(best))
             )
     return sorted(entries, key=lambda entry: (-entry.score, entry.term))
 
@@ -105,8 +110,8 @@ def ranked_entries(rows: RankedRows, senses: Sequence[Sense]) -> list[Entry]:
 def _of_acronyms(rows: RankedRows, senses: Sequence[Sense]) -> tuple[list[Entry], set[int]]:
     """Return an entry for each long form, and the ids of the rows that went into them.
 
-    An entry's score is the sum of its rows' scores. An acronym's score is divided among its meanings, in proportion to
-    the pages that spell each out.
+    An entry's score is the sum of its rows' weights. An acronym's weight is divided among its meanings, in proportion
+    to the pages that spell each out.
     """
     entries: dict[str, Entry] = {}
     taken, measure = set[int](), rows.measure
@@ -123,8 +128,8 @@ def _of_acronyms(rows: RankedRows, senses: Sequence[Sense]) -> tuple[list[Entry]
         term = sense.long if (sense.long.islower() and not shown.islower()) or len(sense.long) < len(shown) else shown
         entry = next((entries[key] for key in keys if key in entries), None) or Entry(term, _kind(term), [])
         entries |= {key: entry for key in keys if key not in entries}
-        entry.score += sum(row[measure] for row in long_rows)
-        entry.score += sum(row[measure] for row in short_rows) * sense.pages / pages[sense.short]
+        entry.score += sum(map(rows.weight, long_rows))
+        entry.score += sum(map(rows.weight, short_rows)) * sense.pages / pages[sense.short]
         entry.rows += [*sorted(long_rows, key=lambda row: -row[measure]), *short_rows * sense.is_main]
         entry.rows.sort(key=lambda row: row["count"] < 2)  # The one use of a long form may be a line of a list.
         entry.keys += map(key_of, [*sense.forms, *[sense.short] * sense.is_main])

@@ -11,11 +11,14 @@ from nlp.arrays.compiled import helper, kernel, vectors
 from nlp.arrays.grouping import Lookup, numbered
 from nlp.arrays.spans import gather, hash_texts
 from nlp.arrays.texts import Texts
+from nlp.english.lexicon import lexicon
+from nlp.english.traits import USUALLY_LOWER
 from nlp.ranking.evidence import Nesting, Numbers, Usage
 from nlp.ranking.subphrases import SPACE, Phrases, Subphrases
 from nlp.ranking.words import IN_WIKIPEDIA, words
 from pipeline.store.columns import as_array, as_batch, as_column, as_numbers, as_texts, taken
 from pipeline.store.tables import required
+from pipeline.tasks.rank.scoring import ORGANISATION, PERSON, is_name_in, votes_of
 
 NESTED_COUNTS = required(
     ("hash", pa.uint64()), ("count", pa.int64()), ("mentions", pa.float64()), ("traits", pa.uint8())
@@ -23,10 +26,13 @@ NESTED_COUNTS = required(
 """One row for each subphrase of each phrase: the subphrase's hash, and the count and mentions of the whole phrase."""
 FOR_NAME, SHARED, AS_HEAD = 1, 2, 4
 """The `traits`: `Subphrases.for_name`, whether several sources use the phrase, and whether the subphrase ends it."""
+IN_PERSON, IN_ORGANISATION = 8, 16
+"""Two more: it ends a person's name, or is the first word of an organisation's."""
 INNER_CANDIDATES = pa.schema(
     [
         ("hash", pa.uint64()),
         ("name", pa.uint8()),
+        ("modifies", pa.uint8()),  # Whether it is a whole name before a common noun.
         ("count", pa.int64()),  # Of the longer phrase.
         *((name, pa.uint32()) for name in ("before", "after")),  # A hash of the word there, or else of the whole key.
         *((name, pa.int32()) for name in ("first", "last")),  # Which words of `key` make its own key.
@@ -40,15 +46,26 @@ INNER_CANDIDATES = pa.schema(
 In memory the three texts are dictionary columns, which point into the merged rows.
 """
 _NO_CANDIDATES = pa.record_batch([pa.nulls(0, kind) for kind in INNER_CANDIDATES.types], schema=INNER_CANDIDATES)
-HYPHEN, CAPITAL_A, CAPITAL_Z = b"-AZ"
+HYPHEN, CAPITAL_A, CAPITAL_Z, SMALL_A, SMALL_Z = b"-AZaz"
 SHORTEST_NOUN, AHEAD = 3, 32
+SEVERAL = 3
+"""A name gets a row even if it always modifies the same noun, provided that it does so this often."""
 
 
-def nested_counts(phrases: Phrases, inside: Subphrases, usage: Usage, mentioned: Numbers) -> pa.RecordBatch:
-    """Return the NESTED_COUNTS of some phrases. Tentative uses are left out, since their words belong to other rows."""
-    owners, is_last = inside.owners, np.zeros(phrases.words.size, np.uint8)
-    is_last[phrases.words.firsts[1:] - 1] = AS_HEAD
-    traits = inside.for_name | ((usage.uses > 1) * np.uint8(SHARED)).take(owners) | is_last.take(inside.lasts)
+def nested_counts(
+    rows: pa.RecordBatch, phrases: Phrases, inside: Subphrases, usage: Usage, mentioned: Numbers
+) -> pa.RecordBatch:
+    """Return the NESTED_COUNTS of merged rows. Tentative uses are left out, since their words belong to other rows."""
+    owners, firsts, of_last = inside.owners, phrases.words.firsts, np.zeros(phrases.words.size, np.uint8)
+    of_last[firsts[1:] - 1] = AS_HEAD
+    is_plain_name = is_name_in(rows) & (phrases.sizes > 1)
+    is_plain_name[firsts.searchsorted(np.flatnonzero(phrases.is_joining), "right") - 1] = False  # "Duke of York"
+    names = np.flatnonzero(is_plain_name)
+    votes = votes_of(rows, names)
+    has_majority = 2 * votes > votes.sum(axis=0)
+    of_last[firsts[names[has_majority[PERSON]] + 1] - 1] |= IN_PERSON
+    of_last[firsts[names[has_majority[ORGANISATION]]]] |= IN_ORGANISATION
+    traits = inside.for_name | ((usage.uses > 1) * np.uint8(SHARED)).take(owners) | of_last.take(inside.lasts)
     counts = (usage.occurrences - usage.tentative).take(owners)
     return as_batch(NESTED_COUNTS, inside.hashes, counts, mentioned.take(owners), traits)
 
@@ -80,14 +97,18 @@ def _add(
         vectors.prefetch(sums, coming + sums.strides[0] - 1)  # A row may span two cache lines.
         own, amount, bits = sums[np.uint32(rows[at])], mentioned[at], traits[at]
         own[0] += counts[at]
+        own[5] += counts[at] * (bits & IN_PERSON != 0)
+        own[6] += counts[at] * (bits & IN_ORGANISATION != 0)
         own[2 - (bits & SHARED != 0)] += amount
         own[3] += amount * (bits & AS_HEAD != 0)
         own[4] += amount > 1
 
 
 def inner_candidates(rows: pa.RecordBatch, phrases: Phrases, inside: Subphrases) -> pa.RecordBatch:
-    """Return the subphrases of some merged rows that have two words or more, and the form of a phrase."""
-    chosen = np.flatnonzero((inside.lasts > inside.firsts) & ~inside.as_written)
+    """Return the subphrases of some merged rows that have the form of a phrase: two words or more, or a name."""
+    may_be_name = np.zeros(phrases.words.size, np.bool_)
+    may_be_name[phrases.words.firsts[:-1][_opens_with_name(rows, phrases)]] = True
+    chosen = np.flatnonzero(((inside.lasts > inside.firsts) | may_be_name.take(inside.lasts)) & ~inside.as_written)
     owners, firsts, lasts = (each.take(chosen) for each in (inside.owners, inside.firsts, inside.lasts))
     hashes = inside.hashes.take(chosen)
     spellings, parts = phrases.spellings, phrases.words
@@ -95,8 +116,14 @@ def inner_candidates(rows: pa.RecordBatch, phrases: Phrases, inside: Subphrases)
     _locate(*spellings, parts.firsts, phrases.is_joining, owners, firsts, lasts, breaks, spans)
 
     key_firsts, key_ends = parts.firsts.take(owners), parts.firsts.take(owners + 1)
-    fits = (spans[1] > 0) & ((lasts + 1 == key_ends) | _is_noun(phrases, lasts))
-    in_name = np.flatnonzero(fits & (as_numbers(rows["name"]).take(owners) == 1))
+    is_in_name = is_name_in(rows).take(owners)
+    opening = np.flatnonzero((spans[2] == 1) & ~is_in_name & (firsts == key_firsts))
+    following = spellings.data.take(spellings.offsets[owners[opening]] + spans[1, opening] + 1, mode="clip")
+    modifies = np.zeros(len(chosen), np.bool_)
+    modifies[opening] = (following >= SMALL_A) & (following <= SMALL_Z) & ~phrases.is_joining[lasts[opening] + 1]
+    fits = (spans[1] > 0) & ((lasts > firsts) | modifies)
+    fits &= (lasts + 1 == key_ends) | _is_noun(phrases, lasts, SHORTEST_NOUN - modifies)
+    in_name = np.flatnonzero(fits & is_in_name)
     fits[in_name] = words().lists(hashes.take(in_name)) > IN_WIKIPEDIA  # Any other part of a name is a cut name.
     kept = np.flatnonzero(fits)
     owners, firsts, lasts, key_firsts, key_ends = (
@@ -109,9 +136,21 @@ def inner_candidates(rows: pa.RecordBatch, phrases: Phrases, inside: Subphrases)
     after = np.where(lasts + 1 == key_ends, of_key, phrases.singulars.hashes.take(lasts + 1, mode="clip"))
     start, end, is_name = spans.take(kept, axis=1)
     count, indices = as_numbers(rows["count"]).take(owners), as_array(owners, pa.int32())
-    numbers = hashes.take(kept), is_name, count, before, after, firsts - key_firsts, lasts - key_firsts, start, end
+    places = firsts - key_firsts, lasts - key_firsts, start, end
+    numbers = hashes.take(kept), is_name, modifies.take(kept), count, before, after, *places
     texts = (pa.DictionaryArray.from_arrays(indices, rows[name], safe=False) for name in ("key", "phrase", "key"))
     return pa.record_batch([*map(as_array, numbers, INNER_CANDIDATES.types), *texts], INNER_CANDIDATES.names)
+
+
+def _opens_with_name(rows: pa.RecordBatch, phrases: Phrases) -> NDArray[np.bool_]:
+    """Say which common phrases have a first capital that no sentence's start explains, as "UN officials" has."""
+    data, offsets = phrases.spellings
+    first, second = (data.take(offsets[:-1] + at, mode="clip") for at in range(2))
+    found = (first >= CAPITAL_A) & (first <= CAPITAL_Z) & (phrases.sizes > 1) & ~is_name_in(rows)
+    in_doubt = np.flatnonzero(found & (second > CAPITAL_Z))
+    word_rows = lexicon().rows(phrases.words.hashes.take(phrases.words.firsts.take(in_doubt)))
+    found[in_doubt] = lexicon().traits.take(word_rows) & USUALLY_LOWER == 0
+    return found
 
 
 @kernel
@@ -158,30 +197,31 @@ def _find_breaks(data: NDArray[np.uint8], start: int, end: int, breaks: NDArray[
     return count
 
 
-def _is_noun(phrases: Phrases, places: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _is_noun(phrases: Phrases, places: NDArray[np.int64], shortest: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Say which words could end a phrase. One that is in no dictionary is taken for a noun."""
     traits = words().traits.take(phrases.singular_rows.take(places), axis=0)
     _, noun, adjective, verb, adverb = traits.T.astype(np.int16, order="C")
-    is_word = phrases.singulars.ends.take(places) - phrases.singulars.starts.take(places) >= SHORTEST_NOUN
+    is_word = phrases.singulars.ends.take(places) - phrases.singulars.starts.take(places) >= shortest
     return (2 * noun >= adjective + adverb) & (verb <= 3 * noun) & is_word
 
 
 def inner_terms(candidates: Iterable[pa.RecordBatch], keys: Lookup, wanted: Lookup) -> pa.RecordBatch:
     """Return the `hash`, `name`, `key`, `phrase` and `within` of the INNER_CANDIDATES that may get a row.
 
-    None of them is among `keys`. Unless it is `wanted`, each follows several words and precedes several, so that it is
-    no fragment of one longer phrase. It is spelt as in the commonest phrase that holds it.
+    None of them is among `keys`. Unless it is `wanted` or a whole name, each follows several words and precedes
+    several, so that it is no fragment of one longer phrase. It is spelt as in the commonest phrase that holds it.
     """
     missing = [taken(batch, np.flatnonzero(keys.find(as_numbers(batch["hash"])) == 0)) for batch in candidates]
-    hashes, before, after = (
+    hashes, before, after, modifies, count = (
         np.concatenate([as_numbers(batch[name]) for batch in [_NO_CANDIDATES, *missing]])
-        for name in ("hash", "before", "after")
+        for name in ("hash", "before", "after", "modifies", "count")
     )
     numbers, firsts = numbered(hashes)
     is_varied = np.zeros((2, len(firsts)), np.bool_)
     for varied, side in zip(is_varied, (before, after), strict=True):
         varied[numbers[side != side.take(firsts).take(numbers)]] = True
-    chosen = (is_varied.all(axis=0) | (wanted.find(hashes.take(firsts)) > 0)).take(numbers)
+    is_whole_name = np.bincount(numbers, count * modifies, len(firsts)) >= SEVERAL
+    chosen = (is_varied.all(axis=0) | is_whole_name | (wanted.find(hashes.take(firsts)) > 0)).take(numbers)
     masks = np.split(chosen, np.cumsum([len(batch) for batch in missing], dtype=int))
     kept = (
         taken(batch, np.flatnonzero(mask)).cast(INNER_CANDIDATES) for batch, mask in zip(missing, masks, strict=False)
@@ -210,7 +250,7 @@ class UserTerms:
         keys, spellings, zeros = Texts.of(terms), Texts.of(terms.values()), np.zeros(len(terms), np.int64)
         hashes, lasts = hash_texts(keys), np.array([key.count(" ") for key in terms])
         names = np.array([term[0].isupper() and term.split()[-1][0].isupper() for term in terms.values()])
-        numbers = hashes, names, zeros, zeros, zeros, zeros, lasts, zeros, np.diff(spellings.offsets)
+        numbers = hashes, names, zeros, zeros, zeros, zeros, zeros, lasts, zeros, np.diff(spellings.offsets)
         self.keys = Lookup.of(hashes)
         self.unused = as_batch(INNER_CANDIDATES, *numbers, keys, spellings, pa.nulls(len(terms), pa.large_string()))
         """A candidate for each term, with a count of 0. It is chosen if no phrase holds the term."""

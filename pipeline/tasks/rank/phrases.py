@@ -21,6 +21,7 @@ from pipeline.store.spill import Passes
 from pipeline.tally import ENOUGH_SITES
 from pipeline.tasks.rank import nested_counts, ordering, scoring
 from pipeline.tasks.rank.nested_counts import UserTerms
+from pipeline.tasks.schemas import NO_ADDRESS
 
 Batch = tuple[pa.RecordBatch, Phrases]
 """Some merged rows, and their keys split into words."""
@@ -44,7 +45,8 @@ def rank_phrases(
 
 def corpus_of(merged: Sequence[str]) -> Corpus:
     tally = tables.read_tally(merged[0])
-    return Corpus(tally.totals["pages_mined"], tally.totals["occurrences"], len(tally.some_sites) >= ENOUGH_SITES)
+    totals, has_addresses = tally.totals, not any(site.startswith(NO_ADDRESS) for site in tally.some_sites)
+    return Corpus(totals["pages_mined"], totals["occurrences"], len(tally.some_sites) >= ENOUGH_SITES, has_addresses)
 
 
 def passes_for(merged: Sequence[str], memory: int) -> int:
@@ -67,7 +69,7 @@ def count_words_and_subphrases(
         mentioned, has_firm_use = mentions(usage, corpus), usage.occurrences > usage.tentative
         count_words(word_counts, phrases, has_firm_use, usage, mentioned, corpus)
         inside = subphrases_of(phrases, has_firm_use)
-        add("nested_counts", nested_counts.nested_counts(phrases, inside, usage, mentioned))
+        add("nested_counts", nested_counts.nested_counts(rows, phrases, inside, usage, mentioned))
         add("inner_candidates", nested_counts.inner_candidates(rows, phrases, inside))
         if len(terms.unused):
             add("inner_candidates", terms.candidates(rows, inside))

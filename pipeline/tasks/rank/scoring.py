@@ -17,6 +17,7 @@ from nlp.ranking import evidence, focus, termhood
 from nlp.ranking.evidence import Corpus, Nesting, Numbers, Usage
 from nlp.ranking.focus import Subject
 from nlp.ranking.subphrases import Phrases
+from nlp.ranking.words import IN_WORDNET, words
 from nlp.tagging.name_model import types_by_votes
 from pipeline.store.columns import (
     as_array,
@@ -46,10 +47,10 @@ SCORED = pa.schema(
         ("total", pa.int64()),
         ("within", pa.large_string()),
         ("type", pa.dictionary(pa.int8(), pa.large_string())),
+        ("confidence", pa.float32()),
     ]
 )
 """The columns of all.parquet, after `rank`. A row that is not to be ranked has no `kind`."""
-LEAST_SCORE = 0.01
 MANY_OCCURRENCES, IN_PASSING = 30_000, 0.3
 """In a corpus of this many occurrences, a phrase that occurs once gets this focus, without running the network."""
 LARGEST_ODDS = np.exp(termhood.LOG_ODDS[1] + focus.LOG_ODDS[1])
@@ -58,6 +59,11 @@ LEAST_TERMHOOD = 0.25
 FEWEST_USES = 2
 COMMONPLACE = 400
 """In uses per million words. If even its rarest word is commoner, a candidate needs one use more."""
+PERSON, ORGANISATION = map(TYPES.index, ("person", "organisation"))
+ALONE, AS_SURNAME, AS_RARE_SURNAME, AS_SHORT_NAME = 2, 2, 8, 3
+"""The votes of one use of a name: alone, at the end of a person's name, and at the start of an organisation's."""
+WELL_KNOWN = 50
+"""In uses per million words."""
 
 
 def phrases_of(rows: pa.RecordBatch) -> Phrases:
@@ -67,7 +73,7 @@ def phrases_of(rows: pa.RecordBatch) -> Phrases:
 def usage_of(rows: pa.RecordBatch, corpus: Corpus, chosen: NDArray[np.int64] | slice = slice(None)) -> Usage:
     columns = (as_numbers(rows[name])[chosen] for name in USAGE)
     usage = Usage(*(column.astype(np.promote_types(column.dtype, np.int64), copy=False) for column in columns))
-    return usage if corpus.by_site else usage._replace(top_site_excess=np.zeros_like(usage.uses))
+    return evidence.as_counted(usage, corpus)
 
 
 def is_name_in(rows: pa.RecordBatch) -> NDArray[np.bool_]:
@@ -94,7 +100,7 @@ def described_terms(terms: pa.RecordBatch, wanted: Lookup) -> pa.RecordBatch:
     return rows.drop_columns("ranked").append_column("ranked", as_mask(kept)).filter(as_mask(kept))
 
 
-def frequent_enough(rows: pa.RecordBatch, words: Parts) -> NDArray[np.bool_]:
+def frequent_enough(rows: pa.RecordBatch, parts: Parts) -> NDArray[np.bool_]:
     """Say which merged rows are ranked, given the words of their keys.
 
     A row whose uses are all tentative needs more of them than chance would bring about. No number of uses confirms
@@ -103,8 +109,8 @@ def frequent_enough(rows: pa.RecordBatch, words: Parts) -> NDArray[np.bool_]:
     counts = as_numbers(rows["count"])
     is_enough = counts > as_numbers(rows["tentative"])
     doubtful = np.flatnonzero(~is_enough & (counts >= FEWEST_USES))
-    owners, places = members(words.firsts, doubtful)
-    hashes, firsts = words.hashes.take(places), np.flatnonzero(np.diff(owners, prepend=-1))
+    owners, places = members(parts.firsts, doubtful)
+    hashes, firsts = parts.hashes.take(places), np.flatnonzero(np.diff(owners, prepend=-1))
     is_counting = _counting_words().find(hashes) != 0
     rarest = np.minimum.reduceat(np.where(is_counting, np.inf, lexicon().per_million[lexicon().rows(hashes)]), firsts)
     needed = np.where(rarest > COMMONPLACE, np.where(is_counting[firsts], np.inf, FEWEST_USES + 1), FEWEST_USES)
@@ -124,33 +130,36 @@ def scored(rows: pa.RecordBatch, nested: Numbers, corpus: Corpus, subject: Subje
     total = counts + nested[:, 0].astype(np.int64)
     # Most phrases occur once. They differ only in specificity.
     weights = np.full(len(rows), evidence.evidence_of_one_use(corpus, subject.breadth))
-    focuses = np.full(len(rows), IN_PASSING)
+    focuses, seen = np.full(len(rows), IN_PASSING), np.ones(len(rows))
     others = np.flatnonzero((total != 1) | (counts != 1) | (corpus.occurrences < MANY_OCCURRENCES))
     nesting = Nesting(*nested.take(others, axis=0).T.copy())
-    weights[others], focuses[others] = _evidence_and_focus(rows, others, nesting, total.take(others), corpus, subject)
+    weights[others], focuses[others], seen[others] = _judged(rows, others, nesting, total.take(others), corpus, subject)
+    odds = focuses * specificity
+    confidence = evidence.confidence(odds, seen, corpus, subject.breadth)
     kinds = as_array(termhood.kinds_of(is_name_in(rows), as_flags(rows["spaced"])[1]))
     columns = {
-        "score": as_array(np.maximum(np.round(10 * weights * focuses * specificity, 4), LEAST_SCORE)),
+        "score": as_array(evidence.score_of(weights * odds * confidence, subject.commonest, corpus)),
         "kind": pa.DictionaryArray.from_arrays(only_where(kinds, rows["ranked"]), strings(termhood.KINDS), safe=False),
         "evidence": as_array(weights.astype(np.float32)),
         "focus": as_array(focuses.astype(np.float32)),
         "specificity": as_array(specificity.astype(np.float32)),
         "total": as_array(total),
         "within": pa.nulls(len(rows), pa.large_string()),
-        "type": _types_of(rows),
+        "type": _types_of(rows, Nesting(*nested.T)),
+        "confidence": as_array(confidence.astype(np.float32)),
     } | dict(zip(rows.schema.names, rows.columns, strict=True))
     return pa.record_batch([columns[name] for name in SCORED.names], schema=SCORED)
 
 
-def _evidence_and_focus(
+def _judged(
     rows: pa.RecordBatch,
     chosen: NDArray[np.int64],
     nesting: Nesting,
     total: NDArray[np.int64],
     corpus: Corpus,
     subject: Subject,
-) -> tuple[Numbers, Numbers]:
-    """`nesting` and `total` are those of the chosen rows."""
+) -> tuple[Numbers, Numbers, Numbers]:
+    """Return the chosen rows' evidence, focus, and the mentions that confidence rests on. `nesting` is theirs."""
     usage, is_name = usage_of(rows, corpus, chosen), is_name_in(rows).take(chosen)
     is_bounded = is_name & (nesting.occurrences > 0)
     is_bounded[is_bounded] = is_plain_word(values_at(rows["phrase"], chosen[is_bounded]))
@@ -163,7 +172,9 @@ def _evidence_and_focus(
     most = np.flatnonzero(evidence.in_most_rows(usage, corpus))
     weights[most] = evidence.weight_of(total[most], corpus.many)
     focuses[most] = LARGEST_ODDS / as_numbers(rows["odds"])[chosen[most]]
-    return weights, focuses
+    seen = evidence.mentions(usage, corpus) + evidence.mentions_inside(usage, nesting, corpus)
+    seen[most], seen[usage.occurrences == 0] = np.inf, 0
+    return weights, focuses, seen
 
 
 def focus_features(
@@ -177,10 +188,38 @@ def is_plain_word(phrases: pa.Array) -> NDArray[np.bool_]:
     return ~(has_space(as_texts(phrases)) | as_flags(pc.ascii_is_upper(phrases))[1])
 
 
-def _types_of(rows: pa.RecordBatch) -> pa.DictionaryArray:
+def _types_of(rows: pa.RecordBatch, nesting: Nesting) -> pa.DictionaryArray:
     """Return the type of each merged row that is a name, and null for any other."""
     is_name, types = is_name_in(rows), np.zeros(len(rows), np.int8)
     names = np.flatnonzero(is_name)
-    votes = np.array([as_numbers(rows[column]).take(names) for column in schemas.TYPE_VOTES], np.int64)
+    votes = ALONE * votes_of(rows, names)
+    _add_inner_votes(votes, rows, names, nesting)
     types[names] = types_by_votes(votes, lambda tied: rows["phrase"].take(as_array(names[tied])).to_pylist())
     return pa.DictionaryArray.from_arrays(only_where(as_array(types), as_mask(is_name)), strings(TYPES), safe=False)
+
+
+def votes_of(rows: pa.RecordBatch, chosen: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return a row for each of TYPES, with the votes of the chosen merged rows."""
+    return np.array([as_numbers(rows[column]).take(chosen) for column in schemas.TYPE_VOTES], np.int64)
+
+
+def _add_inner_votes(
+    votes: NDArray[np.int64], rows: pa.RecordBatch, names: NDArray[np.int64], nesting: Nesting
+) -> None:
+    """Let each name of one word also get votes from the longer names that it is short for.
+
+    The name model can only guess the type of a word that no dictionary has, so there a full name counts for more. A
+    well-known name gets none from organisations, which are named after it: "Singapore Airlines".
+    """
+    inner = np.flatnonzero(nesting.in_people[names] + nesting.in_organisations[names])
+    inner = inner[~has_space(as_texts(values_at(rows["key"], names[inner])))]
+    chosen = names[inner]
+    hashes, is_word = as_numbers(rows["hash"])[chosen], is_plain_word(values_at(rows["phrase"], chosen))
+    is_listed, word = words().lists(hashes) & IN_WORDNET != 0, lexicon().rows(hashes)
+    weights = is_word * np.where(is_listed, AS_SURNAME, AS_RARE_SURNAME)
+    votes[PERSON, inner] += weights * nesting.in_people[chosen].astype(np.int64)
+    case, is_common = lexicon().traits[word], lexicon().per_million[word] > WELL_KNOWN
+    is_known = is_listed & ((case & traits.HARDLY_EVER_LOWER != 0) | is_common & (case & traits.USUALLY_LOWER == 0))
+    is_person = 2 * votes[PERSON, inner] > votes[:, inner].sum(axis=0)
+    weights = AS_SHORT_NAME * ~(is_known | is_person)
+    votes[ORGANISATION, inner] += weights * nesting.in_organisations[chosen].astype(np.int64)

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import phrasemill
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 from nlp.arrays.texts import Texts
+from nlp.ranking.evidence import Corpus, confidence, strength_of
 from nlp.ranking.subphrases import Phrases, subphrases_of
 from nlp.ranking.termhood import termhood
 from pipeline.store.columns import strings
@@ -95,12 +96,83 @@ def test_a_sentence_that_most_rows_copy_lifts_nothing(copies):
     assert first(phrasemill.rank(rows + ["It was sent from my mobile phone."] * copies)) == ["solar panel"]
 
 
-def test_the_score_is_ten_times_its_parts_and_never_reads_as_zero():
+def test_the_score_runs_from_0_to_100_in_the_order_of_its_parts():
     rows = phrasemill.rank().all.to_pylist()
-    assert min(row["score"] for row in rows) >= 0.01
-    for row in rows:
-        parts = 10 * row["evidence"] * row["focus"] * row["specificity"]
-        assert row["score"] == pytest.approx(max(parts, 0.01), abs=1e-4, rel=1e-5)
+    assert all(0 < row["score"] < 100 for row in rows)
+    assert max(row["score"] for row in rows) > 50
+    parts = [row["evidence"] * row["focus"] * row["specificity"] * row["confidence"] for row in rows]
+    ratios = [strength_of(row["score"]) / product for row, product in zip(rows, parts, strict=True)]
+    assert max(ratios) == pytest.approx(min(ratios), rel=1e-3)
+
+
+def test_high_odds_count_as_far_as_uses_bear_them_out_and_low_odds_are_never_raised():
+    corpus, seen = Corpus(pages=1000, occurrences=80_000, by_site=True), np.array([0, 1, 9, 9000])
+    assert confidence(np.full(4, 0.6), seen, corpus, breadth=1)[[0, 2, 3]] == pytest.approx([1 / 8, 1 / 2, 1], rel=1e-4)
+    assert confidence(np.full(4, 0.6), seen, corpus, breadth=0)[1] == pytest.approx(1 / 2)
+    assert confidence(np.full(4, 0.1), seen, corpus, breadth=1)[1:].tolist() == [1, 1, 1]
+
+
+def test_a_term_that_never_stands_alone_comes_after_one_that_does_as_often():
+    rows = ["We studied the amino acid sequence.", "It lacks one amino acid residue."]
+    order = first(phrasemill.rank([*rows, "The brake cable snapped.", "I need a brake cable."]), 4)
+    assert order.index("brake cable") < order.index("amino acid")
+
+
+HONEST = [
+    "We turn the compost heap twice a year.",
+    "Rats got into my compost heap last winter.",
+    "Do not put meat on a compost heap.",
+    "The school has built a compost heap.",
+    "We found a grass snake in the compost heap.",
+]
+TOWNS = "Ashford", "Milton Keynes", "Reading", "Stoke-on-Trent", "Long Eaton", "Crewe"
+PRODUCTS = "garden sheds", "electric bikes", "sofas", "kitchen worktops", "dental implants"
+TEMPLATES = {
+    "town": "Do you need boiler repair in {town}? We are the first choice for boiler repair in {town}.",
+    "opening": "{town} families have trusted our boiler repair for years. Call {town} Heating for boiler repair today.",
+    "product": "All of the {product} that we sell in {town} come with boiler repair. Get {product} and boiler repair.",
+}
+
+
+@pytest.mark.parametrize("sites", [1, 30])
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+def test_pages_made_from_one_template_count_once(template, sites):
+    pages = [{"url": f"https://honest{number}.example/", "text": text} for number, text in enumerate(HONEST)]
+    for number, (town, goods) in enumerate(product(TOWNS, PRODUCTS)):
+        text = template.format(town=town, product=goods)
+        pages.append({"url": f"https://door{number % sites}.example/{number}", "text": text})
+    rows = rows_of(phrasemill.rank(pages))
+    assert rows["boiler repair"]["count"] == 60
+    assert rows["boiler repair"]["score"] < rows["compost heap"]["score"]
+
+
+def test_pages_that_only_share_a_subject_each_count():
+    rows = ["The solar panel failed.", "We mended the solar panel.", "A solar panel fell.", "I sold my solar panel."]
+    few, more = (rows_of(phrasemill.rank(rows + HONEST[:size]))["compost heap"]["evidence"] for size in (2, 4))
+    assert more > 1.5 * few
+
+
+def types_in(texts):
+    return {row["phrase"]: row["type"] for row in phrasemill.rank(texts).names.to_pylist()}
+
+
+def test_a_surname_is_a_person_and_a_short_name_an_organisation_but_a_well_known_place_stays_one():
+    texts = ["The coach praised Mike Tindall.", "The ball went to Tindall.", "They rely on Tindall."]
+    texts += ["We booked with Delta Air Lines.", "A pilot sued Delta Air Lines.", "We flew to Rome on Delta."]
+    texts += [f"They {verb} in Washington." for verb in ("live", "met", "stayed", "landed")]
+    texts += ["He admired George Washington.", *(f"She {verb} the Washington Post." for verb in ("read", "sued"))]
+    types = types_in(texts)
+    assert [types[name] for name in ("Tindall", "Delta", "Washington")] == ["person", "organisation", "place"]
+
+
+def test_a_name_that_only_modifies_nouns_gets_a_row_but_a_part_of_a_name_or_a_first_capital_does_not():
+    texts = [f"They {verb} the Gaza border." for verb in ("closed", "opened", "crossed")]
+    texts += ["We met UN officials.", "He read a UN report.", "I saw the Kenya team."]
+    texts += ["We saw the Eiffel Tower.", "They met the Eiffel Society.", "Steel beams rust.", "Steel pipes burst."]
+    rows = phrasemill.rank(texts).names.to_pylist()
+    assert {row["phrase"]: row["total"] for row in rows if not row["count"]} == {"Gaza": 3, "UN": 2}
+    assert all(row["phrase"] in row["example"] for row in rows)
+    assert types_in(texts)["Gaza"] == "place"
 
 
 def test_a_subphrase_is_a_candidate_if_it_is_whole_words_and_holds_no_joining_word():
@@ -126,5 +198,6 @@ def test_a_subphrase_is_a_candidate_if_it_is_whole_words_and_holds_no_joining_wo
     columns = {"key": strings(map(" ".join, keys)), "phrase": strings(spellings), "name": zeros, "count": zeros}
     phrases = Phrases(Texts.of(map(" ".join, keys)), Texts.of(spellings))
     found = inner_candidates(pa.record_batch(columns), phrases, subphrases_of(phrases)).to_pylist()
+    longer = [row for row in found if row["last"] > row["first"]]
     assert expected
-    assert [(row["phrase"][row["start"] : row["end"]], row["name"]) for row in found] == expected
+    assert [(row["phrase"][row["start"] : row["end"]], row["name"]) for row in longer] == expected
