@@ -51,7 +51,7 @@ def _find(texts: Texts, grammar: str | None) -> tuple[NDArray[np.int64], Texts, 
     with engine_for() as engine:
         for tagged in engine.tag(texts):
             token_places = uses.capital_places(tagged)
-            chunks = chunks_of(tagged, token_places, engine, grammar, Counter())
+            chunks = chunks_of(texts.data, tagged, engine, token_places, grammar, Counter())
             places.append(np.array(spans(tagged, chunks)))
             found_keys.append(keys.keys_and_spellings(texts.data, tagged, engine.vocabulary, chunks)[0])
             flags.append(uses.use_flags(tagged, engine.vocabulary, token_places, chunks))

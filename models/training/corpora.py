@@ -87,6 +87,11 @@ def unlabelled_sentences(data: Path) -> list[str]:
     return usable
 
 
+def textbook_sentences(data: Path) -> list[str]:
+    lines = (line for page in records(*data.glob("terms/openstax-*.jsonl.gz")) for line in page["text"].split("\n"))
+    return sorted({" ".join(sentence.split()) for line in lines for sentence in ROUGH_SENTENCE_END.split(line)} - {""})
+
+
 def hasty_sentences(data: Path) -> list[str]:
     """Return the distinct sentences of reviews and tweets."""
     names = "reviews/skytrax-lounge", "names/wnut17-train", "names/btc-train"

@@ -1,5 +1,6 @@
 """Turn the teachers' tags, and a treebank's, into tags for our own tokens."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,6 +78,15 @@ class Reader:
         odds /= odds.sum(axis=1, keepdims=True).clip(1e-6)
         examples = Examples(words, openings != 0, tags.astype(np.uint8), odds.astype(np.float16))
         return examples, starts.searchsorted(encoded.offsets[:-1])
+
+    def tagged(self, sentences: list[list[tuple[str, int]]]) -> Examples:
+        """Return sentences that are given as words with their tags."""
+        words, tags = zip(*chain.from_iterable(sentences), strict=True)
+        encoded = Texts.of(words)
+        numbers = self.number(encoded.data, encoded.offsets[:-1], encoded.offsets[1:])
+        opens = np.array([at == 0 for sentence in sentences for at in range(len(sentence))])
+        odds = np.eye(1, KEPT_TAGS, dtype=np.float16).repeat(len(words), axis=0)
+        return Examples(numbers, opens, np.uint8(tags)[:, None].repeat(KEPT_TAGS, axis=1), odds)
 
     def taught(self, data: Path, work: Path) -> list[Examples]:
         """Return each shard of the unlabelled text, with the teachers' tags."""

@@ -131,6 +131,11 @@ def tag_choices(shards: list[Examples], words: list[str], table: tagger.FeatureT
     # A word with few uses may not have shown all its tags yet: a noun may also be a verb or a name.
     open_class = (uses[:, 0] < 10 * COMMON_WORD_USES) & (votes.argmax(1) <= penn.VBZ)
     allowed[open_class] |= votes[open_class] >= LEAST_SHARE / 10 * uses[open_class]
+    return with_choices(allowed)
+
+
+def with_choices(allowed: NDArray[np.bool_]) -> dict[str, Any]:
+    """Return the model's arrays that say which tags each feature allows."""
     distinct, choice = np.unique(~allowed, axis=0, return_inverse=True)  # Row 0 allows every tag.
     choices = np.column_stack([(~distinct).sum(1), np.argsort(distinct, axis=1, kind="stable")])
     return {"choice": choice.astype(np.uint16), "choices": choices.astype(np.uint8)}

@@ -65,6 +65,19 @@ def add(typing_context: Any, first: Any, second: Any) -> Any:
 
 
 @_intrinsic
+def scaled(typing_context: Any, vector: Any, multipliers: Any) -> Any:
+    """Return `vector * multipliers >> 16` in 16 bits, for two vectors of 32 bits."""
+    product = Vector(16, vector.size)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = map(builder.mul, *(_blocks(builder, each) for each in values))
+        shifted = (builder.ashr(block, block.type(16)) for block in wide)
+        return cgutils.pack_array(builder, [builder.trunc(block, product.block) for block in shifted])
+
+    return product(vector, multipliers), emit
+
+
+@_intrinsic
 def clip(typing_context: Any, vector: Any, lowest: Any) -> Any:
     """Return a vector in 8 bits, with each number kept between `lowest` and 127."""
     clipped = Vector(8, vector.size)

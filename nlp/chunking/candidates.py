@@ -168,6 +168,8 @@ def _add(
                     place = _link_place(word_stems[words[end - 1]], word_stems[words[end]])  # "barrier to"
                     joins = known_links[place >> 3] >> (place & 7) & 1 != 0
                 last = signed(chunks[chunk + 1, 1]) if joins else end
+            elif following == end and _may_modify(token_traits[end], tags[end]):  # "zinc" and "binding site"
+                last = signed(chunks[chunk + 1, 1]) if chunks[chunk + 1, 1] - first <= MOST_WORDS + 1 else end
             if last == end and following != end and _may_close(token_traits, tags, openings, end):
                 last = end + 1
         found[count, 0], found[count, 1], tentative[count] = first, last, last > end

@@ -1,7 +1,7 @@
 """Keep a phrase whole across words that the grammar would stop at, by tagging those words as adjectives.
 
-That is done for known terms ("peace of mind"), organisations ("Food and Drug Administration"), slashes
-("client/server model") and quoted words (the "changes" file).
+That is done for known terms ("peace of mind"), slashes ("client/server model", "Tcl/Tk"), the marks in chemical names
+("iron(III) oxide") and quoted words (the "changes" file).
 """
 
 from functools import cache
@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp import weights
-from nlp.arrays.compiled import helper, kernel
+from nlp.arrays.compiled import helper, kernel, signed
 from nlp.arrays.grouping import MIXER, Lookup, having
 from nlp.english import traits
-from nlp.names import uses
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 
@@ -21,20 +20,21 @@ FIRST_WORD = traits.QUANTIFIER | traits.ORDINAL
 """The traits of words that the grammar leaves out, but that can open a known term: "first aid"."""
 ANCHOR_TAGS = sum(1 << tag for tag in (penn.VBD, penn.VBG, penn.VBN, penn.CD, penn.POS))
 """A bit for each tag that the grammar stops at, but that a known term can hold."""
-PLAIN_CAPITAL = traits.CAPITALISED | traits.USUALLY_LOWER
-"""An everyday word with a capital: "Food" and "Drug", but not "France"."""
+LONGEST_LOCANT = 4
+"""In bytes, of the "III" in "iron(III)"."""
+OPENER, CLOSER, COMMA, HYPHEN = b"(),-"
 Bytes = NDArray[np.uint8]
+Places = Traits = NDArray[np.int64]
 
 
-def join(tagged: Tagged, places: Bytes, word_stems: NDArray[np.uint64], tags: Bytes, barriers: Bytes) -> None:
+def join(data: Bytes, tagged: Tagged, word_stems: NDArray[np.uint64], tags: Bytes, barriers: Bytes) -> None:
     """Change `tags`, and lift `barriers`, so that the chunker keeps each such phrase whole."""
     spans = np.empty((5 * len(tags), 2), np.int32)
     spans = spans[: _find_term_spans(tagged.traits, tagged.tags, tagged.openings, spans)]
     _join_known_terms(spans, _known_terms().find(term_hashes(spans, tagged.words, word_stems)), tags, barriers)
-    _join_organisations(tagged.traits, tagged.openings, places, tags, barriers)
-    _join_slashes(tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers)
-    quotes = having(tagged.traits, traits.QUOTE)
-    _join_quoted_words(quotes, tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers)
+    tokens = tagged.starts, tagged.ends, tagged.traits, tagged.openings, tags, barriers
+    _join_inner_marks(having(tagged.traits, traits.SLASH | traits.INNER_MARK), data, *tokens)
+    _join_quoted_words(having(tagged.traits, traits.QUOTE), *tokens)
 
 
 def term_hashes(
@@ -115,94 +115,72 @@ def _join_known_terms(spans: NDArray[np.int32], known: NDArray[np.int32], tags: 
 
 
 @helper
-def _is_plain(token_traits: NDArray[np.int64], tags: Bytes, token: int) -> bool:
-    return token_traits[token] & (PLAIN_CAPITAL | traits.ALL_CAPITALS) == PLAIN_CAPITAL and tags[token] <= penn.JJS
+def _is_coined(own: int, tag: int, size: int) -> bool:
+    """Say whether a word looks like half of a product's name: "CRISPR", "Cas9", "Tk" or "z", but not "Biden"."""
+    is_short = size <= 3 and own & traits.CAPITALISED != 0 and tag == penn.NNP
+    return is_short or own & (traits.ALL_CAPITALS | traits.DIGIT | traits.SINGLE_LETTER) != 0
 
 
 @helper
-def _body_follows(token_traits: NDArray[np.int64], openings: Bytes, tags: Bytes, at: int) -> bool:
-    """Say whether the name that starts at a token ends as "Drug Administration" does."""
-    end = at + 1
-    while end < len(tags) and not openings[end] and _is_plain(token_traits, tags, end):
-        end += 1
-    return end > at + 1 and token_traits[end - 1] & traits.BODY != 0
-
-
-@helper
-def _body_leads(token_traits: NDArray[np.int64], openings: Bytes, tags: Bytes, at: int) -> bool:
-    """Say whether the name that ends at a token starts as "Department of Health" does."""
-    while not openings[at] and _is_plain(token_traits, tags, at):
-        at -= 1
-    linked = token_traits[at] & (traits.OF | traits.FOR) != 0 and tags[at] == penn.JJ
-    return linked and token_traits[at - 1] & traits.BODY != 0
-
-
-@kernel
-def _join_organisations(
-    token_traits: NDArray[np.int64],
-    openings: Bytes,
-    places: Bytes,
-    tags: Bytes,
-    barriers: Bytes,
-) -> None:
-    """Join across "and" or "for" in the name of an organisation."""
-    for token in range(1, len(tags) - 1):
-        own, before = token_traits[token], token_traits[token - 1]
-        if not own & (traits.AND | traits.FOR) or openings[token] or openings[token + 1]:
-            continue
-        if places[token] == uses.HEADING or not (
-            _is_plain(token_traits, tags, token - 1) and _is_plain(token_traits, tags, token + 1)
-        ):
-            continue
-        if own & traits.FOR:  # "Centers for Disease Control"
-            joins = before & traits.BODY != 0
-        elif _body_leads(token_traits, openings, tags, token - 1):  # Unless another body comes after it.
-            joins = not (
-                token_traits[token + 1] & traits.BODY or _body_follows(token_traits, openings, tags, token + 1)
-            )
-        else:
-            joins = not before & (traits.BODY | traits.INSTITUTION) and _body_follows(
-                token_traits, openings, tags, token + 1
-            )
-        if joins:
-            tags[token], barriers[token + 1] = penn.JJ, False
+def _slash_tag(sizes: tuple[int, int], token_traits: Traits, openings: Bytes, tags: Bytes, slash: int) -> int:
+    """Return the tag of the word after a slash that lies inside a term, or else XX."""
+    left, right = slash - 1, slash + 1
+    both, either = token_traits[left] & token_traits[right], token_traits[left] | token_traits[right]
+    if not both & traits.LETTER or either & (traits.NOT_A_WORD | traits.AND) or tags[right] == penn.POSSESSIVE:
+        return penn.XX
+    coined = _is_coined(token_traits[left], tags[left], sizes[0]) and _is_coined(
+        token_traits[right], tags[right], sizes[1]
+    )
+    if coined and either & traits.CAPITALISED and not either & (traits.UNIT | traits.CLOCK):
+        return penn.NNP
+    if right + 1 == len(tags) or tags[right + 1] > penn.JJS or openings[right + 1]:
+        return penn.XX
+    before_tag = penn.XX if openings[left] else tags[left - 1]
+    if before_tag <= penn.NNPS or tags[left] == penn.XX or tags[right] == penn.XX:  # "battery life/screen size"
+        return penn.XX
+    alike = max(tags[left], tags[right]) <= penn.JJS and (tags[left] <= penn.NNPS) == (tags[right] <= penn.NNPS)
+    chained = token_traits[right + 1] & traits.SLASH != 0
+    # Two modifiers, as in "a read/write lock".
+    return penn.JJ if alike or chained or before_tag in (penn.DT, penn.POSSESSIVE, penn.JJ) else penn.XX
 
 
 @kernel
-def _join_slashes(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    token_traits: NDArray[np.int64],
+def _join_inner_marks(
+    marks: NDArray[np.int32],
+    data: Bytes,
+    starts: Places,
+    ends: Places,
+    token_traits: Traits,
     openings: Bytes,
     tags: Bytes,
     barriers: Bytes,
 ) -> None:
-    """Join two modifiers with a slash between them. In "red/green/blue lights", the last slash decides for all."""
-    for slash in range(len(tags) - 3, 0, -1):
-        if (
-            not token_traits[slash] & traits.SLASH
-            or ends[slash - 1] != starts[slash]
-            or ends[slash] != starts[slash + 1]
-        ):
+    """Join across a mark with no space on either side. In "red/green/blue lights", the last slash decides for all."""
+    for number in range(len(marks) - 1, -1, -1):
+        mark = signed(marks[number])
+        left, right = mark - 1, min(mark + 1, len(tags) - 1)
+        if ends[mark] != starts[right] or openings[mark] or openings[right] or ends[left] != starts[mark]:
             continue
-        left, right = slash - 1, slash + 1
-        if tags[slash + 2] > penn.JJS or openings[slash] or openings[right] or openings[slash + 2]:
-            continue
-        if not token_traits[left] & token_traits[right] & traits.LETTER:
-            continue
-        either = token_traits[left] | token_traits[right]
-        if either & (traits.NOT_A_WORD | traits.AND) or tags[right] == penn.POSSESSIVE:
-            continue
-        before_tag, before = (penn.XX, 0) if openings[left] else (tags[left - 1], token_traits[left - 1])
-        if before & traits.SLASH and (openings[left - 1] or ends[left - 2] != starts[left - 1]):  # "/usr/local files"
-            continue
-        if before_tag <= penn.NNPS or tags[left] == penn.XX or tags[right] == penn.XX:  # "battery life/screen size"
-            continue
-        alike = max(tags[left], tags[right]) <= penn.JJS and (tags[left] <= penn.NNPS) == (tags[right] <= penn.NNPS)
-        chained = token_traits[slash + 2] & traits.SLASH != 0
-        if alike or chained or before_tag in (penn.DT, penn.POSSESSIVE, penn.JJ):  # "a read/write lock"
-            tags[left] = tags[slash] = tags[right] = penn.JJ
-            barriers[slash] = barriers[right] = barriers[slash + 2] = False
+        sizes, last, tag = (ends[left] - starts[left], ends[right] - starts[right]), right, penn.XX
+        if token_traits[mark] & traits.SLASH:
+            in_path = not openings[left] and token_traits[left - 1] & traits.SLASH != 0
+            in_path = in_path and (openings[left - 1] != 0 or ends[left - 2] != starts[left - 1])  # "/usr/local files"
+            tag = penn.XX if in_path else _slash_tag(sizes, token_traits, openings, tags, mark)
+        elif data[starts[mark]] == COMMA and sizes[0] == 1 and token_traits[right] & traits.HYPHENATED:
+            is_locant = token_traits[left] & (traits.DIGIT | traits.CAPITALISED) and data[starts[right] + 1] == HYPHEN
+            tag = penn.NN if is_locant and token_traits[right] & traits.LETTER else penn.XX
+        elif data[starts[mark]] == OPENER and right + 2 < len(tags) and data[starts[right + 1]] == CLOSER:
+            is_locant = sizes[1] <= LONGEST_LOCANT and token_traits[right] & traits.ALL_CAPITALS != 0
+            is_inside = (
+                tags[left] <= penn.JJS and tags[right + 2] <= penn.JJS and not openings[right + 1] | openings[right + 2]
+            )
+            last, tag = right + 1, penn.JJ if is_locant and is_inside else penn.XX
+        if tag != penn.XX:
+            for token in range(left, last):
+                tags[token], barriers[token + 1] = penn.JJ, False
+            tags[last] = tag
+            if tag == penn.JJ:
+                barriers[last + 1] = False
 
 
 @kernel

@@ -106,7 +106,8 @@ def _write_chunks(
                 if max(key_size + key_end - key_start, spelling_size + shown_end - shown_start) + BLOCK + 2 > len(keys):
                     return False
                 keys[np.uint64(key_size)] = spellings[np.uint64(spelling_size)] = SPACE
-                key_size = _append(forms, key_start, key_end, keys, key_size + ((own | previous) & traits.SLASH == 0))
+                closes_up = traits.SLASH | traits.INNER_MARK * (starts[at] == previous_end)
+                key_size = _append(forms, key_start, key_end, keys, key_size + ((own | previous) & closes_up == 0))
                 spelling_size = _append(
                     forms, shown_start, shown_end, spellings, spelling_size + (starts[at] != previous_end)
                 )

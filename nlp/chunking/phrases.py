@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from nlp.arrays.compiled import kernel
 from nlp.arrays.grouping import having
 from nlp.arrays.texts import Texts
-from nlp.chunking import candidates, grammar, keys, rejection, retagging
+from nlp.chunking import bounds, candidates, grammar, joining, keys, rejection, retagging
 from nlp.chunking.grammar import DEFAULT, compile_grammar
 from nlp.chunking.user_terms import UserTerms
 from nlp.english import traits
-from nlp.names import titles, uses
+from nlp.names import uses
 from nlp.names.use_bits import TENTATIVE
 from nlp.tagging import tokenizer
 from nlp.tagging.engines import Engine, FastEngine, Tagged
@@ -78,7 +78,7 @@ def find(
     found = []
     for tagged in engine.tag(texts):
         places = uses.capital_places(tagged)
-        chunks = chunks_of(tagged, places, engine, grammar, drops)
+        chunks = chunks_of(texts.data, tagged, engine, places, grammar, drops)
         if terms is not None:
             chunks = terms.kept_whole(texts.data, tagged, engine.vocabulary, chunks)
         tentative = np.zeros(len(chunks), np.bool_)
@@ -97,7 +97,12 @@ def spans(tagged: Tagged, chunks: NDArray[np.int32]) -> tuple[NDArray[np.int64],
 
 
 def chunks_of(
-    tagged: Tagged, places: NDArray[np.uint8], engine: Engine, grammar: str | None, drops: Counter[tuple[str, str]]
+    data: NDArray[np.uint8],
+    tagged: Tagged,
+    engine: Engine,
+    places: NDArray[np.uint8],
+    grammar: str | None,
+    drops: Counter[tuple[str, str]],
 ) -> NDArray[np.int32]:
     """Return the phrases among some tokens, as rows of first token and the token after the last."""
     drops["tokens", "oversize"] += len(having(tagged.traits, traits.OVERSIZE))
@@ -106,8 +111,10 @@ def chunks_of(
         chunks = chunk(tagged.tags, tagged.openings, compile_grammar(grammar))
         broken = having(tagged.traits, traits.OVERSIZE | traits.DAMAGED | traits.BLANK)
         return chunks[broken.searchsorted(chunks[:, 0]) == broken.searchsorted(chunks[:, 1])]
-    tags, barriers = retagging.retag(tagged, places, engine.vocabulary.stems)
-    titles.leave_out(tagged, engine.vocabulary, tags, barriers)
+    tags, barriers = tagged.tags.copy(), tagged.openings.copy()
+    bounds.mark(tagged, engine.vocabulary, places, tags, barriers)
+    retagging.retag(tagged, places, tags)
+    joining.join(data, tagged, engine.vocabulary.stems, tags, barriers)
     code_marks = rejection.mark_code(tagged, engine.vocabulary, barriers)
     return rejection.kept(tagged, code_marks, chunk(tags, barriers, compile_grammar(DEFAULT)), drops)
 

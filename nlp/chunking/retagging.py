@@ -1,4 +1,4 @@
-"""The project's own grammar: adjectives and nouns, after these rules have said which words may stand in a phrase.
+"""What we list and what we do not, whatever the tags say: no dates, units or quantifiers, but "5G" and "a for loop".
 
 A rule takes a word out by tagging it XX, and lets one in by tagging it as a noun or an adjective.
 """
@@ -9,20 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.chunking import joining
 from nlp.english import traits
 from nlp.names import uses
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
 
-ANY_TAG = traits.OF | traits.ALL_CAPITALS | traits.LATIN
+ANY_TAG = traits.ALL_CAPITALS | traits.LATIN
 """A word with one of these may change whatever its tag is."""
 NAMELIKE = traits.CAPITALISED | traits.LETTER | traits.DIGIT
 """A word with all of these, such as "IL-2", is a name whatever its tag."""
-COUNTS = traits.QUANTIFIER | traits.QUANTITY | traits.FOREIGN_PARTICLE
-"""With one of these, the article is not the noun's own: "a few snack items", "a la carte dishes"."""
-
-
+LONGEST_LOAN = 3
+"""In words. A sentence with more foreign words than this is in another language."""
 MAY_BE_LEFT_OUT = (
     traits.NOT_A_WORD | traits.DAMAGED | traits.CLOCK | traits.ALL_CAPITALS | traits.ET | traits.ABBREVIATION
     | traits.CALENDAR | traits.QUANTIFIER | traits.ORDINAL | traits.PRONOUN | traits.FUNCTION_WORD
@@ -38,17 +35,12 @@ class Word(NamedTuple):
     tag: int
 
 
-def retag(
-    tagged: Tagged, places: NDArray[np.uint8], word_stems: NDArray[np.uint64]
-) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Return new tags for the chunker, and its barriers: a token with a barrier cannot continue a phrase."""
-    tags, barriers = tagged.tags.copy(), tagged.openings.copy()
+def retag(tagged: Tagged, places: NDArray[np.uint8], tags: NDArray[np.uint8]) -> None:
+    """Change the `tags` that the chunker will read."""
     changeable = np.empty(len(tags), np.int32)
     changeable = changeable[: _find_changeable(tagged.traits, tagged.tags, changeable)]
-    _retag(changeable, tagged.traits, tagged.tags, tagged.openings, places, tags, barriers)
-    _split_at_plural_verbs(tagged.traits, tagged.tags, tagged.openings, tags)
-    joining.join(tagged, places, word_stems, tags, barriers)
-    return tags, barriers
+    _retag(changeable, tagged.traits, tagged.tags, tagged.openings, places, tags)
+    _read_foreign_words(np.flatnonzero(tagged.tags == penn.FW), tagged.traits, tagged.tags, tagged.openings, tags)
 
 
 @helper
@@ -100,61 +92,18 @@ def _is_left_out(before: Word, word: Word, after: Word, place: int) -> bool:
 
 
 @helper
-def _modifies(before: Word, word: Word, after: Word) -> bool:
-    """Say whether a participle describes the noun after it, as in "fried chicken" and "the rising tide"."""
-    if after.tag > penn.JJS or _is_name(after):
-        return False
-    if before.traits & traits.ARTICLE and not before.traits & traits.ALL_CAPITALS:
-        return True
-    if word.traits & traits.SELDOM_MODIFIES:
-        return False
-    if before.tag in (penn.DT, penn.POSSESSIVE, penn.POS):
-        return word.tag != penn.VBD or word.traits & traits.OFTEN_MODIFIES != 0
-    if before.tag in (penn.CC, penn.COMMA) or before.traits & traits.AUXILIARY:
-        return word.traits & traits.OFTEN_MODIFIES != 0 and not before.traits & traits.HAVE
-    if penn.VB <= before.tag <= penn.VBZ or before.tag in (penn.IN, penn.JJ, penn.XX):
-        return word.tag != penn.VBG or word.traits & traits.OFTEN_MODIFIES != 0
-    return False
-
-
-@helper
-def _number_tag(before: Word, word: Word, after: Word, place: int) -> int:
-    """Return the tag of a number: a modifier in "type 2 diabetes", and a name's end in "Windows 11"."""
-    if word.traits & traits.DIGIT_AND_CAPITALS:  # "5G", but not "$5M" or "Figure 3A"
-        return penn.CD if before.tag in (penn.CD, penn.DOLLAR) or before.traits & traits.POINTER else penn.NNP
-    if word.traits & (traits.CAPITALISED | traits.ALL_CAPITALS) == traits.CAPITALISED and place == uses.PROSE:
-        in_name = after.traits & traits.CAPITALISED or (_is_name(before) and not before.traits & traits.POINTER)
-        return penn.NNP if in_name else penn.CD  # "Three Mile Island", "Xbox One"
-    if not word.traits & traits.SHORT_NUMBER or after.traits & (traits.UNIT | traits.MEASURE | traits.CALENDAR):
+def _number_tag(before: Word, word: Word, after: Word, place: int, tag: int) -> int:
+    """Return a number's tag, given the one that the network left it. It is a modifier in "type 2 diabetes"."""
+    if before.traits & traits.POINTER or before.tag in (penn.CD, penn.DOLLAR):  # "Figure 3A", "$5M"
         return penn.CD
-    if before.traits & traits.CLASSIFIER and before.tag <= penn.NNP and after.tag <= penn.JJS:
-        return penn.JJ
-    return penn.NNP if _is_name(before) and not before.traits & traits.POINTER and after.tag != penn.CD else penn.CD
-
-
-@helper
-def _joins_names(before: Word, word: Word, after: Word, place: int) -> bool:
-    """Say whether "of" or "&" lies inside a name: "Bank of England", but not "Smith of Microsoft"."""
-    if not (_is_name(before) and _is_name(after)) or before.traits & (traits.TITLE | traits.QUANTITY):
-        return False
-    if word.traits & traits.AMPERSAND:
-        return place != uses.HEADING
-    if before.traits & traits.INSTITUTION:
-        return True
-    return (
-        place != uses.HEADING and before.traits & (traits.USUALLY_LOWER | traits.ALL_CAPITALS) == traits.USUALLY_LOWER
-    )
-
-
-@helper
-def _possessive_tag(before: Word, after: Word) -> int:
-    """Return the tag of "'s": it is inside "St Mary's Church", and ends "McDonald's" if that owns nothing."""
-    if not before.traits & traits.CAPITALISED or before.tag > penn.NNPS:
-        return penn.POS
-    if after.traits & traits.INSTITUTION and after.traits & traits.CAPITALISED:
-        return penn.JJ
-    owns_nothing = after.tag in (penn.VBZ, penn.IN, penn.COMMA) or after.traits & traits.SENTENCE_END != 0
-    return penn.NNP if owns_nothing and _is_name(before) else penn.POS
+    is_raised = place == uses.PROSE and word.traits & after.traits & traits.CAPITALISED != 0
+    if word.traits & traits.DIGIT_AND_CAPITALS or is_raised:  # "5G", "Three Mile Island"
+        return penn.NNP
+    if not word.traits & traits.SHORT_NUMBER:
+        return tag
+    if (before.traits | after.traits) & traits.CALENDAR or after.traits & (traits.UNIT | traits.MEASURE):
+        return penn.CD
+    return penn.JJ if before.traits & traits.CLASSIFIER and before.tag <= penn.NNP and after.tag <= penn.JJS else tag
 
 
 @helper
@@ -173,26 +122,15 @@ def _is_mentioned(before: Word, word: Word, after: Word, place: int) -> bool:
     return after_article and word.tag in (penn.IN, penn.FW, penn.VB) and not word.traits & traits.OF
 
 
-@helper
-def _may_change(before: Word, word: Word, after_tag: int) -> bool:
-    """Say whether any rule can apply to a token. It has no branches, which makes it far cheaper than the rules."""
-    is_noun, is_verb = word.tag <= penn.JJS, (word.tag > penn.JJS) & (word.tag <= penn.CC)
-    watched = ANY_TAG | MAY_BE_LEFT_OUT * is_noun | (traits.DIGIT | traits.AMPERSAND) * is_verb
-    name_after_noun = is_noun & (before.tag <= penn.JJS) & (word.traits & ~before.traits & traits.CAPITALISED != 0)
-    participle = (word.tag >= penn.VBD) & (word.tag <= penn.VBN) & (after_tag <= penn.JJS)
-    after_article = (word.tag > penn.JJS) & (before.traits & traits.ARTICLE != 0)
-    always = (word.tag == penn.CD) | (word.tag == penn.POS)
-    return (word.traits & watched != 0) | name_after_noun | participle | after_article | always
-
-
 @kernel
 def _find_changeable(token_traits: NDArray[np.int64], tags: NDArray[np.uint8], found: NDArray[np.int32]) -> int:
-    """List the tokens that a rule may change, and return how many there are."""
-    count, before = 0, Word(signed(0), signed(penn.XX))
+    """List the tokens that a rule may change, and return how many there are. With no branches, that is cheap."""
+    count = before = 0
     for token in range(len(tags)):
-        word, found[np.uint64(count)] = Word(token_traits[token], signed(tags[token])), token
-        count += _may_change(before, word, tags[np.uint64(min(token + 1, len(tags) - 1))])
-        before = word
+        own, is_noun, found[np.uint64(count)] = token_traits[token], tags[token] <= penn.JJS, token
+        watched = ANY_TAG | traits.DIGIT | traits.QUANTIFIER | (MAY_BE_LEFT_OUT if is_noun else traits.CAPITALISED)
+        count += (own & watched != 0) | ((not is_noun) & (before & traits.ARTICLE != 0))
+        before = own
     return count
 
 
@@ -204,9 +142,8 @@ def _retag(
     openings: NDArray[np.uint8],
     places: NDArray[np.uint8],
     tags: NDArray[np.uint8],
-    barriers: NDArray[np.uint8],
 ) -> None:
-    """Apply the rules to some tokens. `tags` and `barriers` start as copies of `given` and `openings`."""
+    """Apply the rules to some tokens. `given` are the engine's tags."""
     edge = Word(signed(0), signed(penn.XX))
     for token in changeable:
         word = Word(token_traits[token], signed(given[token]))
@@ -217,27 +154,11 @@ def _retag(
             word, tags[token] = Word(word.traits, signed(penn.NNP)), penn.NNP
         if word.traits & traits.LATIN and before.traits & traits.LETTER:
             tags[token - 1] = tags[token] = penn.JJ
-        elif word.tag <= penn.JJS:
+        elif word.tag <= penn.JJS or word.traits & traits.QUANTIFIER:
             if _is_left_out(before, word, after, places[token]):
                 tags[token] = penn.XX
-            elif _is_name(word) and not word.traits & traits.ALL_CAPITALS and after.tag > penn.NNS:
-                # "software giant Microsoft" is a phrase and a name.
-                barriers[token] |= before.tag <= penn.JJS and not before.traits & (
-                    traits.CAPITALISED | traits.FOREIGN_PARTICLE
-                )
-        elif penn.VBD <= word.tag <= penn.VBN:
-            if _modifies(before, word, after):
-                tags[token] = penn.JJ
         elif word.tag == penn.CD:
-            tags[token] = _number_tag(before, word, after, places[token])
-            if tags[token] == penn.NNP and not (
-                last or word.traits & traits.LETTER or after.traits & traits.CAPITALISED
-            ):
-                barriers[token + 1] = True  # Taggers take any word after a number for a noun: "Windows 11 runs".
-        elif word.traits & (traits.OF | traits.AMPERSAND) and _joins_names(before, word, after, places[token]):
-            tags[token] = penn.JJ
-        elif word.tag == penn.POS and word.traits & traits.LETTER:
-            tags[token] = _possessive_tag(before, after)
+            tags[token] = _number_tag(before, word, after, places[token], tags[token])
         elif _is_mentioned(before, word, after, places[token]):
             tags[token] = penn.JJ
         elif word.tag >= penn.SYM and word.traits & (traits.ALL_CAPITALS | traits.NOT_A_WORD) == traits.ALL_CAPITALS:
@@ -245,19 +166,31 @@ def _retag(
 
 
 @kernel
-def _split_at_plural_verbs(
-    token_traits: NDArray[np.int64], given: NDArray[np.uint8], openings: NDArray[np.uint8], tags: NDArray[np.uint8]
+def _read_foreign_words(
+    foreign: NDArray[np.int64],
+    token_traits: NDArray[np.int64],
+    given: NDArray[np.uint8],
+    openings: NDArray[np.uint8],
+    tags: NDArray[np.uint8],
 ) -> None:
-    """Take out a plural noun that must be a verb, as the article is singular: "a slow disk causes errors"."""
-    for article in range(len(tags)):
-        if not token_traits[article] & traits.ONE_OF or given[article] != penn.DT:
+    """Make nouns of a few foreign words, as in "a quid pro quo". With more, as in "Lorem ipsum", no word is a noun."""
+    end = 0
+    for start in foreign:
+        if start < end:
             continue
-        end, plural, seen = article + 1, 0, 0
-        while end < len(tags) and given[end] <= penn.JJS and not openings[end]:
-            seen |= token_traits[end]
-            if not plural and given[end] == penn.NNS and given[end - 1] in (penn.NN, penn.NNP):
-                plural = end
+        first, end, words, borrowed = start, start + 1, 0, 0
+        while first > 0 and not openings[first]:
+            first -= 1
+        while end < len(tags) and not openings[end]:
             end += 1
-        # A last plural may be none, as in "a bird species".
-        if 0 < plural < end - 1 and given[end - 1] == penn.NNS and not seen & COUNTS:
-            tags[plural] = penn.XX
+        for token in range(first, end):
+            words += token_traits[token] & traits.LETTER != 0
+            borrowed += given[token] == penn.FW and not token_traits[token] & MAY_BE_LEFT_OUT
+        is_english = 2 * borrowed <= words and (borrowed <= LONGEST_LOAN or 4 * borrowed <= words)
+        for token in range(first, end):
+            is_word = token_traits[token] & (traits.LETTER | MAY_BE_LEFT_OUT) == traits.LETTER
+            ends_loan = tags[token] == penn.JJ and token > first and given[token - 1] == penn.FW
+            if not is_english:
+                tags[token] = penn.XX
+            elif is_word and (tags[token] == penn.FW or ends_loan):
+                tags[token] = penn.NN

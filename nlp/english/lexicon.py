@@ -55,7 +55,7 @@ class Lexicon:
         share = np.append(0.25, model["lower_share"])
         self.traits = (share >= 0.5) * traits.USUALLY_LOWER | (share < 0.03) * traits.HARDLY_EVER_LOWER
         share = np.append(0.1, model["modifier_share"])
-        self.traits |= (share >= 0.2) * traits.OFTEN_MODIFIES | (share < 0.02) * traits.SELDOM_MODIFIES
+        self.traits |= (share < 0.02) * traits.SELDOM_MODIFIES
         self.opens_sentences = np.append(False, model["opens_sentences"])
         """Whether, after a full stop with no space, it more likely opens a sentence than ends an address."""
         self.per_million = np.append(0.0, model["per_million"].astype(float))

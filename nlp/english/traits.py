@@ -25,65 +25,57 @@ BLANK = 1 << 12
 USUALLY_LOWER = 1 << 13
 """In the middle of a sentence, it is mostly written in lower case."""
 HARDLY_EVER_LOWER = 1 << 14
-OFTEN_MODIFIES = 1 << 15
-SELDOM_MODIFIES = 1 << 16
+SELDOM_MODIFIES = 1 << 15
 
 # From the lists in `nlp.english.wordlists`.
-FULL_STOP = 1 << 17
-SENTENCE_END = 1 << 18
-CLOSER = 1 << 19
-ABBREVIATION = 1 << 20
-LEADS_ON = 1 << 21
+FULL_STOP = 1 << 16
+SENTENCE_END = 1 << 17
+CLOSER = 1 << 18
+ABBREVIATION = 1 << 19
+LEADS_ON = 1 << 20
 """An abbreviation that ends no sentence, such as "Mr"."""
-FUNCTION_WORD = 1 << 22
-QUANTIFIER = 1 << 23
-ORDINAL = 1 << 24
-PRONOUN = 1 << 25
-CALENDAR = 1 << 26
-TITLE = 1 << 27
-UNIT = 1 << 28
-MEASURE = 1 << 29
-QUANTITY = 1 << 30
-POINTER = 1 << 31
-CLASSIFIER = 1 << 32
-AUXILIARY = 1 << 33
-ARTICLE = 1 << 34
-OF = 1 << 35
-AMPERSAND = 1 << 36
-CODE_SYMBOL = 1 << 37
-CLOCK = 1 << 38
+FUNCTION_WORD = 1 << 21
+QUANTIFIER = 1 << 22
+ORDINAL = 1 << 23
+PRONOUN = 1 << 24
+CALENDAR = 1 << 25
+TITLE = 1 << 26
+UNIT = 1 << 27
+MEASURE = 1 << 28
+QUANTITY = 1 << 29
+POINTER = 1 << 30
+CLASSIFIER = 1 << 31
+AUXILIARY = 1 << 32
+ARTICLE = 1 << 33
+OF = 1 << 34
+AMPERSAND = 1 << 35
+CODE_SYMBOL = 1 << 36
+CLOCK = 1 << 37
 """A time of day, or its "am" or "pm"."""
-INSTITUTION = 1 << 39
-DIVIDER = 1 << 40
+INNER_MARK = 1 << 38
+"""It can stand inside a word, as in "iron(III)"."""
+DIVIDER = 1 << 39
 """A mark that sets a label apart from what follows, as in "Battery Life: it lasts two days"."""
-CALL_SYMBOL = 1 << 41
+CALL_SYMBOL = 1 << 40
 """Straight after a word, with no space, it shows that the word is code."""
-FOREIGN_PARTICLE = 1 << 42
-"""A small word inside names, as in "Rio de Janeiro"."""
-HAVE = 1 << 43
-ET = 1 << 44
-AND = 1 << 45
-FOR = 1 << 46
-BODY = 1 << 47
-"""A noun that heads the name of an organisation or a law."""
-PREPOSITION = 1 << 48
-PER = 1 << 49
-SLASH = 1 << 50
-GRADING = 1 << 51
+ET = 1 << 41
+AND = 1 << 42
+PREPOSITION = 1 << 43
+PER = 1 << 44
+SLASH = 1 << 45
+GRADING = 1 << 46
 """A quantifier that only counts or compares, and so cannot start a term: "several", unlike "multiple"."""
-LATIN = 1 << 52
+LATIN = 1 << 47
 """It makes a modifier with the small word before it: "in vitro", "a priori"."""
-CONTINUES_CODE = 1 << 53
+CONTINUES_CODE = 1 << 48
 """Straight after a full stop or "!", it shows that they end no sentence: "self._size", "a != b"."""
-AS = 1 << 54
-NAMING = 1 << 55
+AS = 1 << 49
+NAMING = 1 << 50
 """A term follows it: "called"."""
-EXPLAINS = 1 << 56
+EXPLAINS = 1 << 51
 """After a sentence's first phrase, it can open a definition: "is", "refers"."""
-ONE_OF = 1 << 57
-"""A determiner that only singular nouns take: "each"."""
-QUOTE = 1 << 58
+QUOTE = 1 << 52
 
 # From its spelling and the word counts together.
-RUN_ON = 1 << 59
+RUN_ON = 1 << 53
 """It looks like two words with a sentence's full stop between them: "end.then"."""

@@ -11,23 +11,20 @@ _LISTS = {
     traits.QUOTE: '"',
     traits.DIVIDER: ": - --",
     traits.CALL_SYMBOL: "( = == { :: < >",
-    traits.FOREIGN_PARTICLE: "de del della di da du des la le van von der den bin ibn el",
-    traits.HAVE: "have has had having 've 'd",
     traits.ARTICLE: "a an the",
-    traits.ONE_OF: "a an each every another",
     traits.PREPOSITION: "of in on at to for with by from per between within without under against as",
     traits.PER: "per",
     traits.AS: "as",
     traits.NAMING: "called termed dubbed term",
     traits.EXPLAINS: "is are refers refer means occurs describes",
     traits.SLASH: "/",
+    traits.INNER_MARK: "( ) ,",
     traits.LATIN: "vitro vivo situ silico utero priori posteriori capita facto jure hoc novo rata bono",
     traits.CONTINUES_CODE: "_ __ = == $",
     traits.ET: "et",
     traits.CLOCK: "am pm a.m p.m",
     traits.OF: "of",
     traits.AND: "and",
-    traits.FOR: "for",
     traits.AMPERSAND: "&",
     traits.CODE_SYMBOL: "{ } {{ }} = == === < > << >> \\ \\\\ ` `` ``` ^ && || :: //",
     traits.LEADS_ON: """mr mrs ms messrs dr prof st mt ft gen sen rep gov rev lt col sgt capt hon vs v cf e.g i.e
@@ -69,11 +66,6 @@ _LISTS = {
     traits.CLASSIFIER: "type stage phase class grade level tier category scope layer series omega vitamin",
     traits.AUXILIARY: """be am is are was were been being have has had having get gets got getting 's 're 've 'd
         'm""",
-    traits.INSTITUTION: """bank university department ministry institute college school museum church house court city
-        state states republic kingdom board council bureau office academy society gulf bay sea isle library""",
-    traits.BODY: """academy act administration agency association authority board bureau center centers centre
-        commission committee council department federation foundation institute ministry office organisation
-        organization society""",
 }
 
 TRAITS: dict[str, int] = defaultdict(int)

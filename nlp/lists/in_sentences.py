@@ -35,7 +35,11 @@ def find(texts: Texts, engine: Engine) -> list[Enumeration]:
     for tagged in engine.tag(texts):
         places = uses.capital_places(tagged)
         of_phrases, of_words = (
-            list(_in_sentences(texts, tagged, engine, phrases.chunks_of(tagged, places, engine, grammar, Counter())))
+            list(
+                _in_sentences(
+                    texts, tagged, engine, phrases.chunks_of(texts.data, tagged, engine, places, grammar, Counter())
+                )
+            )
             for grammar in (None, SINGLE_WORDS)
         )
         found += [*of_phrases, *_not_within(of_words, of_phrases)]

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from nlp.arrays.texts import Texts
 from nlp.lists.forms import DOUBT
 from nlp.names.use_bits import TYPES
+from nlp.names.uses import types_alone
 from nlp.ranking.subphrases import words_of
 from nlp.ranking.words import UNKNOWN, VECTOR_LENGTH, words
-from nlp.tagging.name_model import types_alone
 
 ALIKE, UNKNOWN_COSINE = 0.85, 0.6
 """Cosines above ALIKE all count as equal, since there the lists rank items better. An unknown word gets the second."""

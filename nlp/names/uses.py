@@ -1,19 +1,26 @@
 """Classify one use of a phrase: whether it is a name, how sure that is, its type, and whether it is being defined."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from nlp.arrays.compiled import helper, kernel, signed
-from nlp.english import traits
-from nlp.names.use_bits import INTRODUCED, NAME, SURE, TYPE_SHIFT
+from nlp.arrays.spans import hash_texts
+from nlp.english import spelling, traits
+from nlp.english.lexicon import fold
+from nlp.names.use_bits import INTRODUCED, NAME, SURE, TYPE_SHIFT, TYPES
 from nlp.tagging import penn
 from nlp.tagging.engines import Tagged
-from nlp.tagging.name_model import DOUBTED, model, windows
+from nlp.tagging.networks import LOGIT, NO_WORD, Inputs, model
 from nlp.tagging.vocabulary import Vocabulary
 
 PROSE, FIRST_WORD, HEADING = range(3)
 """Where a token stands. Only in PROSE does a capital mark a name."""
 Bytes = NDArray[np.uint8]
+WORDS, FEATURES, NO_TAG, TYPE_COUNT = 8, 8, len(penn.NAMES), len(TYPES)
+CLEAR_LEAD = 2 * LOGIT
+"""The network is sure of a name, or of none, if that scores this much higher."""
 
 
 def use_flags(
@@ -25,10 +32,72 @@ def use_flags(
         : _flag_common_nouns(tagged.traits, tagged.tags, tagged.openings, chunks, found, maybe_names)
     ]
     spans = chunks.take(maybe_names, axis=0)
-    votes = model().types.choose(known.name_vectors, windows(tagged.words, tagged.openings, spans))
-    _flag_possible_names(tagged.traits, tagged.tags, tagged.openings, places, spans, votes)
-    found[maybe_names] = found[maybe_names] & INTRODUCED | votes
+    scores = model().types.scores(known.vectors, inputs(tagged, places, known.common, spans))
+    flags = np.empty(len(spans), np.uint8)
+    _flag_possible_names(tagged.traits, tagged.tags, places, spans, scores, flags)
+    found[maybe_names] = found[maybe_names] & INTRODUCED | flags
     return found
+
+
+def inputs(tagged: Tagged, places: Bytes, common: Bytes, spans: NDArray[np.int32]) -> Inputs:
+    """Return what the network sees of each span, given as its first token and the one after its last."""
+    found = Inputs.empty(len(spans), WORDS, FEATURES)
+    _describe(tagged.words, tagged.tags, tagged.openings, places, common, spans, *found)
+    return found
+
+
+def types_by_votes(votes: NDArray[np.int64], spell: Callable[[NDArray[np.int64]], list[str]]) -> NDArray[np.int8]:
+    """Return each name's place in TYPES, given a row of votes for each type. A name's own words break a tie."""
+    tied, doubled = np.flatnonzero((votes == votes.max(axis=0)).sum(axis=0) > 1), 2 * votes
+    if len(tied):
+        doubled[types_alone(spell(tied)) - 1, tied] += 1
+    return doubled.argmax(axis=0).astype(np.int8)
+
+
+def types_alone(phrases: list[str]) -> NDArray[np.uint8]:
+    """Return the type of each name, numbered from 1, judged by its own words with no sentence around them."""
+    words = [phrase.split() or ["."] for phrase in phrases]
+    plain = spelling.plain("".join(f"{word.rstrip('.') or word}\n" for each in words for word in each))
+    folded, ends = spelling.lines(fold(plain)), np.cumsum([0, *map(len, words)], dtype=np.int32)
+    described = model().describe(folded, hash_texts(folded, less=1), spelling.spelling_traits(spelling.lines(plain)))
+    openings, spans = np.zeros(folded.size, np.uint8), np.stack([ends[:-1], ends[1:]], axis=1)
+    openings[ends[:-1]] = True
+    tags, places = (np.full(folded.size, each, np.uint8) for each in (penn.NNP, HEADING))
+    seen = Inputs.empty(len(spans), WORDS, FEATURES)
+    _describe(np.arange(folded.size, dtype=np.int32), tags, openings, places, described[1], spans, *seen)
+    scores = model().types.scores(np.pad(described[0], ((0, 1), (0, 0))), seen)
+    return (scores[:, 1 : TYPE_COUNT + 1].argmax(axis=1) + 1).astype(np.uint8)
+
+
+@kernel
+def _describe(
+    words: NDArray[np.int32],
+    tags: Bytes,
+    openings: Bytes,
+    places: Bytes,
+    common: Bytes,
+    spans: NDArray[np.int32],
+    seen: NDArray[np.int32],
+    features: Bytes,
+) -> None:
+    """Fill the `Inputs`. The words are the two before a span, its first two, its last two and the two after it."""
+    for row in range(len(spans)):
+        first, end = signed(spans[row, 0]), signed(spans[row, 1])
+        left = right = 0
+        while left < min(3, first) and not openings[first - left]:
+            left += 1
+        while right < min(3, len(words) - end) and not openings[end + right]:
+            right += 1
+        for step in range(2):
+            seen[row, 1 - step] = words[first - step - 1] if step < left else NO_WORD
+            seen[row, 2 + step] = words[first + step] if step < end - first else NO_WORD
+            seen[row, 5 - step] = words[end - step - 1] if step < end - first else NO_WORD
+            seen[row, 6 + step] = words[end + step] if step < right else NO_WORD
+        own = features[row]
+        own[0], own[1] = tags[first - 1] if left else NO_TAG, tags[end] if right else NO_TAG
+        own[2], own[3] = common[words[first - 3]] if left == 3 else 0, common[words[end + 2]] if right == 3 else 0
+        own[4], own[5], own[6] = tags[first], tags[end - 1], 3 * min(end - first, 6) + places[end - 1]
+        own[7] = common[words[first + 2]] if end - first > 4 else 0
 
 
 @helper
@@ -89,50 +158,38 @@ def _flag_common_nouns(
 
 
 @helper
-def _flags_of(
-    token_traits: NDArray[np.int64],
-    tags: NDArray[np.uint8],
-    place: int,
-    first: int,
-    end: int,
-    named: bool,
-    determined: bool,
-) -> int:
-    """Return the flags of a chunk whose last word stands at `place`. `named` says that the model sees a name."""
-    head = _head(token_traits, tags, first, end)
-    own, proper = token_traits[head], penn.NNP <= tags[head] <= penn.NNPS
-    if not own & token_traits[first] & traits.CAPITALISED:
-        return NAME * (named or (own | token_traits[first]) & (traits.CAPITALISED | traits.HARDLY_EVER_LOWER) != 0)
-    if own & traits.ALL_CAPITALS and first == end - 1:
+def _flags_of(own: int, first_word: int, is_alone: bool, is_proper: bool, place: int, lead: int) -> int:
+    """Return the flags of a chunk, given the traits of its head and its first word, and how far "name" leads."""
+    if not own & first_word & traits.CAPITALISED:
+        # Whoever types "Marsh gas" with one capital would have given a name two.
+        return NAME * (lead > 0 and not (first_word & traits.CAPITALISED and own & traits.USUALLY_LOWER))
+    if own & traits.ALL_CAPITALS and is_alone:
         # Capitals cannot tell "API" from "NASA", nor either from a loud "FREE". They do tell "US" from "us".
-        return NAME | SURE if own & traits.FUNCTION_WORD and proper and place == PROSE else NAME * named
-    ordinary = traits.USUALLY_LOWER
-    for token in range(first, end):
-        ordinary &= token_traits[token]
-    if place == HEADING or (place == FIRST_WORD and (ordinary or not named)):
-        return NAME * (named and proper if ordinary else named or proper)
-    if named:
-        return NAME | SURE if proper and not determined else NAME
-    if head < end - 1:
-        return NAME
-    return NAME * (proper and not (ordinary and determined))  # "the Company" and "our Service" are no names.
+        return NAME | SURE if own & traits.FUNCTION_WORD and is_proper and place == PROSE else NAME * (lead > 0)
+    if place == PROSE:
+        return NAME * (lead > -CLEAR_LEAD * is_proper) | SURE * (lead > CLEAR_LEAD)
+    is_everyday = own & first_word & traits.USUALLY_LOWER != 0
+    return NAME * (lead > 0) | SURE * (place == FIRST_WORD and not is_everyday and lead > CLEAR_LEAD)
 
 
 @kernel
 def _flag_possible_names(
     token_traits: NDArray[np.int64],
-    tags: NDArray[np.uint8],
-    openings: NDArray[np.uint8],
-    places: NDArray[np.uint8],
+    tags: Bytes,
+    places: Bytes,
     chunks: NDArray[np.int32],
-    votes: NDArray[np.uint8],
+    scores: NDArray[np.int32],
+    found: Bytes,
 ) -> None:
-    """Turn the model's choice for each chunk into its flags."""
+    """Turn the network's scores for each chunk, of no name and of each type, into its flags."""
     for chunk in range(len(chunks)):
-        first, end, vote = signed(chunks[chunk, 0]), signed(chunks[chunk, 1]), signed(votes[chunk])
-        determined = first == end - 1 and _is_determined(tags, openings, first)
-        flags = _flags_of(token_traits, tags, places[end - 1], first, end, vote < DOUBTED, determined)
-        votes[chunk] = flags | (vote % DOUBTED) << TYPE_SHIFT if flags else 0
+        first, end, vote = signed(chunks[chunk, 0]), signed(chunks[chunk, 1]), 1
+        for option in range(2, TYPE_COUNT + 1):
+            vote = option if scores[chunk, option] > scores[chunk, vote] else vote
+        head, lead = _head(token_traits, tags, first, end), scores[chunk, vote] - scores[chunk, 0]
+        is_proper = penn.NNP <= tags[head] <= penn.NNPS
+        flags = _flags_of(token_traits[head], token_traits[first], end - first == 1, is_proper, places[end - 1], lead)
+        found[chunk] = flags | vote << TYPE_SHIFT if flags else 0
 
 
 def capital_places(tagged: Tagged) -> NDArray[np.uint8]:

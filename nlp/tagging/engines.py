@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nlp.arrays.compiled import kernel
 from nlp.arrays.texts import Texts
 from nlp.english import traits
-from nlp.tagging import penn, sentences, tokenizer
+from nlp.tagging import penn, sentences, tokenizer, word_classes
 from nlp.tagging.tagger import Tagger
 from nlp.tagging.vocabulary import CAPACITY, Vocabulary, Words
 
@@ -58,4 +58,6 @@ class FastEngine:
             words = self.vocabulary.words(texts.data, tokens.starts, tokens.ends)
             tokens, words = sentences.split_run_ons(texts, tokens, words, self.vocabulary)
             tokens, words = sentences.split(tokens, words)
-            yield tagged(tokens, words, self._tagger.tag(words.numbers, tokens.openings))
+            tags, doubts = self._tagger.tag(words.numbers, tokens.openings)
+            word_classes.settle(words, tokens.openings, tags, doubts, self.vocabulary)
+            yield tagged(tokens, words, tags)

@@ -2,6 +2,8 @@
 
 from operator import itemgetter
 
+import numpy as np
+
 NAMES = (
     *("NN", "NNS", "NNP", "NNPS", "JJ", "JJR", "JJS", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD"),
     *("CC", "CD", "DT", "EX", "FW", "IN", "LS", "PDT", "POS", "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "TO", "UH"),
@@ -12,11 +14,16 @@ NUMBERS = dict(zip(NAMES, range(len(NAMES)), strict=True))
 NUMBERS |= zip(ALIASES, map(NUMBERS.__getitem__, ALIASES.values()), strict=True)
 
 # Nouns come first and adjectives next, so `tag <= NNPS` means a noun, and `tag <= JJS` a noun or an adjective.
-NN, NNS, NNP, NNPS, JJ, JJR, JJS, VB, VBD, VBG, VBN, VBP, VBZ = range(13)
+NN, NNS, NNP, NNPS, JJ, JJR, JJS, VB, VBD, VBG, VBN, VBP, VBZ, MD = range(14)
 CC, CD, DT, IN, POS, POSSESSIVE, SYM, COMMA, DOLLAR, XX = itemgetter(
     "CC", "CD", "DT", "IN", "POS", "PRP$", "SYM", ",", "$", "XX"
 )(NUMBERS)
 FW, PRP, RB, RBR, TO, WDT, WP, STOP = itemgetter("FW", "PRP", "RB", "RBR", "TO", "WDT", "WP", ".")(NUMBERS)
+CLASSES = NOUN, ADJECTIVE, VERB, OTHER = range(4)
+"""The word classes that matter to a phrase."""
+FINITE = sum(1 << tag for tag in (VBD, VBP, VBZ, MD))
+"""A bit for each tag of a finite verb."""
+CLASS_OF = np.repeat(np.uint8(CLASSES), [JJ, VB - JJ, MD - VB, len(NAMES) - MD])
 
 
 def of_hyphenated(last_part: int) -> int:

@@ -2,8 +2,11 @@
 
 A word's vector is the sum of its features' vectors. It is multiplied once, when the word is first met, by the weights
 of each of the five places in a window, so a token's hidden layer is five additions. Only the tags that the word can
-take are then scored, and a third of all tokens can take just one. `models/tagger.md` has the rest.
+take are then scored, and a third of all tokens can take just one. A token whose word class is in doubt is passed on to
+`word_classes`. `models/tagger.md` has the rest.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +15,7 @@ from nlp import weights
 from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.grouping import MIXER, Lookup
 from nlp.arrays.texts import Texts
+from nlp.tagging import penn
 
 WIDTH, HIDDEN = 64, 96
 REACH = 2
@@ -29,13 +33,24 @@ FEATURES = SUFFIX + SUFFIXES
 """The columns of a word's features. The last SUFFIXES are its endings of one to five bytes."""
 ABSENT = 0
 HYPHEN, SLASH = b"-/"
+IMPOSSIBLE = -(1 << 30)
+WITHOUT_VERB, LONGEST_WITHOUT_VERB = 2, 20
+"""In a sentence of up to so many tokens with no finite verb, a noun must lead a verb by so many times the margin."""
+
+
+class Doubts(NamedTuple):
+    """The tokens for which two word classes score nearly alike."""
+
+    tokens: NDArray[np.int32]
+    options: NDArray[np.int32]
+    """A row for each, with the best tag of each of `penn.CLASSES` as `score << 8 | tag`, or IMPOSSIBLE."""
 
 
 class Tagger:
     """Tags tokens, given as the numbers of words that were passed to `learn`."""
 
-    def __init__(self, capacity: int) -> None:
-        self._model = weights.load("tagger")
+    def __init__(self, capacity: int, model: dict[str, NDArray[Any]] | None = None) -> None:
+        self._model = model or weights.load("tagger")
         self._features = FeatureTable(self._model["features"])
         self._parts = _aligned((capacity + 1) * WINDOW * HIDDEN).reshape(capacity + 1, -1)
         """What each word adds to the hidden layer from each place in the window. The last row is for padding."""
@@ -52,14 +67,20 @@ class Tagger:
         self._choice[words] = np.where(by_word, by_word, self._model["choice"][rows[:, SHAPE]])
         self._project(self._model["table"], rows, words)
 
-    def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        """Return each token's tag."""
+    def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Doubts]:
+        """Return each token's tag, and which are in doubt."""
         tags, padded = np.empty(len(words), np.uint8), np.empty((REACH + 1) * len(words) + REACH, np.int32)
         undecided, choices = np.empty((len(words), 2), np.int32), self._model["choices"]
         count = _lay_out(words, openings, self._choice, choices, padded, undecided, tags)
+        doubts = Doubts(np.empty(count, np.int32), np.empty((count, len(penn.CLASSES)), np.int32))
         layers = (self._model[name] for name in ("hidden_bias", "output", "output_scales"))
-        _tag(padded, undecided[:count], self._parts, self._choice, choices, tags, *layers)
-        return tags
+        margins, wider = self._model["margins"] << 8, self._model["margins"] << 8
+        wider[penn.NOUN, penn.VERB] *= WITHOUT_VERB
+        count = _tag(
+            padded, undecided[:count], self._parts, self._choice, choices, *layers, wider, penn.CLASS_OF, tags, *doubts
+        )
+        count = _keep_doubts(tags, openings, margins, penn.CLASS_OF, doubts.tokens[:count], doubts.options)
+        return tags, Doubts(doubts.tokens[:count], doubts.options[:count])
 
     def _project(self, table: Bytes, rows: NDArray[np.int32], words: NDArray[np.int64]) -> None:
         sums = np.empty(WINDOW * HIDDEN, np.int32)
@@ -144,12 +165,17 @@ def _tag(
     parts: Bytes,
     choice: NDArray[np.uint16],
     choices: NDArray[np.uint8],
-    tags: NDArray[np.uint8],
     bias: NDArray[np.int16],
     output: Bytes,
     scales: Sums,
-) -> None:
-    """Fill in the `tags` of the undecided tokens."""
+    margins: Sums,
+    class_of: NDArray[np.uint8],
+    tags: NDArray[np.uint8],
+    doubted: Sums,
+    options: Sums,
+) -> int:
+    """Fill in the `tags` of the undecided tokens, and the `Doubts`. Return how many of those there are."""
+    count = 0
     for number in range(len(undecided)):
         token, place = undecided[number, 0], signed(undecided[number, 1])
         coming = signed(undecided[np.uint64(min(number + AHEAD, len(undecided) - 1)), 1])
@@ -159,11 +185,58 @@ def _tag(
             vectors.prefetch(parts, _part(padded, coming, offset) + HIDDEN - 1)
             total = vectors.add(total, vectors.load(parts, _part(padded, place, offset), HIDDEN))
         hidden = vectors.clip(total, 0)
-        allowed, best = choices[choice[np.uint64(padded[np.uint64(place)])]], -(1 << 62)
+        allowed = choices[choice[np.uint64(padded[np.uint64(place)])]]
+        noun = adjective = verb = other = IMPOSSIBLE
         for option in range(1, allowed[0] + 1):
             tag = allowed[option]
-            best = max(best, (signed(vectors.dot(output, tag, hidden)) * scales[0, tag] + scales[1, tag]) << 8 | tag)
-        tags[np.uint64(token)] = best & 0xFF
+            scored = (signed(vectors.dot(output, tag, hidden)) * scales[0, tag] + scales[1, tag]) >> SHIFT << 8 | tag
+            noun = max(noun, scored if tag <= penn.NNPS else IMPOSSIBLE)
+            adjective = max(adjective, scored if penn.JJ <= tag <= penn.JJS else IMPOSSIBLE)
+            verb = max(verb, scored if penn.VB <= tag <= penn.VBZ else IMPOSSIBLE)
+            other = max(other, scored if tag > penn.VBZ else IMPOSSIBLE)
+        own = options[np.uint64(count)]
+        own[0], own[1], own[2], own[3] = noun, adjective, verb, other
+        tags[np.uint64(token)], doubted[np.uint64(count)] = max(noun, adjective, verb, other) & 0xFF, token
+        count += _is_doubted(noun, adjective, verb, other, margins, class_of)
+    return count
+
+
+@helper
+def _is_doubted(noun: int, adjective: int, verb: int, other: int, margins: Sums, class_of: NDArray[np.uint8]) -> bool:
+    """Say whether the best of these scores leads another by less than the `margins` of their two classes."""
+    best = max(noun, adjective, verb, other)
+    least = margins[class_of[best & 0xFF]]
+    return max(noun + least[0], adjective + least[1], verb + least[2], other + least[3]) > best
+
+
+@kernel
+def _keep_doubts(
+    tags: NDArray[np.uint8],
+    openings: NDArray[np.uint8],
+    margins: Sums,
+    class_of: NDArray[np.uint8],
+    tokens: Sums,
+    options: Sums,
+) -> int:
+    """Keep the `Doubts` that are within these margins, or in a sentence that lacks a verb. Return how many."""
+    count, end, lacks_verb = 0, 0, False
+    for row in range(len(tokens)):
+        token, own = signed(tokens[row]), options[row]
+        if token >= end:
+            first, end = token, token + 1
+            while first > 0 and not openings[np.uint64(first)]:
+                first -= 1
+            while end < len(tags) and not openings[np.uint64(end)]:
+                end += 1
+            lacks_verb = end - first <= LONGEST_WITHOUT_VERB and tags[end - 1] == penn.STOP
+            for at in range(first, end if lacks_verb else first):
+                lacks_verb &= not penn.FINITE >> tags[np.uint64(at)] & 1
+        is_kept = lacks_verb | _is_doubted(own[0], own[1], own[2], own[3], margins, class_of)
+        tokens[count] = token
+        for column in range(4):
+            options[count, column] = own[column]
+        count += is_kept
+    return count
 
 
 def feature_hashes(plain: Texts, lower: Texts) -> NDArray[np.uint32]:

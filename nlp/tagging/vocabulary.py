@@ -12,7 +12,7 @@ from nlp.arrays.spans import gather, hash_spans, hash_texts, picked
 from nlp.arrays.texts import Texts
 from nlp.english import spelling, traits, wordlists
 from nlp.english.lexicon import fold, hash_words, lexicon
-from nlp.tagging import name_model
+from nlp.tagging import networks
 from nlp.tagging.tagger import Tagger
 from nlp.tagging.tokenizer import PIECE_TOKENS
 
@@ -45,8 +45,10 @@ class Vocabulary:
         """A hash of the word's singular."""
         self.spans = np.zeros((CAPACITY, 3, 2), np.int32)
         """Where its SHOWN, FOLDED and SINGULAR forms start and end in `forms`."""
-        self.name_vectors = np.zeros((CAPACITY + 1, name_model.WIDTH), np.int8)
-        """Its vector in the name model. The last row stands for no word."""
+        self.vectors = np.zeros((CAPACITY + 1, networks.WIDTH), np.int8)
+        """Its vector in the chunker's model. The last row stands for no word."""
+        self.common = np.zeros(CAPACITY, np.uint8)
+        """Its number among that model's commonest words, or 0."""
         self.forms = np.empty(1 << 20, np.uint8)
         self._listed = Lookup.of(hash_words(list(wordlists.TRAITS)))
         self._listed_traits = np.array([0, *wordlists.TRAITS.values()])
@@ -90,11 +92,13 @@ class Vocabulary:
         rows = lexicon().rows(hashes)
         found = spelling.spelling_traits(plain) | lexicon().traits[rows]
         found |= self._listed_traits[self._listed.find(hash_texts(lower, less=1))]
+        is_title = (networks.model().short_titles.find(hashes) != 0) & (found & traits.CAPITALISED != 0)
+        found[is_title & (found & traits.ALL_CAPITALS == 0)] |= traits.LEADS_ON
         shown_spans, folded_spans = self._store(spelling.lines(*shown)), self._store(folded)
         singular_spans = self._singulars(folded, folded_spans, rows, found)
         self.spans[new] = np.concatenate([shown_spans, folded_spans, singular_spans]).T.reshape(-1, 3, 2)
         self.stems[new] = hash_spans(np.frombuffer(self.forms.data.toreadonly(), np.uint8), *singular_spans)
-        self.name_vectors[new] = name_model.model().vectors(folded, hashes, found)
+        self.vectors[new], self.common[new] = networks.model().describe(folded, hashes, found)
         self.traits[new] = found | run_on_words(lower, found) * traits.RUN_ON
         if self._tagger:
             self._tagger.learn(new, plain, lower)

@@ -7,7 +7,7 @@ from pipeline.options import choice, flag, listed
 from pipeline.plan.stages import Stage
 from pipeline.tasks.text import StripBoilerplate
 
-PHRASE_RULES = 1
+PHRASE_RULES = 2
 """Two runs compare only if they have the same. Raise it when a change of code finds other phrases in the same text."""
 
 finder = partial(Stage, writes="occurrences", side_tables=("sentences", "spellings"))

@@ -13,12 +13,12 @@ from nlp.arrays.texts import Parts
 from nlp.english import traits, wordlists
 from nlp.english.lexicon import hash_words, lexicon
 from nlp.names.use_bits import TYPES
+from nlp.names.uses import types_by_votes
 from nlp.ranking import evidence, focus, termhood
 from nlp.ranking.evidence import Corpus, Nesting, Numbers, Usage
 from nlp.ranking.focus import Subject
 from nlp.ranking.subphrases import Phrases
 from nlp.ranking.words import IN_WORDNET, words
-from nlp.tagging.name_model import types_by_votes
 from pipeline.store.columns import (
     as_array,
     as_flags,

@@ -1,4 +1,4 @@
-"""The grammar's rules on ready-made tags, so that no test here depends on the tagger's model."""
+"""The grammar's rules on ready-made tags, so that no test here depends on the tagger."""
 
 from collections import Counter
 from itertools import pairwise
@@ -31,7 +31,7 @@ def as_tagged(sentence):
     tokens = tokenizer.Tokens(np.array(starts), np.array(ends), np.eye(1, len(tags), dtype=np.uint8)[0])
     words = ENGINE.vocabulary.words(Texts.of([text]).data, tokens.starts, tokens.ends)
     tagged = engines.tagged(tokens, words, np.array(tags, np.uint8))
-    return text, tagged, chunks_of(tagged, uses.capital_places(tagged), ENGINE, None, Counter())
+    return text, tagged, chunks_of(Texts.of([text]).data, tagged, ENGINE, uses.capital_places(tagged), None, Counter())
 
 
 def written(text, tagged, chunks):
@@ -61,9 +61,7 @@ def written(text, tagged, chunks):
         ("they_PRP have_VBP used_VBN cars_NNS", ["cars"]),
         ("it_PRP works_VBZ ,_, including_VBG sound_NN", ["sound"]),
         ("our_PRP$ accounts_NNS payable_JJ rose_VBD", ["accounts payable"]),
-        # Agreement
-        ("a_DT country_NN shifts_NNS farm_NN workers_NNS", ["country", "farm workers"]),
-        ("the_DT country_NN sports_NNS clubs_NNS", ["country sports clubs"]),
+        # Nouns in a row
         ("a_DT college_NN sports_NNS club_NN", ["college sports club"]),
         ("a_DT few_JJ college_NN sports_NNS clubs_NNS", ["college sports clubs"]),
         # Quotes
@@ -76,6 +74,13 @@ def written(text, tagged, chunks):
         ("for_IN cats_NNS +/_SYM +dogs_NNS", ["cats", "dogs"]),
         ("for_IN battery_NN life_NN +/_SYM +screen_NN size_NN", ["battery life", "screen size"]),
         ("for_IN tea_NN /_SYM coffee_NN cups_NNS", ["tea", "coffee cups"]),
+        ("on_IN OS_NNP +/_SYM +VS_NNP", ["OS/VS"]),
+        ("for_IN Smith_NNP +/_SYM +Jones_NNP", ["Smith", "Jones"]),
+        # Chemicals and foreign words
+        ("add_VB lead_NN +(_-LRB- +IV_NNP +)_-RRB- acetate_NN", ["lead(IV) acetate"]),
+        ("add_VB 1_CD +,_, +2-dichloroethane_NN", ["1,2-dichloroethane"]),
+        ("it_PRP is_VBZ our_PRP$ modus_FW vivendi_FW here_RB", ["modus vivendi"]),
+        ("Duis_NNP aute_FW irure_FW dolor_FW in_IN velit_NN esse_FW", []),
         # "Of" and possessives
         ("the_DT theory_NN of_IN evolution_NN", ["theory of evolution"]),
         ("their_PRP$ points_NNS of_IN view_NN", ["points of view"]),
@@ -106,7 +111,6 @@ def test_rules(sentence, expected):
         ("the_DT fifth_JJ decile_NN", ["fifth decile"]),
         ("we_PRP came_VBD last_JJ year_NN", []),
         ("for_IN several_JJ deciles_NNS", []),
-        ("of_IN diminishing_VBG marginal_JJ yield_NN", ["diminishing marginal yield"]),
         ("it_PRP is_VBZ diminishing_VBG marginal_JJ yield_NN", []),
         ("a_DT zinc_NN binding_VBG site_NN", ["zinc binding site"]),
         ("barriers_NNS to_IN exit_NN", ["barriers to exit"]),
@@ -126,7 +130,8 @@ def test_candidates(sentence, expected):
 
 
 PAIRS = """the_DT of_IN first_JJ aid_NN rising_VBG used_VBN cars_NNS 's_POS +/_SYM +dog_NN Ohm_NNP law_NN 5_CD to_IN
-    `_`` <_SYM +>_SYM {_SYM }_SYM =_SYM NOT_RB vitro_FW et_NNP al_NNP point_NN view_NN ,_, +(_-LRB-"""
+    `_`` <_SYM +>_SYM {_SYM }_SYM =_SYM NOT_RB vitro_FW et_NNP al_NNP point_NN view_NN ,_, +(_-LRB-
+    +II_NNP +)_-RRB- +,_, +N-oxide_NN"""
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)

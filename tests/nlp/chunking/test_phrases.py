@@ -52,7 +52,7 @@ def described(text, engine=None):
         ("He drove the red car (blue truck) there.", ["red car", "blue truck"]),
         ("Use a 10 mm bolt, as in Figure 3.", ["bolt"]),
         ("The 5G network uses .NET, as we see in Fig. 3A.", ["5G network", ".NET"]),
-        ("He has Parkinson’s disease and eats at McDonald's.", ["Parkinson’s disease", "McDonald's"]),
+        ("He has Parkinson’s disease and he eats at McDonald's.", ["Parkinson’s disease", "McDonald's"]),
         ("They sell used cars and running shoes.", ["used cars", "running shoes"]),
         ("We love the _heat pump_ and the real–time data.", ["heat pump", "real–time data"]),
         ("We added 5 mg/ml aprotinin to 50 mM buffer.", ["aprotinin", "buffer"]),

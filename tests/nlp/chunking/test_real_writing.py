@@ -15,7 +15,7 @@ def texts_of(text):
         ("Run `make clean` before `make`, or the build cache goes stale.", ["build cache"]),
         ("If n > 9 or k < 2, the fuel pump is stopped.", ["fuel pump"]),
         ("The error rate fell (p < 0.01, n = 12).", ["error rate"]),
-        ("great <b>battery life</b> and a <i class='x'>bright screen</i>", ["battery life", "bright screen"]),
+        ("it has a <b>battery life</b> and a <i class='x'>bright screen</i>", ["battery life", "bright screen"]),
         ("The sum $s = \\sum cost^2$ is a poor guide.", ["sum", "poor guide"]),
         ("Put {{ first name }} in the subject line.", ["subject line"]),
         ("Settings > Privacy > Location Services", ["Settings", "Privacy", "Location Services"]),

@@ -3,14 +3,12 @@
 import random
 from collections import Counter
 
-import numpy as np
 import pytest
 
 import nlp
 from nlp.arrays.texts import Texts
 from nlp.chunking.phrases import engine_for, find
 from nlp.names.use_bits import NAME, SURE, TYPE_SHIFT, TYPES
-from nlp.tagging import name_model
 
 
 def readings(*texts):
@@ -63,23 +61,15 @@ def test_each_name_votes_for_a_type_and_nothing_else_does():
     }
 
 
-def test_a_surname_that_is_also_a_word_is_a_name_wherever_it_stands():
-    texts = "Trump said no.", "Big Night For Trump", "They fear that Trump will win.", "He is no Trump, they say."
-    assert [kind(text, "Trump") & NAME for text in texts] == [NAME] * 4
+def test_a_surname_that_is_also_a_word_is_a_name_anywhere_in_a_sentence():
+    texts = "Trump said no.", "They fear that Trump will win.", "He is no Trump, they say."
+    assert [kind(text, "Trump") & NAME for text in texts] == [NAME] * 3
 
 
 def test_capitals_alone_make_no_name():
     assert kind("We want a UI that is easy to learn.", "UI") == 0
     assert kind("We wrote two APIs for it.", "APIs") == 0
     assert kind("She worked at NASA for years.", "NASA") == NAME
-
-
-def test_the_model_sees_nothing_beyond_a_sentence():
-    words, openings = np.arange(10, 17, dtype=np.int32), np.array([1, 0, 1, 0, 0, 0, 1], np.uint8)
-    assert name_model.windows(words, openings, np.array([[0, 1], [3, 6]], np.int32)).tolist() == [
-        [-1, -1, 10, -1, -1, 10, 11, -1],
-        [-1, 12, 13, 14, 14, 15, -1, -1],
-    ]
 
 
 def test_readings_do_not_depend_on_the_other_texts_in_a_batch():

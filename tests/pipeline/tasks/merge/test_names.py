@@ -5,7 +5,7 @@ import phrasemill
 import pytest
 
 from nlp.names.use_bits import TYPES
-from nlp.tagging.name_model import types_by_votes
+from nlp.names.uses import types_by_votes
 from pipeline.tasks.merge.totals import name_or_noun
 
 STORY = """Senator Halvorsen flew to Lisbon with a paper map. The staff of the Nordic Shipping Company met her there.
