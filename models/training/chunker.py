@@ -69,7 +69,7 @@ def known_words() -> tuple[list[str], Tensor]:
 
 
 def short_titles() -> list[str]:
-    """Return the ways to shorten a title that are no words: cut before a vowel, as "insp" is, or as "supt" and "cpl"."""
+    """Return the ways to shorten a title that are no words: cut before a vowel, as "insp", or as "supt" and "cpl"."""
     found = set()
     for title in set(re.findall(r"\b[a-z]{6,}", labelled_names.TITLES.lower())):
         found.update(title[:size] for size in (3, 4, 5) if re.fullmatch("[^aeiou][aeiou]", title[size - 1 : size + 1]))

@@ -91,7 +91,7 @@ def of_classes(work: Path, table: WordTable) -> Iterator[tuple[str, Examples]]:
     tagger.learn(np.arange(size), spelling.lines(text), spelling.lines(text.lower()))
     for kind in "hard", "treebank", "hasty", "swapped":
         words, opens, tags, odds = Tags(*(stored[f"{kind}_{field}"] for field in Tags._fields))
-        first_tags, doubts = tagger.tag(words.astype(np.int32), openings := opens.astype(np.uint8))
+        first_tags, doubts = tagger.tag(words.astype(np.int32), word_traits[words], openings := opens.astype(np.uint8))
         seen = Words(numbers[words], word_traits[words])
         targets, is_possible = np.zeros(doubts.options.shape, np.float32), doubts.options != IMPOSSIBLE
         np.add.at(targets, (np.arange(len(targets))[:, None], penn.CLASS_OF[tags[doubts.tokens]]), odds[doubts.tokens])

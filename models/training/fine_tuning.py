@@ -2,7 +2,7 @@
 
     python -m models.training.fine_tuning DATA WORDNET WORK WORK/tagger.npz models/tagger.npz
 
-It labels clean text itself, and learns those labels for a retyped copy. WORK/examples.npz keeps them all for the chunker.
+It labels clean text itself, and learns those labels for a retyped copy. WORK/examples.npz is for the chunker.
 """
 
 import argparse
@@ -34,7 +34,7 @@ HASTY_SHARE = 0.25
 TREEBANK_COPIES, HARD_COPIES = 3, 2
 SWAPPED_SHARDS, SWAPPED_FOR_TAGGER, FOREIGN_SENTENCES, FILLER_SENTENCES = 30, 6, 4000, 500
 PACE, LEAST_PICKED = 0.2, 0.004
-MARGINS = np.int32(LOGIT * np.array([[0, 1, 3.5, 1.5], [1, 0, 2, 1], [3.5, 2, 0, 0], [1.5, 1, 0, 0]]))
+MARGINS = np.int32(LOGIT * np.array([[0, 0.8, 3.25, 1.5], [1, 0, 2, 1], [2.25, 1, 0, 0], [1.5, 1, 0, 0]]))
 """By how much a noun, an adjective, a verb and any other tag must lead each of those, to be beyond doubt."""
 FEWEST_USES, LEAST_SHARE = 8, 0.01
 """A new word needs this many uses to get a row. A word may take a new tag that has as many, and this share."""
@@ -124,7 +124,7 @@ def pruned(model: Arrays, words: list[str], shards: list[Examples]) -> Arrays:
     tokens, opens, _, _ = joined(shards)
     text, (rows, own, _) = "\n".join([*words, ""]), choice_rows(model, words)
     (trained := tagger.Tagger(len(words), model)).learn(np.arange(len(words)), *map(lines, (text, text.lower())))
-    tags, doubts = trained.tag(tokens.astype(np.int32), opens.astype(np.uint8))
+    tags, doubts = trained.tag(tokens.astype(np.int32), np.zeros(len(tokens), np.int64), opens.astype(np.uint8))
     deciding = np.where(model["choice"][own] != 0, own, rows[:, tagger.SHAPE])[tokens]
     votes = np.zeros((len(model["choice"]), len(penn.NAMES)))
     np.add.at(votes, (deciding, tags), 1)

@@ -53,19 +53,20 @@ OTHER = """Linux, Unix, Debian, Ubuntu, Arch Linux, FreeBSD, Windows, Windows XP
 ORGANISATIONS = """Google, Meta, Microsoft, Amazon, Apple, IBM, AMD, Nvidia, NVIDIA, Cisco, Oracle, Adobe, OpenAI,
     Anthropic, Hugging Face, Facebook, Instagram, Twitter, TikTok, Snapchat, YouTube, LinkedIn, Reddit, Twitch, GitHub,
     Wikipedia, Stack Overflow, eBay, Shopify, Stripe, Wix, Zapier, Zoho, Dropbox, Cloudflare, Uber, Yelp, Trustpilot,
-    Udemy, Gartner, Accenture, Disney, Marvel, Nikon, BMW, AT&T, REI, Target, Whole Foods, Under Armour, Epic Games,
-    H&R Block, Berkshire Hathaway, Universal Studios, Applied Biosystems, Affymetrix, Business Insider, USA Today, BBC,
-    NBC, PBS, ABC, CNN, AP, UN, EU, NATO, WHO, UNESCO, NASA, FBI, CIA, IRS, SEC, EPA, FDA, FCC, CDC, NIH, TSA, GAO, OMB,
-    HUD, DOD, USDA, USPS, AARP, MIT, ISO, Parliament, Taliban, Coast Guard, Catholic Church, Church of England,
-    World Health Organization, United States Postal Service, United States Air Force, Partido Popular, Open University,
-    Chicago Blackhawks, Pittsburgh Penguins, Montreal Canadiens, Massachusetts General Hospital, Macy's, Wendy's,
-    Sainsbury's, Lloyd's, Moody's, Arby's, Kohl's, Denny's, Christie's, Trader Joe's, Five Guys, Four Seasons,
-    Capital One, Channel Four, Channel 4, Save the Children, Doctors Without Borders, King's College, Bank of the West,
-    Centers for Disease Control and Prevention, Centers for Medicare and Medicaid Services, Securities and Exchange Commission,
-    Department of Health and Human Services, Department of Housing and Urban Development, Food and Agriculture Organization,
-    Immigration and Customs Enforcement, Customs and Border Protection, Office of Management and Budget, Marks and Spencer,
-    Delta, Emirates, Etihad, Qantas, Lufthansa, Cathay Pacific, Southwest, Virgin, Ryanair, Finnair, Shell, Santander, Nokia,
-    Hilton, Marriott, Arsenal, Juventus, Hamas, Hezbollah, Boko Haram, Xinhua, Al Jazeera, ECOWAS, ASEAN, Knesset, Lok Sabha"""
+    Udemy, Gartner, Accenture, Disney, Marvel, Nikon, BMW, AT&T, REI, Target, Whole Foods, Under Armour, Epic Games, H&R
+    Block, Berkshire Hathaway, Universal Studios, Applied Biosystems, Affymetrix, Business Insider, USA Today, BBC, NBC,
+    PBS, ABC, CNN, AP, UN, EU, NATO, WHO, UNESCO, NASA, FBI, CIA, IRS, SEC, EPA, FDA, FCC, CDC, NIH, TSA, GAO, OMB, HUD,
+    DOD, USDA, USPS, AARP, MIT, ISO, Parliament, Taliban, Coast Guard, Catholic Church, Church of England, World Health
+    Organization, United States Postal Service, United States Air Force, Partido Popular, Open University, Chicago
+    Blackhawks, Pittsburgh Penguins, Montreal Canadiens, Massachusetts General Hospital, Macy's, Wendy's, Sainsbury's,
+    Lloyd's, Moody's, Arby's, Kohl's, Denny's, Christie's, Trader Joe's, Five Guys, Four Seasons, Capital One, Channel
+    Four, Channel 4, Save the Children, Doctors Without Borders, King's College, Bank of the West, Centers for Disease
+    Control and Prevention, Centers for Medicare and Medicaid Services, Securities and Exchange Commission, Department
+    of Health and Human Services, Department of Housing and Urban Development, Food and Agriculture Organization,
+    Immigration and Customs Enforcement, Customs and Border Protection, Office of Management and Budget, Marks and
+    Spencer, Delta, Emirates, Etihad, Qantas, Lufthansa, Cathay Pacific, Southwest, Virgin, Ryanair, Finnair, Shell,
+    Santander, Nokia, Hilton, Marriott, Arsenal, Juventus, Hamas, Hezbollah, Boko Haram, Xinhua, Al Jazeera, ECOWAS,
+    ASEAN, Knesset, Lok Sabha"""
 
 PLACES = """Atlantic, Mediterranean, Asia Minor, Roman Empire, Ottoman Empire, Byzantine Empire, Nazi Germany, UAE,
     Abu Dhabi, Bermuda, Berkeley, Cleveland, Phoenix, Hanover, Bordeaux, Santa Ana, San Leandro, Mountain View,
@@ -77,14 +78,15 @@ PLACES = """Atlantic, Mediterranean, Asia Minor, Roman Empire, Ottoman Empire, B
 
 BODIES = """Academy, Administration, Agency, Alliance, Association, Authority, Board, Bureau, Center, Centers, Centre,
     Chamber, Coalition, College, Commission, Committee, Confederation, Council, Department, Directorate, Federation,
-    Forum, Foundation, Fund, Institute, League, Ministry, Movement, Network, Office, Organisation, School, Society, Union"""
+    Forum, Foundation, Fund, Institute, League, Ministry, Movement, Network, Office, Organisation, School, Society,
+    Union"""
 
 FIELDS = """Agriculture, Arts, Civil Aviation, Commerce, Communications, Culture, Defence, Democracy, Development,
-    Disaster Management, Disease Control, Drug Abuse, Child Protection, Water Supply,
-    Economic Affairs, Education, Energy, Environment, Finance, Fisheries, Food, Foreign Affairs,
-    Forestry, Health, Housing, Human Rights, Immigration, Industry, Information, Investment, Justice, Labour, Mines,
-    Natural Resources, Peace, Planning, Prevention, Public Safety, Research, Rural Development, Sanitation, Science,
-    Security, Social Welfare, Sports, Statistics, Technology, Tourism, Trade, Transport, Water, Wildlife, Women, Youth"""
+    Disaster Management, Disease Control, Drug Abuse, Child Protection, Water Supply, Economic Affairs, Education,
+    Energy, Environment, Finance, Fisheries, Food, Foreign Affairs, Forestry, Health, Housing, Human Rights,
+    Immigration, Industry, Information, Investment, Justice, Labour, Mines, Natural Resources, Peace, Planning,
+    Prevention, Public Safety, Research, Rural Development, Sanitation, Science, Security, Social Welfare, Sports,
+    Statistics, Technology, Tourism, Trade, Transport, Water, Wildlife, Women, Youth"""
 """One of BODIES and one or two of these make the name of an organisation."""
 
 

@@ -29,8 +29,8 @@ LISTS = {
 OWN_LABELS = {name: label for label, listed in LISTS.items() for name in entries(listed)}
 COPIES, TITLE_COPIES, PEOPLE, TOWNS, BODIES = 8, 24, 16_000, 9000, 5000
 OPENING = re.compile(r"((?:After|As|At|By|For|In|Of|On)(?: [a-z]+){1,3}), ")
-LOCALES = """en_GB en_IE en_IN en_KE en_NG en_NZ en_PK en_TH en_US ha_NG ig_NG yo_NG zu_ZA sw tw_GH fr_DZ fr_FR de_DE es_MX
-    es_CO pt_BR it_IT nl_NL pl_PL cs_CZ ro_RO fi_FI sv_SE tr_TR id_ID uz_UZ"""
+LOCALES = """en_GB en_IE en_IN en_KE en_NG en_NZ en_PK en_TH en_US ha_NG ig_NG yo_NG zu_ZA sw tw_GH fr_DZ fr_FR de_DE
+    es_MX es_CO pt_BR it_IT nl_NL pl_PL cs_CZ ro_RO fi_FI sv_SE tr_TR id_ID uz_UZ"""
 """Faker's lists of people's names that are in Latin letters."""
 
 

@@ -67,12 +67,13 @@ def _is_capital(own: int) -> bool:
 def _open_windows() -> Bytes:
     """Return, for the sorts of three tokens in a row, whether the middle one's role is open.
 
-    The second bit says that it is if a capital comes next but one, as for "of" in "Bank of the West", and the third that
-    it is if a capital came before the last.
+    The second bit says that it is if a capital comes next but one, as for "of" in "Bank of the West", and the third
+    that it is if a capital came before the last.
     """
     before, own, after = np.indices([1 << SORT_BITS] * 3, np.uint8).reshape(3, -1)
-    before, after = before * (own >= GOES_ON), after * (after >= GOES_ON)
-    (before, led), (own, capital), (after, leads) = ((each & 7, each & CAPITAL != 0) for each in (before, own, after))
+    before[own < GOES_ON] = after[after < GOES_ON] = 0
+    led, capital, leads = (each & CAPITAL != 0 for each in (before, own, after))
+    before, own, after = (each & np.uint8(CAPITAL - 1) for each in (before, own, after))
     is_plain, is_small = own > ADJECTIVE, (own == LINK) | (own == CLOSER)
     in_run = ~is_plain & ((before == NOUN) | (capital & ((before == ADJECTIVE) | leads)))
     modifies = (own == PARTICIPLE) & ((after == NOUN) | (after == ADJECTIVE))
@@ -89,6 +90,8 @@ def _sort_tokens(token_traits: Traits, tags: Bytes, openings: Bytes, sort_of_tag
         sort = (
             LINK if own & traits.AMPERSAND else OTHER if (own & traits.AUXILIARY != 0) & (sort == PARTICIPLE) else sort
         )
+        # A singular noun nearly always modifies the next noun. After a preposition it may not: "in fact wages fell".
+        sort = ADJECTIVE if (tags[token] == penn.NN) & ((tags[token - 1] != penn.IN) | (openings[token] != 0)) else sort
         sorts[token] = sort + CAPITAL * _is_capital(own) + GOES_ON * (openings[token] == 0)
 
 

@@ -24,7 +24,8 @@ LONGEST_LOCANT = 4
 """In bytes, of the "III" in "iron(III)"."""
 OPENER, CLOSER, COMMA, HYPHEN = b"(),-"
 Bytes = NDArray[np.uint8]
-Places = Traits = NDArray[np.int64]
+Places = NDArray[np.int64]
+Traits = NDArray[np.int64]
 
 
 def join(data: Bytes, tagged: Tagged, word_stems: NDArray[np.uint64], tags: Bytes, barriers: Bytes) -> None:

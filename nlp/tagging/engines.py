@@ -58,6 +58,6 @@ class FastEngine:
             words = self.vocabulary.words(texts.data, tokens.starts, tokens.ends)
             tokens, words = sentences.split_run_ons(texts, tokens, words, self.vocabulary)
             tokens, words = sentences.split(tokens, words)
-            tags, doubts = self._tagger.tag(words.numbers, tokens.openings)
+            tags, doubts = self._tagger.tag(*words, tokens.openings)
             word_classes.settle(words, tokens.openings, tags, doubts, self.vocabulary)
             yield tagged(tokens, words, tags)

@@ -63,7 +63,8 @@ class Network(NamedTuple):
         found, size = np.empty((len(inputs.words), self.output.shape[1]), np.int32), len(self.bias)
         sums = np.empty(len(self.word_weights) * size, np.int32)
         dots = np.empty(self.output.shape[:2], np.int32)
-        _score(word_vectors, *inputs, *self, np.empty(BLOCK, np.int8), sums, dots, found)
+        arguments: list[Any] = [*inputs, *self, np.empty(BLOCK, np.int8), sums, dots, found]
+        _score(word_vectors, *arguments)
         return found
 
 

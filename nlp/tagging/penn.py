@@ -23,7 +23,7 @@ CLASSES = NOUN, ADJECTIVE, VERB, OTHER = range(4)
 """The word classes that matter to a phrase."""
 FINITE = sum(1 << tag for tag in (VBD, VBP, VBZ, MD))
 """A bit for each tag of a finite verb."""
-CLASS_OF = np.repeat(np.uint8(CLASSES), [JJ, VB - JJ, MD - VB, len(NAMES) - MD])
+CLASS_OF = np.repeat(np.array(CLASSES, np.uint8), [JJ, VB - JJ, MD - VB, len(NAMES) - MD])
 
 
 def of_hyphenated(last_part: int) -> int:

@@ -6,6 +6,8 @@ take are then scored, and a third of all tokens can take just one. A token whose
 `word_classes`. `models/tagger.md` has the rest.
 """
 
+import mmap
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +17,12 @@ from nlp import weights
 from nlp.arrays.compiled import helper, kernel, signed, vectors
 from nlp.arrays.grouping import MIXER, Lookup
 from nlp.arrays.texts import Texts
+from nlp.english import traits
 from nlp.tagging import penn
 
 WIDTH, HIDDEN = 64, 96
 REACH = 2
 WINDOW = 2 * REACH + 1
-CACHE_LINE = 64
 SHIFT = 16
 """A layer's sums are scaled by a multiplier and then shifted right by this much."""
 AHEAD = 12
@@ -52,7 +54,7 @@ class Tagger:
     def __init__(self, capacity: int, model: dict[str, NDArray[Any]] | None = None) -> None:
         self._model = model or weights.load("tagger")
         self._features = FeatureTable(self._model["features"])
-        self._parts = _aligned((capacity + 1) * WINDOW * HIDDEN).reshape(capacity + 1, -1)
+        self._parts = _on_huge_pages((capacity + 1) * WINDOW * HIDDEN).reshape(capacity + 1, -1)
         """What each word adds to the hidden layer from each place in the window. The last row is for padding."""
         self._choice = np.empty(capacity, np.uint16)
         """Each word's row in the model's `choices`, which is a count and then that many tags."""
@@ -67,19 +69,23 @@ class Tagger:
         self._choice[words] = np.where(by_word, by_word, self._model["choice"][rows[:, SHAPE]])
         self._project(self._model["table"], rows, words)
 
-    def tag(self, words: NDArray[np.int32], openings: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Doubts]:
+    def tag(
+        self, words: NDArray[np.int32], token_traits: NDArray[np.int64], openings: NDArray[np.uint8]
+    ) -> tuple[NDArray[np.uint8], Doubts]:
         """Return each token's tag, and which are in doubt."""
         tags, padded = np.empty(len(words), np.uint8), np.empty((REACH + 1) * len(words) + REACH, np.int32)
         undecided, choices = np.empty((len(words), 2), np.int32), self._model["choices"]
         count = _lay_out(words, openings, self._choice, choices, padded, undecided, tags)
         doubts = Doubts(np.empty(count, np.int32), np.empty((count, len(penn.CLASSES)), np.int32))
-        layers = (self._model[name] for name in ("hidden_bias", "output", "output_scales"))
         margins, wider = self._model["margins"] << 8, self._model["margins"] << 8
         wider[penn.NOUN, penn.VERB] *= WITHOUT_VERB
+        layers = self._model["hidden_bias"], self._model["output"], self._model["output_scales"]
         count = _tag(
             padded, undecided[:count], self._parts, self._choice, choices, *layers, wider, penn.CLASS_OF, tags, *doubts
         )
-        count = _keep_doubts(tags, openings, margins, penn.CLASS_OF, doubts.tokens[:count], doubts.options)
+        count = _keep_doubts(
+            token_traits, tags, openings, margins, margins // 3, penn.CLASS_OF, doubts.tokens[:count], doubts.options
+        )
         return tags, Doubts(doubts.tokens[:count], doubts.options[:count])
 
     def _project(self, table: Bytes, rows: NDArray[np.int32], words: NDArray[np.int64]) -> None:
@@ -87,10 +93,14 @@ class Tagger:
         _project(words, table, rows, self._model["window"], self._model["window_scales"], self._parts, sums)
 
 
-def _aligned(size: int) -> Bytes:
-    """Return an array that starts on a cache line, so that each run of HIDDEN bytes spans two lines, never three."""
-    buffer = np.empty(size + CACHE_LINE, np.int8)
-    return buffer[-buffer.ctypes.data % CACHE_LINE :][:size]
+def _on_huge_pages(size: int) -> Bytes:
+    """Return a large array that is read at random. It starts on a page, so a run of HIDDEN spans two cache lines."""
+    if not hasattr(mmap, "MADV_HUGEPAGE"):
+        return np.frombuffer(mmap.mmap(-1, size), np.int8)
+    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with suppress(OSError):  # A kernel may have none.
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(memory, np.int8)
 
 
 @kernel
@@ -211,15 +221,20 @@ def _is_doubted(noun: int, adjective: int, verb: int, other: int, margins: Sums,
 
 @kernel
 def _keep_doubts(
+    token_traits: NDArray[np.int64],
     tags: NDArray[np.uint8],
     openings: NDArray[np.uint8],
     margins: Sums,
+    narrow_margins: Sums,
     class_of: NDArray[np.uint8],
     tokens: Sums,
     options: Sums,
 ) -> int:
-    """Keep the `Doubts` that are within these margins, or in a sentence that lacks a verb. Return how many."""
-    count, end, lacks_verb = 0, 0, False
+    """Keep the `Doubts` that are within the margins, or in a sentence that lacks a verb. Return how many.
+
+    A capital in a heading or a menu gets the narrow margins, since there is no sentence around it to read.
+    """
+    count, end, is_whole, lacks_verb = 0, 0, False, False
     for row in range(len(tokens)):
         token, own = signed(tokens[row]), options[row]
         if token >= end:
@@ -228,10 +243,12 @@ def _keep_doubts(
                 first -= 1
             while end < len(tags) and not openings[np.uint64(end)]:
                 end += 1
-            lacks_verb = end - first <= LONGEST_WITHOUT_VERB and tags[end - 1] == penn.STOP
+            is_whole = tags[end - 1] == penn.STOP
+            lacks_verb = is_whole and end - first <= LONGEST_WITHOUT_VERB
             for at in range(first, end if lacks_verb else first):
                 lacks_verb &= not penn.FINITE >> tags[np.uint64(at)] & 1
-        is_kept = lacks_verb | _is_doubted(own[0], own[1], own[2], own[3], margins, class_of)
+        least = narrow_margins if token_traits[token] & traits.CAPITALISED and not is_whole else margins
+        is_kept = lacks_verb | _is_doubted(own[0], own[1], own[2], own[3], least, class_of)
         tokens[count] = token
         for column in range(4):
             options[count, column] = own[column]

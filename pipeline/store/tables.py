@@ -49,16 +49,19 @@ def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, pa.DataType]]:
         yield name, kind
 
 
-def parquet_writer(sink: Any, schema: pa.Schema, in_order: bool = False, **options: Any) -> pq.ParquetWriter:
+def parquet_writer(
+    sink: Any, schema: pa.Schema, in_order: bool = False, tight: bool = False, **options: Any
+) -> pq.ParquetWriter:
     """Return a writer whose files are small, and still quick to write. `options` replace our own for Arrow's writer.
 
+    A `tight` file is a fifth smaller, and takes a third longer to write.
     Integers are split into planes of bytes, most of which are zeros. Words that are `in_order` share their starts.
     """
     leaves = dict(leaf for field in schema for leaf in _leaves(field.name, field.type))
     encodings = {name: "BYTE_STREAM_SPLIT" for name, kind in leaves.items() if pa.types.is_integer(kind)}
     encodings |= {name: "DELTA_BYTE_ARRAY" for name in WORDS if in_order and leaves.get(name) == pa.large_string()}
     ours = {
-        "compression": {name: "snappy" if name in SCATTERED else "zstd" for name in leaves},
+        "compression": {name: "zstd" if tight and name not in SCATTERED else "lz4" for name in leaves},
         "use_dictionary": [name for name in leaves if name.rpartition(".")[2] in REPETITIVE],
         "column_encoding": encodings,
         "write_statistics": sorted(INDEXED.intersection(leaves)),

@@ -77,7 +77,7 @@ def _tightened(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
 
 def _packed(batch: pa.RecordBatch, in_order: bool = False) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    with tables.parquet_writer(sink, batch.schema, in_order) as writer:
+    with tables.parquet_writer(sink, batch.schema, in_order, tight=True) as writer:
         writer.write_batch(batch, row_group_size=len(batch))
     return sink.getvalue()
 

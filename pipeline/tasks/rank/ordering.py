@@ -29,6 +29,7 @@ WRITER_OPTIONS: dict[str, Any] = {
     "column_encoding": {"rank": "DELTA_BINARY_PACKED"},
     "write_statistics": ["rank", "kind"],
     "store_schema": False,
+    "compression": "zstd",
 }
 """Users open all.parquet with their own tools, so it keeps to common encodings, and to Parquet's own types."""
 
