@@ -16,9 +16,9 @@ APPLES = [
 ]
 
 
-def ranked_run(folder, source=None, **flags):
+def ranked_run(folder, *sources, **flags):
     """Return a finished run, and all its rows."""
-    rows = phrasemill.rank(source, cache=str(folder / "cache"), out=str(folder / "out"), **flags).all
+    rows = phrasemill.rank(*sources, cache=str(folder / "cache"), out=str(folder / "out"), **flags).all
     export = json.loads((folder / "out/run.json").read_bytes())["hash"]
     return Run.read(str(folder / "cache"), f"{folder}/cache/{EXPORTS}/{export}"), rows
 

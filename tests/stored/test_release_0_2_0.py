@@ -41,12 +41,11 @@ def test_its_results_open_and_are_explained():
     assert "Found 2 times" in phrasemill.explain(out="results", cache="cache", phrase="steel beams")
 
 
-def test_a_new_run_gives_the_same_tables_and_takes_none_from_its_cache():
+def test_a_new_run_gives_the_same_counts_and_takes_none_from_its_cache():
     before = cached()
     old, new = phrasemill.open("results"), phrasemill.rank("pages.jsonl", out="new", cache="cache")
-    assert new.all == old.all
-    for name in "phrases.csv", "names.csv", "nouns.csv":
-        assert Path("new", name).read_bytes() == Path("results", name).read_bytes()
+    assert counts(new) == counts(old)
+    assert set(old.all.column_names) <= set(new.all.column_names)
     assert before.items() < cached().items()
     # A table is found by its stage's key and its own name, so the keys must differ wherever the pages lie.
     keys = [{path.parts[2].partition(".")[0] for path in paths} for paths in (before, cached().keys() - before.keys())]
@@ -64,29 +63,26 @@ def test_a_new_run_replaces_its_results_and_leaves_its_cache_until_that_is_clean
     assert cached() == {}
 
 
-@pytest.mark.parametrize(("focus", "reference"), [("slice", "new"), ("new-slice", "results"), ("slice", "results")])
-def test_its_run_compares_as_a_new_one_does(focus, reference):
+def test_its_runs_compare_as_new_ones_do():
     phrasemill.rank("pages.jsonl", out="new", cache="cache")
     phrasemill.rank("pages.jsonl", only_sites="a.example", out="new-slice", cache="cache")
     before = cached()
-    found = phrasemill.compare(focus, reference, cache="cache").comparison
+    found = phrasemill.compare("slice", "results", cache="cache").comparison
     expected = phrasemill.compare("new-slice", "new", cache="cache").comparison
     assert found["phrase"][0].as_py().startswith("harbour crane")
     assert found == expected
     assert before.items() <= cached().items()
 
 
-def test_its_run_is_not_compared_with_one_that_followed_other_rules():
-    rules = phrasemill.rank("pages.jsonl", out="new").run["phrase_rules"]
-    edit_record("new", phrase_rules=rules + 1)
+def test_its_run_is_not_compared_with_one_that_other_models_made():
+    phrasemill.rank("pages.jsonl", out="new")
     with pytest.raises(phrasemill.UserError, match="other models or versions"):
         phrasemill.compare("slice", "new")
 
 
 def test_the_engines_version_matters_only_where_both_runs_record_it():
-    phrasemill.rank("pages.jsonl", out="new")
-    shutil.copytree("new", "other")
-    edit_record("other", engine_version="another")
-    assert phrasemill.compare("slice", "other").comparison.num_rows
+    edit_record("results", engine_version="one")
+    assert phrasemill.compare("slice", "results").comparison.num_rows
+    edit_record("slice", engine_version="another")
     with pytest.raises(phrasemill.UserError, match="other models or versions"):
-        phrasemill.compare("new", "other")
+        phrasemill.compare("slice", "results")

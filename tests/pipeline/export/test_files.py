@@ -14,7 +14,7 @@ from tests.browser import luigid, tasks_of
 pytest_plugins = ["tests.servers"]
 
 PAGES = [
-    ("https://www.a.org/1", "We think that the steel beam is too heavy for us. Steel beams! It is a steel beam"),
+    ("https://www.a.org/1", "We think that the steel beam is too heavy for us. Two steel beams! It is a steel beam"),
     ("https://b.org/2", "Yes, a steel beam"),
     ("https://c.org/3", "She told us that Apple had made it, and that we could ask Apple for it."),
     ("https://d.org/4", "He ate an apple in the morning, and I think that he liked the apple."),

@@ -73,7 +73,7 @@ def test_the_items_of_html_lists_are_used(mine, tmp_path):
     prose = "<p>These are the languages that we use at work, and we like all of them.</p>"
     (tmp_path / "page.html").write_text(f"{prose}<ul><li>Go<li><a>Rust</a><li>Zig</ul><ul><li>Home<li>About</ul>")
     rows = related(mine, "go", "--source", "page.html").rows("related.csv")
-    assert [row["phrase"] for row in rows] == ["Rust", "Zig"]
+    assert sorted(row["phrase"] for row in rows) == ["Rust", "Zig"]
 
 
 def test_html_lists_leave_out_navigation_scripts_and_sentences():

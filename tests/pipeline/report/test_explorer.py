@@ -61,7 +61,11 @@ def runs(tmp_path_factory):
         tab = Tab("Rows", "rows.csv", rows.column_names, rows[:50], 5000, every_row=rows.to_batches(700))
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(rendering, "MOST_FURTHER_ROWS", room)
-            write_report(f"{folder}/{name}/report.html", {}, Report("Rows", [tab._replace(every_row_in="all.parquet")]))
+            write_report(
+                f"{folder}/{name}/report.html",
+                {"given": {}},
+                Report("Rows", [tab._replace(every_row_in="all.parquet")]),
+            )
     return folder
 
 

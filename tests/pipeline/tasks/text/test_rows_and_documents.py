@@ -31,8 +31,8 @@ def test_subjects_labels_and_short_reviews_all_count(tmp_path):
     assert "hafen" not in found
 
 
-def test_a_subject_that_many_rows_share_counts_each_time_but_their_signature_once(tmp_path):
-    bodies = [f"It died after {days} days.\nSent from my mobile phone" for days in range(2, 7)]
+def test_a_subject_that_many_rows_share_counts_each_time_but_their_last_line_once(tmp_path):
+    bodies = [f"It died after {days} days.\nWritten on the train with my mobile phone" for days in range(2, 7)]
     saved(tmp_path, "a.jsonl", as_json_lines([{"title": "The battery life is poor", "body": body} for body in bodies]))
     found = counts(phrasemill.rank("a.jsonl", text_field="title,body"))
     assert (found["battery life"], found["mobile phone"]) == (5, 1)
