@@ -29,8 +29,6 @@ signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 LOW_BITS, HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 """One bit of each of eight bytes, for testing them all at once."""
 VECTORS = "nlp.arrays.vectors"
-LAYOUT_FLAGS = 0x403
-"""The flags of an array that are part of its type: whether it is writable, and contiguous in either order."""
 
 before_compiling: list[Callable[[], None]] = []
 """Each is called before a kernel is compiled, which takes long enough to tell the user."""
@@ -89,7 +87,10 @@ class _Kernel(_Helper):
 
 def _type_of(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
-        return argument.dtype, argument.ndim, argument.flags.num & LAYOUT_FLAGS
+        flags = argument.flags
+        # An array of one row is contiguous in both orders. Numba takes it for C's, so it needs no code of its own.
+        order = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
+        return argument.dtype, argument.ndim, order, flags.writeable
     return (type(argument), *map(_type_of, argument)) if isinstance(argument, tuple) else type(argument)
 
 

@@ -62,6 +62,12 @@ def test_each_type_and_layout_of_array_gets_its_own_code(tmp_path):
     assert run(tmp_path, program) == ["10", "loaded", "2.5", "loaded", "20", "loaded"]
 
 
+def test_a_table_of_one_row_uses_the_code_for_any_table(tmp_path):
+    kernels = KERNELS.replace("in numbers:", "in numbers[0]:")
+    program = "report(total, np.ones((2, 3), int)); report(total, np.ones((1, 3), int))"
+    assert run(tmp_path, program, kernels) == ["3", "compiled", "3", "loaded"]
+
+
 def test_edited_source_and_damaged_code_are_compiled_again(tmp_path):
     run(tmp_path, "report(total)")
     [stored] = tmp_path.glob("__pycache__/*.kernel")
