@@ -91,7 +91,9 @@ def _sort_tokens(token_traits: Traits, tags: Bytes, openings: Bytes, sort_of_tag
             LINK if own & traits.AMPERSAND else OTHER if (own & traits.AUXILIARY != 0) & (sort == PARTICIPLE) else sort
         )
         # A singular noun nearly always modifies the next noun. After a preposition it may not: "in fact wages fell".
-        sort = ADJECTIVE if (tags[token] == penn.NN) & ((tags[token - 1] != penn.IN) | (openings[token] != 0)) else sort
+        # The preposition of such an idiom may be tagged as an adverb.
+        in_idiom = ((tags[token - 1] == penn.IN) | (tags[token - 1] == penn.RB)) & (openings[token] == 0)
+        sort = ADJECTIVE if (tags[token] == penn.NN) and not in_idiom else sort
         sorts[token] = sort + CAPITAL * _is_capital(own) + GOES_ON * (openings[token] == 0)
 
 
@@ -165,7 +167,9 @@ def _apply(tokens: Numbers, roles: Bytes, token_traits: Traits, given: Bytes, ta
             tags[token] = penn.XX if role == OUTSIDE and _is_capital(own) and capital_next else tag
             barriers[token] |= role == BEGINS and given[token - 1] <= penn.JJS
             continue
-        may_begin = (_is_capital(own) and not own & traits.FUNCTION_WORD) or penn.VBD <= tag <= penn.VBN
+        # Straight after a noun, a participle is that noun's verb sooner than the start of another phrase.
+        modifies = penn.VBD <= tag <= penn.VBN and (barriers[token] != 0 or given[token - 1] > penn.NNPS)
+        may_begin = modifies or (_is_capital(own) and not own & traits.FUNCTION_WORD)
         may_go_on = role != BEGINS and not barriers[token] and tags[token - 1] <= penn.JJS
         if role != OUTSIDE and (may_begin or may_go_on) and (tag != penn.POS or role == ENDS or capital_next):
             tags[token] = penn.NNP if role == ENDS else penn.JJ

@@ -232,7 +232,8 @@ def _keep_doubts(
 ) -> int:
     """Keep the `Doubts` that are within the margins, or in a sentence that lacks a verb. Return how many.
 
-    A capital in a heading or a menu gets the narrow margins, since there is no sentence around it to read.
+    A capital in a heading or a menu gets the narrow margins, since there is no sentence around it to read. Two
+    singular nouns that open a sentence stay nouns: a title with a stop has the outline of an order, with no other verb.
     """
     count, end, is_whole, lacks_verb = 0, 0, False, False
     for row in range(len(tokens)):
@@ -249,6 +250,8 @@ def _keep_doubts(
                 lacks_verb &= not penn.FINITE >> tags[np.uint64(at)] & 1
         least = narrow_margins if token_traits[token] & traits.CAPITALISED and not is_whole else margins
         is_kept = lacks_verb | _is_doubted(own[0], own[1], own[2], own[3], least, class_of)
+        if openings[token] and token + 1 < end and tags[token] == tags[token + 1] == penn.NN:
+            is_kept = False
         tokens[count] = token
         for column in range(4):
             options[count, column] = own[column]
