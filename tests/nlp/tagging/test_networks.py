@@ -33,6 +33,9 @@ def test_the_kernel_gives_the_scores_of_plain_arithmetic(name):
         ("We were sent the bank charges.", ["bank charges"]),
         ("Water levels are low this year.", ["Water levels", "year"]),
         ("In addition tenants pay a fee.", ["addition", "tenants", "fee"]),
+        ("Of course permits are needed.", ["course", "permits"]),
+        ("The survey recorded water depth.", ["survey", "water depth"]),
+        ("Load capacity of a timber bridge.", ["Load capacity", "timber bridge"]),
         ("We spoke to Supt. Adebayo about it.", ["Adebayo"]),
         (
             "She reads The Irish Times and works for the Ministry of Health and Education.",
