@@ -21,7 +21,6 @@ _MOJIBAKE = re.compile(r"[Â-ßâïð][\x80-\xbfŒ-ƒˆ˜–-›€™]|Ã |‚�
 _CUT_QUOTE = re.compile(r"â€(?![^\0-\x7f])")
 """Windows-1252 has no character for the last byte of a closing quote, so that is often lost."""
 TAIL = 1500
-_OF_REPLY = re.compile(r":(?:(?<=wrote:)|(?<=From:))")
 _OF_MESSAGE = re.compile(
     r"\n(?=[^\n]{2,50}+\n|[^\n]{2,50}+\Z)"
     r"(?:--|[\w *]{2,30}+,|.*?(?i:regards|sincerely|wishes|faithfully|thank|cheers|\w@))"
@@ -52,11 +51,12 @@ def contents(columns: list[Sequence[str]], context: ReadContext) -> tuple[Texts,
 
 
 def _may_be_mojibake(texts: Texts) -> NDArray[np.bool_]:
-    """It has "Ã", an accented letter before more that is not ASCII, or a byte of "√" or "¬"."""
+    """It has "Ã", an accented letter before more that is not ASCII, "√" or "¬"."""
     data = texts.data
     at = np.flatnonzero(data[:-2] >= 0xC2)
     first, second, third = data[at], data[at + 1], data[at + 2]
-    is_sign = ((first == 0xC3) & ((second == 0x83) | (third >= 0x80))) | (second == 0x88) | (second == 0xAC)
+    is_sign = (first == 0xC3) & ((second == 0x83) | (third >= 0x80))
+    is_sign |= ((first == 0xE2) & (second == 0x88) & (third == 0x9A)) | ((first == 0xC2) & (second == 0xAC))
     return np.diff(at[is_sign].searchsorted(texts.offsets)) > 0
 
 
@@ -105,7 +105,7 @@ def _own_words(text: str, context: ReadContext) -> str:
 
 
 def _may_be_message(text: str, last_lines: str) -> bool:
-    return bool(_OF_REPLY.search(text) or _OF_MESSAGE.search(last_lines))
+    return "wrote:" in text or "From:" in text or bool(_OF_MESSAGE.search(last_lines))
 
 
 def _own_html(markup: str, context: ReadContext) -> tuple[str, bool]:
