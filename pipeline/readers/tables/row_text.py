@@ -66,7 +66,8 @@ def _mended(text: str) -> str:
 
     import ftfy
 
-    return ftfy.fix_encoding(_CUT_QUOTE.sub("â€\x9d", text))
+    lines = _CUT_QUOTE.sub("â€\x9d", text).split("\n")
+    return "\n".join(ftfy.fix_encoding(line) if _MOJIBAKE.search(line) else line for line in lines)
 
 
 def _page(fields: list[str], context: ReadContext) -> tuple[str, bool]:
