@@ -120,5 +120,5 @@ def _died(task: StepTask, message: str) -> None:
 def _announce_compiling() -> None:
     from nlp.arrays import compiled
 
-    notice = "Compiling for this machine. It takes about 20 seconds, and happens only once."
+    notice = "Compiling for this machine. It takes about 30 seconds, and happens only once."
     compiled.before_compiling.append(cache(lambda: print(notice, file=sys.stderr)))
