@@ -19,7 +19,16 @@ ROWS = ["We painted the harbour crane, and then it was sold to the people who wo
 
 
 @pytest.fixture
-def runtime(bucket, s3_url, tmp_path):
+def alone(tmp_path_factory):
+    """Lithops copies itself afresh into one folder for each user, so tests in other processes must wait."""
+    fcntl = pytest.importorskip("fcntl")
+    with (tmp_path_factory.getbasetemp().parent / "lithops.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@pytest.fixture
+def runtime(alone, bucket, s3_url, tmp_path):
     """Return the options of a run whose workers start by running some code."""
 
     def options(start, **settings):
